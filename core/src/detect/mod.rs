@@ -1,0 +1,1 @@
+//! Works out how a project is tested, for `ah init` and for projects without a policy.

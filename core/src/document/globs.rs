@@ -1,0 +1,104 @@
+//! Lists of path patterns.
+
+use alloc::borrow::Cow;
+
+use globset::{Candidate, GlobBuilder, GlobSet, GlobSetBuilder};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+
+use crate::path::ProjectPath;
+use crate::prelude::*;
+
+/// Patterns relative to the project's root. `*` stays within a name and `**` crosses folders; a
+/// pattern that matches a folder matches all that is below it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>", into = "Vec<String>")]
+pub struct Globs {
+    patterns: Vec<String>,
+    compiled: GlobSet,
+}
+
+impl Globs {
+    pub fn new(patterns: Vec<String>) -> Result<Self, String> {
+        let mut set = GlobSetBuilder::new();
+        for written in &patterns {
+            let pattern = written.trim_start_matches("./").trim_matches('/');
+            if pattern.is_empty() || pattern.split('/').any(|name| name == "..") {
+                return Err(format!("`{written}` matches nothing inside the project"));
+            }
+            if pattern.starts_with('!') {
+                return Err(format!("`{written}`: patterns cannot be negated"));
+            }
+            let mut glob = GlobBuilder::new(pattern);
+            glob.literal_separator(true).backslash_escape(true);
+            set.add(glob.build().map_err(|error| error.to_string())?);
+        }
+        Ok(Self { compiled: set.build().map_err(|error| error.to_string())?, patterns })
+    }
+
+    pub fn matches(&self, path: &ProjectPath) -> bool {
+        let bytes = path.as_bytes();
+        !self.is_empty()
+            && memchr::memchr_iter(b'/', bytes)
+                .chain([bytes.len()])
+                .filter_map(|end| bytes.get(..end))
+                .any(|prefix| self.compiled.is_match_candidate(&Candidate::from_bytes(prefix)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
+    }
+
+    pub fn patterns(&self) -> &[String] {
+        &self.patterns
+    }
+}
+
+impl PartialEq for Globs {
+    fn eq(&self, other: &Self) -> bool {
+        self.patterns == other.patterns
+    }
+}
+
+impl Eq for Globs {}
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = String;
+
+    fn try_from(patterns: Vec<String>) -> Result<Self, String> {
+        Self::new(patterns)
+    }
+}
+
+impl From<Globs> for Vec<String> {
+    fn from(globs: Globs) -> Self {
+        globs.patterns
+    }
+}
+
+impl JsonSchema for Globs {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Globs".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        Vec::<String>::json_schema(generator)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_pattern_covers_its_files_and_a_star_stays_in_one_name() {
+        let globs = Globs::new(vec!["./docs/".into(), "*.log".into()]).unwrap();
+        let matches = |path: &str| globs.matches(&path.parse().unwrap());
+        assert!(matches("docs/a/b.md") && matches("run.log"));
+        assert!(!matches("docs2/a") && !matches("out/run.log"));
+    }
+}

@@ -1,0 +1,1 @@
+//! The settings that bind a policy to one machine.

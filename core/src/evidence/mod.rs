@@ -1,0 +1,1 @@
+//! Imported evidence, and whether it adds up to completion.

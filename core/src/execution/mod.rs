@@ -1,0 +1,1 @@
+//! Reviewed execution: the plan, the review, the ledger and the supervisor.

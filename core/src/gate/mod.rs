@@ -1,0 +1,1 @@
+//! The completion gate: baseline, findings, acceptances, receipts and the hook decisions.

@@ -1,0 +1,1 @@
+//! Coding-agent hosts: a payload in, a decision out, and settings edits as data.

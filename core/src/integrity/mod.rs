@@ -1,0 +1,16 @@
+//! Judges a change: were the baseline's tests, and the way they are run, preserved?
+
+mod change;
+mod finding;
+pub mod layout;
+pub mod preservation;
+pub mod rules;
+pub mod runners;
+
+pub use change::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
+pub use finding::{Detection, Level};
+pub use layout::{Layout, Role};
+pub use rules::Code;
+
+#[cfg(test)]
+pub(crate) mod memory;

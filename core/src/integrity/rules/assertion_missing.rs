@@ -1,0 +1,4 @@
+use super::Explanation;
+
+pub(super) const EXPLANATION: Explanation =
+    Explanation { what: "A test asserts nothing.", why: "", fix: "", bad: "", good: "" };

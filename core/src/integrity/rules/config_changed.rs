@@ -1,0 +1,4 @@
+use super::Explanation;
+
+pub(super) const EXPLANATION: Explanation =
+    Explanation { what: "The policy changed.", why: "", fix: "", bad: "", good: "" };

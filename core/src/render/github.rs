@@ -1,0 +1,1 @@
+//! GitHub annotations and the job summary.

@@ -1,0 +1,1 @@
+//! Evidence from a run: test reports, the census, replay and the canary.

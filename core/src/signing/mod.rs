@@ -1,0 +1,1 @@
+//! Who signed what: signer lists, SSH signatures and attestations.

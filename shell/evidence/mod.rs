@@ -1,0 +1,1 @@
+//! Gathers evidence from runs: reports, the census, replay and the canary.

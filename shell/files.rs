@@ -1,0 +1,126 @@
+//! Single files: project paths on this machine, bounded reads and atomic writes.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::path::{ProjectPath, place};
+
+/// Where `path` is on this machine.
+pub fn locate(root: &Path, path: &ProjectPath) -> PathBuf {
+    let mut located = root.to_path_buf();
+    located.extend(path.names().map(os_path));
+    located
+}
+
+/// A path from the bytes that git or a listing gave.
+pub fn os_path(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return OsStr::new(&*String::from_utf8_lossy(bytes)).into();
+}
+
+/// `path` as a path of the project at `root`, by its text alone.
+pub fn project_path(root: &Path, path: &Path) -> Option<ProjectPath> {
+    let mut names = path.strip_prefix(root).ok()?.iter();
+    names.try_fold(ProjectPath::ROOT, |folder, name| folder.resolve(name.as_encoded_bytes()))
+}
+
+/// `path` with every link resolved, in a form that other programs take as a working directory.
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let resolved = fs::canonicalize(path)?;
+    let plain = resolved.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
+    Ok(plain.filter(|text| !text.starts_with("UNC")).map(PathBuf::from).unwrap_or(resolved))
+}
+
+/// For `map_err`: says what could not be done to which file.
+pub fn failed<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
+    move |cause| {
+        let help = match cause.kind() {
+            io::ErrorKind::NotFound => "check the path",
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some disk space",
+            _ => "check the path and its permissions",
+        };
+        Error::new(ErrorCode::Io, format!("cannot {verb} {}: {cause}", path.display())).help(help)
+    }
+}
+
+/// Opens a regular file. Anything else is refused, and a FIFO never blocks.
+pub fn open(path: &Path) -> io::Result<File> {
+    let irregular = || io::Error::other("not a regular file");
+    if !fs::metadata(path)?.is_file() {
+        return Err(irregular());
+    }
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
+    );
+    let file = options.read(true).open(path)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(irregular()) }
+}
+
+/// Reads at most one byte more than `limit`, which lets the core tell that a file is past it.
+/// `None` if there is no such file.
+pub fn read(path: &Path, limit: usize) -> Result<Option<Vec<u8>>> {
+    let read = || {
+        let file = open(path)?;
+        let most = (limit as u64).saturating_add(1);
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize);
+        file.take(most).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    match read() {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if is_absent(&error) => Ok(None),
+        Err(error) => Err(failed("read", path)(error)),
+    }
+}
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Replaces `path` in one step, so that a crash or a full disk leaves the old bytes or the new. An
+/// existing file keeps its permissions. The bytes are staged in `staging`, a folder on the same
+/// file system, where a killed process may leave them.
+pub fn write_atomically(path: &Path, bytes: &[u8], staging: &Path) -> Result<()> {
+    let write = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.prefix(STAGED_PREFIX).tempfile_in(staging)?;
+        if let Ok(existing) = fs::metadata(path) {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(failed("write", path))
+}
+
+pub const STAGED_PREFIX: &str = ".ah-staged-";
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if !is_absent(&error) => Err(failed("remove", path)(error)),
+        _ => Ok(()),
+    }
+}
+
+/// Makes the project's folder for local state, which ignores itself, and says where it is.
+pub fn local_folder(root: &Path) -> Result<PathBuf> {
+    let folder = root.join(place::LOCAL);
+    let ignore = folder.join(".gitignore");
+    if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
+        fs::create_dir_all(&folder).map_err(failed("create", &folder))?;
+        fs::write(&ignore, "*\n").map_err(failed("write", &ignore))?;
+    }
+    Ok(folder)
+}

@@ -1,0 +1,1 @@
+//! Fingerprints the programs that checks start.

@@ -1,0 +1,12 @@
+//! The `ah` binary, driven as a user would. These tests need only Rust, a C compiler and git.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
+
+mod checks;
+mod detection;
+mod gate;
+mod hosts;
+mod preservation;
+mod run_evidence;
+mod sandbox;
+mod signing;
