@@ -1,1 +1,107 @@
-//! Fingerprints the programs that checks start.
+//! Finds programs and takes their fingerprints, without starting them.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs::{self, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use ah_core::digest::Hasher;
+use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::execution::tool::{Fingerprint, ReadAllowance};
+
+use crate::files;
+
+/// Where a shell in `cwd` would find `program`, with links left as they are. Relative entries of
+/// `search_path` are passed over: they would let the project choose its own tools.
+pub fn find(program: &str, search_path: &OsStr, cwd: &Path) -> Option<PathBuf> {
+    let folders: Vec<PathBuf> = if program.contains(std::path::is_separator) {
+        vec![cwd.into()]
+    } else {
+        std::env::split_paths(search_path).filter(|folder| folder.is_absolute()).collect()
+    };
+    let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat", ""] } else { &[""] };
+    let runs = |file: Metadata| file.is_file() && mode(&file).is_none_or(|mode| mode & 0o111 != 0);
+    folders
+        .iter()
+        .flat_map(|folder| suffixes.iter().map(move |end| folder.join(format!("{program}{end}"))))
+        .find(|path| fs::metadata(path).is_ok_and(runs))
+        .map(|path| path.components().collect())
+}
+
+/// Whether the file at the recorded path is still the one that was recorded.
+pub fn is_unchanged(recorded: &Fingerprint) -> bool {
+    Reader::new(&|| Ok(())).fingerprint(recorded.path.as_ref()).is_ok_and(|now| now == *recorded)
+}
+
+/// Reads the tools of one review. A file that several paths lead to is read and counted once, so a
+/// later look needs a new `Reader`.
+pub struct Reader<'a> {
+    proceed: &'a dyn Fn() -> Result<()>,
+    allowance: ReadAllowance,
+    by_canonical_path: HashMap<PathBuf, Fingerprint>,
+}
+
+impl<'a> Reader<'a> {
+    /// `proceed` is asked around each read, and its error ends the work.
+    pub fn new(proceed: &'a dyn Fn() -> Result<()>) -> Self {
+        Self { proceed, allowance: ReadAllowance::default(), by_canonical_path: HashMap::new() }
+    }
+
+    /// Any regular file will do, a script too.
+    pub fn fingerprint(&mut self, path: &Path) -> Result<Fingerprint> {
+        let canonical = files::canonical(path).map_err(unreadable(path))?;
+        let shared = match self.by_canonical_path.get(&canonical) {
+            Some(known) => known.clone(),
+            None => self.read(&canonical)?,
+        };
+        self.by_canonical_path.insert(canonical, shared.clone());
+        Ok(Fingerprint { path: path.to_string_lossy().into(), ..shared })
+    }
+
+    fn read(&mut self, canonical: &Path) -> Result<Fingerprint> {
+        let file = files::open(canonical).map_err(unreadable(canonical))?;
+        let metadata = file.metadata().map_err(unreadable(canonical))?;
+        let path = canonical.to_string_lossy().into_owned();
+        self.allowance.admit(&path, metadata.len())?;
+        let mut file = file.take(metadata.len() + 1);
+        let (mut hasher, mut size_bytes, mut buffer) = (Hasher::default(), 0, vec![0; 1 << 17]);
+        loop {
+            (self.proceed)()?;
+            let count = file.read(&mut buffer).map_err(unreadable(canonical))?;
+            (self.proceed)()?;
+            let Some(chunk @ [_, ..]) = buffer.get(..count) else { break };
+            hasher.update(chunk);
+            size_bytes += count as u64;
+        }
+        if size_bytes != metadata.len() {
+            return Err(unreadable(canonical)(io::Error::other("it changed while it was read")));
+        }
+        Ok(Fingerprint {
+            canonical_path: path.clone(),
+            path,
+            sha256: hasher.finish(),
+            size_bytes,
+            mode: mode(&metadata),
+            runtime_version: (),
+            script: None,
+        })
+    }
+}
+
+fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| {
+        let cause = format!("cannot read the tool {}: {cause}", path.display());
+        Error::new(ErrorCode::ToolInvalid, cause).help("install it, or correct its path")
+    }
+}
+
+#[cfg(unix)]
+fn mode(file: &Metadata) -> Option<u32> {
+    Some(std::os::unix::fs::MetadataExt::mode(file) & 0o7777)
+}
+
+#[cfg(not(unix))]
+fn mode(_: &Metadata) -> Option<u32> {
+    None
+}

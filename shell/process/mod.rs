@@ -1,1 +1,75 @@
-//! Starts and supervises one process.
+//! Runs one command under the core's supervisor. Each platform has a module with the same names.
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[path = "unix/mod.rs"]
+mod platform;
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+#[path = "unsupported.rs"]
+mod platform;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::execution::outcome::{Finished, Stream, Trouble};
+use ah_core::execution::supervisor::Limits;
+
+/// Whether this platform can run checks. Where it cannot, [`run`] starts nothing and says so.
+pub const SUPPORTED: bool = platform::SUPPORTED;
+
+/// A command to start without a shell or standard input.
+#[derive(Debug, Clone)]
+#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), expect(dead_code))]
+pub struct Launch {
+    /// An absolute path, with links unresolved: virtualenvs and rustup go by it.
+    pub program: PathBuf,
+    /// What follows the program's name.
+    pub arguments: Vec<OsString>,
+    pub cwd: PathBuf,
+    /// All of it; nothing is inherited.
+    pub environment: BTreeMap<OsString, OsString>,
+    pub limits: Limits,
+}
+
+/// Sees output as it arrives. Limits are not enforced while it runs, so it should not block.
+pub type Sink<'a> = &'a mut dyn FnMut(Stream, &[u8]);
+
+/// Runs a command until it and its process group are gone.
+pub fn run(launch: &Launch, cancellation: &Cancellation, sink: Sink<'_>) -> Finished {
+    if cancellation.is_requested() {
+        return Finished::without_process(Trouble::Cancelled);
+    }
+    platform::run(launch, cancellation, sink).unwrap_or_else(Finished::without_process)
+}
+
+/// Whether `ah` has been asked to stop.
+#[derive(Debug, Clone)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    /// From now on SIGINT, SIGTERM and SIGHUP set this flag and do not end `ah`.
+    pub fn on_signals() -> Result<Self> {
+        let flag = Arc::default();
+        for &signal in platform::CANCELLING_SIGNALS {
+            signal_hook::flag::register(signal, Arc::clone(&flag)).map_err(|cause| {
+                Error::new(ErrorCode::Io, format!("cannot handle signal {signal}: {cause}"))
+            })?;
+        }
+        Ok(Self(flag))
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+
+    /// For read loops: an error once a signal has come.
+    pub fn proceed(&self) -> Result<()> {
+        if self.is_requested() {
+            return Err(Error::new(ErrorCode::Cancelled, Trouble::Cancelled.to_string()));
+        }
+        Ok(())
+    }
+}

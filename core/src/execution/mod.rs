@@ -1,1 +1,6 @@
-//! Reviewed execution: the plan, the review, the ledger and the supervisor.
+//! Running checks: what is reviewed, how one process is supervised, and what the outcomes add up to.
+
+pub mod ledger;
+pub mod outcome;
+pub mod supervisor;
+pub mod tool;

@@ -1,1 +1,3 @@
-//! Tests.
+//! `ah checks`, with real child processes.
+
+pub mod helper;

@@ -1,0 +1,12 @@
+//! Platforms where a command's descendants cannot be owned, so none is started.
+
+use ah_core::execution::outcome::{Finished, Trouble};
+
+use super::{Cancellation, Launch, Sink};
+
+pub const SUPPORTED: bool = false;
+pub const CANCELLING_SIGNALS: &[i32] = &[];
+
+pub fn run(_: &Launch, _: &Cancellation, _: Sink<'_>) -> Result<Finished, Trouble> {
+    Err(Trouble::Unsupported)
+}
