@@ -1,6 +1,6 @@
 //! Single files: project paths on this machine, bounded reads and atomic writes.
 
-use std::ffi::OsStr;
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -16,11 +16,11 @@ pub fn locate(root: &Path, path: &ProjectPath) -> PathBuf {
 }
 
 /// A path from the bytes that git or a listing gave.
-pub fn os_path(bytes: &[u8]) -> PathBuf {
+pub fn os_path(bytes: &[u8]) -> Cow<'_, Path> {
     #[cfg(unix)]
-    return <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    return Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)).into();
     #[cfg(not(unix))]
-    return OsStr::new(&*String::from_utf8_lossy(bytes)).into();
+    return PathBuf::from(&*String::from_utf8_lossy(bytes)).into();
 }
 
 /// `path` as a path of the project at `root`, by its text alone.

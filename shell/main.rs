@@ -5,6 +5,7 @@ mod clock;
 mod commands;
 mod evidence;
 mod files;
+mod git;
 mod process;
 mod scratch;
 mod snapshot;

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::{Digest, Hasher};
+use crate::document::policy::Policy;
 use crate::path::ProjectPath;
 use crate::prelude::*;
 
@@ -38,6 +39,53 @@ pub struct Entry {
     pub kind: EntryKind,
     /// Of a file's bytes or a link's text; null for a directory.
     pub digest: Option<Digest>,
+}
+
+/// What keeps a path out of sight. A path inherits it from the folders above.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Cover {
+    /// By git's ignore rules.
+    pub ignored: bool,
+    /// By the policy's `exclude`.
+    pub excluded: bool,
+    /// It lies in a folder of dependencies or caches.
+    pub dependency: bool,
+}
+
+impl Cover {
+    pub fn hides(self) -> bool {
+        self.ignored || self.excluded
+    }
+}
+
+/// The one definition of a policy's inputs.
+impl Policy {
+    pub fn is_input(&self, path: &ProjectPath, kind: EntryKind, cover: Cover) -> bool {
+        let covers = |root: &ProjectPath| match root.is_root() {
+            true => !cover.ignored && kind != EntryKind::Directory,
+            false => path.is_within(root),
+        };
+        !cover.excluded && self.inputs.iter().any(covers)
+    }
+
+    pub fn may_hold_inputs(&self, folder: &ProjectPath, cover: Cover) -> bool {
+        self.is_input(folder, EntryKind::File, cover)
+            || (!cover.excluded && self.inputs.iter().any(|root| root.is_within(folder)))
+    }
+
+    /// The first input root that has nothing to show. `has_input` is asked about each.
+    pub fn missing_input(&self, has_input: impl Fn(&ProjectPath) -> bool) -> Option<&ProjectPath> {
+        self.inputs.iter().find(|root| !self.exclude.matches(root) && !has_input(root))
+    }
+}
+
+/// What the file system says about a file. No write leaves it the same, since none can set `ctime`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stamp {
+    pub inode: u64,
+    pub size: u64,
+    pub mtime_ns: i64,
+    pub ctime_ns: i64,
 }
 
 /// The digest of `entries`, which are in byte order of their paths.

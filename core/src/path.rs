@@ -193,6 +193,15 @@ pub mod place {
     pub const SETTINGS: &str = ".agentic/check-execution.json";
     pub const ACCEPTED: &str = ".agentic/accepted";
     pub const LOCAL: &str = ".agentic/local";
+
+    /// Whether `path` is git's own folder or local state, of this project or of one inside it.
+    pub fn is_never_input(path: &super::ProjectPath) -> bool {
+        let mut names = path.names().rev();
+        match names.next() {
+            Some(b"local") => names.next() == Some(AGENTIC.as_bytes()),
+            name => name == Some(b".git"),
+        }
+    }
 }
 
 #[cfg(test)]

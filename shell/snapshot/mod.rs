@@ -1,18 +1,64 @@
 //! Lists and hashes a project's files, without starting a program.
 
+pub mod content;
+mod ignore_rules;
+mod walk;
+
 use std::path::Path;
 
+use ah_core::digest::Hasher;
 use ah_core::document::policy::Policy;
 use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::inputs::Entry;
+use ah_core::inputs::{Entry, EntryKind};
+use ah_core::path::ProjectPath;
+use rayon::prelude::*;
 
-/// Reads every byte of the policy's inputs. `proceed` is asked around each read, and its error ends
-/// the work. The entries come in byte order of their paths.
-pub fn read_inputs(
-    _root: &Path,
-    _policy: &Policy,
-    proceed: &(dyn Fn() -> Result<()> + Sync),
-) -> Result<Vec<Entry>> {
-    proceed()?;
-    Err(Error::new(ErrorCode::Internal, "not built yet"))
+pub use walk::{Found, Walk, stamp};
+
+/// Asked around each read; its error ends the work.
+pub type Proceed<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+
+/// Reads every byte of the policy's inputs. The entries come in byte order of their paths.
+pub fn read_inputs(root: &Path, policy: &Policy, proceed: Proceed) -> Result<Vec<Entry>> {
+    let walk = Walk {
+        root,
+        exclude: &policy.exclude,
+        enters: &|folder, cover| policy.may_hold_inputs(folder, cover),
+        keeps: &|path, kind, cover| policy.is_input(path, kind, cover),
+        tracked: &|_| false,
+        proceed,
+    };
+    let found = walk.run()?;
+    require_inputs(policy, |root| found.iter().any(|file| file.path.is_within(root)))?;
+    let hash = |buffer: &mut content::Buffer, file: Found| {
+        let mut digest = None;
+        if file.kind != EntryKind::Directory {
+            let mut hasher = Hasher::default();
+            content::stream(root, &file, buffer, proceed, |bytes| hasher.update(bytes))?;
+            digest = Some(hasher.finish());
+        }
+        Ok(Entry { path: file.path, kind: file.kind, digest })
+    };
+    found.into_par_iter().map_init(content::buffer, hash).collect()
+}
+
+/// Refuses a policy with an input root of which nothing was found.
+pub fn require_inputs(policy: &Policy, has_input: impl Fn(&ProjectPath) -> bool) -> Result<()> {
+    let (cause, help) = match policy.missing_input(has_input) {
+        None => return Ok(()),
+        Some(root) if root.is_root() => {
+            ("`.` covers no file".into(), "check `exclude` and git's ignore rules")
+        }
+        Some(root) => (
+            format!("`{root}` is missing, lies behind a link, or is no file or folder"),
+            "restore it, or take it out of the policy's `inputs`",
+        ),
+    };
+    Err(Error::new(ErrorCode::InputUnreadable, format!("the policy's `inputs`: {cause}"))
+        .help(help))
+}
+
+fn unreadable(path: &ProjectPath, cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::InputUnreadable, format!("cannot read {path}: {cause}"))
+        .help("make it readable, or add it to git's ignore rules or the policy's `exclude`")
 }

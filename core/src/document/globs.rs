@@ -45,6 +45,12 @@ impl Globs {
                 .any(|prefix| self.compiled.is_match_candidate(&Candidate::from_bytes(prefix)))
     }
 
+    /// For a walk, which has already asked about the folders above `path`.
+    pub fn matches_itself(&self, path: &ProjectPath) -> bool {
+        !self.is_empty()
+            && self.compiled.is_match_candidate(&Candidate::from_bytes(path.as_bytes()))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
     }

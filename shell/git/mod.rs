@@ -1,0 +1,5 @@
+//! Questions for git, through its plumbing.
+
+mod checkout;
+
+pub use checkout::Checkout;

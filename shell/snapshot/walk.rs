@@ -1,0 +1,248 @@
+//! Lists a project's folders on every core.
+
+use std::fs::{self, DirEntry, Metadata};
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use ah_core::document::globs::Globs;
+use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::inputs::{Cover, EntryKind, MAX_DEPTH, MAX_ENTRIES, Stamp};
+use ah_core::integrity::layout::is_dependency_or_cache_folder;
+use ah_core::path::{ProjectPath, place};
+use rayon::prelude::*;
+
+use super::ignore_rules::{Anchor, IgnoreRules};
+use super::{Proceed, unreadable};
+use crate::files;
+use crate::git::Checkout;
+
+/// Files by which a virtualenv, a conda environment and a cache say what they are.
+const DEPENDENCY_MARKERS: [&[u8]; 3] = [b"pyvenv.cfg", b"conda-meta", b"CACHEDIR.TAG"];
+
+/// A file, link or folder, listed but not read.
+pub struct Found {
+    pub path: ProjectPath,
+    pub kind: EntryKind,
+    pub stamp: Stamp,
+    pub cover: Cover,
+}
+
+impl Found {
+    /// `None` for a FIFO, a socket or a device.
+    pub fn new(path: ProjectPath, metadata: &Metadata, cover: Cover) -> Option<Self> {
+        let kind = match metadata.file_type() {
+            kind if kind.is_symlink() => EntryKind::Symlink,
+            kind if kind.is_dir() => EntryKind::Directory,
+            kind if kind.is_file() && is_executable(metadata) => EntryKind::Executable,
+            kind if kind.is_file() => EntryKind::File,
+            _ => return None,
+        };
+        Some(Self { path, kind, stamp: stamp(metadata), cover })
+    }
+}
+
+pub struct Walk<'a> {
+    pub root: &'a Path,
+    pub exclude: &'a Globs,
+    pub enters: &'a (dyn Fn(&ProjectPath, Cover) -> bool + Sync),
+    pub keeps: &'a (dyn Fn(&ProjectPath, EntryKind, Cover) -> bool + Sync),
+    /// Whether git tracks files in a folder, which then cannot declare itself a cache.
+    pub tracked: &'a (dyn Fn(&ProjectPath) -> bool + Sync),
+    pub proceed: Proceed<'a>,
+}
+
+/// What one folder holds, in the order in which its paths sort.
+enum Listed {
+    One(Found),
+    Folder(ProjectPath, Cover, Vec<Listed>),
+}
+
+impl Walk<'_> {
+    /// What `keeps` chose, in byte order of the paths.
+    pub fn run(&self) -> Result<Vec<Found>> {
+        let count = AtomicUsize::new(0);
+        let rules = match Checkout::at(self.root) {
+            Some(_) => IgnoreRules::default(),
+            None => IgnoreRules::around(self.root),
+        };
+        let listed = self.list(&ProjectPath::ROOT, Cover::default(), rules, &count)?;
+        let mut found = Vec::with_capacity(count.into_inner());
+        flatten(listed, &mut found);
+        Ok(found)
+    }
+
+    fn list(
+        &self,
+        folder: &ProjectPath,
+        cover: Cover,
+        rules: IgnoreRules,
+        count: &AtomicUsize,
+    ) -> Result<Vec<Listed>> {
+        (self.proceed)()?;
+        let location = files::locate(self.root, folder);
+        let named = |entry: DirEntry| (folder.join(entry.file_name().as_encoded_bytes()), entry);
+        let entries: Vec<_> =
+            match fs::read_dir(&location).and_then(|all| all.map(|one| one.map(named)).collect()) {
+                Ok(entries) => entries,
+                // What is hidden and no input may be closed to us, as a container's volume is.
+                Err(_) if cover.hides() && !(self.keeps)(folder, EntryKind::Directory, cover) => {
+                    Vec::new()
+                }
+                Err(cause) => return Err(unreadable(folder, cause)),
+            };
+        let (cover, rules) = self.inside(folder, &location, &entries, cover, rules);
+
+        let mut listed = Vec::with_capacity(entries.len());
+        for (path, entry) in entries {
+            self.visit(path, &entry, cover, &rules, &mut listed)?;
+        }
+        let kept = listed.iter().filter(|item| matches!(item, Listed::One(_))).count();
+        if count.fetch_add(kept, Ordering::Relaxed) + kept > MAX_ENTRIES {
+            return Err(past_limit(format!("the project has more than {MAX_ENTRIES} files")));
+        }
+        if !listed.is_empty() && folder.names().count() >= MAX_DEPTH {
+            return Err(past_limit(format!("{folder} holds paths deeper than {MAX_DEPTH}")));
+        }
+        listed.sort_unstable_by(Listed::order);
+        let mut folders: Vec<_> =
+            listed.iter_mut().filter(|item| matches!(item, Listed::Folder(..))).collect();
+        folders.par_iter_mut().try_for_each(|item| {
+            if let Listed::Folder(path, cover, content) = item {
+                *content = self.list(path, *cover, rules.clone(), count)?;
+            }
+            Ok(())
+        })?;
+        Ok(listed)
+    }
+
+    /// The cover and the rules for what a folder holds, which its own files may change.
+    fn inside(
+        &self,
+        folder: &ProjectPath,
+        location: &Path,
+        entries: &[(ProjectPath, DirEntry)],
+        mut cover: Cover,
+        mut rules: IgnoreRules,
+    ) -> (Cover, IgnoreRules) {
+        let (mut has_git, mut has_rules, mut marked) = (false, false, false);
+        for (path, _) in entries {
+            has_git |= path.name() == b".git";
+            has_rules |= path.name() == b".gitignore";
+            marked |= DEPENDENCY_MARKERS.contains(&path.name());
+        }
+        let checkout = has_git.then(|| Checkout::at(location)).flatten();
+        // Hosts keep a parallel session's worktree inside the project. It is another checkout.
+        let foreign = checkout.as_ref().is_some_and(|other| other.is_linked() || cover.ignored);
+        let named = has_rules && is_dependency_or_cache_folder(folder.name());
+        if (marked || named || foreign) && !folder.is_root() {
+            cover.ignored |= foreign;
+            cover.dependency |= !(self.tracked)(folder);
+        }
+        let here = Anchor::Inside(folder.clone());
+        if let Some(checkout) = &checkout {
+            rules = IgnoreRules::of_checkout(checkout, &here);
+        }
+        if has_rules && !cover.ignored {
+            rules = rules.with_file(&location.join(".gitignore"), here);
+        }
+        (cover, rules)
+    }
+
+    fn visit(
+        &self,
+        path: ProjectPath,
+        entry: &DirEntry,
+        outer: Cover,
+        rules: &IgnoreRules,
+        listed: &mut Vec<Listed>,
+    ) -> Result<()> {
+        if place::is_never_input(&path) {
+            return Ok(());
+        }
+        let is_folder = entry.file_type().map_err(|cause| unreadable(&path, cause))?.is_dir();
+        let mut cover = Cover {
+            ignored: outer.ignored || rules.ignores(&path, is_folder),
+            excluded: outer.excluded || self.exclude.matches_itself(&path),
+            ..outer
+        };
+        if is_folder {
+            cover.dependency |= cover.hides() && is_dependency_or_cache_folder(path.name());
+            if (self.enters)(&path, cover) {
+                listed.push(Listed::Folder(path.clone(), cover, Vec::new()));
+            }
+        }
+        if (self.keeps)(
+            &path,
+            if is_folder { EntryKind::Directory } else { EntryKind::File },
+            cover,
+        ) {
+            match entry.metadata() {
+                Ok(metadata) => listed.extend(Found::new(path, &metadata, cover).map(Listed::One)),
+                Err(cause) if files::is_absent(&cause) => {}
+                Err(cause) => return Err(unreadable(&path, cause)),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Listed {
+    /// A folder's content sorts as the folder's name and a slash.
+    fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let ((left, left_end), (right, right_end)) = (self.key(), other.key());
+        match left.starts_with(right) || right.starts_with(left) {
+            true => left.iter().chain(left_end).cmp(right.iter().chain(right_end)),
+            false => left.cmp(right),
+        }
+    }
+
+    fn key(&self) -> (&[u8], &[u8]) {
+        match self {
+            Self::One(found) => (found.path.as_bytes(), b""),
+            Self::Folder(path, ..) => (path.as_bytes(), b"/"),
+        }
+    }
+}
+
+fn flatten(listed: Vec<Listed>, found: &mut Vec<Found>) {
+    for item in listed {
+        match item {
+            Listed::One(one) => found.push(one),
+            Listed::Folder(_, _, content) => flatten(content, found),
+        }
+    }
+}
+
+fn past_limit(cause: String) -> Error {
+    Error::new(ErrorCode::LimitExceeded, format!("{cause}, which is the limit"))
+        .help("ignore generated files in git, or add them to the policy's `exclude`")
+}
+
+#[cfg(unix)]
+pub fn stamp(metadata: &Metadata) -> Stamp {
+    use std::os::unix::fs::MetadataExt;
+    let nanoseconds =
+        |seconds: i64, rest| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
+    Stamp {
+        inode: metadata.ino(),
+        size: metadata.len(),
+        mtime_ns: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
+        ctime_ns: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+    }
+}
+
+/// There is no `ctime` here, and a stamp without one is never trusted.
+#[cfg(not(unix))]
+pub fn stamp(metadata: &Metadata) -> Stamp {
+    Stamp { size: metadata.len(), ..Stamp::default() }
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    false
+}
