@@ -1,1 +1,3 @@
 //! Works out how a project is tested, for `ah init` and for projects without a policy.
+
+pub mod judgelock;
