@@ -107,6 +107,14 @@ fn is_helper_word(word: &[u8]) -> bool {
     matches!(word, b"helper" | b"support" | b"common" | b"mock" | b"stub" | b"fixture" | b"setup")
 }
 
+/// Whether a tool put the file there, in a project that may have no ignore rules.
+pub(super) fn is_installed_or_compiled(path: &ProjectPath) -> bool {
+    const FOLDERS: &[&str] =
+        &["node_modules", "site-packages", "__pycache__", ".pytest_cache", ".venv"];
+    path.names().any(|name| FOLDERS.iter().any(|folder| folder.as_bytes() == name))
+        || (path.name().ends_with(b".pyc") && RunnerFile::of(path).is_none())
+}
+
 pub(super) fn role(path: &ProjectPath) -> Role {
     let (name, place) = (Name::of(path), Place::of(path));
     let runner = RunnerFile::of(path).is_some_and(|file| match file {

@@ -40,6 +40,9 @@ impl Layout {
     }
 
     pub fn role(&self, path: &ProjectPath) -> Role {
+        if conventions::is_installed_or_compiled(path) {
+            return Role::Other;
+        }
         let usual = conventions::role(path);
         let is = |role, patterns: &Option<Globs>| {
             patterns.as_ref().map_or(usual == role, |patterns| patterns.matches(path))
@@ -178,6 +181,7 @@ mod tests {
             src/main/java/a/test/TestRunner.java src/Latest.java src/spec/a.py src/snapshots/a.rs";
         assert_roles(&layout, Role::Source, sources);
         assert_roles(&layout, Role::Other, "README.md tests/README.md lib/a.rb a.snap.new");
+        assert_roles(&layout, Role::Other, "node_modules/a/package.json tests/__pycache__/a.pyc");
     }
 
     #[test]
