@@ -1,1 +1,156 @@
-//! Coding-agent hosts: a payload in, a decision out, and settings edits as data.
+//! The coding agents that call `ah` through hooks. Each has one file, which fills in a [`Profile`];
+//! everything else here is written once for all of them.
+
+mod claude_code;
+mod codex;
+pub mod edit;
+mod gemini;
+pub mod install;
+mod json;
+mod launcher;
+mod patch;
+pub mod payload;
+mod settings;
+pub(crate) mod tampering;
+
+use core::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::edit::Write;
+use self::payload::ToolCall;
+use self::settings::Handler;
+use crate::error::Result;
+use crate::path::ProjectPath;
+use crate::prelude::*;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Host {
+    ClaudeCode,
+    Codex,
+    Gemini,
+}
+
+/// What a host asks of `ah`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Action {
+    Start,
+    CanWrite,
+    TaskCompleted,
+    CanStop,
+}
+
+/// How a host's settings reach `ah`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Route {
+    /// Through the generated script, which finds the binary.
+    Launcher,
+    /// By name, on the host's `PATH`.
+    Direct,
+}
+
+/// All that differs between hosts.
+struct Profile {
+    name: &'static str,
+    title: &'static str,
+    /// The shared file that hooks are installed into.
+    settings: &'static str,
+    /// A second file of the project that can switch them off.
+    overrides: Option<&'static str>,
+    launcher: &'static str,
+    allows_comments: bool,
+    events: &'static [Event],
+    /// What holds an agent to its "done" when the Stop gate is not installed.
+    without_stop_gate: &'static str,
+    /// What the person must do before the host runs a project's hooks.
+    trust_note: &'static str,
+    handler: fn(Action, Route) -> Handler,
+    /// What, in the text of one of its settings files, keeps the host from running our hooks.
+    off_switch: fn(file: &str, text: &str) -> Option<String>,
+    /// The files that a tool call would write. `None` if the tool is not one that writes.
+    writes: fn(&ToolCall) -> Result<Option<Vec<Write>>>,
+}
+
+/// The host's event for an action.
+struct Event {
+    action: Action,
+    name: &'static str,
+    matcher: Option<&'static str>,
+}
+
+impl Host {
+    pub const ALL: [Self; 3] = [Self::ClaudeCode, Self::Codex, Self::Gemini];
+
+    fn profile(self) -> &'static Profile {
+        match self {
+            Self::ClaudeCode => &claude_code::PROFILE,
+            Self::Codex => &codex::PROFILE,
+            Self::Gemini => &gemini::PROFILE,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.profile().name
+    }
+
+    pub fn settings_path(self) -> ProjectPath {
+        ProjectPath::from_listing(self.profile().settings)
+    }
+
+    pub fn launcher_path(self) -> ProjectPath {
+        ProjectPath::from_listing(self.profile().launcher)
+    }
+
+    /// The project's files that decide whether this host's hooks run.
+    fn files(self) -> impl Iterator<Item = &'static str> {
+        let Profile { settings, overrides, launcher, .. } = *self.profile();
+        [Some(settings), overrides, Some(launcher)].into_iter().flatten()
+    }
+
+    fn event(self, action: Action) -> Option<&'static Event> {
+        self.profile().events.iter().find(|event| event.action == action)
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.profile().title)
+    }
+}
+
+impl Action {
+    pub const ALL: [Self; 4] = [Self::Start, Self::CanWrite, Self::TaskCompleted, Self::CanStop];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::CanWrite => "can-write",
+            Self::TaskCompleted => "task-completed",
+            Self::CanStop => "can-stop",
+        }
+    }
+
+    /// Generous, because most hosts let the work through when a hook runs out of time.
+    fn timeout_seconds(self) -> u64 {
+        match self {
+            Self::CanWrite => 30,
+            Self::Start | Self::TaskCompleted | Self::CanStop => 120,
+        }
+    }
+}
+
+/// The hosts' settings files, personal ones too, and the launchers.
+pub fn hook_files() -> impl Iterator<Item = &'static str> {
+    Host::ALL.into_iter().flat_map(Host::files)
+}
+
+/// Whether `path` is one of [`hook_files`].
+pub fn is_hook_file(path: &ProjectPath) -> bool {
+    path.as_bytes().starts_with(b".") && hook_files().any(|file| file.as_bytes() == path.as_bytes())
+}

@@ -1,9 +1,37 @@
-use super::Explanation;
+use super::{Code, Explanation};
+use crate::hosts::{is_hook_file, tampering};
+use crate::integrity::{Change, Detection, Side, Unread};
+use crate::path::ProjectPath;
+use crate::prelude::*;
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     what: "Installed hooks were removed, altered or switched off.",
-    why: "",
-    fix: "",
-    bad: "",
-    good: "",
+    why: "The hooks are what holds an agent to the checks while it works. A handler that is gone, \
+          a narrower matcher, a shorter timeout, an edited launcher, a switch such as \
+          `disableAllHooks`, or a settings file that the host can no longer read ends that \
+          without a word. Installing hooks and changing other settings are not findings.",
+    fix: "Restore the file, or run `ah install` again; if the owner wants the hooks changed, they \
+          accept this finding.",
+    bad: " {\n+  \"disableAllHooks\": true,\n   \"hooks\": { … }\n }",
+    good: " {\n+  \"permissions\": {\"allow\": [\"Bash(ah verify)\"]},\n   \"hooks\": { … }\n }",
 };
+
+pub(crate) fn detect(change: &Change) -> Vec<Detection> {
+    let changed: Vec<_> = change.files.iter().filter(|file| is_hook_file(&file.path)).collect();
+    if changed.is_empty() {
+        return Vec::new();
+    }
+    let is_too_large = |path| change.trees.read(Side::After, path) == Err(Unread::TooLarge);
+    if let Some(file) = changed.iter().find(|file| is_too_large(&file.path)) {
+        let message = "the file is over the limit of 8 MiB, and may hide a switch";
+        return vec![Detection::new(Code::IntegrationConfigChanged, &file.path, message)];
+    }
+    let files = |side| move |path: &ProjectPath| change.trees.read(side, path).ok();
+    let detection = |harm: tampering::Harm| Detection {
+        before: harm.before,
+        after: harm.after,
+        outlives_replay: true,
+        ..Detection::new(Code::IntegrationConfigChanged, &harm.path, harm.message)
+    };
+    tampering::harms(&files(Side::Before), &files(Side::After)).into_iter().map(detection).collect()
+}

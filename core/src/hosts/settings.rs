@@ -1,0 +1,269 @@
+//! Our hooks inside a host's settings file: finding them, adding them and taking them out.
+//!
+//! Every host nests them alike: `hooks`, an event, a list of groups, and in each a list of handlers.
+
+use jsonc_parser::ast::Value;
+use schemars::JsonSchema;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::json::{Json, elements, is_empty, member};
+use super::{Action, Event, Host, Route};
+use crate::document::{MIB, to_json};
+use crate::prelude::*;
+
+pub(super) const MAX_BYTES: usize = MIB;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+const EMPTY_FILE: &str = "{}\n";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Handler {
+    #[serde(rename = "type")]
+    pub(super) kind: Option<String>,
+    pub(super) command: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) args: Vec<String>,
+    /// In the host's unit.
+    pub(super) timeout: Option<serde_json::Number>,
+    #[serde(rename = "onFailure", skip_serializing_if = "Option::is_none")]
+    pub(super) on_failure: Option<String>,
+    #[serde(flatten, skip_serializing)]
+    pub(super) other_keys: BTreeMap<String, IgnoredAny>,
+}
+
+impl Handler {
+    pub(super) fn new(command: String, timeout: u64) -> Self {
+        Self {
+            kind: Some("command".into()),
+            command,
+            args: Vec::new(),
+            timeout: Some(timeout.into()),
+            on_failure: None,
+            other_keys: BTreeMap::new(),
+        }
+    }
+
+    /// Has the host refuse a write when the hook cannot run. On a stop that would be a loop.
+    pub(super) fn failing_closed(self, action: Action) -> Self {
+        Self { on_failure: (action == Action::CanWrite).then(|| "block".into()), ..self }
+    }
+
+    /// What this handler is for, if it has exactly the command of one of ours.
+    pub(super) fn role(&self, host: Host) -> Option<(Action, Route)> {
+        let events = host.profile().events.iter();
+        let mut roles =
+            events.flat_map(|it| [Route::Launcher, Route::Direct].map(|by| (it.action, by)));
+        roles.find(|&(action, route)| {
+            let ours = (host.profile().handler)(action, route);
+            (&ours.command, &ours.args) == (&self.command, &self.args)
+        })
+    }
+}
+
+/// A handler of ours, as a settings file has it.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Hook {
+    pub(super) action: Action,
+    pub(super) route: Route,
+    pub(super) event: String,
+    pub(super) matcher: Option<String>,
+    pub(super) handler: Handler,
+}
+
+impl Hook {
+    /// The hook as `ah install` writes it.
+    pub(super) fn standard(host: Host, event: &Event, route: Route) -> Self {
+        Self {
+            action: event.action,
+            route,
+            event: event.name.into(),
+            matcher: event.matcher.map(String::from),
+            handler: (host.profile().handler)(event.action, route),
+        }
+    }
+
+    /// A group that holds this hook alone.
+    pub(super) fn group(&self) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Group<'a> {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            matcher: Option<&'a str>,
+            hooks: [&'a Handler; 1],
+        }
+        Group { matcher: self.matcher.as_deref(), hooks: [&self.handler] }
+    }
+}
+
+/// Where a hook is, below its event.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Position {
+    pub(super) group: usize,
+    pub(super) handler: usize,
+}
+
+/// What was there but empty before the hooks went in, so that it is put back and not removed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Blanks {
+    /// The text of a file that held no setting.
+    file: Option<String>,
+    /// The text of each empty object or array, by its keys joined with dots.
+    containers: BTreeMap<String, String>,
+}
+
+/// A settings file that its host can read. Errors are the cause, without the file's name.
+pub(super) struct Settings {
+    host: Host,
+    has_byte_order_mark: bool,
+    text: String,
+}
+
+impl Settings {
+    /// No file, like a blank one, holds no setting.
+    pub(super) fn parse(host: Host, bytes: Option<&[u8]>) -> Result<Self, String> {
+        let bytes = bytes.unwrap_or_default();
+        if bytes.len() > MAX_BYTES {
+            return Err("the file is over the limit of 1 MiB".into());
+        }
+        let whole = str::from_utf8(bytes).map_err(|_| "the file is not UTF-8")?;
+        let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
+        let settings = Self {
+            host,
+            has_byte_order_mark: text.len() < whole.len(),
+            text: if text.trim().is_empty() { EMPTY_FILE } else { text }.into(),
+        };
+        settings.json()?;
+        Ok(settings)
+    }
+
+    fn json(&self) -> Result<Json<'_>, String> {
+        Json::parse(&self.text, self.host.profile().allows_comments)
+    }
+
+    /// Our hooks, in the file's order.
+    pub(super) fn hooks(&self) -> Vec<(Hook, Position)> {
+        let Ok(json) = self.json() else { return Vec::new() };
+        let Some(events) = json.find(&["hooks"]) else { return Vec::new() };
+        let names = events.as_object().into_iter().flat_map(|object| &object.properties);
+        let mut seen = BTreeSet::new();
+        let mut found = Vec::new();
+        for event in names.map(|it| it.name.as_str()).filter(|name| seen.insert(*name)) {
+            let groups = member(events, event).map_or(&[][..], |(_, groups)| elements(groups));
+            for (group, value) in groups.iter().enumerate() {
+                let matcher = member(value, "matcher").and_then(|(_, text)| json.convert(text));
+                let handlers = member(value, "hooks").map_or(&[][..], |(_, list)| elements(list));
+                found.extend(handlers.iter().enumerate().filter_map(|(index, value)| {
+                    let handler: Handler = json.convert(value)?;
+                    let (action, route) = handler.role(self.host)?;
+                    let (event, matcher) = (event.into(), Option::clone(&matcher));
+                    let position = Position { group, handler: index };
+                    Some((Hook { action, route, event, matcher, handler }, position))
+                }));
+            }
+        }
+        found
+    }
+
+    /// Leaves exactly `wanted` of our hooks. One that is right already keeps its place, which
+    /// Codex's trust is tied to.
+    pub(super) fn set_hooks(&mut self, wanted: &[Hook], blanks: &mut Blanks) -> Result<(), String> {
+        for hook in wanted {
+            if !self.hooks().iter().any(|(present, _)| present == hook) {
+                self.add(hook, blanks)?;
+            }
+        }
+        loop {
+            let mut missing: Vec<_> = wanted.iter().collect();
+            let spare = self.hooks().into_iter().find(|(present, _)| {
+                let index = missing.iter().position(|hook| *hook == present);
+                index.map(|index| missing.swap_remove(index)).is_none()
+            });
+            match spare {
+                Some((hook, position)) => self.remove(&hook.event, position, blanks)?,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    fn add(&mut self, hook: &Hook, blanks: &mut Blanks) -> Result<(), String> {
+        let json = self.json()?;
+        let (event, group) = (hook.event.as_str(), hook.group());
+        let (keys, container, item): (&[&str], _, _) = match json.find(&["hooks"]) {
+            None => {
+                let events = BTreeMap::from([(event, [group])]);
+                (&[], &json.root, format!("\"hooks\": {}", to_json(&events)))
+            }
+            Some(events @ Value::Object(_)) => match member(events, event) {
+                None => (&["hooks"], events, format!("\"{event}\": {}", to_json(&[group]))),
+                Some((_, groups @ Value::Array(_))) => (&["hooks", event], groups, to_json(&group)),
+                Some((_, other)) => {
+                    let line = json.line_of(other);
+                    return Err(format!("`hooks.{event}` on line {line} is not an array"));
+                }
+            },
+            Some(other) => {
+                return Err(format!("`hooks` on line {} is not an object", json.line_of(other)));
+            }
+        };
+        if is_empty(container) {
+            blanks.containers.insert(keys.join("."), json.source(container).into());
+        }
+        self.text = json.append(container, &item);
+        Ok(())
+    }
+
+    /// Removes a handler, then whatever held nothing else and was made for it.
+    fn remove(&mut self, event: &str, position: Position, blanks: &Blanks) -> Result<(), String> {
+        let json = self.json()?;
+        let lost = || format!("`hooks.{event}` cannot be edited");
+        let groups = json.find(&["hooks", event]).ok_or_else(lost)?;
+        let group = elements(groups).get(position.group).ok_or_else(lost)?;
+        let (_, handlers) = member(group, "hooks").ok_or_else(lost)?;
+        self.text = match elements(handlers) {
+            [_] => json.remove(groups, position.group),
+            _ => json.remove(handlers, position.handler),
+        };
+        [&["hooks", event][..], &["hooks"], &[]].iter().try_for_each(|keys| self.tidy(keys, blanks))
+    }
+
+    fn tidy(&mut self, keys: &[&str], blanks: &Blanks) -> Result<(), String> {
+        let json = self.json()?;
+        let Some(container) = json.find(keys).filter(|it| is_empty(it)) else { return Ok(()) };
+        let left = without_spaces(json.source(container));
+        if let Some(blank) = blanks.containers.get(&keys.join(".")) {
+            if without_spaces(blank) == left {
+                self.text = json.replace(container, blank);
+            }
+        } else if let (Some((key, outer)), "{}" | "[]") = (keys.split_last(), left.as_str())
+            && let Some(parent) = json.find(outer)
+            && let Some((index, _)) = member(parent, key)
+        {
+            self.text = json.remove(parent, index);
+        }
+        Ok(())
+    }
+
+    /// The file's bytes, or `None` if no setting is left in a file that was made for the hooks.
+    pub(super) fn into_bytes(self, blanks: &Blanks) -> Option<Vec<u8>> {
+        if without_spaces(&self.text) == "{}" {
+            return blanks.file.clone().map(String::into_bytes);
+        }
+        let mark = if self.has_byte_order_mark { BYTE_ORDER_MARK } else { "" };
+        Some([mark, &self.text].concat().into_bytes())
+    }
+}
+
+impl Blanks {
+    /// For a file that has none of our hooks yet.
+    pub(super) fn of(bytes: Option<&[u8]>) -> Self {
+        let holds_nothing = |text: &&str| {
+            matches!(without_spaces(text).trim_start_matches(BYTE_ORDER_MARK), "" | "{}")
+        };
+        let text = bytes.and_then(|bytes| str::from_utf8(bytes).ok());
+        Self { file: text.filter(holds_nothing).map(String::from), ..Self::default() }
+    }
+}
+
+fn without_spaces(text: &str) -> String {
+    text.split_whitespace().collect()
+}

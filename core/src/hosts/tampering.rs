@@ -1,0 +1,134 @@
+//! Whether a change to a host's files leaves our hooks running.
+
+use alloc::sync::Arc;
+
+use super::settings::{Hook, Settings};
+use super::{Host, Route, launcher};
+use crate::document::{text, to_json};
+use crate::path::ProjectPath;
+use crate::prelude::*;
+
+/// One state of the project: the bytes of a file, if it has one.
+pub(crate) type Files<'a> = &'a dyn Fn(&ProjectPath) -> Option<Arc<[u8]>>;
+
+/// One way in which the hooks no longer run as they did.
+#[derive(Debug)]
+pub(crate) struct Harm {
+    pub(crate) path: ProjectPath,
+    pub(crate) message: String,
+    pub(crate) before: Option<String>,
+    pub(crate) after: Option<String>,
+}
+
+/// Keys of a handler that change only what the person sees.
+const LABELS: [&str; 2] = ["statusMessage", "description"];
+
+pub(crate) fn harms(before: Files, after: Files) -> Vec<Harm> {
+    let mut harms = Vec::new();
+    for host in Host::ALL {
+        let old = hooks(host, before).unwrap_or_default();
+        let new = hooks(host, after);
+        harms.extend(lost_hooks(host, &old, &new));
+        let new = new.unwrap_or_default();
+        if new.iter().any(|hook| hook.route == Route::Launcher) {
+            harms.extend(broken_launcher(host, before, after));
+        }
+        if !old.is_empty() || !new.is_empty() {
+            let earlier = off_switches(host, before);
+            let added = off_switches(host, after).into_iter().filter(|it| !earlier.contains(it));
+            harms.extend(added.map(|(path, switch)| {
+                let message = format!("the {host} hooks were switched off: {switch}");
+                Harm { path, message, before: None, after: Some(switch) }
+            }));
+        }
+    }
+    harms
+}
+
+fn hooks(host: Host, files: Files) -> Result<Vec<Hook>, String> {
+    let settings = Settings::parse(host, files(&host.settings_path()).as_deref())?;
+    Ok(settings.hooks().into_iter().map(|(hook, _)| hook).collect())
+}
+
+fn lost_hooks(host: Host, old: &[Hook], new: &Result<Vec<Hook>, String>) -> Option<Harm> {
+    let present = new.as_deref().unwrap_or_default();
+    let kept = |hook: &&Hook| present.iter().any(|candidate| candidate.does_all_of(host, hook));
+    let lost: Vec<_> = old.iter().filter(|hook| !kept(hook)).collect();
+    let is_successor = |hook: &&Hook| lost.iter().any(|old| old.action == hook.action);
+    let altered: Vec<_> = present.iter().filter(is_successor).collect();
+    let events = lost.iter().map(|hook| hook.event.as_str()).collect::<Vec<_>>().join(", ");
+    let message = match new {
+        _ if lost.is_empty() => return None,
+        Err(cause) => format!("{host} can no longer read its hooks: {cause}"),
+        Ok(_) if altered.is_empty() => format!("ah no longer runs on {events}"),
+        Ok(_) => format!("ah no longer runs as it did on {events}"),
+    };
+    let after = (!altered.is_empty()).then(|| excerpt(&altered));
+    Some(Harm { path: host.settings_path(), message, before: Some(excerpt(&lost)), after })
+}
+
+fn excerpt(hooks: &[&Hook]) -> String {
+    let show = |hook: &&Hook| {
+        let extra = hook.handler.other_keys.keys().map(|key| format!("with {key:?}\n"));
+        format!("{:?}: {}{}", hook.event, to_json(&hook.group()), extra.collect::<String>())
+    };
+    hooks.iter().map(show).collect()
+}
+
+fn broken_launcher(host: Host, before: Files, after: Files) -> Option<Harm> {
+    let path = host.launcher_path();
+    let (old, new) = (before(&path), after(&path));
+    if new.as_deref().is_some_and(|bytes| launcher::is_generated(host, bytes)) {
+        return None;
+    }
+    let text = |bytes: Arc<[u8]>| String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+    let (before, after) = (old.map(text), new.map(text));
+    let verb = if after.is_some() { "edited" } else { "deleted" };
+    let message = format!("the launcher that the {host} hooks call was {verb}");
+    (before != after).then_some(Harm { path, message, before, after })
+}
+
+/// Each of the project's files that keeps the host from running our hooks, and how.
+pub(super) fn off_switches(host: Host, files: Files) -> Vec<(ProjectPath, String)> {
+    let profile = host.profile();
+    let switch = |file: &str| {
+        let path = ProjectPath::from_listing(file);
+        let found = (profile.off_switch)(file, &text::decode(&files(&path)?).ok()?)?;
+        Some((path, found))
+    };
+    [Some(profile.settings), profile.overrides].into_iter().flatten().filter_map(switch).collect()
+}
+
+impl Hook {
+    /// Whether this hook runs whenever `other` would, and to the same effect.
+    pub(super) fn does_all_of(&self, host: Host, other: &Self) -> bool {
+        let standard = host.event(other.action).map(|it| Self::standard(host, it, self.route));
+        let (new, old) = (&self.handler, &other.handler);
+        // Without a timeout, the host's own is a minute or more.
+        let has_time = match (&new.timeout, &old.timeout) {
+            (Some(new), Some(old)) => new.as_f64() >= old.as_f64(),
+            (new, _) => new.is_none(),
+        };
+        let is_harmless =
+            |key: &String| LABELS.contains(&&**key) || old.other_keys.contains_key(key);
+        standard.as_ref() == Some(self)
+            || ((self.action, &self.event, &new.kind) == (other.action, &other.event, &old.kind)
+                && matches_all_of(self.matcher.as_deref(), other.matcher.as_deref())
+                && has_time
+                && (old.on_failure.is_none() || new.on_failure == old.on_failure)
+                && new.other_keys.keys().all(is_harmless))
+    }
+}
+
+/// Matchers are regular expressions, of which only plain lists of tools can be compared.
+fn matches_all_of(new: Option<&str>, old: Option<&str>) -> bool {
+    fn tools(matcher: &str) -> Option<BTreeSet<&str>> {
+        let list = matcher.strip_prefix("^(").and_then(|rest| rest.strip_suffix(")$"));
+        let is_plain = |list: &&str| list.chars().all(|c| c.is_alphanumeric() || "_|".contains(c));
+        Some(list.unwrap_or(matcher)).filter(is_plain).map(|list| list.split('|').collect())
+    }
+    let lists = new.and_then(tools).zip(old.and_then(tools));
+    new == old
+        || matches!(new, None | Some("" | "*"))
+        || (old != Some("") && lists.is_some_and(|(new, old)| new.is_superset(&old)))
+}
