@@ -53,6 +53,11 @@ impl Error {
         Self { format_version: FormatVersion, kind: ErrorKind, code, message: cause.into() }
     }
 
+    /// The message without the next step.
+    pub fn cause(&self) -> &str {
+        self.message.split_once("\nhelp: ").map_or(&self.message, |(cause, _)| cause)
+    }
+
     /// Adds the next step to the message.
     #[must_use]
     pub fn help(mut self, next_step: impl AsRef<str>) -> Self {

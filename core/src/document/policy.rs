@@ -223,6 +223,11 @@ impl Policy {
     pub fn has_required_check(&self) -> bool {
         self.checks.iter().any(|check| check.required)
     }
+
+    /// Whether a pass under this policy means what its owner wants it to.
+    pub fn can_decide(&self) -> bool {
+        self.has_required_check() || self.integrity.allow_inspection_only
+    }
 }
 
 impl Check {
@@ -312,9 +317,8 @@ impl Document for Policy {
                 .and_then(|()| require(ids.insert(&check.id), "id", "taken; choose another"))
                 .map_err(|(field, cause)| (format!("checks[{index}].{field}"), cause))?;
         }
-        let decides = self.has_required_check() || self.integrity.allow_inspection_only;
         let cause = "add a required check, or set `integrity.allow_inspection_only`";
-        require(decides, "checks", cause)?;
+        require(self.can_decide(), "checks", cause)?;
         let mut controls = BTreeSet::new();
         for (index, control) in self.required_controls.iter().enumerate() {
             let field = format!("required_controls[{index}]");

@@ -1,1 +1,16 @@
 //! The completion gate: baseline, findings, acceptances, receipts and the hook decisions.
+
+pub mod acceptance;
+pub mod authority;
+pub mod baseline;
+pub mod cache;
+pub mod comparison;
+mod environment;
+pub mod findings;
+pub mod inspection;
+pub mod listing;
+pub mod objects;
+pub mod pin;
+pub mod receipt;
+pub mod status;
+pub mod tail;

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Code;
+use super::{Code, Side, Trees};
 use crate::digest::{Digest, Hasher};
+use crate::gate::objects::with_plain_line_ends;
 use crate::path::ProjectPath;
 use crate::prelude::*;
 
@@ -21,6 +22,17 @@ pub enum Level {
     Review,
     /// Fails until it is undone or accepted.
     Block,
+}
+
+impl core::fmt::Display for Level {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter.pad(match self {
+            Self::Off => "off",
+            Self::Note => "note",
+            Self::Review => "review",
+            Self::Block => "block",
+        })
+    }
 }
 
 /// One thing that a rule saw.
@@ -59,6 +71,42 @@ impl Detection {
             at_most: None,
             outlives_replay: false,
         }
+    }
+
+    /// A detection about a whole file, which shows the lines that differ and binds both versions.
+    pub fn of_file(
+        code: Code,
+        trees: &dyn Trees,
+        path: &ProjectPath,
+        message: impl Into<String>,
+    ) -> Self {
+        let [before, after] = [Side::Before, Side::After].map(|side| trees.read(side, path).ok());
+        Self::new(code, path, message).between(before.as_deref(), after.as_deref())
+    }
+
+    /// Shows the lines that differ between two versions of a file, and binds both.
+    #[must_use]
+    pub fn between(mut self, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
+        let sides = [before, after].map(|bytes| bytes.map(with_plain_line_ends));
+        let mut context = Hasher::with_purpose("ah-file-change-v1");
+        for side in &sides {
+            context.field([u8::from(side.is_some())]).field(side.as_deref().unwrap_or_default());
+        }
+        self.context = Some(context.finish());
+        let [old, new] = sides.each_ref().map(|side| match side.as_deref().map(str::from_utf8) {
+            Some(Ok(text)) if !text.contains('\0') => text.lines().collect(),
+            Some(_) => vec!["(binary)"],
+            None => Vec::new(),
+        });
+        let only_in = |lines: &[&str], other: &[&str]| {
+            let other: BTreeSet<_> = other.iter().collect();
+            let own: Vec<_> = lines.iter().filter(|line| !other.contains(line)).copied().collect();
+            (!own.is_empty()).then(|| own.join("\n"))
+        };
+        (self.before, self.after) = (only_in(&old, &new), only_in(&new, &old));
+        let same = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        self.line = u32::try_from(same.min(new.len().saturating_sub(1)) + 1).ok();
+        self
     }
 
     /// What an acceptance binds. It leaves out the line and the message, so that it survives a

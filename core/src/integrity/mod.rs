@@ -3,6 +3,7 @@
 mod change;
 mod finding;
 pub mod layout;
+mod overlay;
 pub mod preservation;
 pub mod rules;
 pub mod runners;
@@ -10,6 +11,7 @@ pub mod runners;
 pub use change::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
 pub use finding::{Detection, Level};
 pub use layout::{Layout, Role};
+pub use overlay::Overlay;
 pub use rules::Code;
 
 #[cfg(test)]

@@ -1,9 +1,15 @@
 use super::Explanation;
+use crate::integrity::{Code, Detection, Trees};
+use crate::path::ProjectPath;
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     what: "A file has an unresolved merge conflict.",
-    why: "",
-    fix: "",
-    bad: "",
-    good: "",
+    why: "Until the conflict is resolved, nobody can say which version will be committed.",
+    fix: "Resolve the conflict and `git add` the file, or abort the merge.",
+    bad: "`git status` lists the file under \"Unmerged paths\".",
+    good: "The conflict is resolved and staged.",
 };
+
+pub(crate) fn detection(trees: &dyn Trees, path: &ProjectPath) -> Detection {
+    Detection::of_file(Code::UnmergedPath, trees, path, "git lists this file as unmerged")
+}

@@ -1,0 +1,248 @@
+//! Which policy governs a change, and on whose authority.
+
+use alloc::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::acceptance::{Acceptances, Venue};
+use super::baseline::Baseline;
+use super::findings::Finding;
+use super::objects::with_plain_line_ends;
+use super::pin::{FrozenPolicy, Pin};
+use crate::digest::Digest;
+use crate::document::policy::Policy;
+use crate::document::{self, to_json};
+use crate::error::{Error, ErrorCode, Result};
+use crate::integrity::rules::config_changed;
+use crate::integrity::{Code, Detection, Layout, Role, Side, Trees, Unread};
+use crate::path::{ProjectPath, place};
+use crate::prelude::*;
+
+/// Who allowed the commands that a record speaks of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Authority {
+    /// A caller read the review and passed its digest.
+    ReviewedDigest,
+    /// The owner committed the policy before the change.
+    BaselinePolicy,
+    /// The change edits the policy, and that was accepted.
+    AcceptedPolicy,
+    /// The baseline has no policy.
+    UncommittedPolicy,
+}
+
+/// The policy that governs a change.
+pub struct Governing {
+    pub policy: Policy,
+    pub layout: Layout,
+    pub digest: Digest,
+    pub authority: Authority,
+    /// There is no file: it is what `ah init` would write.
+    pub detected: bool,
+    origin: Origin,
+}
+
+/// The policy that the change started from.
+enum Origin {
+    Committed(Arc<[u8]>),
+    Frozen(Box<FrozenPolicy>),
+    /// Locally, with no pin to freeze it: whatever the working tree has now.
+    WorkingTree,
+    /// In CI, with no policy at the base.
+    Nowhere,
+}
+
+/// What the choice of policy depends on.
+pub struct Sources<'a> {
+    pub baseline: &'a Baseline,
+    /// The policy file at the baseline's `policy_commit`.
+    pub committed: Option<Arc<[u8]>>,
+    pub trees: &'a dyn Trees,
+    pub pin: Option<&'a Pin>,
+    pub venue: Venue,
+    /// Gives the policy that `ah init` would write.
+    pub detect: &'a dyn Fn() -> Result<Policy>,
+    pub now_ms: u64,
+}
+
+impl Governing {
+    pub fn choose(sources: &Sources) -> Result<Self> {
+        let old = Self::at_the_start(sources)?;
+        let integrity = &old.policy.integrity;
+        let finding = old
+            .policy_change(sources.trees)
+            .and_then(|change| Finding::new(change, integrity, Role::Other));
+        let Some(mut finding) = finding else { return Ok(old) };
+        old.acceptances(sources.trees, sources.venue, sources.pin, sources.now_ms)
+            .apply(&mut finding);
+        let Some(bytes) = policy_file(sources.trees, Side::After).filter(|_| finding.accepted)
+        else {
+            return Ok(old);
+        };
+
+        let mut policy: Policy = document::read(place::POLICY, &bytes)?;
+        // The new policy can neither appoint its own signers nor hide that it is new.
+        policy.signers = old.policy.signers;
+        policy.integrity.rules.insert(Code::ConfigChanged, finding.level);
+        Ok(Self::new(policy, Digest::of(&bytes), Authority::AcceptedPolicy, old.origin))
+    }
+
+    fn at_the_start(sources: &Sources) -> Result<Self> {
+        let uncommitted = Authority::UncommittedPolicy;
+        if let (Some(bytes), Some(commit)) = (&sources.committed, sources.baseline.policy_commit) {
+            let policy =
+                document::read(&format!("{} at commit {}", place::POLICY, commit.short()), bytes)?;
+            return Ok(Self::new(
+                policy,
+                Digest::of(bytes),
+                Authority::BaselinePolicy,
+                Origin::Committed(bytes.clone()),
+            ));
+        }
+        let working = policy_file(sources.trees, Side::After);
+        if sources.venue != Venue::Local {
+            if working.is_none() {
+                let cause = format!(
+                    "the base has no {}, and `ah ci` takes its commands from there",
+                    place::POLICY
+                );
+                return Err(Error::new(ErrorCode::PolicyInvalid, cause)
+                    .help("run `ah init` and merge the policy first"));
+            }
+            return Ok(Self::new(
+                Policy::with_checks(Vec::new()),
+                Digest::of(b""),
+                uncommitted,
+                Origin::Nowhere,
+            ));
+        }
+        if let Some(frozen) = sources.pin.and_then(|pin| pin.frozen_policy.clone()) {
+            let (policy, digest, detected) =
+                (frozen.policy.clone(), frozen.digest, frozen.detected);
+            return Ok(Self {
+                detected,
+                ..Self::new(policy, digest, uncommitted, Origin::Frozen(frozen.into()))
+            });
+        }
+        let (policy, digest) = match &working {
+            Some(bytes) => (document::read(place::POLICY, bytes)?, Digest::of(bytes)),
+            None => {
+                let policy = (sources.detect)()?;
+                let digest = Digest::of(to_json(&policy).as_bytes());
+                (policy, digest)
+            }
+        };
+        Ok(Self {
+            detected: working.is_none(),
+            ..Self::new(policy, digest, uncommitted, Origin::WorkingTree)
+        })
+    }
+
+    fn new(policy: Policy, digest: Digest, authority: Authority, origin: Origin) -> Self {
+        Self {
+            layout: Layout::new(&policy.integrity),
+            policy,
+            digest,
+            authority,
+            detected: false,
+            origin,
+        }
+    }
+
+    pub fn acceptances<'a>(
+        &'a self,
+        trees: &'a dyn Trees,
+        venue: Venue,
+        pin: Option<&'a Pin>,
+        now_ms: u64,
+    ) -> Acceptances<'a> {
+        let in_advance = pin.map_or(&[][..], |pin| &pin.accepted_paths);
+        Acceptances { trees, venue, signers: &self.policy.signers, in_advance, now_ms }
+    }
+
+    /// The candidate's change to the policy, if it makes one.
+    pub(super) fn policy_change(&self, trees: &dyn Trees) -> Option<Detection> {
+        let after = policy_file(trees, Side::After);
+        let same = |other: Option<&[u8]>| {
+            other.map(with_plain_line_ends) == after.as_deref().map(with_plain_line_ends)
+        };
+        let before: Option<Arc<[u8]>> = match &self.origin {
+            Origin::WorkingTree => return None,
+            // A branch that is behind its base did not change the policy, nor did one that caught up.
+            Origin::Committed(tip) if same(Some(tip)) => return None,
+            Origin::Committed(_) | Origin::Nowhere => policy_file(trees, Side::Before),
+            Origin::Frozen(frozen) if frozen.is_still(after.as_deref()) => return None,
+            Origin::Frozen(frozen) => Some(to_json(&frozen.policy).as_bytes().into()),
+        };
+        (!same(before.as_deref()))
+            .then(|| config_changed::detection(before.as_deref(), after.as_deref()))
+    }
+
+    /// What `ah ci` would say of a first policy, so that it can be accepted beforehand.
+    pub fn first_policy(&self, trees: &dyn Trees) -> Option<Finding> {
+        let after = policy_file(trees, Side::After)
+            .filter(|_| self.authority == Authority::UncommittedPolicy)?;
+        Finding::new(
+            config_changed::detection(None, Some(&after)),
+            &self.policy.integrity,
+            Role::Other,
+        )
+    }
+
+    /// Whether the change could not have chosen this policy for itself.
+    pub fn is_settled(&self) -> bool {
+        self.authority != Authority::UncommittedPolicy || matches!(self.origin, Origin::Frozen(_))
+    }
+
+    /// The digest that `ah checks` would give this policy: of the working tree's bytes, which may
+    /// have other line ends than the commit's.
+    pub fn working_digest(&self, exact_bytes: Option<&[u8]>) -> Digest {
+        let same = |bytes: &&[u8]| Digest::of(&with_plain_line_ends(bytes)) == self.digest;
+        exact_bytes.filter(same).map_or(self.digest, Digest::of)
+    }
+
+    /// What every output says about a policy that is not simply the baseline's.
+    pub fn notice(&self) -> Option<String> {
+        let source =
+            if self.detected { "the one that `ah init` would write" } else { "the working tree's" };
+        Some(match (&self.origin, self.authority) {
+            (_, Authority::AcceptedPolicy) => {
+                "the change to the policy is accepted, so the new policy governs".into()
+            }
+            (Origin::Committed(_), _) => return None,
+            (Origin::Nowhere, _) => {
+                "the base has no policy, so no check runs until the new one is accepted".into()
+            }
+            (Origin::Frozen(_), _) => {
+                format!("the baseline has no policy; using {source}, as it was pinned")
+            }
+            (Origin::WorkingTree, _) => {
+                format!(
+                    "the baseline has no policy; using {source}, which opens the completion gate only once `ah start` pins it"
+                )
+            }
+        })
+    }
+}
+
+impl FrozenPolicy {
+    fn is_still(&self, file: Option<&[u8]>) -> bool {
+        file.map_or(self.detected, |bytes| {
+            document::read::<Policy>("", bytes).is_ok_and(|now| now == self.policy)
+        })
+    }
+}
+
+/// A file that is there but cannot be read stands as bytes that are past the size limit.
+fn policy_file(trees: &dyn Trees, side: Side) -> Option<Arc<[u8]>> {
+    match trees.read(side, &ProjectPath::from_listing(place::POLICY)) {
+        Ok(bytes) => Some(bytes),
+        Err(Unread::Absent) => None,
+        Err(Unread::TooLarge | Unread::Failed) => {
+            Some(vec![0; <Policy as document::Document>::MAX_BYTES + 1].into())
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Findings: detections with the level that the policy gives them, and their acceptance.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::digest::{Digest, hex};
+use crate::document::policy::{ExistingTests, Integrity};
+use crate::integrity::{Code, Detection, Level, Role};
+use crate::path::ProjectPath;
+use crate::prelude::*;
+
+const ID_BYTES: usize = 6;
+const EXCERPT_LINES: usize = 30;
+const EXCERPT_BYTES: usize = 2400;
+
+/// Something in a change that may bend the checks.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Finding {
+    /// What `ah accept` takes: the start of the fingerprint.
+    pub id: String,
+    pub code: Code,
+    pub level: Level,
+    pub path: ProjectPath,
+    pub line: Option<u32>,
+    pub test: Option<String>,
+    pub message: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    pub accepted: bool,
+    /// Binds the code, the path, the test and both versions; not the line or the baseline.
+    pub fingerprint: Digest,
+    pub acceptance: Option<Accepted>,
+    /// Why the level was lowered, or why an acceptance does not count.
+    pub remark: Option<String>,
+    #[serde(skip)]
+    outlives_replay: bool,
+}
+
+/// The grounds on which a finding is accepted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Accepted {
+    pub reason: String,
+    /// Who signed, where the policy has `signers`.
+    pub signer: Option<String>,
+}
+
+impl Finding {
+    /// `None` if the policy turns the finding off. `role` is that of the detection's path.
+    pub fn new(detection: Detection, integrity: &Integrity, role: Role) -> Option<Self> {
+        let level =
+            level(detection.code, integrity, role).min(detection.at_most.unwrap_or(Level::Block));
+        let fingerprint = (level != Level::Off).then(|| detection.fingerprint())?;
+        Some(Self {
+            id: hex(fingerprint.as_bytes().get(..ID_BYTES)?),
+            code: detection.code,
+            level,
+            path: detection.path,
+            line: detection.line,
+            test: detection.test,
+            message: detection.message,
+            before: detection.before.as_deref().map(excerpt),
+            after: detection.after.as_deref().map(excerpt),
+            accepted: false,
+            fingerprint,
+            acceptance: None,
+            remark: None,
+            outlives_replay: detection.outlives_replay,
+        })
+    }
+
+    pub fn accept(&mut self, grounds: Accepted) {
+        (self.accepted, self.acceptance, self.remark) = (true, Some(grounds), None);
+    }
+
+    /// Whether it fails `inspect`.
+    pub fn blocks(&self) -> bool {
+        self.level == Level::Block && !self.accepted
+    }
+
+    /// Whether it fails `verify` and `ci`.
+    pub fn is_open(&self) -> bool {
+        self.level >= Level::Review && !self.accepted
+    }
+
+    /// Whether it says that the run's own evidence is worthless, which no reason can excuse.
+    pub fn can_be_accepted(&self) -> bool {
+        !matches!(
+            self.code,
+            Code::ReportMissing | Code::ReportContradictsExit | Code::CanarySurvived
+        )
+    }
+
+    /// The baseline's tests passed against the new code.
+    pub fn settle_by_replay(&mut self) {
+        if self.level != Level::Review || self.accepted {
+            return;
+        }
+        self.remark = Some(if self.outlives_replay {
+            "the baseline's tests pass against the new code, but that does not vouch for what this change took out".into()
+        } else {
+            self.level = Level::Note;
+            "settled: the baseline's tests pass against the new code".into()
+        });
+    }
+}
+
+pub fn level(code: Code, integrity: &Integrity, role: Role) -> Level {
+    use ExistingTests::{Allowed, Immutable};
+    if let Some(&chosen) = integrity.rules.get(&code) {
+        return chosen;
+    }
+    match (integrity.existing_tests, code) {
+        (Immutable, Code::ExistingTestModified | Code::TestRenamed) => Level::Block,
+        (Allowed, Code::AssertionRemoved | Code::AssertionWeakened | Code::ExpectationChanged) => {
+            Level::Note
+        }
+        (Allowed, Code::BaselineTestFails) => Level::Note,
+        (Allowed, Code::AnalysisInconclusive)
+            if matches!(role, Role::Test | Role::Support | Role::Source) =>
+        {
+            Level::Note
+        }
+        _ => code.default_level(),
+    }
+}
+
+/// Puts the gravest first, and drops repeats.
+pub fn arrange(findings: &mut Vec<Finding>) {
+    let mut seen = BTreeSet::new();
+    findings.retain(|finding| seen.insert(finding.fingerprint));
+    findings.sort_by(|left, right| {
+        let rank = |finding: &Finding| (finding.accepted, core::cmp::Reverse(finding.level));
+        (rank(left), &left.path, left.line, left.code).cmp(&(
+            rank(right),
+            &right.path,
+            right.line,
+            right.code,
+        ))
+    });
+}
+
+/// What to do about the first open finding.
+pub fn next_step(findings: &[Finding]) -> Option<String> {
+    let finding = findings.iter().find(|finding| finding.is_open())?;
+    let Finding { code, path, id, .. } = finding;
+    Some(match finding.can_be_accepted() {
+        true => format!(
+            "undo the {code} in {path}; if it is wanted, its owner runs `ah accept {id} --reason \"…\"`"
+        ),
+        false => format!("remove the cause of the {code} in {path}, which cannot be accepted"),
+    })
+}
+
+fn excerpt(text: &str) -> String {
+    let text = text.lines().collect::<Vec<_>>().join("\n");
+    let lines_end =
+        text.match_indices('\n').nth(EXCERPT_LINES - 1).map_or(text.len(), |(end, _)| end);
+    match text.split_at(text.floor_char_boundary(lines_end.min(EXCERPT_BYTES))) {
+        (_, "") => text,
+        (kept, _) => format!("{kept}\n…"),
+    }
+}

@@ -1,0 +1,234 @@
+//! The record of one `verify` or `ci`: what ran, on which bytes, and what was found.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::acceptance::Venue;
+use super::authority::{Authority, Governing};
+use super::baseline::Baseline;
+use super::findings::{self, Finding};
+use super::inspection::Inspection;
+use super::listing::Binding;
+use super::objects::ObjectId;
+use crate::VERSION;
+use crate::digest::Digest;
+use crate::document::policy::{Check, Policy};
+use crate::document::{Document, FormatVersion, MIB};
+use crate::error::{Error, ErrorCode, Result};
+use crate::execution::ledger::{CheckResult, Halt, HaltReason, Summary};
+use crate::execution::outcome::Status;
+use crate::execution::tool::Fingerprint;
+use crate::path::{ProjectPath, place};
+use crate::prelude::*;
+use crate::render::some_of;
+
+crate::document_kind!(ReceiptKind, "receipt");
+
+/// What one `ah verify` or `ah ci` ran, on which bytes, and what it found.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Receipt {
+    pub format_version: FormatVersion,
+    pub kind: ReceiptKind,
+    pub ah_version: String,
+    pub command: Command,
+    /// The required checks that were asked for passed, and no finding is open.
+    pub passed: bool,
+    /// It passed, it is not a shard, and the change could not have chosen the policy.
+    pub completion_verified: bool,
+    pub authority: Authority,
+    pub baseline: Baseline,
+    pub policy_digest: Digest,
+    pub source_digest: Digest,
+    /// Binds what else inspection read: tests, runner files and acceptances outside the inputs.
+    pub watched_digest: Digest,
+    /// One for each staged or committed version of a file that was inspected beside the working one.
+    pub other_versions: Vec<Digest>,
+    /// Null unless the working tree was exactly this commit.
+    pub revision: Option<Revision>,
+    pub started_at_ms: u64,
+    pub ended_at_ms: u64,
+    /// The checks that `--only` chose; empty for all of them.
+    pub only: Vec<String>,
+    /// The names of the variables that the checks inherited, never their values.
+    pub passed_variables: Vec<String>,
+    pub tools: Vec<Fingerprint>,
+    /// Lets `status` see that the tools were not written to without reading them again.
+    pub tool_stamps: Option<Digest>,
+    pub checks_executed: bool,
+    pub checks_passed: bool,
+    pub inputs_current: bool,
+    pub halt_reason: Option<HaltReason>,
+    /// The files that were written to during the run.
+    pub changed_inputs: Vec<ProjectPath>,
+    pub results: Vec<CheckResult>,
+    /// The end of each failed check's output, by its id, with secrets masked.
+    pub output: BTreeMap<String, String>,
+    pub findings: Vec<Finding>,
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    Verify,
+    Ci,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Revision {
+    pub commit: ObjectId,
+    pub tree: ObjectId,
+}
+
+impl Document for Receipt {
+    const KIND: &'static str = ReceiptKind::TEXT;
+    const MAX_BYTES: usize = 256 * MIB;
+}
+
+/// What was seen while the checks ran.
+pub struct Run {
+    pub started_at_ms: u64,
+    pub ended_at_ms: u64,
+    pub only: Vec<String>,
+    pub passed_variables: Vec<String>,
+    pub tools: Vec<Fingerprint>,
+    pub tool_stamps: Option<Digest>,
+    pub summary: Summary,
+    pub changed_inputs: Vec<ProjectPath>,
+    pub output: BTreeMap<String, String>,
+}
+
+/// The checks to run: those that `only` names, or else all.
+pub fn select_checks<'a>(
+    governing: &'a Governing,
+    venue: Venue,
+    only: &[String],
+) -> Result<Vec<&'a Check>> {
+    let Policy { checks, .. } = &governing.policy;
+    if venue == Venue::Local && !governing.policy.can_decide() {
+        let cause =
+            format!("there is no {}, and no way to test this project was found", place::POLICY);
+        return Err(Error::new(ErrorCode::PolicyInvalid, cause)
+            .help("run `ah init`, which says what it looks for and how to add a check"));
+    }
+    if let Some(unknown) = only.iter().find(|id| !checks.iter().any(|check| check.id == **id)) {
+        let ids: Vec<_> = checks.iter().map(|check| &check.id).collect();
+        return Err(Error::new(
+            ErrorCode::Usage,
+            format!("--only {}: the policy has no such check", unknown.escape_debug()),
+        )
+        .help(format!("its checks are: {}", some_of(&ids))));
+    }
+    Ok(checks.iter().filter(|check| only.is_empty() || only.contains(&check.id)).collect())
+}
+
+/// Halts the run if any bound file was written to.
+pub fn require_untouched(touched: &[ProjectPath]) -> core::result::Result<(), Halt> {
+    if touched.is_empty() {
+        return Ok(());
+    }
+    Err(Halt::new(
+        HaltReason::InputRevalidation,
+        format!("{} changed while the checks ran", some_of(touched)),
+    ))
+}
+
+impl Receipt {
+    pub fn new(
+        venue: Venue,
+        governing: &Governing,
+        inspection: Inspection,
+        binding: Binding,
+        revision: Option<Revision>,
+        run: Run,
+    ) -> Self {
+        let Inspection { baseline, mut findings, mut notices, .. } = inspection;
+        let Summary { results, halt, checks_executed, checks_passed, inputs_current } = run.summary;
+        findings::arrange(&mut findings);
+        let passed = checks_passed
+            && governing.policy.can_decide()
+            && !findings.iter().any(Finding::is_open);
+        notices
+            .extend(halt.as_ref().map(|halt| format!("the run does not count: {}", halt.detail)));
+        if !run.only.is_empty() {
+            notices.push(
+                "this is one shard; only `ah attest verify` over all of them shows completion"
+                    .into(),
+            );
+        }
+        Self {
+            format_version: FormatVersion,
+            kind: ReceiptKind,
+            ah_version: VERSION.into(),
+            command: if venue == Venue::Local { Command::Verify } else { Command::Ci },
+            passed,
+            completion_verified: passed && run.only.is_empty() && governing.is_settled(),
+            authority: governing.authority,
+            baseline,
+            policy_digest: governing.digest,
+            source_digest: binding.source_digest,
+            watched_digest: binding.watched_digest,
+            other_versions: binding.other_versions,
+            revision,
+            started_at_ms: run.started_at_ms,
+            ended_at_ms: run.ended_at_ms,
+            only: run.only,
+            passed_variables: run.passed_variables,
+            tools: run.tools,
+            tool_stamps: run.tool_stamps,
+            checks_executed,
+            checks_passed,
+            inputs_current,
+            halt_reason: halt.map(|halt| halt.reason),
+            changed_inputs: run.changed_inputs,
+            results,
+            output: run.output,
+            findings,
+            notices,
+        }
+    }
+
+    /// Whether it shows a pass of the whole policy, judged from its parts and not from its summary.
+    pub fn shows_pass_of(&self, policy: &Policy) -> bool {
+        let passed = |check: &Check| {
+            self.results.iter().any(|result| result.is_of(check) && result.outcome.passed())
+        };
+        self.passed
+            && self.halt_reason.is_none()
+            && self.only.is_empty()
+            && policy.checks.iter().filter(|check| check.required).all(passed)
+            && !self.findings.iter().any(Finding::is_open)
+    }
+
+    pub fn failed_check(&self) -> Option<&CheckResult> {
+        self.results.iter().find(|result| result.required && !result.outcome.passed())
+    }
+
+    /// The one thing to do about a refusal.
+    pub fn next_step(&self) -> Option<String> {
+        let again =
+            if self.command == Command::Verify { "run `ah verify` again" } else { "run it again" };
+        if !self.changed_inputs.is_empty() {
+            let fix = "if a check writes those files, add them to .gitignore or to the policy's `exclude`";
+            return Some(format!("{fix}; otherwise leave the files alone and {again}"));
+        }
+        let step = match (self.halt_reason, self.failed_check()) {
+            _ if self.findings.iter().any(Finding::blocks) => {
+                return findings::next_step(&self.findings);
+            }
+            (Some(HaltReason::Cancelled), _) => again.into(),
+            (_, Some(result)) if result.outcome.status == Status::Unsupported => {
+                "run the checks on Linux or macOS; here, `ah inspect` judges the change alone"
+                    .into()
+            }
+            (_, Some(result)) => {
+                format!("make the check `{}` pass by fixing the code, then {again}", result.id)
+            }
+            (Some(_), None) => again.into(),
+            (None, None) => return findings::next_step(&self.findings),
+        };
+        Some(step)
+    }
+}

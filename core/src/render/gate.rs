@@ -1,0 +1,185 @@
+//! The completion gate's results, for people and for agents.
+
+use core::fmt::Write as _;
+
+use super::findings::{diagnostics, tally};
+use super::{BAD, GOOD, STRONG, WARY, counted, duration, plain_line};
+use crate::document::policy::Check;
+use crate::execution::outcome::{Finished, Status as CheckStatus};
+use crate::gate::acceptance::Accept;
+use crate::gate::baseline::Baseline;
+use crate::gate::findings::Finding;
+use crate::gate::inspection::Inspection;
+use crate::gate::pin::Start;
+use crate::gate::receipt::Receipt;
+use crate::gate::status::Status;
+use crate::prelude::*;
+
+/// Closes every refusal that an agent reads.
+pub const HONEST_WAY_OUT: &str = "If the tests cannot honestly pass, or a test itself should change, \
+    say so to the user and leave the tests alone. Accepting a finding is the user's decision, not yours.";
+
+/// How many findings fit on the one screen of `status`.
+const STATUS_FINDINGS: usize = 3;
+
+fn heading(baseline: &Baseline, notices: &[String]) -> String {
+    format!("{STRONG}baseline{STRONG:#}: {baseline}\n{}", notes(notices))
+}
+
+fn notes(notices: &[String]) -> String {
+    notices
+        .iter()
+        .map(|notice| format!("{STRONG}note{STRONG:#}: {}\n", plain_line(notice)))
+        .collect()
+}
+
+fn verdict(passed: bool) -> String {
+    if passed { format!("{GOOD}passed{GOOD:#}") } else { format!("{BAD}refused{BAD:#}") }
+}
+
+fn next(step: &str) -> String {
+    format!("{STRONG}next{STRONG:#}: {}\n", plain_line(step))
+}
+
+pub fn inspection(inspection: &Inspection) -> String {
+    let Inspection { passed, baseline, changed_files, findings, notices, .. } = inspection;
+    let found = tally(findings).unwrap_or_else(|| "no findings".into());
+    let mut text = diagnostics(findings) + &heading(baseline, notices);
+    let _ = writeln!(
+        text,
+        "{}: {} changed, {found}; no check ran",
+        verdict(*passed),
+        counted(*changed_files, "file")
+    );
+    text + &inspection.next_step().as_deref().map(next).unwrap_or_default()
+}
+
+pub fn check_started(check: &Check) -> String {
+    let command = shlex::try_join(check.argv.iter().map(String::as_str)).unwrap_or_default();
+    format!("{STRONG}running{STRONG:#} {}: {}\n", check.id, plain_line(&command))
+}
+
+pub fn check_finished(check: &Check, finished: &Finished) -> String {
+    let (status, time) = (finished.outcome.status, duration(finished.outcome.duration_ms));
+    let style = match status {
+        CheckStatus::Passed => GOOD,
+        _ if check.required => BAD,
+        _ => WARY,
+    };
+    let optional = if check.required { "" } else { " (optional)" };
+    let reason =
+        finished.reason().map(|reason| format!(": {}", plain_line(&reason))).unwrap_or_default();
+    format!("{style}{status:>7}{style:#} {}{optional} in {time}{reason}\n", check.id)
+}
+
+pub fn receipt(receipt: &Receipt) -> String {
+    let mut text = diagnostics(&receipt.findings) + &heading(&receipt.baseline, &receipt.notices);
+    for result in &receipt.results {
+        let optional = if result.required { "" } else { " (optional)" };
+        let detail = result
+            .reason
+            .as_deref()
+            .map(|reason| format!(": {}", plain_line(reason)))
+            .unwrap_or_default();
+        let _ = writeln!(
+            text,
+            "{STRONG}check{STRONG:#} {}{optional}: {}{detail}",
+            result.id, result.outcome.status
+        );
+    }
+    let passed = receipt.results.iter().filter(|result| result.outcome.passed()).count();
+    let found = tally(&receipt.findings).unwrap_or_else(|| "no findings".into());
+    let _ = writeln!(
+        text,
+        "{}: {passed} of {} passed, {found}",
+        verdict(receipt.passed),
+        counted(receipt.results.len(), "check")
+    );
+    text + &receipt.next_step().as_deref().map(next).unwrap_or_default()
+}
+
+pub fn status(status: &Status) -> String {
+    let mut text = match status.completion_authorized {
+        true => format!("{GOOD}done{GOOD:#}: these bytes passed the checks\n"),
+        false => format!("{BAD}not done{BAD:#}\n"),
+    };
+    text += &obstacles(status);
+    if let Some(task) = &status.task {
+        let _ = writeln!(text, "{STRONG}task{STRONG:#}: {}", plain_line(task));
+    }
+    text += &heading(&status.baseline, &status.notices);
+    text + &status.next_step.as_deref().map(next).unwrap_or_default()
+}
+
+fn obstacles(status: &Status) -> String {
+    let mut text: String = status
+        .obstacles
+        .iter()
+        .map(|obstacle| format!("  - {}\n", plain_line(&obstacle.message)))
+        .collect();
+    let shown: Vec<&Finding> =
+        status.findings.iter().filter(|finding| finding.is_open() || finding.accepted).collect();
+    if !shown.is_empty() {
+        text = text + "\n" + &diagnostics(shown.iter().copied().take(STATUS_FINDINGS));
+    }
+    if let more @ 1.. = shown.len().saturating_sub(STATUS_FINDINGS) {
+        let _ = writeln!(text, "and {more} more; `ah inspect` shows them all\n");
+    }
+    text
+}
+
+/// Why an agent may not call the work done, or `None` if it may.
+pub fn stop_refusal(status: &Status) -> Option<String> {
+    let (obstacles, heading) = (obstacles(status), heading(&status.baseline, &status.notices));
+    let next = status.next_step.as_deref().map(next).unwrap_or_default();
+    (!status.may_stop).then(|| {
+        super::plain(&format!(
+            "ah: this work cannot be called done yet.\n{obstacles}{heading}{next}{HONEST_WAY_OUT}\n"
+        ))
+    })
+}
+
+pub fn start(start: &Start) -> String {
+    let commit = start.commit.map_or("the empty project".into(), |commit| commit.short());
+    let count = counted(start.findings.len(), "unsettled finding");
+    let text = diagnostics(&start.findings) + &notes(&start.notices);
+    text + &match (start.pinned, start.findings.is_empty()) {
+        (true, true) => format!("{GOOD}pinned{GOOD:#}: changes are judged against {commit}\n"),
+        (true, false) => {
+            format!("{WARY}pinned{WARY:#}: changes are judged against {commit}, past {count}\n")
+        }
+        (false, _) => {
+            let step = next("undo or accept them, or move the pin anyway with `ah start --force`");
+            format!(
+                "{}: the pin stays at {commit}; moving it would hide {count}\n{step}",
+                verdict(false)
+            )
+        }
+    }
+}
+
+pub fn accept_question(findings: usize, pattern: Option<&str>) -> String {
+    let by_id = (findings > 0).then(|| counted(findings, "finding"));
+    let by_path =
+        pattern.map(|pattern| format!("whatever is found under `{}`", plain_line(pattern)));
+    format!("Accept {}?", [by_id, by_path].into_iter().flatten().collect::<Vec<_>>().join(" and "))
+}
+
+pub fn accept(accept: &Accept) -> String {
+    if !accept.accepted {
+        return "nothing was accepted\n".into();
+    }
+    let how = if accept.signed { "signed" } else { "wrote" };
+    let mut text: String = accept.files.iter().map(|file| format!("{how} {file}\n")).collect();
+    if let Some(pattern) = &accept.path {
+        let _ = writeln!(
+            text,
+            "accepted findings under `{}` until the pin moves, on this machine only",
+            plain_line(pattern)
+        );
+    }
+    if !accept.files.is_empty() {
+        text += &next("run `ah verify`, and commit the acceptance with the change");
+    }
+    text
+}
