@@ -47,23 +47,39 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Init(commands::init::Arguments),
+    Start(commands::start::Arguments),
+    Inspect(commands::inspect::Arguments),
+    Verify(commands::verify::Arguments),
+    Status(commands::status::Arguments),
+    Accept(commands::accept::Arguments),
+    Ci(commands::ci::Arguments),
+    Explain(commands::explain::Arguments),
     Install(commands::install::Arguments),
     Uninstall(commands::uninstall::Arguments),
     Doctor(commands::doctor::Arguments),
     Hook(commands::hook::Arguments),
     Checks(commands::checks::Arguments),
     Attest(commands::attest::Arguments),
+    Completions(commands::completions::Arguments),
 }
 
 fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
     match command {
         Command::Init(arguments) => commands::init::run(arguments, json),
+        Command::Start(arguments) => commands::start::run(arguments, json),
+        Command::Inspect(arguments) => commands::inspect::run(arguments, json),
+        Command::Verify(arguments) => commands::verify::run(arguments, json),
+        Command::Status(arguments) => commands::status::run(arguments, json),
+        Command::Accept(arguments) => commands::accept::run(arguments, json),
+        Command::Ci(arguments) => commands::ci::run(arguments, json),
+        Command::Explain(arguments) => commands::explain::run(arguments, json),
         Command::Install(arguments) => commands::install::run(arguments, json),
         Command::Uninstall(arguments) => commands::uninstall::run(arguments, json),
         Command::Doctor(arguments) => commands::doctor::run(arguments, json),
         Command::Hook(arguments) => commands::hook::run(arguments, json),
         Command::Checks(arguments) => commands::checks::run(arguments, json),
         Command::Attest(arguments) => commands::attest::run(arguments, json),
+        Command::Completions(arguments) => commands::completions::run(arguments, json),
     }
 }
 
@@ -97,6 +113,6 @@ fn report(error: &Error, json: bool) -> Exit {
     if json {
         terminal::json(error);
     }
-    terminal::err(format_args!("error: {error}\n"));
+    terminal::err(format_args!("error: {}\n", ah_core::render::plain(&error.message)));
     Exit::Stop
 }

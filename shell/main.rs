@@ -5,15 +5,19 @@ mod clock;
 mod commands;
 mod evidence;
 mod files;
+mod gate;
 mod git;
+mod output;
 mod process;
+mod project;
 mod scratch;
 mod snapshot;
 mod terminal;
+mod threads;
 mod tools;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    cli::run().into()
+    threads::with_room(cli::run).unwrap_or(cli::Exit::Stop).into()
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 
+use ah_core::error::{Error, ErrorCode, Result};
 use serde::Serialize;
 
 /// Prints text on stdout. Styles are dropped unless it is a terminal that wants colour.
@@ -24,4 +25,24 @@ pub fn json(document: &impl Serialize) {
 
 pub fn stdout_is_terminal() -> bool {
     std::io::stdout().is_terminal()
+}
+
+/// Prints a result as its JSON document, or as `text` has it.
+pub fn print<T: Serialize>(result: &T, as_json: bool, text: impl FnOnce(&T) -> String) {
+    if as_json { json(result) } else { out(text(result)) }
+}
+
+/// Asks a yes-or-no question of the person at the terminal.
+pub fn confirm(question: &str) -> Result<bool> {
+    if !std::io::stdin().is_terminal() {
+        let error =
+            Error::new(ErrorCode::Usage, "there is no terminal on which to ask for confirmation");
+        return Err(
+            error.help("run this in a terminal, or pass --yes if the decision is yours to make")
+        );
+    }
+    err(format_args!("{question} [y/N] "));
+    let mut answer = String::new();
+    let _ = std::io::stdin().read_line(&mut answer);
+    Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
 }

@@ -1,9 +1,17 @@
 //! One file a command. Each gathers, asks the core, acts and prints.
 
+pub mod accept;
 pub mod attest;
 pub mod checks;
+pub mod ci;
+pub mod completions;
 pub mod doctor;
+pub mod explain;
 pub mod hook;
 pub mod init;
+pub mod inspect;
 pub mod install;
+pub mod start;
+pub mod status;
 pub mod uninstall;
+pub mod verify;

@@ -30,6 +30,11 @@ impl Checkout {
     pub fn is_linked(&self) -> bool {
         self.own != self.common
     }
+
+    pub fn is_submodule(&self) -> bool {
+        let kept_elsewhere = !self.is_linked() && self.own != self.root.join(".git");
+        kept_elsewhere && self.own.iter().any(|name| name == "modules")
+    }
 }
 
 /// The path that one of git's one-line files holds after `label`.

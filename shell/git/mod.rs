@@ -1,5 +1,13 @@
 //! Questions for git, through its plumbing.
 
 mod checkout;
+mod command;
+mod commit_files;
+mod objects;
+mod repository;
+mod versions;
 
 pub use checkout::Checkout;
+pub use commit_files::CommitFiles;
+pub use repository::Repository;
+pub use versions::Versions;

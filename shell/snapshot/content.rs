@@ -8,7 +8,7 @@ use ah_core::error::{Error, ErrorCode, Result};
 use ah_core::inputs::EntryKind;
 use ah_core::path::ProjectPath;
 
-use super::{Found, Proceed, unreadable};
+use super::{Proceed, unreadable};
 use crate::files;
 
 pub type Buffer = Vec<u8>;
@@ -20,24 +20,24 @@ pub fn buffer() -> Buffer {
 /// Passes a file's bytes, or a link's text, to `sink`: exactly as many as the listing promised.
 pub fn stream(
     root: &Path,
-    file: &Found,
+    (path, kind, size): (&ProjectPath, EntryKind, u64),
     buffer: &mut Buffer,
     proceed: Proceed,
     mut sink: impl FnMut(&[u8]),
 ) -> Result<()> {
-    let location = files::locate(root, &file.path);
+    let location = files::locate(root, path);
     let failed = |cause: io::Error| match cause.kind() {
-        io::ErrorKind::NotFound => changed_while_read(&file.path),
-        _ => unreadable(&file.path, cause),
+        io::ErrorKind::NotFound => changed_while_read(path),
+        _ => unreadable(path, cause),
     };
     proceed()?;
-    if file.kind == EntryKind::Symlink {
+    if kind == EntryKind::Symlink {
         sink(&link_text(&location).map_err(failed)?);
         return Ok(());
     }
     let mut opened = open_without_following(&location).map_err(failed)?;
     let mut total = 0;
-    while total <= file.stamp.size {
+    while total <= size {
         let count = match opened.read(buffer) {
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
             result => result.map_err(failed)?,
@@ -46,11 +46,11 @@ pub fn stream(
         sink(buffer.get(..count).unwrap_or_default());
         total += count as u64;
         // A short read that ends at the listed size is the end: asking again would cost a call.
-        if count == 0 || (count < buffer.len() && total == file.stamp.size) {
+        if count == 0 || (count < buffer.len() && total == size) {
             break;
         }
     }
-    if total == file.stamp.size { Ok(()) } else { Err(changed_while_read(&file.path)) }
+    if total == size { Ok(()) } else { Err(changed_while_read(path)) }
 }
 
 pub fn link_text(link: &Path) -> io::Result<Vec<u8>> {

@@ -34,7 +34,13 @@ pub fn read_inputs(root: &Path, policy: &Policy, proceed: Proceed) -> Result<Vec
         let mut digest = None;
         if file.kind != EntryKind::Directory {
             let mut hasher = Hasher::default();
-            content::stream(root, &file, buffer, proceed, |bytes| hasher.update(bytes))?;
+            content::stream(
+                root,
+                (&file.path, file.kind, file.stamp.size),
+                buffer,
+                proceed,
+                |bytes| hasher.update(bytes),
+            )?;
             digest = Some(hasher.finish());
         }
         Ok(Entry { path: file.path, kind: file.kind, digest })

@@ -13,8 +13,8 @@ use rayon::prelude::*;
 
 use super::ignore_rules::{Anchor, IgnoreRules};
 use super::{Proceed, unreadable};
-use crate::files;
 use crate::git::Checkout;
+use crate::{files, threads};
 
 /// Files by which a virtualenv, a conda environment and a cache say what they are.
 const DEPENDENCY_MARKERS: [&[u8]; 3] = [b"pyvenv.cfg", b"conda-meta", b"CACHEDIR.TAG"];
@@ -60,6 +60,7 @@ enum Listed {
 impl Walk<'_> {
     /// What `keeps` chose, in byte order of the paths.
     pub fn run(&self) -> Result<Vec<Found>> {
+        threads::start_pool();
         let count = AtomicUsize::new(0);
         let rules = match Checkout::at(self.root) {
             Some(_) => IgnoreRules::default(),

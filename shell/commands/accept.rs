@@ -1,0 +1,94 @@
+//! `ah accept`.
+
+use std::path::{Path, PathBuf};
+
+use ah_core::document::to_json;
+use ah_core::error::Result;
+use ah_core::gate::acceptance::{self, Accept, Acceptance};
+use ah_core::gate::findings::Finding;
+use ah_core::gate::pin::{AcceptedPaths, Pin};
+use ah_core::render;
+
+use crate::cli::Exit;
+use crate::gate::Gate;
+use crate::gate::store::Store;
+use crate::project::Project;
+use crate::{clock, files, terminal};
+
+/// Record that a finding is a wanted change
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ah accept 3f9c2a71be04 --reason \"the limit is now 30 kg\"")]
+pub struct Arguments {
+    /// The ids that `ah inspect` or `ah verify` printed
+    #[arg(value_name = "ID", required_unless_present = "path")]
+    ids: Vec<String>,
+    /// Accept in advance whatever is found in these files: locally, for the current pin
+    #[arg(long, value_name = "GLOB")]
+    path: Option<String>,
+    /// Why the change is right
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+    /// The ref that the findings were made against
+    #[arg(long, value_name = "REF")]
+    base_ref: Option<String>,
+    /// Sign with this SSH key; the default is git's SSH signing key, if one is set
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    /// Do not ask
+    #[arg(long)]
+    yes: bool,
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
+    let Arguments { ids, path, reason, base_ref, key: _, yes } = arguments;
+    acceptance::require_reason(&reason)?;
+    let project = Project::find(Path::new("."))?;
+    let gate = Gate::local(&project, base_ref.as_deref())?;
+    let in_advance = path
+        .as_deref()
+        .map(|pattern| AcceptedPaths::new(pattern, &reason, &gate.governing.policy))
+        .transpose()?;
+    let known = if ids.is_empty() { Vec::new() } else { known_findings(&gate)? };
+    let chosen = acceptance::select(&ids, &known)?;
+
+    terminal::err(render::findings::diagnostics(chosen.iter().copied()));
+    let mut accept = Accept::default();
+    if yes || terminal::confirm(&render::gate::accept_question(chosen.len(), path.as_deref()))? {
+        let staging = files::local_folder(&project.root)?;
+        for finding in chosen {
+            let (file, acceptance) =
+                (Acceptance::file(finding), Acceptance::new(finding, &reason, clock::now_ms()));
+            gate.view(None)
+                .lend(|trees| gate.acceptances(trees).require_to_count(&acceptance, finding))??;
+            files::write_atomically(
+                &files::locate(&project.root, &file),
+                to_json(&acceptance).as_bytes(),
+                &staging,
+            )?;
+            accept.files.push(file);
+        }
+        if let Some(paths) = in_advance {
+            add_to_pin(&gate, paths)?;
+        }
+        (accept.accepted, accept.path) = (true, path);
+    }
+    terminal::print(&accept, json, render::gate::accept);
+    Ok(accept.accepted.into())
+}
+
+/// Today's findings, and those that only the last run could make.
+fn known_findings(gate: &Gate) -> Result<Vec<Finding>> {
+    let mut findings = gate.inspect(&gate.observe(&|| Ok(()))?)?.findings;
+    findings.extend(gate.view(None).lend(|trees| gate.governing.first_policy(trees))?);
+    let receipt = Store::of(&gate.project).receipt().ok().flatten();
+    Ok(acceptance::candidates(findings, receipt))
+}
+
+/// Where nothing is pinned, today's baseline becomes the pin.
+fn add_to_pin(gate: &Gate, paths: AcceptedPaths) -> Result<()> {
+    let store = Store::of(&gate.project);
+    let lock = store.lock()?;
+    let mut pin = store.pin()?.unwrap_or_else(|| Pin::at(gate.baseline.commit, clock::now_ms()));
+    pin.accepted_paths.push(paths);
+    store.save_pin(&pin, &lock)
+}

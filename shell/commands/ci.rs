@@ -1,0 +1,45 @@
+//! `ah ci`.
+
+use std::path::PathBuf;
+
+use ah_core::error::Result;
+use ah_core::execution::ledger::OnFailure;
+use ah_core::gate::acceptance::Venue;
+
+use crate::cli::Exit;
+use crate::gate::Gate;
+use crate::gate::verification::{self, Options};
+use crate::output::{Format, Output};
+use crate::project::Project;
+
+/// Verify a pull request under its base's policy, trusting no local state
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ah ci --base-ref origin/main --format github")]
+pub struct Arguments {
+    /// The project, or any folder inside it
+    #[arg(default_value = ".")]
+    target: PathBuf,
+    /// The branch that the change is to be merged into
+    #[arg(long, value_name = "REF")]
+    base_ref: String,
+    /// How to print the result
+    #[arg(long, value_name = "F")]
+    format: Option<Format>,
+    /// Run only this check, as one shard; may be repeated
+    #[arg(long, value_name = "CHECK")]
+    only: Vec<String>,
+    /// Count unsigned acceptances, where code owners guard .agentic/accepted
+    #[arg(long)]
+    trust_accepted: bool,
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
+    let output = Output::new(arguments.format, json)?;
+    let venue = Venue::Ci { trust_accepted: arguments.trust_accepted };
+    let gate =
+        Gate::open(&Project::find(&arguments.target)?, venue, Some(&arguments.base_ref), None)?;
+    let options = Options { on_failure: OnFailure::Stop, only: &arguments.only, output: &output };
+    let (receipt, _) = verification::verify(&gate, &options)?;
+    output.receipt(&receipt, &gate)?;
+    Ok(receipt.passed.into())
+}

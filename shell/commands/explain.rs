@@ -1,0 +1,20 @@
+//! `ah explain`.
+
+use ah_core::error::Result;
+use ah_core::render::rules::Explained;
+
+use crate::cli::Exit;
+use crate::terminal;
+
+/// Say what a finding's code means, with examples
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ah explain ASSERTION_WEAKENED")]
+pub struct Arguments {
+    /// The code, as a finding shows it
+    code: String,
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
+    terminal::print(&Explained::named(&arguments.code)?, json, Explained::text);
+    Ok(Exit::Yes)
+}

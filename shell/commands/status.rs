@@ -1,0 +1,26 @@
+//! `ah status`.
+
+use std::path::PathBuf;
+
+use ah_core::error::Result;
+use ah_core::render;
+
+use crate::cli::Exit;
+use crate::gate::Gate;
+use crate::project::Project;
+use crate::terminal;
+
+/// Say whether the work may be called done, and if not, the next step
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ah status --json")]
+pub struct Arguments {
+    /// The project, or any folder inside it
+    #[arg(default_value = ".")]
+    target: PathBuf,
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
+    let status = Gate::local(&Project::find(&arguments.target)?, None)?.status()?;
+    terminal::print(&status, json, render::gate::status);
+    Ok(Exit::Yes)
+}

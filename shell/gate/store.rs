@@ -1,0 +1,156 @@
+//! A worktree's local state: a fixed set of files, each replaced whole.
+
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ah_core::document::{self, Document, to_json};
+use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::gate::cache::Cache;
+use ah_core::gate::listing;
+use ah_core::gate::objects::ObjectFormat;
+use ah_core::gate::pin::Pin;
+use ah_core::gate::receipt::Receipt;
+use ah_core::path::place;
+use tempfile::NamedTempFile;
+
+use crate::project::Project;
+use crate::{files, snapshot};
+
+const PIN: &str = "pin.json";
+const RECEIPT: &str = "receipt.json";
+const VERIFIED_FILES: &str = "verified-files";
+const CACHE: &str = "digests";
+const LOCK: &str = "lock";
+
+/// Room for a record of each of a million files.
+const MAX_LISTING_BYTES: usize = 1 << 30;
+
+/// A staged file older than this was left by a process that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(600);
+
+pub struct Store {
+    root: PathBuf,
+}
+
+/// Held by whoever changes the pin or the receipt. The system releases it however the holder ends.
+pub struct Lock {
+    _file: File,
+}
+
+impl Store {
+    pub fn of(project: &Project) -> Self {
+        Self { root: project.root.clone() }
+    }
+
+    pub fn lock(&self) -> Result<Lock> {
+        let folder = files::local_folder(&self.root)?;
+        let path = folder.join(LOCK);
+        let file = File::options()
+            .append(true)
+            .create(true)
+            .open(&path)
+            .map_err(files::failed("open", &path))?;
+        match file.try_lock() {
+            Ok(()) => sweep(&folder),
+            Err(TryLockError::Error(cause)) => return Err(files::failed("lock", &path)(cause)),
+            Err(TryLockError::WouldBlock) => {
+                let cause =
+                    format!("another `ah` is at work here and holds {}/{LOCK}", place::LOCAL);
+                return Err(Error::new(ErrorCode::Locked, cause)
+                    .help("wait for it to finish, and run this again"));
+            }
+        }
+        Ok(Lock { _file: file })
+    }
+
+    pub fn pin(&self) -> Result<Option<Pin>> {
+        self.document(PIN).map_err(|error| match error.code {
+            ErrorCode::UpgradeRequired => error,
+            _ => Error::new(
+                ErrorCode::StateDamaged,
+                format!("the pin is damaged: {}", error.cause()),
+            )
+            .help("check that what is committed is sound, and pin HEAD with `ah start --force`"),
+        })
+    }
+
+    pub fn save_pin(&self, pin: &Pin, _: &Lock) -> Result<()> {
+        self.write(PIN, to_json(pin).as_bytes())
+    }
+
+    pub fn receipt(&self) -> Result<Option<Receipt>> {
+        self.document(RECEIPT)
+    }
+
+    pub fn withdraw_receipt(&self, _: &Lock) -> Result<()> {
+        files::remove(&self.path(RECEIPT))
+    }
+
+    /// The receipt is written last, so it never stands beside another run's list of files.
+    pub fn save_receipt(&self, receipt: &Receipt, files: &[listing::File], _: &Lock) -> Result<()> {
+        self.write(VERIFIED_FILES, &listing::record(files))?;
+        self.write(RECEIPT, to_json(receipt).as_bytes())
+    }
+
+    pub fn verified_files(&self) -> Vec<u8> {
+        self.listing(VERIFIED_FILES)
+    }
+
+    pub fn cache(&self, format: ObjectFormat) -> Cache {
+        Cache::open(self.listing(CACHE), format)
+    }
+
+    /// Call it before reading the files that the cache will hold. A cache that cannot be written
+    /// is no failure.
+    pub fn begin_cache(&self) -> Option<CacheDraft> {
+        let folder = files::local_folder(&self.root).ok()?;
+        sweep(&folder);
+        let file = NamedTempFile::with_prefix_in(files::STAGED_PREFIX, &folder).ok()?;
+        let begun_ns = snapshot::stamp(&file.as_file().metadata().ok()?).ctime_ns;
+        (begun_ns != 0).then(|| CacheDraft { file, begun_ns, path: folder.join(CACHE) })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.root.join(place::LOCAL).join(name)
+    }
+
+    fn document<T: Document>(&self, name: &str) -> Result<Option<T>> {
+        let bytes = files::read(&self.path(name), T::MAX_BYTES)?;
+        bytes.map(|bytes| document::read(&format!("{}/{name}", place::LOCAL), &bytes)).transpose()
+    }
+
+    fn listing(&self, name: &str) -> Vec<u8> {
+        files::read(&self.path(name), MAX_LISTING_BYTES).ok().flatten().unwrap_or_default()
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        files::write_atomically(&self.path(name), bytes, &files::local_folder(&self.root)?)
+    }
+}
+
+pub struct CacheDraft {
+    file: NamedTempFile,
+    begun_ns: i64,
+    path: PathBuf,
+}
+
+impl CacheDraft {
+    pub fn finish(mut self, files: &[listing::File], format: ObjectFormat) {
+        if self.file.write_all(&Cache::write(files, format, self.begun_ns)).is_ok() {
+            let _ = self.file.persist(self.path);
+        }
+    }
+}
+
+fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(files::STAGED_PREFIX)
+            && age() > Some(ABANDONED_AFTER)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

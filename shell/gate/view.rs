@@ -1,0 +1,183 @@
+//! The baseline and the working tree, lent to the core's rules.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use ah_core::digest::Digest;
+use ah_core::document::globs::Globs;
+use ah_core::error::{Error, Result};
+use ah_core::gate::comparison::Folders;
+use ah_core::gate::listing::{self, File};
+use ah_core::gate::objects::{Mode, ObjectId, with_plain_line_ends};
+use ah_core::inputs::EntryKind;
+use ah_core::integrity::{MAX_ANALYSED_BYTES, Side, Trees, Unread};
+use ah_core::path::ProjectPath;
+
+use crate::git::CommitFiles;
+use crate::snapshot::{Walk, content};
+use crate::{files, threads};
+
+pub type Content = std::result::Result<Arc<[u8]>, Unread>;
+
+pub struct View<'a> {
+    root: &'a Path,
+    before: &'a CommitFiles,
+    listing: Option<&'a [File]>,
+    read: Mutex<BTreeMap<(Side, ProjectPath), Content>>,
+    failure: OnceLock<Error>,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn new(
+        root: &'a Path,
+        before: &'a CommitFiles,
+        listing: Option<&'a [File]>,
+    ) -> Self {
+        Self { root, before, listing, read: Mutex::default(), failure: OnceLock::new() }
+    }
+
+    /// Gives `judge`'s answer, unless something that it asked for could not be read.
+    pub fn lend<R>(self, judge: impl FnOnce(&dyn Trees) -> R) -> Result<R> {
+        let answer = judge(&self);
+        self.failure.into_inner().map_or(Ok(answer), Err)
+    }
+
+    fn or_note<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.failure.get_or_init(|| error)).ok()
+    }
+
+    fn read_before(&self, path: &ProjectPath) -> Result<Content> {
+        let Some(blob) = self.before.blob_id(path)? else { return Ok(Err(Unread::Absent)) };
+        self.read_blob(path, blob)
+    }
+
+    fn read_blob(&self, path: &ProjectPath, blob: ObjectId) -> Result<Content> {
+        Ok(self
+            .before
+            .content(path, blob, MAX_ANALYSED_BYTES)?
+            .map(Arc::from)
+            .ok_or(Unread::TooLarge))
+    }
+
+    fn read_after(&self, path: &ProjectPath) -> Result<Content> {
+        let listed = match self.listing.map(|files| listing::find(files, path)) {
+            Some(Some(file)) if file.standing.inspected => Some(file),
+            Some(_) => return Ok(Err(Unread::Absent)),
+            None => None,
+        };
+        let bytes = match read_working(self.root, path, listed)? {
+            Ok(bytes) => bytes,
+            Err(unread) => return Ok(Err(unread)),
+        };
+        // As git would stage it: line ends are converted unless the baseline's file has CRLF too.
+        let has_crlf = |bytes: Arc<[u8]>| matches!(with_plain_line_ends(&bytes), Cow::Owned(_));
+        Ok(Ok(match with_plain_line_ends(&bytes) {
+            Cow::Owned(plain) if !self.read(Side::Before, path).is_ok_and(has_crlf) => plain.into(),
+            _ => bytes.into(),
+        }))
+    }
+
+    fn list_after(&self, folder: &ProjectPath) -> Vec<ProjectPath> {
+        if let Some(files) = self.listing {
+            return listing::files_in(files, folder);
+        }
+        let entries =
+            fs::read_dir(files::locate(self.root, folder)).into_iter().flatten().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
+        let mut paths: Vec<_> =
+            files.map(|entry| folder.join(entry.file_name().as_encoded_bytes())).collect();
+        paths.sort();
+        paths
+    }
+
+    fn all_after(&self) -> Result<Vec<ProjectPath>> {
+        if let Some(files) = self.listing {
+            return Ok(files
+                .iter()
+                .filter(|file| file.standing.inspected)
+                .map(|file| file.path().clone())
+                .collect());
+        }
+        let walk = Walk {
+            root: self.root,
+            exclude: &Globs::default(),
+            enters: &|_, cover| !cover.hides(),
+            keeps: &|_, kind, cover| kind != EntryKind::Directory && !cover.hides(),
+            tracked: &|_| false,
+            proceed: &|| Ok(()),
+        };
+        Ok(walk.run()?.into_iter().map(|found| found.path).collect())
+    }
+}
+
+/// A working file's exact bytes, which must be the ones that were `listed`.
+pub(super) fn read_working(
+    root: &Path,
+    path: &ProjectPath,
+    listed: Option<&File>,
+) -> Result<std::result::Result<Vec<u8>, Unread>> {
+    let location = files::locate(root, path);
+    let bytes = match fs::symlink_metadata(&location) {
+        Ok(file) if file.len() > MAX_ANALYSED_BYTES as u64 && file.is_file() => {
+            return Ok(Err(Unread::TooLarge));
+        }
+        Ok(file) if file.is_symlink() => {
+            Some(content::link_text(&location).map_err(files::failed("read", &location))?)
+        }
+        Ok(file) if file.is_file() => files::read(&location, MAX_ANALYSED_BYTES)?,
+        Err(cause) if !files::is_absent(&cause) => {
+            return Err(files::failed("read", &location)(cause));
+        }
+        _ => None,
+    };
+    if listed.is_some_and(|file| file.entry.digest != bytes.as_deref().map(Digest::of)) {
+        return Err(content::changed_while_read(path));
+    }
+    Ok(bytes.ok_or(Unread::Absent))
+}
+
+impl Trees for View<'_> {
+    fn read(&self, side: Side, path: &ProjectPath) -> Content {
+        let known = || self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (side, path.clone());
+        if let Some(content) = known().get(&key) {
+            return content.clone();
+        }
+        let content = match side {
+            Side::Before => self.read_before(path),
+            Side::After => self.read_after(path),
+        };
+        let content = self.or_note(content).unwrap_or(Err(Unread::Failed));
+        known().insert(key, content.clone());
+        content
+    }
+
+    fn files_in(&self, side: Side, folder: &ProjectPath) -> Vec<ProjectPath> {
+        if side == Side::After {
+            return self.list_after(folder);
+        }
+        let tree = self.or_note(self.before.folder(folder)).unwrap_or_default();
+        tree.iter()
+            .filter(|(_, entry)| matches!(entry.mode, Mode::Blob(_)))
+            .map(|(name, _)| folder.join(name))
+            .collect()
+    }
+
+    fn all_files(&self, side: Side) -> Vec<ProjectPath> {
+        let paths = match side {
+            Side::Before => {
+                self.before.all().map(|all| all.into_iter().map(|(path, _)| path).collect())
+            }
+            Side::After => self.all_after(),
+        };
+        self.or_note(paths).unwrap_or_default()
+    }
+
+    fn join(&self, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+        threads::start_pool();
+        rayon::join(left, right);
+    }
+}

@@ -1,0 +1,126 @@
+//! A project's files at one commit, read a folder at a time, submodules too.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ah_core::error::Result;
+use ah_core::gate::comparison::Folders;
+use ah_core::gate::objects::{Mode, ObjectId, Tree, TreeEntry, parse_tree};
+use ah_core::path::ProjectPath;
+
+use super::Checkout;
+use super::objects::{self, Objects};
+use crate::files;
+use crate::project::Project;
+
+pub struct CommitFiles {
+    root: PathBuf,
+    top: Folder,
+    known: Mutex<HashMap<ProjectPath, Folder>>,
+}
+
+#[derive(Clone)]
+struct Folder {
+    entries: Arc<Tree>,
+    /// Of the repository or submodule that the folder is in.
+    objects: Arc<Objects>,
+}
+
+impl Folder {
+    fn read(objects: &Arc<Objects>, tree: Option<ObjectId>) -> Result<Self> {
+        let entries = match tree {
+            None => Tree::new(),
+            Some(id) => {
+                let content = objects.read(id, usize::MAX)?.unwrap_or_default();
+                parse_tree(&content, id.format()).ok_or_else(|| objects::damaged(id))?
+            }
+        };
+        Ok(Self { entries: entries.into(), objects: objects.clone() })
+    }
+
+    /// `checkout` finds the submodule of that name, if it is checked out.
+    fn enter(&self, name: &[u8], checkout: impl FnOnce() -> Option<Checkout>) -> Result<Self> {
+        match self.entries.get(name) {
+            Some(&TreeEntry { mode: Mode::Tree, id }) => Self::read(&self.objects, Some(id)),
+            Some(&TreeEntry { mode: Mode::Submodule, id }) if let Some(checkout) = checkout() => {
+                let objects = Arc::new(Objects::open(&checkout)?);
+                Self::read(&objects, Some(objects.tree_of(id)?))
+            }
+            _ => Self::read(&self.objects, None),
+        }
+    }
+}
+
+impl CommitFiles {
+    pub(super) fn new(
+        project: &Project,
+        objects: &Arc<Objects>,
+        tree: Option<ObjectId>,
+    ) -> Result<Self> {
+        let top = project
+            .prefix()
+            .names()
+            .try_fold(Folder::read(objects, tree)?, |folder, name| folder.enter(name, || None))?;
+        Ok(Self { root: project.root.clone(), top, known: Mutex::default() })
+    }
+
+    fn open(&self, path: &ProjectPath) -> Result<Folder> {
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        if path.is_root() {
+            return Ok(self.top.clone());
+        }
+        if let Some(folder) = known().get(path) {
+            return Ok(folder.clone());
+        }
+        let folder = self
+            .open(&path.parent())?
+            .enter(path.name(), || Checkout::at(&files::locate(&self.root, path)))?;
+        known().insert(path.clone(), folder.clone());
+        Ok(folder)
+    }
+
+    /// The file, link, folder or submodule at `path`.
+    pub fn entry(&self, path: &ProjectPath) -> Result<Option<TreeEntry>> {
+        Ok(self.open(&path.parent())?.entries.get(path.name()).copied())
+    }
+
+    /// The id of the file or link at `path`.
+    pub fn blob_id(&self, path: &ProjectPath) -> Result<Option<ObjectId>> {
+        Ok(self
+            .entry(path)?
+            .filter(|entry| matches!(entry.mode, Mode::Blob(_)))
+            .map(|entry| entry.id))
+    }
+
+    /// The content of `blob`, which is at `path`. `None` if it is larger than `limit`.
+    pub fn content(
+        &self,
+        path: &ProjectPath,
+        blob: ObjectId,
+        limit: usize,
+    ) -> Result<Option<Vec<u8>>> {
+        self.open(&path.parent())?.objects.read(blob, limit)
+    }
+
+    /// Every file and link, in byte order of their paths.
+    pub fn all(&self) -> Result<Vec<(ProjectPath, TreeEntry)>> {
+        let (mut found, mut folders) = (Vec::new(), vec![ProjectPath::ROOT]);
+        while let Some(folder) = folders.pop() {
+            for (name, entry) in &*self.folder(&folder)? {
+                match entry.mode {
+                    Mode::Blob(_) => found.push((folder.join(name), *entry)),
+                    Mode::Tree | Mode::Submodule => folders.push(folder.join(name)),
+                }
+            }
+        }
+        found.sort_by(|(left, _), (right, _)| left.cmp(right));
+        Ok(found)
+    }
+}
+
+impl Folders for CommitFiles {
+    fn folder(&self, path: &ProjectPath) -> Result<Arc<Tree>> {
+        Ok(self.open(path)?.entries)
+    }
+}
