@@ -7,6 +7,7 @@ mod overlay;
 pub mod preservation;
 pub mod rules;
 pub mod runners;
+pub mod syntax;
 
 pub use change::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
 pub use finding::{Detection, Level};
