@@ -1,5 +1,6 @@
 //! Runs one command under the core's supervisor. Each platform has a module with the same names.
 
+mod echo;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 #[path = "unix/mod.rs"]
 mod platform;
@@ -16,6 +17,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ah_core::error::{Error, ErrorCode, Result};
 use ah_core::execution::outcome::{Finished, Stream, Trouble};
 use ah_core::execution::supervisor::Limits;
+
+pub use echo::Echo;
 
 /// Whether this platform can run checks. Where it cannot, [`run`] starts nothing and says so.
 pub const SUPPORTED: bool = platform::SUPPORTED;
@@ -34,7 +37,8 @@ pub struct Launch {
     pub limits: Limits,
 }
 
-/// Sees output as it arrives. Limits are not enforced while it runs, so it should not block.
+/// Sees output as it arrives. Limits are not enforced while it runs, so it should not block;
+/// an [`Echo`] does not.
 pub type Sink<'a> = &'a mut dyn FnMut(Stream, &[u8]);
 
 /// Runs a command until it and its process group are gone.

@@ -1,1 +1,7 @@
-//! Imported evidence, and whether it adds up to completion.
+//! Saved evidence, and whether it still shows that the work is complete.
+
+pub mod completion;
+pub mod governance;
+pub mod manifest;
+pub mod rejection;
+mod saved_run;

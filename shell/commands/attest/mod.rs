@@ -1,5 +1,7 @@
 //! `ah attest`.
 
+pub mod ssh_keygen;
+
 use ah_core::error::{Error, ErrorCode, Result};
 
 use crate::cli::Exit;

@@ -1,0 +1,101 @@
+//! Settings for the machine at hand, so that nobody types absolute paths.
+
+use super::tool::{self, Interpreter};
+use crate::document::FormatVersion;
+use crate::document::policy::{Check, MAX_TIME_MS, Policy};
+use crate::document::settings::{Binding, Host, Settings, SettingsKind};
+use crate::error::{Error, ErrorCode, Result};
+use crate::prelude::*;
+
+/// Variables that toolchains need to find themselves. None of them holds a secret, which matters
+/// because settings are copied into every review and report.
+const CARRIED_OVER: &[&str] = &[
+    "CARGO_HOME",
+    "GOCACHE",
+    "GOPATH",
+    "GOROOT",
+    "HOME",
+    "JAVA_HOME",
+    "LANG",
+    "PYENV_ROOT",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "TMPDIR",
+    "VIRTUAL_ENV",
+];
+
+/// Time for reading the inputs and tools, on top of the checks' own limits.
+const REVIEW_ALLOWANCE_MS: u64 = 60_000;
+
+/// A program that was found.
+pub struct Located {
+    pub path: String,
+    /// The file's first bytes.
+    pub head: Vec<u8>,
+}
+
+/// The machine to bind to.
+pub trait Surroundings {
+    fn variable(&self, name: &str) -> Option<String>;
+    /// Finds `program` as a shell in the check's folder would.
+    fn locate(&self, program: &str, check: &Check) -> Result<Option<Located>>;
+}
+
+pub fn bind(policy: &Policy, host: &Host, machine: &impl Surroundings) -> Result<Settings> {
+    let mut tools = BTreeMap::new();
+    for check in &policy.checks {
+        let binding = bind_check(check, host, machine)?;
+        if *tools.entry(check.program().to_string()).or_insert(binding.clone()) != binding {
+            let cause = "another check has the same name for a different program";
+            return Err(unbound(check, cause, "spell the two differently in `argv`"));
+        }
+    }
+    let search_path = machine.variable("PATH").unwrap_or_default();
+    let mut seen = BTreeSet::new();
+    let folders = search_path.split(host.path_separator());
+    let folders: Vec<_> = folders.filter(|it| host.is_absolute(it) && seen.insert(*it)).collect();
+    let environment = CARRIED_OVER
+        .iter()
+        .filter_map(|&name| Some((name.to_string(), machine.variable(name)?)))
+        .chain([("PATH".into(), folders.join(host.path_separator()))])
+        .chain(policy.environment.set.clone())
+        .collect();
+    let checks_ms: u64 = policy.checks.iter().map(|check| check.timeout_ms).sum();
+    let max_total_ms = (checks_ms + REVIEW_ALLOWANCE_MS).min(MAX_TIME_MS);
+    Ok(Settings {
+        format_version: FormatVersion,
+        kind: SettingsKind,
+        tools,
+        environment,
+        max_total_ms,
+    })
+}
+
+fn bind_check(check: &Check, host: &Host, machine: &impl Surroundings) -> Result<Binding> {
+    let locate = |program: &str| {
+        machine.locate(program, check)?.ok_or_else(|| {
+            let cause = format!("{program:?} was not found");
+            unbound(check, &cause, "install it, or activate the environment that puts it on PATH")
+        })
+    };
+    let found = locate(check.program())?;
+    if tool::is_native(&found.head, host) {
+        return Ok(Binding::Native(found.path));
+    }
+    let by_hand = "start `argv` with the interpreter, and give it the script as an argument";
+    let Some(Interpreter { program, has_arguments: false }) = tool::interpreter(&found.head) else {
+        let cause = format!("{} is not native, nor a script with a plain `#!` line", found.path);
+        return Err(unbound(check, &cause, by_hand));
+    };
+    let interpreter = locate(program)?;
+    if !tool::is_native(&interpreter.head, host) {
+        let cause = format!("the interpreter {} is itself a script", interpreter.path);
+        return Err(unbound(check, &cause, "put the real interpreter first on PATH"));
+    }
+    Ok(Binding::Script { interpreter: interpreter.path, script: found.path })
+}
+
+fn unbound(check: &Check, cause: &str, help: &str) -> Error {
+    let cause = format!("cannot bind `argv[0]` of the check `{}`: {cause}", check.id);
+    Error::new(ErrorCode::ToolInvalid, cause).help(help)
+}

@@ -1,0 +1,234 @@
+//! One approved run of a review's checks: its budget, its order of steps and its report.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ledger::{CheckResult, Halt, HaltReason, Ledger, OnFailure, Summary};
+use super::outcome::Finished;
+use super::plan::Requirement;
+use super::review::{Difference, Review};
+use super::supervisor::Limits;
+use crate::digest::Digest;
+use crate::document::policy::Check;
+use crate::document::{Document, FormatVersion, MIB};
+use crate::error::{Error, ErrorCode, Result};
+use crate::path::ProjectPath;
+use crate::prelude::*;
+
+crate::document_kind!(RunKind, "check-run");
+
+/// What happened when a review's checks were run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Run {
+    format_version: FormatVersion,
+    kind: RunKind,
+    pub(crate) review: Review,
+    pub(crate) approval_matched: bool,
+    pub(crate) unsandboxed_acknowledged: bool,
+    pub(crate) checks_executed: bool,
+    pub checks_passed: bool,
+    pub(crate) inputs_current: bool,
+    pub(crate) halt_reason: Option<HaltReason>,
+    /// The halt, for people.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub halt_detail: Option<String>,
+    /// The project's files that changed during the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) changed_paths: Vec<ProjectPath>,
+    /// Always false: that is for `checks complete` to say.
+    pub(crate) completion_verified: bool,
+    pub(crate) started_at_ms: u64,
+    pub(crate) ended_at_ms: u64,
+    pub(crate) duration_ms: u64,
+    timing: RunTiming,
+    pub(crate) results: Vec<CheckResult>,
+    governance_controls: Vec<Requirement>,
+    pub(crate) not_checked: Vec<String>,
+}
+
+/// Where a run's time went.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RunTiming {
+    initial_review_ms: u64,
+    revalidation_ms: u64,
+    execution_ms: u64,
+    cleanup_ms: u64,
+    recovery_ms: u64,
+}
+
+impl Document for Run {
+    const KIND: &'static str = RunKind::TEXT;
+    const MAX_BYTES: usize = 256 * MIB;
+}
+
+/// The time that one invocation has, from its entry.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    pub started_at_ms: u64,
+    pub max_total_ms: u64,
+}
+
+impl Budget {
+    /// The time left, which is never zero.
+    pub fn remaining_ms(&self, now_ms: u64) -> Result<u64> {
+        let spent_ms = now_ms.saturating_sub(self.started_at_ms);
+        self.max_total_ms.checked_sub(spent_ms).filter(|&left| left > 0).ok_or_else(|| {
+            let cause = format!("the settings' `max_total_ms` of {} ran out", self.max_total_ms);
+            Error::new(ErrorCode::LimitExceeded, cause).help("raise it, or narrow the inputs")
+        })
+    }
+}
+
+/// A command exactly as it was reviewed.
+pub struct Command<'a> {
+    pub check: &'a Check,
+    pub program: &'a str,
+    pub arguments: Vec<&'a str>,
+    pub environment: BTreeMap<&'a str, &'a str>,
+    /// The check's own, with the time cut to what is left of the budget.
+    pub limits: Limits,
+}
+
+/// What a run needs done in the world.
+pub trait Machine {
+    fn now_ms(&self) -> u64;
+    /// Reads the policy, settings, inputs and tools again.
+    fn review(&mut self) -> Result<Review>;
+    fn execute(&mut self, command: Command<'_>) -> Finished;
+}
+
+impl Run {
+    /// Runs the checks of `review` in order, if `approval` is its digest. The caller has had the
+    /// lack of a sandbox acknowledged.
+    pub fn perform(
+        review: Review,
+        approval: Digest,
+        started_at_ms: u64,
+        machine: &mut impl Machine,
+    ) -> Result<Self> {
+        if approval != review.approval_digest {
+            return Err(mismatch(&review, approval));
+        }
+        let initial_review_ms = machine.now_ms().saturating_sub(started_at_ms);
+        let mut session = Session {
+            review: &review,
+            budget: Budget { started_at_ms, max_total_ms: review.max_total_ms },
+            ledger: Ledger::new(&review.plan.policy.checks, OnFailure::Continue),
+            changed_paths: BTreeSet::new(),
+            timing: RunTiming { initial_review_ms, ..RunTiming::default() },
+            now_ms: started_at_ms,
+        };
+        while let Some(command) = session.revalidate(machine).and_then(|left| session.next(left)) {
+            session.execute(command, machine);
+        }
+        let Session { ledger, changed_paths, timing, now_ms: ended_at_ms, .. } = session;
+        let Summary { results, halt, checks_executed, checks_passed, inputs_current } =
+            ledger.close();
+        Ok(Self {
+            format_version: FormatVersion,
+            kind: RunKind,
+            approval_matched: true,
+            unsandboxed_acknowledged: true,
+            checks_executed,
+            checks_passed,
+            inputs_current,
+            halt_reason: halt.as_ref().map(|halt| halt.reason),
+            halt_detail: halt.map(|halt| halt.detail),
+            changed_paths: changed_paths.into_iter().collect(),
+            completion_verified: false,
+            started_at_ms,
+            ended_at_ms,
+            duration_ms: ended_at_ms.saturating_sub(started_at_ms),
+            timing,
+            results,
+            governance_controls: review.plan.control_requirements.clone(),
+            not_checked: review.plan.not_checked_with(&[
+                "required controls, which `ah checks complete` evaluates",
+                "what the commands did outside the inputs, and processes that left their group",
+                "the tools' versions, and the programs and libraries that they load",
+            ]),
+            review,
+        })
+    }
+}
+
+/// Does not give the right digest away: that comes with reading the review.
+fn mismatch(review: &Review, approval: Digest) -> Error {
+    let cause = if approval == review.plan.review_digest {
+        "`--approve-review` is the plan's `review_digest`, not the review's `approval_digest`"
+    } else {
+        "`--approve-review` is not the digest of the current review: the inputs, policy, settings, \
+         tools or ah itself differ from what was approved"
+    };
+    Error::new(ErrorCode::ApprovalMismatch, cause).help(
+        "read `ah checks prepare` again and pass its `approval_digest`; keep saved output out of \
+         the inputs, in .agentic/local/",
+    )
+}
+
+struct Session<'a> {
+    review: &'a Review,
+    budget: Budget,
+    ledger: Ledger<'a>,
+    changed_paths: BTreeSet<ProjectPath>,
+    timing: RunTiming,
+    /// When the latest revalidation ended.
+    now_ms: u64,
+}
+
+impl<'a> Session<'a> {
+    /// Gives the time left, if all is as it was reviewed and there is any.
+    fn revalidate(&mut self, machine: &mut impl Machine) -> Option<u64> {
+        let began_ms = machine.now_ms();
+        let differences = machine.review().map(|fresh| self.review.differences(&fresh));
+        self.now_ms = machine.now_ms();
+        self.timing.revalidation_ms += self.now_ms.saturating_sub(began_ms);
+        let halt = |reason, error: Error| {
+            Err(Halt::new(reason, error.message.lines().next().unwrap_or_default()))
+        };
+        let result = match (differences, self.budget.remaining_ms(self.now_ms)) {
+            (Ok(found), _) if !found.is_empty() => {
+                self.changed_paths.extend(found.iter().flat_map(Difference::paths).cloned());
+                let causes: Vec<_> = found.iter().map(Difference::to_string).collect();
+                Err(Halt::new(HaltReason::InputRevalidation, causes.join("; ")))
+            }
+            (Err(error), _) if error.code == ErrorCode::Cancelled => {
+                halt(HaltReason::Cancelled, error)
+            }
+            (_, Err(error)) => halt(HaltReason::BudgetExhausted, error),
+            (Err(error), _) => halt(HaltReason::InputRevalidation, error),
+            (Ok(_), Ok(left_ms)) => Ok(left_ms),
+        };
+        self.ledger.revalidated(result.clone().map(drop));
+        result.ok()
+    }
+
+    fn next(&self, left_ms: u64) -> Option<Command<'a>> {
+        let check = self.ledger.next_check()?;
+        let tool = self.review.tools.get(check.program())?;
+        let script = tool.script.iter().map(|script| &script.path);
+        let variables = self.review.environment.iter().chain(&check.env);
+        Some(Command {
+            check,
+            program: &tool.path,
+            arguments: script.chain(check.argv.iter().skip(1)).map(String::as_str).collect(),
+            environment: variables.map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+            limits: Limits {
+                timeout_ms: check.timeout_ms.min(left_ms),
+                max_output_bytes: check.max_output_bytes,
+            },
+        })
+    }
+
+    fn execute(&mut self, command: Command<'a>, machine: &mut impl Machine) {
+        let check = command.check;
+        let finished = machine.execute(command);
+        let timing = finished.outcome.timing;
+        self.timing.execution_ms += timing.execution_ms;
+        self.timing.cleanup_ms += timing.cleanup_ms;
+        self.timing.recovery_ms += timing.recovery_ms;
+        self.ledger.record(check, finished);
+    }
+}
