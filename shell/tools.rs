@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use ah_core::digest::Hasher;
 use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::execution::tool::{Fingerprint, ReadAllowance};
+use ah_core::execution::tool::{Fingerprint, HEAD_BYTES, ReadAllowance};
 
 use crate::files;
 
@@ -39,7 +39,7 @@ pub fn is_unchanged(recorded: &Fingerprint) -> bool {
 pub struct Reader<'a> {
     proceed: &'a dyn Fn() -> Result<()>,
     allowance: ReadAllowance,
-    by_canonical_path: HashMap<PathBuf, Fingerprint>,
+    by_canonical_path: HashMap<PathBuf, (Fingerprint, Vec<u8>)>,
 }
 
 impl<'a> Reader<'a> {
@@ -50,34 +50,41 @@ impl<'a> Reader<'a> {
 
     /// Any regular file will do, a script too.
     pub fn fingerprint(&mut self, path: &Path) -> Result<Fingerprint> {
+        self.fingerprint_with_head(path).map(|(fingerprint, _)| fingerprint)
+    }
+
+    /// Also gives the first of the bytes that were hashed, which tell what kind of file it is.
+    pub fn fingerprint_with_head(&mut self, path: &Path) -> Result<(Fingerprint, Vec<u8>)> {
         let canonical = files::canonical(path).map_err(unreadable(path))?;
-        let shared = match self.by_canonical_path.get(&canonical) {
+        let (shared, head) = match self.by_canonical_path.get(&canonical) {
             Some(known) => known.clone(),
             None => self.read(&canonical)?,
         };
-        self.by_canonical_path.insert(canonical, shared.clone());
-        Ok(Fingerprint { path: path.to_string_lossy().into(), ..shared })
+        self.by_canonical_path.insert(canonical, (shared.clone(), head.clone()));
+        Ok((Fingerprint { path: path.to_string_lossy().into(), ..shared }, head))
     }
 
-    fn read(&mut self, canonical: &Path) -> Result<Fingerprint> {
+    fn read(&mut self, canonical: &Path) -> Result<(Fingerprint, Vec<u8>)> {
         let file = files::open(canonical).map_err(unreadable(canonical))?;
         let metadata = file.metadata().map_err(unreadable(canonical))?;
         let path = canonical.to_string_lossy().into_owned();
         self.allowance.admit(&path, metadata.len())?;
         let mut file = file.take(metadata.len() + 1);
         let (mut hasher, mut size_bytes, mut buffer) = (Hasher::default(), 0, vec![0; 1 << 17]);
+        let mut head = Vec::new();
         loop {
             (self.proceed)()?;
             let count = file.read(&mut buffer).map_err(unreadable(canonical))?;
             (self.proceed)()?;
             let Some(chunk @ [_, ..]) = buffer.get(..count) else { break };
             hasher.update(chunk);
+            head.extend(chunk.iter().take(HEAD_BYTES - head.len()));
             size_bytes += count as u64;
         }
         if size_bytes != metadata.len() {
             return Err(unreadable(canonical)(io::Error::other("it changed while it was read")));
         }
-        Ok(Fingerprint {
+        let fingerprint = Fingerprint {
             canonical_path: path.clone(),
             path,
             sha256: hasher.finish(),
@@ -85,7 +92,8 @@ impl<'a> Reader<'a> {
             mode: mode(&metadata),
             runtime_version: (),
             script: None,
-        })
+        };
+        Ok((fingerprint, head))
     }
 }
 

@@ -72,9 +72,9 @@ pub struct Files {
 }
 
 /// The project, reviewed before the evidence was read and again after.
-pub struct Current<'a> {
-    pub before: &'a Review,
-    pub after: Result<&'a Review>,
+pub struct Current {
+    pub before: Review,
+    pub after: Result<Review>,
     pub now_ms: u64,
 }
 
@@ -105,7 +105,7 @@ impl Admitted {
     }
 
     /// Fails only when a file has the listed bytes and those are no valid document.
-    pub fn evaluate(&self, files: &Files, current: Current<'_>) -> Result<Completion> {
+    pub fn evaluate(&self, files: &Files, current: &Current) -> Result<Completion> {
         let (manifest, plan, now_ms) = (&self.manifest, &current.before.plan, current.now_ms);
         let mut rejections = Rejections::default();
         let mut importer =
@@ -125,15 +125,15 @@ impl Admitted {
         let resolved = resolved.map(|reference| reference.name.as_str()).collect();
 
         let checks_passed = run.is_some_and(|run| {
-            rejections.absorb(&manifest.run.path, saved_run::faults(&run, current.before, now_ms))
+            rejections.absorb(&manifest.run.path, saved_run::faults(&run, &current.before, now_ms))
         });
         let required_controls_satisfied =
             Evaluator { plan, resolved, now_ms }.evaluate(&reports, &mut rejections);
-        let moved: Vec<String> = match current.after {
+        let moved: Vec<String> = match &current.after {
             Ok(after) => {
                 current.before.differences(after).iter().map(|it| it.to_string()).collect()
             }
-            Err(error) => vec![error.message],
+            Err(error) => vec![error.message.clone()],
         };
         for cause in moved {
             rejections.add(Code::ChangedDuringEvaluation, format!("while ah evaluated: {cause}"));

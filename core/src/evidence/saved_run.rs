@@ -6,7 +6,6 @@ use crate::execution::ledger::{CheckResult, Ledger, OnFailure};
 use crate::execution::outcome::{Finished, Status};
 use crate::execution::review::{Difference, Review};
 use crate::execution::run::Run;
-use crate::prelude::*;
 
 /// Every reason why `run` does not show that the checks of `current` pass.
 pub(super) fn faults(run: &Run, current: &Review, now_ms: u64) -> Rejections {

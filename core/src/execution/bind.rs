@@ -38,28 +38,29 @@ pub struct Located {
 pub trait Surroundings {
     fn variable(&self, name: &str) -> Option<String>;
     /// Finds `program` as a shell in the check's folder would.
-    fn locate(&self, program: &str, check: &Check) -> Result<Option<Located>>;
+    fn locate(&self, program: &str, check: &Check, search_path: &str) -> Result<Option<Located>>;
 }
 
 pub fn bind(policy: &Policy, host: &Host, machine: &impl Surroundings) -> Result<Settings> {
-    let mut tools = BTreeMap::new();
-    for check in &policy.checks {
-        let binding = bind_check(check, host, machine)?;
-        if *tools.entry(check.program().to_string()).or_insert(binding.clone()) != binding {
-            let cause = "another check has the same name for a different program";
-            return Err(unbound(check, cause, "spell the two differently in `argv`"));
-        }
-    }
     let search_path = machine.variable("PATH").unwrap_or_default();
     let mut seen = BTreeSet::new();
     let folders = search_path.split(host.path_separator());
     let folders: Vec<_> = folders.filter(|it| host.is_absolute(it) && seen.insert(*it)).collect();
-    let environment = CARRIED_OVER
+    let environment: BTreeMap<_, _> = CARRIED_OVER
         .iter()
         .filter_map(|&name| Some((name.to_string(), machine.variable(name)?)))
         .chain([("PATH".into(), folders.join(host.path_separator()))])
         .chain(policy.environment.set.clone())
         .collect();
+    let mut tools = BTreeMap::new();
+    for check in &policy.checks {
+        let search_path = check.env.get("PATH").or(environment.get("PATH"));
+        let binding = bind_check(check, search_path.map_or("", String::as_str), host, machine)?;
+        if *tools.entry(check.program().to_string()).or_insert(binding.clone()) != binding {
+            let cause = "another check has the same name for a different program";
+            return Err(unbound(check, cause, "spell the two differently in `argv`"));
+        }
+    }
     let checks_ms: u64 = policy.checks.iter().map(|check| check.timeout_ms).sum();
     let max_total_ms = (checks_ms + REVIEW_ALLOWANCE_MS).min(MAX_TIME_MS);
     Ok(Settings {
@@ -71,9 +72,14 @@ pub fn bind(policy: &Policy, host: &Host, machine: &impl Surroundings) -> Result
     })
 }
 
-fn bind_check(check: &Check, host: &Host, machine: &impl Surroundings) -> Result<Binding> {
+fn bind_check(
+    check: &Check,
+    search_path: &str,
+    host: &Host,
+    machine: &impl Surroundings,
+) -> Result<Binding> {
     let locate = |program: &str| {
-        machine.locate(program, check)?.ok_or_else(|| {
+        machine.locate(program, check, search_path)?.ok_or_else(|| {
             let cause = format!("{program:?} was not found");
             unbound(check, &cause, "install it, or activate the environment that puts it on PATH")
         })

@@ -223,7 +223,7 @@ fn matches_list(list: &str, name: &str) -> bool {
 
 /// `*` is any run of bytes and `?` is any one.
 fn matches_pattern(mut pattern: &[u8], mut name: &[u8]) -> bool {
-    let mut after_star = None;
+    let mut after_star: Option<(&[u8], &[u8])> = None;
     loop {
         (pattern, name) = match (pattern, name, after_star) {
             ([], [], _) => return true,

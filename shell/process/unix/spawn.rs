@@ -1,8 +1,12 @@
 //! Starts a command as the leader of a new session, which gives it a process group of its own and
 //! no controlling terminal.
 
+#![expect(unsafe_code, reason = "the standard library cannot start a session or call execve")]
+
+use std::ffi::{CString, OsString, c_char};
 use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
@@ -11,21 +15,30 @@ use ah_core::execution::outcome::Stream;
 use crate::process::Launch;
 
 /// Gives the child and the non-blocking read ends of its output.
-#[expect(unsafe_code, reason = "the standard library has no safe way to start a session")]
 pub fn spawn(launch: &Launch) -> io::Result<(Child, [(Stream, OwnedFd); 2])> {
     let ((stdout, child_stdout), (stderr, child_stderr)) = (io::pipe()?, io::pipe()?);
     rustix::io::ioctl_fionbio(&stdout, true)?;
     rustix::io::ioctl_fionbio(&stderr, true)?;
     let mut command = Command::new(&launch.program);
-    command.args(&launch.arguments).env_clear().envs(&launch.environment);
     command.current_dir(&launch.cwd).stdin(Stdio::null()).stdout(child_stdout).stderr(child_stderr);
+
+    let name = OsString::from(&launch.program);
+    let program = CString::new(name.clone().into_vec())?;
+    let argv = Strings::new([name].into_iter().chain(launch.arguments.iter().cloned()))?;
+    let variables = launch.environment.iter();
+    let environment = Strings::new(variables.map(|(name, value)| {
+        [name.as_os_str(), value.as_os_str()].join(std::ffi::OsStr::new("="))
+    }))?;
     #[cfg(target_os = "linux")]
     let parent = rustix::process::getpid();
     let in_child = move || {
         rustix::process::setsid()?;
         #[cfg(target_os = "linux")]
         die_with(parent)?;
-        Ok(())
+        // `Command` would go on to execvp, which gives a file that the kernel refuses to a shell.
+        // SAFETY: the program is a C string, and both lists are null-terminated arrays of them.
+        unsafe { libc::execve(program.as_ptr(), argv.as_ptr(), environment.as_ptr()) };
+        Err(io::Error::last_os_error())
     };
     // SAFETY: between fork and exec the closure only makes system calls that are safe in a signal
     // handler. It takes no lock and allocates nothing.
@@ -39,4 +52,24 @@ fn die_with(parent: rustix::process::Pid) -> rustix::io::Result<()> {
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
     // The parent may have died before the request was made.
     if rustix::process::getppid() == Some(parent) { Ok(()) } else { Err(rustix::io::Errno::SRCH) }
+}
+
+/// A null-terminated array of C strings, made before the fork.
+struct Strings {
+    _owned: Vec<CString>,
+    /// Held as numbers, since the closure that carries them must be `Send`.
+    addresses: Vec<usize>,
+}
+
+impl Strings {
+    fn new(texts: impl Iterator<Item = OsString>) -> io::Result<Self> {
+        let owned: Vec<_> =
+            texts.map(|text| CString::new(text.into_vec())).collect::<Result<_, _>>()?;
+        let addresses = owned.iter().map(|text| text.as_ptr().expose_provenance()).chain([0]);
+        Ok(Self { addresses: addresses.collect(), _owned: owned })
+    }
+
+    fn as_ptr(&self) -> *const *const c_char {
+        self.addresses.as_ptr().cast()
+    }
 }
