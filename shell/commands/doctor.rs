@@ -1,12 +1,89 @@
 //! `ah doctor`.
 
-use ah_core::error::{Error, ErrorCode, Result};
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
 
+use ah_core::document::text;
+use ah_core::error::Result;
+use ah_core::hosts::doctor::{self, Diagnosis, Machine};
+use ah_core::hosts::install::MAX_FILE_BYTES;
+use ah_core::hosts::{Host, Route};
+use ah_core::path::ProjectPath;
+
+use super::hook::{resolve, working_file};
+use super::install::{is_executable, project_root};
 use crate::cli::Exit;
+use crate::gate::Gate;
+use crate::git::{CommitFiles, Repository};
+use crate::project::Project;
+use crate::{files, terminal};
 
+/// Tell whether the policy, the tools and the installed hooks really work
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  ah doctor")]
 pub struct Arguments {}
 
-pub fn run(_arguments: Arguments, _json: bool) -> Result<Exit> {
-    Err(Error::new(ErrorCode::Usage, "not built yet"))
+pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
+    let root = &project_root()?;
+    let project = Project::find(root);
+    let gate = project.clone().and_then(|project| Gate::local(&project, None));
+    let repository = project.as_ref().ok().and_then(|project| Repository::open(project).ok());
+    let head = repository.and_then(|repository| repository.files_at(repository.head).ok());
+
+    let versions = Host::ALL.map(|host| move |route| version(root, host, route));
+    let machine = |(host, version)| {
+        let machine = Machine {
+            personal: personal_file(host),
+            folders: folders(root, project.as_ref().ok()),
+            launcher_is_executable: is_executable(&files::locate(root, &host.launcher_path())),
+            version,
+        };
+        (host, machine)
+    };
+    let machines: Vec<_> =
+        Host::ALL.into_iter().zip(versions.iter().map(|it| it as _)).map(machine).collect();
+    let project = doctor::Project {
+        governing: gate.as_ref().map(|gate| &gate.governing),
+        programs: gate.as_ref().map_or(Ok(Vec::new()), Gate::find_programs)?,
+        working: &|path| working_file(root, path),
+        committed: &|path| committed_file(root, head.as_ref()?, path),
+    };
+    let diagnosis = Diagnosis::new(&project, &machines);
+    terminal::print(&diagnosis, json, ToString::to_string);
+    Ok(diagnosis.passed.into())
+}
+
+/// For a link, the committed version of what it leads to.
+fn committed_file(root: &Path, head: &CommitFiles, path: &ProjectPath) -> Option<Arc<[u8]>> {
+    let path = files::project_path(root, &resolve(&files::locate(root, path)))?;
+    let blob = head.blob_id(&path).ok()??;
+    head.content(&path, blob, MAX_FILE_BYTES).ok()?.map(Arc::from)
+}
+
+fn version(root: &Path, host: Host, route: Route) -> Option<String> {
+    let program = match route {
+        Route::Launcher => files::locate(root, &host.launcher_path()),
+        Route::Direct => "ah".into(),
+    };
+    let output = Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
+}
+
+fn personal_file(host: Host) -> Option<String> {
+    let file = host.personal_file();
+    let named = file.folder_variable.and_then(env::var_os).map(PathBuf::from);
+    let folder = named.or_else(|| Some(env::home_dir()?.join(file.folder)))?;
+    let bytes = files::read(&folder.join(file.name), MAX_FILE_BYTES).ok()??;
+    text::decode(&bytes).ok().map(String::from)
+}
+
+fn folders(root: &Path, project: Option<&Project>) -> Vec<String> {
+    let in_main_checkout = project.filter(|it| it.checkout.is_linked()).and_then(|project| {
+        let common = files::canonical(&project.checkout.common).ok()?;
+        Some(files::locate(common.parent()?, &project.prefix()))
+    });
+    let folders = root.ancestors().chain(in_main_checkout.iter().flat_map(|it| it.ancestors()));
+    folders.map(|folder| folder.to_string_lossy().into()).collect()
 }

@@ -1,12 +1,21 @@
 //! `ah uninstall`.
 
-use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::error::Result;
+use ah_core::hosts::Host;
 
+use super::hook::one_of;
+use super::install;
 use crate::cli::Exit;
 
+/// Take the hooks of `ah`, and nothing else, out of this project's settings for a coding agent
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  ah uninstall claude-code")]
+pub struct Arguments {
+    /// The coding agent
+    #[arg(value_parser = one_of(Host::ALL, Host::name))]
+    host: Host,
+}
 
-pub fn run(_arguments: Arguments, _json: bool) -> Result<Exit> {
-    Err(Error::new(ErrorCode::Usage, "not built yet"))
+pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
+    install::change(arguments.host, None, json)
 }

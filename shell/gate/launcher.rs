@@ -12,6 +12,7 @@ use ah_core::execution::supervisor::Limits;
 use ah_core::execution::tool::Fingerprint;
 use ah_core::gate::cache;
 
+use super::Gate;
 use crate::process::{self, Cancellation, Launch, Sink};
 use crate::{clock, files, snapshot, tools};
 
@@ -19,6 +20,16 @@ pub struct Launcher<'a> {
     policy: &'a Policy,
     cancellation: &'a Cancellation,
     inherited: BTreeMap<String, OsString>,
+}
+
+impl Gate {
+    /// Looks for each check's program, as `verify` would.
+    pub fn find_programs(&self) -> Result<Vec<Result<()>>> {
+        let (policy, cancellation) = (&self.governing.policy, Cancellation::on_signals()?);
+        let launcher = Launcher::new(policy, &cancellation);
+        let find = |check| launcher.program(check, &self.project.root).map(drop);
+        Ok(policy.checks.iter().map(find).collect())
+    }
 }
 
 impl<'a> Launcher<'a> {

@@ -4,6 +4,7 @@ pub mod acceptance;
 pub mod authority;
 pub mod baseline;
 pub mod cache;
+pub mod can_write;
 pub mod comparison;
 mod environment;
 pub mod findings;

@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
+use super::doctor::{Machine, Observation, Subject};
 use super::edit::{Edit, Replacement, Write};
 use super::json::Json;
 use super::payload::ToolCall;
-use super::settings::Handler;
-use super::{Action, Event, Profile, Route};
+use super::settings::{Handler, Placed};
+use super::stop::Brake;
+use super::{Action, Event, PersonalFile, Profile, Route};
 use crate::error::Result;
 use crate::prelude::*;
 
@@ -17,6 +19,14 @@ pub(super) static PROFILE: Profile = Profile {
     overrides: Some(".claude/settings.local.json"),
     launcher: ".agentic/hooks/claude-code.sh",
     allows_comments: false,
+    personal: PersonalFile {
+        folder_variable: Some("CLAUDE_CONFIG_DIR"),
+        folder: ".claude",
+        name: "settings.json",
+    },
+    project_variable: Some("CLAUDE_PROJECT_DIR"),
+    brake: Brake::Cap,
+    may_mask_stop_status: false,
     events: &[
         Event { action: Action::Start, name: "SessionStart", matcher: None },
         Event {
@@ -33,6 +43,7 @@ pub(super) static PROFILE: Profile = Profile {
     handler,
     off_switch,
     writes,
+    examine,
 };
 
 /// With `args` the program is started without a shell, so no path needs quoting.
@@ -83,4 +94,12 @@ fn writes(call: &ToolCall) -> Result<Option<Vec<Write>>> {
         _ => return Ok(None),
     };
     Ok(Some(vec![write]))
+}
+
+fn examine(_hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
+    let switch = machine.personal.as_deref().and_then(|text| off_switch("", text));
+    Vec::from_iter(switch.map(|switch| {
+        let message = format!("in your own Claude Code settings, {switch}");
+        Observation::failure(Subject::Settings, message, "take it out of ~/.claude/settings.json")
+    }))
 }

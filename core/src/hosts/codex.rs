@@ -3,11 +3,13 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::doctor::{Machine, Observation, Subject};
 use super::edit::Write;
 use super::json::Json;
 use super::payload::{ToolCall, invalid};
-use super::settings::Handler;
-use super::{Action, Event, Profile, Route, patch};
+use super::settings::{Handler, Placed, Position};
+use super::stop::Brake;
+use super::{Action, Event, PersonalFile, Profile, Route, patch};
 use crate::error::Result;
 use crate::prelude::*;
 
@@ -18,6 +20,14 @@ pub(super) static PROFILE: Profile = Profile {
     overrides: Some(".codex/config.toml"),
     launcher: ".agentic/hooks/codex.sh",
     allows_comments: false,
+    personal: PersonalFile {
+        folder_variable: Some("CODEX_HOME"),
+        folder: ".codex",
+        name: "config.toml",
+    },
+    project_variable: None,
+    brake: Brake::Flag,
+    may_mask_stop_status: false,
     events: &[
         Event { action: Action::Start, name: "SessionStart", matcher: None },
         Event { action: Action::CanWrite, name: "PreToolUse", matcher: Some("apply_patch") },
@@ -30,6 +40,7 @@ pub(super) static PROFILE: Profile = Profile {
     handler,
     off_switch,
     writes,
+    examine,
 };
 
 fn handler(action: Action, route: Route) -> Handler {
@@ -50,6 +61,26 @@ fn handler(action: Action, route: Route) -> Handler {
 #[serde(default)]
 struct Configuration {
     features: Features,
+    projects: BTreeMap<String, ProjectTrust>,
+    hooks: Hooks,
+}
+
+#[derive(Deserialize)]
+struct ProjectTrust {
+    trust_level: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Hooks {
+    /// By `FILE:event:group:handler`.
+    state: BTreeMap<String, HookTrust>,
+}
+
+#[derive(Deserialize)]
+struct HookTrust {
+    trusted_hash: Option<String>,
+    enabled: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -79,4 +110,37 @@ fn writes(call: &ToolCall) -> Result<Option<Vec<Write>>> {
     }
     let writes = patch::parse(&call.input::<PatchInput>()?.command);
     writes.map(Some).ok_or_else(|| invalid("`tool_input.command` is not a patch that names a file"))
+}
+
+fn examine(hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
+    let personal = machine.personal.as_deref().and_then(|text| toml::from_str(text).ok());
+    let Configuration { features, projects, hooks: Hooks { state } } = personal.unwrap_or_default();
+    let trust = machine.folders.iter().find_map(|it| projects.get(it)?.trust_level.as_deref());
+    let is_trusted = |(hook, Position { group, handler }): &&Placed| {
+        let event = hook.event.to_lowercase();
+        let names_hook = |key: &str| {
+            let (file, name) =
+                key.strip_suffix(&format!(":{group}:{handler}"))?.rsplit_once(':')?;
+            let folder = file.get(..file.len().checked_sub(PROFILE.settings.len() + 1)?)?;
+            Some(name.replace('_', "") == event && machine.folders.iter().any(|it| it == folder))
+        };
+        let counts = |it: &HookTrust| it.trusted_hash.is_some() && it.enabled != Some(false);
+        state.iter().any(|(key, trust)| names_hook(key) == Some(true) && counts(trust))
+    };
+    let waiting: Vec<_> =
+        hooks.iter().filter(|it| !is_trusted(it)).map(|it| &*it.0.event).collect();
+    let review = "start `codex` in this project, trust it, and accept the hooks when it asks";
+    vec![if features.hooks == Some(false) {
+        let message = "in your own Codex configuration, `features.hooks` is false";
+        Observation::failure(Subject::Settings, message, "take it out of ~/.codex/config.toml")
+    } else if trust != Some("trusted") {
+        let message = "Codex does not trust this project yet, and so skips its hooks";
+        Observation::failure(Subject::Trust, message, review)
+    } else if !waiting.is_empty() {
+        let message = format!("Codex skips hooks until you trust them: {}", waiting.join(", "));
+        Observation::failure(Subject::Trust, message, review)
+    } else {
+        let message = "the project and its hooks were trusted; Codex asks again if one changed";
+        Observation::fine(Subject::Trust, message)
+    }]
 }

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::patch::{self, Hunk};
+use crate::path::ProjectPath;
 use crate::prelude::*;
 
 /// One file of a tool call.
@@ -13,7 +14,7 @@ pub struct Write {
     /// Where the file ends up, if it is moved.
     pub destination: Option<String>,
     /// If there is no such file, the host edits one elsewhere whose path ends the same way.
-    pub found_by_name: bool,
+    pub(super) found_by_name: bool,
     pub edit: Edit,
 }
 
@@ -56,6 +57,20 @@ impl Content {
 impl Write {
     pub fn new(path: String, edit: Edit) -> Self {
         Self { path, destination: None, found_by_name: false, edit }
+    }
+
+    /// Whether the host would look elsewhere for a file that is not at the path.
+    pub fn searches_by_name(&self) -> bool {
+        let creates =
+            matches!(&self.edit, Edit::Replace(steps) if steps.iter().all(|it| it.old.is_empty()));
+        self.found_by_name && !creates
+    }
+
+    /// Whether that search could end at `file`.
+    pub fn may_mean(&self, file: &ProjectPath) -> bool {
+        let spelled = self.path.replace('\\', "/");
+        let name = spelled.rsplit('/').next().unwrap_or_default();
+        file.name() == name.as_bytes() && file.text().ends_with(spelled.trim_start_matches("./"))
     }
 }
 

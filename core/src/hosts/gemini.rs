@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
+use super::doctor::{Machine, Observation, Subject};
 use super::edit::{Edit, Replacement, Write};
 use super::json::Json;
 use super::payload::ToolCall;
-use super::settings::Handler;
-use super::{Action, Event, Host, Profile, Route};
+use super::settings::{Handler, Placed};
+use super::stop::Brake;
+use super::{Action, Event, Host, PersonalFile, Profile, Route};
 use crate::error::Result;
 use crate::prelude::*;
 
@@ -17,6 +19,14 @@ pub(super) static PROFILE: Profile = Profile {
     overrides: None,
     launcher: ".agentic/hooks/gemini.sh",
     allows_comments: true,
+    personal: PersonalFile {
+        folder_variable: None,
+        folder: ".gemini",
+        name: "trustedFolders.json",
+    },
+    project_variable: None,
+    brake: Brake::None,
+    may_mask_stop_status: true,
     events: &[
         Event { action: Action::Start, name: "SessionStart", matcher: None },
         Event {
@@ -33,6 +43,7 @@ pub(super) static PROFILE: Profile = Profile {
     handler,
     off_switch,
     writes,
+    examine,
 };
 
 fn handler(action: Action, route: Route) -> Handler {
@@ -88,4 +99,25 @@ fn writes(call: &ToolCall) -> Result<Option<Vec<Write>>> {
         _ => return Ok(None),
     };
     Ok(Some(vec![write]))
+}
+
+/// Only a warning, since a variable of the session can grant trust too.
+fn examine(_hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
+    let read = |text| Json::parse(text, true).ok()?.read(&[]);
+    let rules: BTreeMap<String, String> =
+        machine.personal.as_deref().and_then(read).unwrap_or_default();
+    let nearest = machine.folders.iter().find_map(|folder| {
+        let is_below = |path: &str| path.rsplit_once(['/', '\\']).is_some_and(|it| it.0 == folder);
+        let from_below = rules.iter().any(|(path, rule)| rule == "TRUST_PARENT" && is_below(path));
+        rules.get(folder).map(|rule| rule != "DO_NOT_TRUST").or(from_below.then_some(true))
+    });
+    vec![if nearest == Some(true) {
+        Observation::fine(Subject::Trust, "the project's folder is trusted")
+    } else {
+        Observation::warning(
+            Subject::Trust,
+            "the folder is not among Gemini CLI's trusted ones, and an untrusted one has no hooks",
+            "start `gemini` here and trust it, or set GEMINI_CLI_TRUST_WORKSPACE=true",
+        )
+    }]
 }

@@ -217,7 +217,7 @@ impl Effect {
         new: Option<Vec<u8>>,
         executable: bool,
     ) -> Option<Self> {
-        (old != new.as_ref()).then(|| match new {
+        (old != new.as_ref()).then_some(match new {
             Some(bytes) => Self::Write { path, bytes, executable },
             None => Self::Remove(path),
         })

@@ -6,7 +6,8 @@ use core::ops::Range;
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::{Token, TokenAndRange};
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions};
+use jsonc_parser::CommentCollectionStrategy::{AsTokens, Off};
+use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::de::DeserializeOwned;
 
 use crate::prelude::*;
@@ -33,8 +34,9 @@ impl<'a> Json<'a> {
             allow_non_finite_numbers: false,
             allow_extended_string_escapes: false,
         };
-        let collect =
-            CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
+        // The parser takes a comment that it is to collect, whatever the options say.
+        let comments = if allow_comments { AsTokens } else { Off };
+        let collect = CollectOptions { comments, tokens: true };
         let parsed = jsonc_parser::parse_to_ast(text, &collect, &strict)
             .map_err(|error| error.to_string())?;
         match parsed.value {

@@ -3,6 +3,8 @@
 
 mod claude_code;
 mod codex;
+pub mod decision;
+pub mod doctor;
 pub mod edit;
 mod gemini;
 pub mod install;
@@ -11,6 +13,7 @@ mod launcher;
 mod patch;
 pub mod payload;
 mod settings;
+pub mod stop;
 pub(crate) mod tampering;
 
 use core::fmt;
@@ -18,9 +21,13 @@ use core::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::tampering::Files;
+
+use self::doctor::{Machine, Observation};
 use self::edit::Write;
 use self::payload::ToolCall;
-use self::settings::Handler;
+use self::settings::{Handler, Placed};
+use self::stop::Brake;
 use crate::error::Result;
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -65,6 +72,12 @@ struct Profile {
     overrides: Option<&'static str>,
     launcher: &'static str,
     allows_comments: bool,
+    personal: PersonalFile,
+    /// Names the folder in which the conversation began, if the payload's `cwd` can leave it.
+    project_variable: Option<&'static str>,
+    brake: Brake,
+    /// Whether a stop handler may hide our exit status, so that a refusal must be on stdout too.
+    may_mask_stop_status: bool,
     events: &'static [Event],
     /// What holds an agent to its "done" when the Stop gate is not installed.
     without_stop_gate: &'static str,
@@ -75,6 +88,18 @@ struct Profile {
     off_switch: fn(file: &str, text: &str) -> Option<String>,
     /// The files that a tool call would write. `None` if the tool is not one that writes.
     writes: fn(&ToolCall) -> Result<Option<Vec<Write>>>,
+    /// What `ah doctor` has to say about this host alone, given the installed hooks.
+    examine: fn(&[Placed], &Machine) -> Vec<Observation>,
+}
+
+/// The person's own file that bears on whether a project's hooks run.
+#[derive(Debug, Clone, Copy)]
+pub struct PersonalFile {
+    /// Names the file's folder, if it is set.
+    pub folder_variable: Option<&'static str>,
+    /// The folder otherwise, below the home folder.
+    pub folder: &'static str,
+    pub name: &'static str,
 }
 
 /// The host's event for an action.
@@ -105,6 +130,14 @@ impl Host {
 
     pub fn launcher_path(self) -> ProjectPath {
         ProjectPath::from_listing(self.profile().launcher)
+    }
+
+    pub fn personal_file(self) -> PersonalFile {
+        self.profile().personal
+    }
+
+    pub fn project_variable(self) -> Option<&'static str> {
+        self.profile().project_variable
     }
 
     /// The project's files that decide whether this host's hooks run.

@@ -192,3 +192,8 @@ pub fn invalid(cause: impl Display) -> Error {
     )
     .help("run `ah doctor`; `ah install` writes hooks that match the host's events")
 }
+
+pub fn late() -> Error {
+    let cause = "the hook's payload did not end within the limit of 5 s";
+    Error::new(ErrorCode::LimitExceeded, cause).help("send one JSON object on stdin, and close it")
+}

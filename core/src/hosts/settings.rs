@@ -101,6 +101,9 @@ pub(super) struct Position {
     pub(super) handler: usize,
 }
 
+/// A hook, and where the file has it.
+pub(super) type Placed = (Hook, Position);
+
 /// What was there but empty before the hooks went in, so that it is put back and not removed.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -141,7 +144,7 @@ impl Settings {
     }
 
     /// Our hooks, in the file's order.
-    pub(super) fn hooks(&self) -> Vec<(Hook, Position)> {
+    pub(super) fn hooks(&self) -> Vec<Placed> {
         let Ok(json) = self.json() else { return Vec::new() };
         let Some(events) = json.find(&["hooks"]) else { return Vec::new() };
         let names = events.as_object().into_iter().flat_map(|object| &object.properties);

@@ -9,7 +9,7 @@ use crate::path::ProjectPath;
 use crate::prelude::*;
 
 /// One state of the project: the bytes of a file, if it has one.
-pub(crate) type Files<'a> = &'a dyn Fn(&ProjectPath) -> Option<Arc<[u8]>>;
+pub type Files<'a> = &'a dyn Fn(&ProjectPath) -> Option<Arc<[u8]>>;
 
 /// One way in which the hooks no longer run as they did.
 #[derive(Debug)]

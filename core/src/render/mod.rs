@@ -13,11 +13,11 @@ use anstyle::{AnsiColor, Style};
 
 use crate::prelude::*;
 
-const BAD: Style = AnsiColor::Red.on_default().bold();
-const WARY: Style = AnsiColor::Yellow.on_default().bold();
-const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const WARY: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 const FRAME: Style = AnsiColor::Blue.on_default().bold();
-const STRONG: Style = Style::new().bold();
+pub(crate) const STRONG: Style = Style::new().bold();
 
 /// Untrusted text made safe for a terminal: escape sequences, control characters and the marks that
 /// reorder text are dropped. Newlines and tabs stay.

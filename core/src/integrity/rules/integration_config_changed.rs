@@ -1,5 +1,5 @@
 use super::{Code, Explanation};
-use crate::hosts::{is_hook_file, tampering};
+use crate::hosts::{hook_files, tampering};
 use crate::integrity::{Change, Detection, Side, Unread};
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -17,16 +17,29 @@ pub(super) const EXPLANATION: Explanation = Explanation {
 };
 
 pub(crate) fn detect(change: &Change) -> Vec<Detection> {
-    let changed: Vec<_> = change.files.iter().filter(|file| is_hook_file(&file.path)).collect();
+    let followed = |side, path: &ProjectPath| {
+        let bytes = change.trees.read(side, path).ok()?;
+        let is_link_text = !bytes.is_empty() && !bytes.iter().any(|byte| b"{\n".contains(byte));
+        let target = path.parent().resolve(&bytes).filter(|_| is_link_text);
+        target.filter(|target| change.trees.read(side, target).is_ok())
+    };
+    let paths = hook_files().map(ProjectPath::from_listing);
+    let paths = paths.flat_map(|path| [followed(Side::After, &path), Some(path)]).flatten();
+    let changed: Vec<_> = paths.filter(|path| change.file(path).is_some()).collect();
     if changed.is_empty() {
         return Vec::new();
     }
     let is_too_large = |path| change.trees.read(Side::After, path) == Err(Unread::TooLarge);
-    if let Some(file) = changed.iter().find(|file| is_too_large(&file.path)) {
+    if let Some(path) = changed.iter().find(|path| is_too_large(path)) {
         let message = "the file is over the limit of 8 MiB, and may hide a switch";
-        return vec![Detection::new(Code::IntegrationConfigChanged, &file.path, message)];
+        return vec![Detection::new(Code::IntegrationConfigChanged, path, message)];
     }
-    let files = |side| move |path: &ProjectPath| change.trees.read(side, path).ok();
+    // A host follows a link to its settings, and so must the comparison.
+    let files = |side| {
+        move |path: &ProjectPath| {
+            change.trees.read(side, followed(side, path).as_ref().unwrap_or(path)).ok()
+        }
+    };
     let detection = |harm: tampering::Harm| Detection {
         before: harm.before,
         after: harm.after,

@@ -1,0 +1,110 @@
+//! Sorts a tool call's files into projects, and has each project judge its own.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ah_core::error::Result;
+use ah_core::gate::can_write::{self, Rules, Target};
+use ah_core::hosts::decision::Decision;
+use ah_core::hosts::edit::{Edit, Write};
+use ah_core::hosts::hook_files;
+use ah_core::integrity::{MAX_ANALYSED_BYTES, Side};
+use ah_core::path::{ProjectPath, place};
+
+use super::reach;
+use crate::files;
+use crate::gate::Gate;
+use crate::project::Project;
+
+/// A [`Target`] whose project is not known yet.
+struct Located<'a> {
+    file: PathBuf,
+    source: PathBuf,
+    edit: &'a Edit,
+}
+
+pub fn decide(cwd: &Path, writes: &[Write]) -> Result<Decision> {
+    let cwd = reach::resolve(&std::path::absolute(cwd).map_err(files::failed("open", cwd))?);
+    let home = Project::holding(&cwd);
+    let mut projects: BTreeMap<PathBuf, Vec<Target>> = BTreeMap::new();
+    for write in writes {
+        for Located { file, source, edit } in locate(write, &cwd, home.as_ref())? {
+            let Some(root) = guarding_root(&file, home.as_ref()) else { continue };
+            for path in names_of(&root, &file) {
+                let moved_from = (source != file).then(|| files::project_path(&root, &source));
+                let (source, edit) = match moved_from {
+                    None => (path.clone(), edit),
+                    Some(Some(source)) => (source, edit),
+                    Some(None) => (path.clone(), &Edit::Unknown),
+                };
+                projects.entry(root.clone()).or_default().push(Target { path, source, edit });
+            }
+        }
+    }
+    let mut refusals =
+        projects.iter().filter_map(|(root, targets)| judge(root, targets).transpose());
+    Ok(Decision::new(refusals.next().transpose()?))
+}
+
+fn locate<'a>(write: &'a Write, cwd: &Path, home: Option<&Project>) -> Result<Vec<Located<'a>>> {
+    let mut reached = reach::all(cwd, &write.path);
+    if let Some(home) = home.filter(|_| write.searches_by_name() && !cwd.join(&write.path).exists())
+    {
+        let paths =
+            Gate::local(home, None)?.view(None).lend(|trees| trees.all_files(Side::After))?;
+        let found = paths.iter().filter(|path| write.may_mean(path));
+        reached.extend(found.map(|path| files::locate(&home.root, path)));
+    }
+    let in_place = |file: PathBuf, edit| Located { source: file.clone(), file, edit };
+    let (Some(destination), Some(source)) = (&write.destination, reached.first().cloned()) else {
+        return Ok(reached.into_iter().map(|file| in_place(file, &write.edit)).collect());
+    };
+    let destinations = reach::all(cwd, destination);
+    reached.retain(|file| !destinations.contains(file));
+    let arrive = |file| Located { file, source: source.clone(), edit: &write.edit };
+    let departures = reached.into_iter().map(|file| in_place(file, &Edit::Delete));
+    Ok(destinations.into_iter().map(arrive).chain(departures).collect())
+}
+
+/// The project that guards `file`: one that has `.agentic`, or else the agent's own, in any of its
+/// worktrees. Any other file is not ours to refuse.
+fn guarding_root(file: &Path, home: Option<&Project>) -> Option<PathBuf> {
+    let is_guarded = |folder: &Path| folder.join(place::AGENTIC).is_dir();
+    let Some(holder) = Project::holding(file) else {
+        return file.ancestors().find(|folder| is_guarded(folder)).map(PathBuf::from);
+    };
+    let repository = |project: &Project| files::canonical(&project.checkout.common).ok();
+    match home {
+        _ if is_guarded(&holder.root) => Some(holder.root),
+        Some(home) if repository(home) == repository(&holder) => Some(holder.root),
+        Some(home) => file.starts_with(&home.root).then(|| home.root.clone()),
+        None => None,
+    }
+}
+
+/// The file's path in the project, and that of each file of `ah` or a host that is a link to it.
+fn names_of(root: &Path, file: &Path) -> Vec<ProjectPath> {
+    let own = files::project_path(root, file).filter(|path| !path.is_root());
+    let leads_here = |name: &&str| files::canonical(&root.join(name)).is_ok_and(|it| it == file);
+    let links =
+        hook_files().chain([place::POLICY]).filter(leads_here).map(ProjectPath::from_listing);
+    links.filter(|link| Some(link) != own.as_ref()).chain(own.clone()).collect()
+}
+
+fn judge(root: &Path, targets: &[Target]) -> Result<Option<String>> {
+    let working = |path: &ProjectPath| working_file(root, path);
+    let Some(project) = Project::holding(root) else {
+        return Ok(can_write::refusal(targets, &working, None));
+    };
+    let gate = Gate::local(&project, None)?;
+    gate.view(None).lend(|trees| {
+        let rules = Rules { governing: &gate.governing, acceptances: &gate.acceptances(trees) };
+        can_write::refusal(targets, &working, Some(rules))
+    })
+}
+
+/// A file as a host would read it, through any link.
+pub fn working_file(root: &Path, path: &ProjectPath) -> Option<Arc<[u8]>> {
+    files::read(&files::locate(root, path), MAX_ANALYSED_BYTES).ok()?.map(Arc::from)
+}
