@@ -1,0 +1,153 @@
+use super::*;
+
+const NOT_DONE: &str = "cannot be called done";
+
+fn stop_payload(sandbox: &Sandbox, host: &str, suffix: &str) -> Value {
+    sandbox.recorded(
+        host,
+        &format!("{}{suffix}", if host == "gemini" { "AfterAgent" } else { "Stop" }),
+    )
+}
+
+#[track_caller]
+fn warns(ran: Ran) {
+    let reply = ran.exits(0).json();
+    assert!(reply["systemMessage"].as_str().unwrap().contains("unverified"), "{reply}");
+    assert_eq!(reply.as_object().unwrap().len(), 1, "{reply}");
+}
+
+#[test]
+fn only_a_new_conversation_pins_the_baseline_and_every_one_is_told_the_rules() {
+    for (host, source, pins) in [
+        ("claude-code", "startup", true),
+        ("claude-code", "clear", true),
+        ("claude-code", "resume", false),
+        ("claude-code", "compact", false),
+        ("claude-code", "fork", false),
+        ("codex", "startup", true),
+        ("codex", "resume", false),
+        ("gemini", "startup", true),
+        ("gemini", "resume", false),
+    ] {
+        let sandbox = project();
+        let payload = sandbox.recorded(host, &format!("SessionStart.{source}"));
+        let reply = sandbox.hook(host, "start", &payload).exits(0).json();
+        assert!(reply["hookSpecificOutput"]["additionalContext"].to_string().contains("ah verify"));
+        assert_eq!(sandbox.path(".agentic/local/pin.json").exists(), pins, "{host} {source}");
+    }
+}
+
+#[test]
+fn a_new_conversation_does_not_launder_a_committed_finding_and_is_never_blocked() {
+    let start = |sandbox: &Sandbox| {
+        let payload = sandbox.recorded("claude-code", "SessionStart.clear");
+        sandbox.hook("claude-code", "start", &payload).exits(0)
+    };
+    let sandbox = project();
+    start(&sandbox);
+    sandbox.remove(TEST);
+    sandbox.commit();
+    start(&sandbox).says("kept the earlier baseline");
+    sandbox.ah(&["hook", "can-stop"]).refuses("TEST_DELETED");
+    start(&Sandbox::new()).says("not in a git repository");
+}
+
+#[cfg(unix)]
+#[test]
+fn every_completion_gate_opens_for_verified_bytes_and_no_others() {
+    let sandbox = project();
+    let ask = || {
+        let task = sandbox.recorded("claude-code", "TaskCompleted");
+        let stops =
+            HOSTS.map(|host| sandbox.hook(host, "can-stop", &stop_payload(&sandbox, host, "")));
+        let others = [
+            sandbox.hook("claude-code", "task-completed", &task),
+            sandbox.ah(&["hook", "can-stop"]),
+        ];
+        stops.into_iter().chain(others)
+    };
+    ask().for_each(|ran| ran.refuses("run `ah verify`"));
+    sandbox.edit(SOURCE, "+", "-");
+    sandbox.ah(&["verify"]).exits(0);
+    ask().for_each(Ran::allows);
+    sandbox.hook("codex", "can-stop", &stop_payload(&sandbox, "codex", ".active")).allows();
+    sandbox.edit(SOURCE, "-", "*");
+    ask().for_each(|ran| ran.refuses(SOURCE));
+    let status = sandbox.ah(&["hook", "can-stop", "--json"]).exits(2).json();
+    assert_eq!(status["completion_authorized"], false);
+}
+
+#[test]
+fn a_stop_after_a_refusal_goes_through_with_a_word_to_the_person() {
+    let sandbox = project();
+    sandbox.remove(TEST);
+    for host in HOSTS {
+        warns(sandbox.hook(host, "can-stop", &stop_payload(&sandbox, host, ".active")));
+    }
+    sandbox.write(".agentic/local/pin.json", "damaged");
+    warns(sandbox.hook(
+        "claude-code",
+        "can-stop",
+        &stop_payload(&sandbox, "claude-code", ".active"),
+    ));
+}
+
+#[test]
+fn refusals_are_counted_for_each_conversation_where_the_host_has_no_cap() {
+    let sandbox = project();
+    sandbox.remove(TEST);
+    for host in ["codex", "gemini"] {
+        let stop = |session: &str| {
+            let mut payload = stop_payload(&sandbox, host, "");
+            payload["session_id"] = json!(session);
+            sandbox.hook(host, "can-stop", &payload)
+        };
+        for _ in 0..3 {
+            stop("one").refuses(NOT_DONE);
+            stop("two").refuses(NOT_DONE);
+        }
+        warns(stop("one"));
+        stop("one").refuses(NOT_DONE);
+    }
+}
+
+#[test]
+fn no_failure_traps_a_stop() {
+    let sandbox = project();
+    let statuses = |payload: &Value| -> Vec<_> {
+        (0..9).map(|_| sandbox.hook("gemini", "can-stop", payload).status.unwrap()).collect()
+    };
+    assert_eq!(statuses(&json!({"unknown": "schema"})), [2, 2, 2, 2, 2, 2, 2, 2, 0]);
+    sandbox.write(".agentic/local/pin.json", "damaged");
+    let payload = stop_payload(&sandbox, "gemini", "");
+    assert_eq!(statuses(&payload), [2, 2, 2, 0, 2, 2, 2, 0, 2]);
+
+    std::fs::remove_dir_all(sandbox.path(".agentic/local/hosts")).unwrap();
+    sandbox.write(".agentic/local/hosts", "a file, so that nothing can be counted below it");
+    warns(sandbox.hook("gemini", "can-stop", &payload));
+}
+
+#[test]
+fn completion_follows_the_agent_into_a_worktree_but_not_out_of_the_project() {
+    let sandbox = project();
+    sandbox.git(&["worktree", "add", "-q", "../other"]);
+    sandbox.remove("../other/docs/prices.md");
+    sandbox.remove(TEST);
+    sandbox.write("examples/one/.agentic/checks.json", sandbox.read(POLICY));
+    for (cwd, finding) in [
+        ("../other/src", "PROTECTED_PATH_CHANGED"),
+        ("../home", "TEST_DELETED"),
+        ("examples/one", "TEST_DELETED"),
+        ("a folder that was deleted", "TEST_DELETED"),
+    ] {
+        let mut payload = sandbox.recorded("claude-code", "TaskCompleted");
+        payload["cwd"] = json!(sandbox.path(cwd));
+        let file = sandbox.home.join("payload");
+        std::fs::write(&file, payload.to_string()).unwrap();
+        let mut command = sandbox.command(crate::sandbox::AH);
+        command
+            .args(["hook", "claude-code", "task-completed"])
+            .env("CLAUDE_PROJECT_DIR", &sandbox.root);
+        sandbox.run(command.stdin(std::fs::File::open(file).unwrap())).refuses(finding);
+    }
+}

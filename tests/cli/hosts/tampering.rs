@@ -1,0 +1,88 @@
+use super::*;
+
+fn findings(sandbox: &Sandbox) -> Vec<String> {
+    sandbox.ah(&["inspect", "--json"]).findings()
+}
+
+#[track_caller]
+fn assert_found(sandbox: &Sandbox, path: &str) {
+    assert_eq!(findings(sandbox), [format!("INTEGRATION_CONFIG_CHANGED:block {path}")]);
+    sandbox.git(&["checkout", "-q", "."]);
+}
+
+#[test]
+fn installing_and_other_settings_are_no_finding() {
+    let sandbox = project();
+    for host in HOSTS {
+        sandbox.ah(&["install", host]).exits(0);
+    }
+    assert_eq!(findings(&sandbox), [""; 0]);
+    sandbox.commit();
+    sandbox.write(".git/info/exclude", "settings.local.json\n");
+    sandbox.write(".claude/settings.local.json", r#"{"permissions": {"allow": []}}"#);
+    sandbox.ah(&["install", "codex", "--no-launcher", "--autonomous-stop-hook"]).exits(0);
+    sandbox.edit(".gemini/settings.json", "{", "{ // ours\n");
+    sandbox.edit_json(CLAUDE_SETTINGS, |settings| {
+        settings["model"] = json!("other");
+        let groups = &mut settings["hooks"]["PreToolUse"];
+        groups[0]["hooks"][0]["timeout"] = json!(90);
+        groups[0]["hooks"][0]["statusMessage"] = json!("checking");
+        groups.as_array_mut().unwrap().insert(0, json!({"hooks": [{"command": "lint"}]}));
+    });
+    assert_eq!(findings(&sandbox), [""; 0]);
+}
+
+#[test]
+fn a_hook_that_is_removed_or_blunted_is_a_finding() {
+    let sandbox = installed("claude-code", &["--autonomous-stop-hook"]);
+    for (old, new) in [
+        ("\"TaskCompleted\"", "\"Notification\""),
+        ("Edit|Write|", "Edit|"),
+        ("\"timeout\": 30", "\"timeout\": 0.001"),
+        ("\"timeout\": 30", "\"timeout\": 30, \"async\": true"),
+        ("\"block\"", "\"allow\""),
+        ("\"can-stop\"", "\"start\""),
+        ("{", "{ // a comment drops the file\n"),
+        ("{", "{\"disableAllHooks\": true,"),
+        ("\n}", ", \"hooks\": {}\n}"),
+    ] {
+        sandbox.edit(CLAUDE_SETTINGS, old, new);
+        assert_found(&sandbox, CLAUDE_SETTINGS);
+    }
+    sandbox.ah(&["install", "claude-code"]).exits(0);
+    assert_found(&sandbox, CLAUDE_SETTINGS);
+    sandbox.ah(&["uninstall", "claude-code"]).exits(0);
+    assert_found(&sandbox, CLAUDE_SETTINGS);
+}
+
+#[test]
+fn each_hosts_off_switch_is_a_finding_even_in_an_ignored_file() {
+    for (host, path, text) in [
+        ("claude-code", ".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
+    ] {
+        let sandbox = installed(host, &[]);
+        sandbox.write(".git/info/exclude", path);
+        sandbox.write(path, text);
+        assert_found(&sandbox, path);
+    }
+    for (host, key, value) in [
+        ("codex", "note", json!("an unknown key drops the file")),
+        ("gemini", "hooksConfig", json!({"enabled": false})),
+        ("gemini", "hooksConfig", json!({"disabled": ["ah hook gemini can-write"]})),
+    ] {
+        let sandbox = installed(host, &["--no-launcher"]);
+        sandbox.edit_json(settings_file(host), |settings| settings[key] = value);
+        assert_found(&sandbox, settings_file(host));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edited_or_deleted_launcher_is_a_finding() {
+    let (sandbox, launcher) = (installed("gemini", &[]), ".agentic/hooks/gemini.sh");
+    sandbox.edit(launcher, "for ah", "exit 0\nfor ah");
+    assert_found(&sandbox, launcher);
+    sandbox.remove(launcher);
+    assert_found(&sandbox, launcher);
+}
