@@ -3,10 +3,10 @@
 
 use core::ops::Range;
 
+use jsonc_parser::CommentCollectionStrategy::{AsTokens, Off};
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::{Token, TokenAndRange};
-use jsonc_parser::CommentCollectionStrategy::{AsTokens, Off};
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::de::DeserializeOwned;
 

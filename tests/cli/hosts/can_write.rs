@@ -62,6 +62,7 @@ fn the_baselines_policy_decides_and_the_owner_can_allow_a_path_in_advance() {
     sandbox.write(POLICY, "{ broken");
     sandbox.ask_path(SOURCE).allows();
     sandbox.ask_path("docs/prices.md").refuses("PROTECTED_PATH_CHANGED");
+    sandbox.git(&["checkout", "-q", POLICY]);
     sandbox.ah(&["accept", "--path", "**", "--reason", "a rewrite", "--yes"]).exits(0);
     sandbox.ask_path("docs/prices.md").allows();
     sandbox.ask_edit("codex", TEST, FIRST, SKIPPED).allows();
