@@ -5,6 +5,7 @@
 mod checks;
 mod detection;
 mod gate;
+mod generated;
 mod hosts;
 mod preservation;
 mod run_evidence;

@@ -137,9 +137,13 @@ impl Ran {
         self
     }
 
+    /// Stdout as one JSON document, checked against its schema.
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {self}"))
+        let document =
+            serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {self}"));
+        crate::generated::validate(&document);
+        document
     }
 
     /// The findings of a JSON result, each as `CODE:level path`.
