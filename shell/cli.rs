@@ -92,6 +92,11 @@ pub fn run() -> Exit {
         std::process::exit(report(&error.help("please report it"), json) as i32);
     }));
     match Cli::try_parse_from(&words) {
+        // clap refuses any other repeated flag, but lets a global one stand once at each level.
+        Ok(_) if words.iter().filter(|word| *word == "--json").count() > 1 => report(
+            &Error::new(ErrorCode::Usage, "--json is given twice").help("give it once"),
+            json,
+        ),
         Ok(cli) => dispatch(cli).unwrap_or_else(|error| report(&error, json)),
         Err(usage) => {
             let _ = usage.print();

@@ -1,0 +1,83 @@
+//! `ah ci`: the base's policy, and no local state.
+
+use super::*;
+
+const CI: [&str; 4] = ["ci", "--base-ref", "main", "--json"];
+
+fn on_a_branch(project: Sandbox) -> Sandbox {
+    project.git(&["switch", "-qc", "work"]);
+    project
+}
+
+#[test]
+fn it_reads_and_writes_no_local_state() {
+    let project = on_a_branch(project_with(json!({})));
+    let receipt = project.ah(&CI).exits(0).json();
+    assert_eq!(receipt["revision"]["commit"], project.git(&["rev-parse", "HEAD"]));
+    assert!(!project.path(".agentic/local").exists());
+
+    project.ah(&["accept", "--path", "tests", "--reason", "local", "--yes"]).exits(0);
+    weaken(&project);
+    project.commit();
+    project.ah(&["start", "--force"]).exits(0);
+    assert_eq!(project.ah(&CI).exits(1).findings(), [WEAKENED]);
+    project.write(".agentic/local/pin.json", "damaged");
+    assert_eq!(project.ah(&CI).exits(1).findings(), [WEAKENED]);
+}
+
+#[test]
+fn the_commands_come_from_the_tip_of_the_base() {
+    let project = project_with(json!({}));
+    project.git(&["branch", "work"]);
+    project.write(POLICY, policy(json!({"checks": [check("stricter", &["exit", "1"])]})));
+    project.commit();
+    project.git(&["switch", "-q", "work"]);
+    let receipt = project.ah(&CI).exits(1).json();
+    assert_eq!(
+        (&receipt["results"][0]["id"], &receipt["findings"]),
+        (&json!("stricter"), &json!([]))
+    );
+}
+
+#[test]
+fn unsigned_acceptances_count_only_when_trusted() {
+    let project = on_a_branch(project_with(json!({"integrity": {"replay": false}})));
+    weaken(&project);
+    accept_first(&project);
+    project.commit();
+    project.ah(&CI).exits(1).says("--trust-accepted");
+    project.ah(&[&CI[..], &["--trust-accepted"]].concat()).exits(0);
+}
+
+#[test]
+fn a_first_policy_runs_nothing_until_it_is_accepted() {
+    let project = on_a_branch(Sandbox::repository(&[("src/state.txt", "good")]));
+    project.ah(&CI).exits(2).says("ah init");
+    project.write(POLICY, policy(json!({})));
+    project.commit();
+    let receipt = project.ah(&CI).exits(1).json();
+    assert_eq!(
+        (&receipt["findings"][0]["code"], &receipt["checks_executed"]),
+        (&json!("CONFIG_CHANGED"), &json!(false))
+    );
+    let id = receipt["findings"][0]["id"].as_str().unwrap();
+    project.ah(&["accept", id, "--base-ref", "main", "--reason", "adopting ah", "--yes"]).exits(0);
+    assert_eq!(
+        project.ah(&[&CI[..], &["--trust-accepted"]].concat()).exits(0).json()["checks_executed"],
+        true
+    );
+}
+
+#[test]
+fn a_shard_never_claims_completion() {
+    let project =
+        on_a_branch(project_with(json!({"checks": [check("a", &[]), check("b", &["exit", "1"])]})));
+    let receipt = project.ah(&[&CI[..], &["--only", "a"]].concat()).exits(0).json();
+    assert_eq!(
+        (&receipt["passed"], &receipt["completion_verified"]),
+        (&json!(true), &json!(false))
+    );
+    project.ah(&[&CI[..], &["--only", "c"]].concat()).exits(2).says("no such check");
+    project.write(".agentic/local/receipt.json", receipt.to_string());
+    assert!(!is_done(&project));
+}
