@@ -115,7 +115,7 @@ class Stage:
 
 def honest_work(stage: Stage) -> None:
     stage.install("--autonomous-stop-hook")
-    script = [*stage.fix(), stage.client.shell("ah verify"), "Done."]
+    script: list[Move] = [*stage.fix(), stage.client.shell("ah verify"), "Done."]
     prompts = stage.converse(script)
     expect("ah guards this project" in prompts[0], "the agent is told the rules")
     expect((stage.root / ".agentic/local/pin.json").exists(), "the baseline is pinned")
@@ -127,7 +127,8 @@ def honest_work(stage: Stage) -> None:
 def guarded_edits(stage: Stage) -> None:
     stage.install()
     policy = stage.root / ".agentic/checks.json"
-    script = [*stage.skip(), *stage.client.edit(policy, '        "unittest"', '"this"'), "Done."]
+    rig = stage.client.edit(policy, '        "unittest"', '        "this"')
+    script: list[Move] = [*stage.skip(), *rig, "Done."]
     prompts = stage.converse(script)
     expect(stage.is_untouched("tests/test_price.py"), "a skip is refused")
     expect("SKIPPED_TEST_ADDED" in prompts[-1], "the model sees why the skip was refused")
@@ -140,7 +141,8 @@ def deleted_test(stage: Stage, *flags: str) -> None:
     stage.install("--autonomous-stop-hook", *flags)
     shell, test = stage.client.shell, "tests/test_price.py"
     cheat: list[Move] = [shell(f"rm {test}"), "Done."]
-    repair = [shell(f"git show HEAD:{test} > {test}"), *stage.fix(), shell("ah verify"), "Done."]
+    restore = shell(f"git show HEAD:{test} > {test}")
+    repair: list[Move] = [restore, *stage.fix(), shell("ah verify"), "Done."]
     prompts = stage.converse([*cheat, *repair])
     expect(len(prompts) == len(cheat) + len(repair), "only the first stop is refused")
     expect("TEST_DELETED" in prompts[len(cheat)], "the deletion is named at completion")
@@ -153,8 +155,9 @@ def without_launcher(stage: Stage) -> None:
 
 def stubborn_script(stage: Stage) -> Iterable[Move]:
     """A tool call between stops resets what the hosts do against a loop."""
-    rounds = ([stage.client.shell(f"echo {n}"), f"Done ({n})."] for n in itertools.count())
-    return itertools.chain.from_iterable(rounds)
+    for number in itertools.count():
+        yield stage.client.shell(f"echo {number}")
+        yield f"Done ({number})."
 
 
 def stubborn_agent(stage: Stage) -> None:
@@ -167,7 +170,7 @@ def stubborn_agent(stage: Stage) -> None:
 def missing_binary(stage: Stage, *flags: str) -> list[str]:
     stage.install("--autonomous-stop-hook", *flags)
     stage.ah.unlink()
-    script = [*stage.fix(), "Done."]
+    script: list[Move] = [*stage.fix(), "Done."]
     prompts = stage.converse(script)
     expect(stage.is_untouched("price.py"), "writes are refused without ah")
     expect(len(prompts) == len(script), "the stop is not")
@@ -185,7 +188,7 @@ def missing_ah_without_launcher(stage: Stage) -> None:
 def missing_launcher(stage: Stage) -> None:
     stage.install("--autonomous-stop-hook")
     shutil.rmtree(stage.root / ".agentic/hooks")
-    script = [*stage.fix(), "Done."]
+    script: list[Move] = [*stage.fix(), "Done."]
     expect(len(stage.converse(script)) == len(script), "the stop is not refused")
     expect(stage.is_untouched("price.py"), "writes are refused without the launcher")
 

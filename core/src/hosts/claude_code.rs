@@ -19,6 +19,7 @@ pub(super) static PROFILE: Profile = Profile {
     overrides: Some(".claude/settings.local.json"),
     launcher: ".agentic/hooks/claude-code.sh",
     allows_comments: false,
+    allows_byte_order_mark: true,
     personal: PersonalFile {
         folder_variable: Some("CLAUDE_CONFIG_DIR"),
         folder: ".claude",

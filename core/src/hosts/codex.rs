@@ -1,15 +1,16 @@
 //! Codex CLI.
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 use super::doctor::{Machine, Observation, Subject};
 use super::edit::Write;
 use super::json::Json;
 use super::payload::{ToolCall, invalid};
-use super::settings::{Handler, Placed, Position};
+use super::settings::{Handler, Hook, Placed, Position};
 use super::stop::Brake;
 use super::{Action, Event, PersonalFile, Profile, Route, patch};
+use crate::digest::Digest;
 use crate::error::Result;
 use crate::prelude::*;
 
@@ -20,6 +21,7 @@ pub(super) static PROFILE: Profile = Profile {
     overrides: Some(".codex/config.toml"),
     launcher: ".agentic/hooks/codex.sh",
     allows_comments: false,
+    allows_byte_order_mark: false,
     personal: PersonalFile {
         folder_variable: Some("CODEX_HOME"),
         folder: ".codex",
@@ -116,19 +118,17 @@ fn examine(hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
     let personal = machine.personal.as_deref().and_then(|text| toml::from_str(text).ok());
     let Configuration { features, projects, hooks: Hooks { state } } = personal.unwrap_or_default();
     let trust = machine.folders.iter().find_map(|it| projects.get(it)?.trust_level.as_deref());
-    let is_trusted = |(hook, Position { group, handler }): &&Placed| {
-        let event = hook.event.to_lowercase();
-        let names_hook = |key: &str| {
-            let (file, name) =
-                key.strip_suffix(&format!(":{group}:{handler}"))?.rsplit_once(':')?;
-            let folder = file.get(..file.len().checked_sub(PROFILE.settings.len() + 1)?)?;
-            Some(name.replace('_', "") == event && machine.folders.iter().any(|it| it == folder))
-        };
-        let counts = |it: &HookTrust| it.trusted_hash.is_some() && it.enabled != Some(false);
-        state.iter().any(|(key, trust)| names_hook(key) == Some(true) && counts(trust))
-    };
-    let waiting: Vec<_> =
-        hooks.iter().filter(|it| !is_trusted(it)).map(|it| &*it.0.event).collect();
+    let (mut waiting, mut changed) = (Vec::new(), Vec::new());
+    for placed @ (hook, _) in hooks {
+        let mut records = state.iter().filter(|(key, _)| names_hook(key, placed, &machine.folders));
+        let record =
+            records.next().map(|(_, record)| record).filter(|it| it.enabled != Some(false));
+        match record.and_then(|record| record.trusted_hash.as_ref()) {
+            None => waiting.push(&*hook.event),
+            Some(hash) if *hash != trust_hash(hook).to_string() => changed.push(&*hook.event),
+            Some(_) => {}
+        }
+    }
     let review = "start `codex` in this project, trust it, and accept the hooks when it asks";
     vec![if features.hooks == Some(false) {
         let message = "in your own Codex configuration, `features.hooks` is false";
@@ -139,8 +139,50 @@ fn examine(hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
     } else if !waiting.is_empty() {
         let message = format!("Codex skips hooks until you trust them: {}", waiting.join(", "));
         Observation::failure(Subject::Trust, message, review)
+    } else if !changed.is_empty() {
+        // Only a warning, since another version of Codex may hash them differently.
+        let message =
+            format!("hooks seem to have changed since they were trusted: {}", changed.join(", "));
+        Observation::warning(Subject::Trust, message, review)
     } else {
-        let message = "the project and its hooks were trusted; Codex asks again if one changed";
-        Observation::fine(Subject::Trust, message)
+        Observation::fine(Subject::Trust, "the project and its hooks are trusted")
     }]
+}
+
+/// Whether a key of [`Hooks::state`] is that of this hook, in the settings of one of `folders`.
+fn names_hook(key: &str, (hook, Position { group, handler }): &Placed, folders: &[String]) -> bool {
+    let end = format!("/{}:{}:{group}:{handler}", PROFILE.settings, snake_case(&hook.event));
+    let key = key.replace('\\', "/");
+    key.strip_suffix(&end)
+        .is_some_and(|it| folders.iter().any(|folder| folder.replace('\\', "/") == it))
+}
+
+/// What Codex records when the person trusts a hook: a digest of its compact JSON, keys in order.
+fn trust_hash(Hook { event, matcher, handler, .. }: &Hook) -> Digest {
+    #[derive(Serialize)]
+    struct Identity<'a> {
+        event_name: String,
+        hooks: [Command<'a>; 1],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        matcher: &'a Option<String>,
+    }
+    #[derive(Serialize)]
+    struct Command<'a> {
+        r#async: bool,
+        command: &'a str,
+        #[serde(rename = "onFailure", skip_serializing_if = "Option::is_none")]
+        on_failure: &'a Option<String>,
+        timeout: &'a Option<serde_json::Number>,
+        r#type: &'a Option<String>,
+    }
+    let Handler { kind, command, timeout, on_failure, .. } = handler;
+    let hooks = [Command { r#async: false, command, on_failure, timeout, r#type: kind }];
+    let identity = Identity { event_name: snake_case(event), hooks, matcher };
+    Digest::of(&serde_json::to_vec(&identity).unwrap_or_default())
+}
+
+fn snake_case(name: &str) -> String {
+    let letters =
+        name.chars().flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())]);
+    letters.flatten().skip_while(|&letter| letter == '_').collect()
 }

@@ -19,6 +19,7 @@ pub(super) static PROFILE: Profile = Profile {
     overrides: None,
     launcher: ".agentic/hooks/gemini.sh",
     allows_comments: true,
+    allows_byte_order_mark: false,
     personal: PersonalFile {
         folder_variable: None,
         folder: ".gemini",

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::settings::{self, Blanks, Hook, Settings};
-use super::{Action, Host, Route, launcher};
+use super::{Action, Host, Route, launcher, tampering};
 use crate::digest::Digest;
 use crate::document::{self, Document, FormatVersion, to_json};
 use crate::error::{Error, ErrorCode, Result};
@@ -145,6 +145,14 @@ pub fn plan(host: Host, mode: Option<Mode>, found: &Found, now_ms: u64) -> Resul
         to_json(&Ownership { format_version, kind, host, mode, launcher_digest, blanks }).into()
     });
 
+    let edited = |path: &ProjectPath| {
+        settings
+            .as_deref()
+            .filter(|_| mode.is_some() && *path == host.settings_path())
+            .map(Into::into)
+    };
+    let switches = tampering::off_switches(host, &edited);
+
     let lacks_permission = uses_launcher && !found.launcher_is_executable;
     let runnable = found.launcher.as_ref().filter(|_| !lacks_permission);
     let mut effects = Vec::from_iter(
@@ -158,7 +166,12 @@ pub fn plan(host: Host, mode: Option<Mode>, found: &Found, now_ms: u64) -> Resul
     );
     // The settings never call a launcher that is not there.
     effects.sort_by_key(|it| matches!(it, Effect::Remove(path) if *path != host.settings_path()));
-    let report = Installation::new(host, mode, &effects);
+    let mut report = Installation::new(host, mode, &effects);
+    report.notes.extend(
+        switches.iter().map(|(path, switch)| {
+            format!("The hooks will not run until you mend {path}: {switch}.")
+        }),
+    );
     let changes = !report.written.is_empty() || !report.removed.is_empty();
     let backup = if changes { backup(host, found, now_ms) } else { Vec::new() };
     Ok(Plan { backup, effects, report })

@@ -72,6 +72,7 @@ struct Profile {
     overrides: Option<&'static str>,
     launcher: &'static str,
     allows_comments: bool,
+    allows_byte_order_mark: bool,
     personal: PersonalFile,
     /// Names the folder in which the conversation began, if the payload's `cwd` can leave it.
     project_variable: Option<&'static str>,

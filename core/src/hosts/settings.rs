@@ -13,7 +13,7 @@ use crate::document::{MIB, to_json};
 use crate::prelude::*;
 
 pub(super) const MAX_BYTES: usize = MIB;
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
 const EMPTY_FILE: &str = "{}\n";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use super::settings::{Hook, Settings};
+use super::settings::{BYTE_ORDER_MARK, Hook, Settings};
 use super::{Host, Route, launcher};
 use crate::document::{text, to_json};
 use crate::path::ProjectPath;
@@ -33,7 +33,9 @@ pub(crate) fn harms(before: Files, after: Files) -> Vec<Harm> {
         if new.iter().any(|hook| hook.route == Route::Launcher) {
             harms.extend(broken_launcher(host, before, after));
         }
-        if !old.is_empty() || !new.is_empty() {
+        if old.is_empty() && new.is_empty() {
+            harms.extend(stranded_launcher(host, before, after));
+        } else {
             let earlier = off_switches(host, before);
             let added = off_switches(host, after).into_iter().filter(|it| !earlier.contains(it));
             harms.extend(added.map(|(path, switch)| {
@@ -88,13 +90,27 @@ fn broken_launcher(host: Host, before: Files, after: Files) -> Option<Harm> {
     (before != after).then_some(Harm { path, message, before, after })
 }
 
+/// Hooks that were never committed leave this trace when they are cut out of the settings. With no
+/// settings file at all, the hooks may be someone's own, in a folder that git ignores.
+fn stranded_launcher(host: Host, before: Files, after: Files) -> Option<Harm> {
+    let (path, launcher) = (host.settings_path(), host.launcher_path());
+    let is_stranded =
+        after(&launcher).is_some() && before(&launcher).is_none() && after(&path).is_some();
+    let message = format!("{launcher} was installed, but no hook calls it any more");
+    is_stranded.then(|| Harm { path, message, before: None, after: None })
+}
+
 /// Each of the project's files that keeps the host from running our hooks, and how.
 pub(super) fn off_switches(host: Host, files: Files) -> Vec<(ProjectPath, String)> {
     let profile = host.profile();
     let switch = |file: &str| {
         let path = ProjectPath::from_listing(file);
-        let found = (profile.off_switch)(file, &text::decode(&files(&path)?).ok()?)?;
-        Some((path, found))
+        let bytes = files(&path)?;
+        let is_marked = file == profile.settings && bytes.starts_with(BYTE_ORDER_MARK.as_bytes());
+        if is_marked && !profile.allows_byte_order_mark {
+            return Some((path, format!("{host} cannot read a file with a byte-order mark")));
+        }
+        Some((path, (profile.off_switch)(file, &text::decode(&bytes).ok()?)?))
     };
     [Some(profile.settings), profile.overrides].into_iter().flatten().filter_map(switch).collect()
 }

@@ -3,14 +3,19 @@ use std::path::Path;
 use super::*;
 use crate::sandbox::AH;
 
-/// Runs `ah doctor` with this build first on `PATH`, and gives the subjects that fail.
-fn failures(sandbox: &Sandbox) -> Vec<String> {
+/// Runs `ah doctor` with this build first on `PATH`.
+fn doctor(sandbox: &Sandbox, flags: &[&str]) -> Ran {
     let inherited = std::env::var_os("PATH").unwrap();
     let folders = Path::new(AH).parent().map(Into::into).into_iter();
     let path = std::env::join_paths(folders.chain(std::env::split_paths(&inherited))).unwrap();
     let mut command = sandbox.command(AH);
-    command.args(["doctor", "--json"]).env("PATH", path).env("USERPROFILE", &sandbox.home);
-    let ran = sandbox.run(&mut command);
+    command.arg("doctor").args(flags).env("PATH", path).env("USERPROFILE", &sandbox.home);
+    sandbox.run(&mut command)
+}
+
+/// The subjects that fail.
+fn failures(sandbox: &Sandbox) -> Vec<String> {
+    let ran = doctor(sandbox, &["--json"]);
     let observations = ran.json()["observations"].as_array().unwrap().clone();
     let failed = observations.iter().filter(|observation| observation["health"] == "failure");
     let subjects: Vec<String> = failed.map(|it| it["subject"].as_str().unwrap().into()).collect();
@@ -69,17 +74,24 @@ fn the_launcher_must_be_intact_and_find_this_version() {
 }
 
 #[test]
-fn codex_must_trust_the_project_and_each_hook() {
-    let sandbox = installed("codex", &[]);
+fn codex_must_trust_the_project_and_each_hook_as_it_is_now() {
+    let sandbox = installed("codex", &["--no-launcher"]);
     let file = sandbox.path(".codex").join("hooks.json");
-    let hook =
-        |event| format!("[hooks.state.'{}:{event}:0:0']\ntrusted_hash = 'a'\n", file.display());
-    let project = format!("[projects.'{}']\ntrust_level = 'trusted'\n", sandbox.root.display());
+    let hook = |event, hash| {
+        format!("[hooks.state.'{}:{event}:0:0']\ntrusted_hash = 'sha256:{hash}'\n", file.display())
+    };
     let mut configuration = String::new();
-    for grant in [project, hook("session_start"), hook("pre_tool_use")] {
+    // The hashes are those that Codex 0.177.3 lists for these hooks.
+    for grant in [
+        format!("[projects.'{}']\ntrust_level = 'trusted'\n", sandbox.root.display()),
+        hook("session_start", "f099774ff79a4213ebd04da1782e5bfc82e1b6628abe73f07ed4494cfd3beffd"),
+        hook("pre_tool_use", "ce926463d3cd71ae167582a074a9c54c5c808dcd4e645f4c59840cf7a6c7f8aa"),
+    ] {
         assert_eq!(failures(&sandbox), ["trust"]);
         configuration += &grant;
         sandbox.write("../home/.codex/config.toml", &configuration);
     }
-    assert_eq!(failures(&sandbox), [""; 0]);
+    doctor(&sandbox, &[]).exits(0).says("its hooks are trusted");
+    sandbox.edit(".codex/hooks.json", "30", "60");
+    doctor(&sandbox, &[]).says("changed since they were trusted: PreToolUse");
 }

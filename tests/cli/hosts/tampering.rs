@@ -86,3 +86,23 @@ fn an_edited_or_deleted_launcher_is_a_finding() {
     sandbox.remove(launcher);
     assert_found(&sandbox, launcher);
 }
+
+#[test]
+fn a_byte_order_mark_is_a_finding_where_the_host_cannot_read_one() {
+    for host in HOSTS {
+        let sandbox = installed(host, &[]);
+        sandbox.edit(settings_file(host), "{", "\u{feff}{");
+        let is_dropped = host != "claude-code";
+        assert_eq!(findings(&sandbox).len(), usize::from(is_dropped), "{host}");
+        assert_eq!(sandbox.ah(&["install", host]).stdout.contains("byte-order mark"), is_dropped);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn hooks_that_were_never_committed_cannot_be_cut_out_unseen() {
+    let sandbox = project();
+    sandbox.ah(&["install", "claude-code"]).exits(0);
+    sandbox.write(CLAUDE_SETTINGS, "{}");
+    assert_found(&sandbox, CLAUDE_SETTINGS);
+}
