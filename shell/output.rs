@@ -1,14 +1,24 @@
 //! Prints the result of `inspect`, `verify` and `ci` in the chosen format, and progress on the way.
 
-use ah_core::document::policy::Check;
+use std::fs::File;
+use std::io::Write;
+
+use ah_core::digest::{self, Digest};
+use ah_core::document::Document;
+use ah_core::document::policy::{Check, Policy};
 use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::evidence::governance::GovernanceEvidence;
 use ah_core::execution::outcome::Finished;
 use ah_core::gate::inspection::Inspection;
 use ah_core::gate::receipt::Receipt;
-use ah_core::render;
+use ah_core::path::place;
+use ah_core::render::governance::{self, Subject};
+use ah_core::render::outline::Outline;
+use ah_core::render::{self, github, sarif};
+use serde::Serialize;
 
 use crate::gate::{Gate, Observation};
-use crate::terminal;
+use crate::{clock, files, terminal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -16,10 +26,18 @@ pub enum Format {
     Text,
     /// The same as --json
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations and a job summary, for GitHub Actions
+    Github,
+    /// Evidence for `ah checks complete`
+    Governance,
 }
 
 pub struct Output {
     format: Format,
+    /// Set where GitHub's runner reads the output for commands.
+    fence_token: Option<String>,
 }
 
 impl Output {
@@ -32,7 +50,9 @@ impl Output {
             )
             .help("give one of them"));
         }
-        Ok(Self { format })
+        let on_github = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
+        let fence_token = (on_github || format == Format::Github).then(random_token).transpose()?;
+        Ok(Self { format, fence_token })
     }
 
     pub fn check_started(&self, check: &Check) {
@@ -41,7 +61,7 @@ impl Output {
 
     /// `text` comes from the candidate, and is already free of terminal codes.
     pub fn check_output(&self, text: &str) {
-        terminal::err(text);
+        terminal::err(self.fenced(text));
     }
 
     pub fn check_finished(&self, check: &Check, finished: &Finished) {
@@ -51,21 +71,68 @@ impl Output {
     pub fn inspection(
         &self,
         inspection: &Inspection,
-        _gate: &Gate,
-        _seen: &Observation,
+        gate: &Gate,
+        seen: &Observation,
+    ) -> Result<()> {
+        let outline = Outline::of_inspection(inspection, gate.project.prefix());
+        self.print(inspection, render::gate::inspection, &outline, || {
+            gate.require_inputs(seen)?;
+            let subject = subject(gate, gate.binding(seen).source_digest, clock::now_ms())?;
+            Ok(governance::inspection(inspection, &subject))
+        })
+    }
+
+    pub fn receipt(&self, receipt: &Receipt, gate: &Gate) -> Result<()> {
+        let outline = Outline::of_receipt(receipt, gate.project.prefix());
+        self.print(receipt, render::gate::receipt, &outline, || {
+            let subject = subject(gate, receipt.source_digest, receipt.started_at_ms)?;
+            Ok(governance::receipt(receipt, &subject))
+        })
+    }
+
+    fn print<T: Serialize>(
+        &self,
+        result: &T,
+        text: fn(&T) -> String,
+        outline: &Outline,
+        governance: impl FnOnce() -> Result<GovernanceEvidence>,
     ) -> Result<()> {
         match self.format {
-            Format::Text => terminal::out(render::gate::inspection(inspection)),
-            Format::Json => terminal::json(inspection),
+            Format::Text => terminal::out(self.fenced(&text(result))),
+            Format::Json => terminal::json(result),
+            Format::Sarif => terminal::out(sarif::log(outline)),
+            Format::Governance => terminal::json(&governance()?),
+            Format::Github => {
+                terminal::out(github::annotations(outline) + &self.fenced(&text(result)));
+                add_job_summary(&github::summary(outline));
+            }
         }
         Ok(())
     }
 
-    pub fn receipt(&self, receipt: &Receipt, _gate: &Gate) -> Result<()> {
-        match self.format {
-            Format::Text => terminal::out(render::gate::receipt(receipt)),
-            Format::Json => terminal::json(receipt),
-        }
-        Ok(())
+    fn fenced(&self, text: &str) -> String {
+        self.fence_token.as_ref().map_or_else(|| text.into(), |token| github::fenced(text, token))
+    }
+}
+
+fn subject(gate: &Gate, source_digest: Digest, observed_at_ms: u64) -> Result<Subject<'_>> {
+    let file = files::read(&gate.project.root.join(place::POLICY), Policy::MAX_BYTES)?;
+    let policy_digest = gate.governing.working_digest(file.as_deref());
+    Ok(Subject { policy: &gate.governing.policy, policy_digest, source_digest, observed_at_ms })
+}
+
+fn random_token() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|cause| Error::new(ErrorCode::Io, format!("cannot get random bytes: {cause}")))?;
+    Ok(digest::hex(&bytes))
+}
+
+/// A summary that cannot be written does not change the verdict.
+fn add_job_summary(markdown: &str) {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") else { return };
+    let file = File::options().create(true).append(true).open(&path);
+    if let Err(cause) = file.and_then(|mut file| file.write_all(markdown.as_bytes())) {
+        terminal::err(format_args!("warning: cannot write the job summary: {cause}\n"));
     }
 }

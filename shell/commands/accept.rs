@@ -7,9 +7,11 @@ use ah_core::error::Result;
 use ah_core::gate::acceptance::{self, Accept, Acceptance};
 use ah_core::gate::findings::Finding;
 use ah_core::gate::pin::{AcceptedPaths, Pin};
+use ah_core::path::ProjectPath;
 use ah_core::render;
 
 use crate::cli::Exit;
+use crate::commands::attest::ssh_keygen;
 use crate::gate::Gate;
 use crate::gate::store::Store;
 use crate::project::Project;
@@ -40,7 +42,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
-    let Arguments { ids, path, reason, base_ref, key: _, yes } = arguments;
+    let Arguments { ids, path, reason, base_ref, key, yes } = arguments;
     acceptance::require_reason(&reason)?;
     let project = Project::find(Path::new("."))?;
     let gate = Gate::local(&project, base_ref.as_deref())?;
@@ -54,18 +56,15 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     terminal::err(render::findings::diagnostics(chosen.iter().copied()));
     let mut accept = Accept::default();
     if yes || terminal::confirm(&render::gate::accept_question(chosen.len(), path.as_deref()))? {
-        let staging = files::local_folder(&project.root)?;
+        let key = if key.is_some() { key } else { key_of_git(&gate)? };
         for finding in chosen {
-            let (file, acceptance) =
-                (Acceptance::file(finding), Acceptance::new(finding, &reason, clock::now_ms()));
-            gate.view(None)
-                .lend(|trees| gate.acceptances(trees).require_to_count(&acceptance, finding))??;
-            files::write_atomically(
-                &files::locate(&project.root, &file),
-                to_json(&acceptance).as_bytes(),
-                &staging,
-            )?;
-            accept.files.push(file);
+            let mut acceptance = Acceptance::new(finding, &reason, clock::now_ms());
+            if let Some(key) = &key {
+                let statement = acceptance.statement();
+                acceptance.signature = Some(ssh_keygen::sign(key, statement.as_bytes())?);
+                accept.signed = true;
+            }
+            accept.files.push(write(&gate, &acceptance, finding)?);
         }
         if let Some(paths) = in_advance {
             add_to_pin(&gate, paths)?;
@@ -74,6 +73,27 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     }
     terminal::print(&accept, json, render::gate::accept);
     Ok(accept.accepted.into())
+}
+
+/// The SSH key that git signs commits with.
+fn key_of_git(gate: &Gate) -> Result<Option<PathBuf>> {
+    if gate.repository.setting("gpg.format")?.as_deref() != Some("ssh") {
+        return Ok(None);
+    }
+    let expand = |key: String| match (key.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => key.into(),
+    };
+    Ok(gate.repository.setting("user.signingkey")?.map(expand))
+}
+
+fn write(gate: &Gate, acceptance: &Acceptance, finding: &Finding) -> Result<ProjectPath> {
+    gate.view(None)
+        .lend(|trees| gate.acceptances(trees).require_to_count(acceptance, finding))??;
+    let (root, file) = (&gate.project.root, Acceptance::file(finding));
+    let staging = files::local_folder(root)?;
+    files::write_atomically(&files::locate(root, &file), to_json(acceptance).as_bytes(), &staging)?;
+    Ok(file)
 }
 
 /// Today's findings, and those that only the last run could make.

@@ -82,7 +82,7 @@ pub fn verify(gate: &Gate, options: &Options) -> Result<(Receipt, Observation)> 
     Ok((receipt, seen))
 }
 
-fn revision(gate: &Gate, seen: &Observation) -> Result<Option<Revision>> {
+pub fn revision(gate: &Gate, seen: &Observation) -> Result<Option<Revision>> {
     match gate.repository.head {
         Some(commit) if gate.is_clean(seen)? => {
             Ok(Some(Revision { commit, tree: gate.repository.tree_of(commit)? }))

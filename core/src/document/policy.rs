@@ -9,6 +9,7 @@ use crate::error::ErrorCode;
 use crate::integrity::{Code, Level};
 use crate::path::{ProjectPath, place};
 use crate::prelude::*;
+use crate::signing::Signers;
 
 pub const MAX_CHECKS: usize = 256;
 pub const MAX_TIME_MS: u64 = 24 * 60 * 60 * 1000;
@@ -325,6 +326,8 @@ impl Document for Policy {
             require(!control.rule_id.trim().is_empty(), &field, "give a `rule_id`")?;
             require(controls.insert(control), &field, "listed twice; keep one")?;
         }
+        Signers::parse(self.signers.iter().map(String::as_str))
+            .map_err(|(index, cause)| (format!("signers[{index}]"), cause))?;
         require(self.max_age_ms > 0, "max_age_ms", "give 1 or more")?;
         for name in &self.environment.pass {
             validate_variable_name("environment.pass", name)?;

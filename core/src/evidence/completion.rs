@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::governance::{Evaluator, GovernanceEvidence, Imported};
+use super::governance::{Evaluator, GovernanceEvidence, INPUTS_REFERENCE, Imported};
 use super::manifest::Manifest;
 use super::rejection::{Rejection, RejectionCode as Code, Rejections};
 use super::saved_run;
@@ -122,7 +122,8 @@ impl Admitted {
             let found = files.references.get(&reference.path).copied();
             importer.is_intact(&reference.path, reference.digest, found)
         });
-        let resolved = resolved.map(|reference| reference.name.as_str()).collect();
+        let resolved = resolved.map(|reference| reference.name.as_str());
+        let resolved = resolved.chain([INPUTS_REFERENCE]).collect();
 
         let checks_passed = run.is_some_and(|run| {
             rejections.absorb(&manifest.run.path, saved_run::faults(&run, &current.before, now_ms))

@@ -13,6 +13,10 @@ use crate::execution::plan::Plan;
 use crate::path::ProjectPath;
 use crate::prelude::*;
 
+/// A reference that needs no file: a claim that follows from the inputs alone cites them, and its
+/// report's `source_digest` binds them.
+pub(crate) const INPUTS_REFERENCE: &str = "ah:inputs";
+
 crate::document_kind!(GovernanceKind, "governance-evidence");
 
 /// One producer's claims about one state of a project.
@@ -59,7 +63,7 @@ pub struct Claim {
     pub status: ClaimStatus,
     /// How the rule was verified.
     pub mechanism: Option<String>,
-    /// Names from the manifest's `references`.
+    /// Names from the manifest's `references`, or `ah:inputs` for the inputs themselves.
     #[serde(default)]
     pub evidence_refs: Vec<String>,
 }

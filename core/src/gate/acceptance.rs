@@ -12,6 +12,7 @@ use crate::error::{Error, ErrorCode};
 use crate::integrity::{Code, Level, Side, Trees, Unread};
 use crate::path::{ProjectPath, place};
 use crate::prelude::*;
+use crate::signing::{Signers, sshsig};
 
 crate::document_kind!(AcceptanceKind, "acceptance");
 
@@ -164,7 +165,12 @@ impl Acceptances<'_> {
             }
             ([], _) => None,
             (_, None) => return Err("the policy has `signers`, and it is not signed".into()),
-            (_, Some(_)) => return Err("signatures are not checked yet".into()),
+            (lines, Some(signature)) => {
+                let signers = Signers::parse(lines.iter().map(String::as_str)).unwrap_or_default();
+                let statement = acceptance.statement();
+                let signer = sshsig::verify(&signers, statement.as_bytes(), signature, self.now_ms);
+                Some(signer.map_err(|rejection| rejection.message)?.principals)
+            }
         };
         Ok(Accepted { reason: acceptance.reason.clone(), signer })
     }

@@ -13,5 +13,6 @@ pub mod listing;
 pub mod objects;
 pub mod pin;
 pub mod receipt;
+pub mod shards;
 pub mod status;
 pub mod tail;

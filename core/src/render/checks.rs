@@ -3,8 +3,7 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use anstyle::{AnsiColor, Style};
-
+use super::{BAD, GOOD, STRONG, duration};
 use crate::evidence::completion::{Completion, TrustBasis};
 use crate::evidence::governance::describe;
 use crate::evidence::rejection::Rejection;
@@ -14,10 +13,6 @@ use crate::execution::review::Review;
 use crate::execution::run::Run;
 use crate::execution::tool::Fingerprint;
 use crate::prelude::*;
-
-const HEADING: Style = Style::new().bold();
-const GOOD: Style = AnsiColor::Green.on_default().bold();
-const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// A document that has a form for people.
 pub trait Readable {
@@ -164,7 +159,7 @@ fn section(
     if lines.peek().is_none() {
         return Ok(());
     }
-    writeln!(out, "{HEADING}{heading}{HEADING:#}")?;
+    writeln!(out, "{STRONG}{heading}{STRONG:#}")?;
     lines.try_for_each(|line| writeln!(out, "  {}", visible(&line.to_string())))?;
     writeln!(out)
 }
@@ -195,14 +190,6 @@ fn quoted(word: &str) -> String {
 
 fn assignment(name: &str, value: &str) -> String {
     format!("{}={}", quoted(name), quoted(value))
-}
-
-fn duration(milliseconds: u64) -> String {
-    match milliseconds {
-        0..1000 => format!("{milliseconds} ms"),
-        _ if milliseconds.is_multiple_of(60_000) => format!("{} min", milliseconds / 60_000),
-        _ => format!("{:.1} s", milliseconds as f64 / 1000.0),
-    }
 }
 
 fn size(bytes: u64) -> String {

@@ -22,7 +22,7 @@ pub const HONEST_WAY_OUT: &str = "If the tests cannot honestly pass, or a test i
 /// How many findings fit on the one screen of `status`.
 const STATUS_FINDINGS: usize = 3;
 
-fn heading(baseline: &Baseline, notices: &[String]) -> String {
+pub(super) fn heading(baseline: &Baseline, notices: &[String]) -> String {
     format!("{STRONG}baseline{STRONG:#}: {baseline}\n{}", notes(notices))
 }
 
@@ -33,7 +33,7 @@ fn notes(notices: &[String]) -> String {
         .collect()
 }
 
-fn verdict(passed: bool) -> String {
+pub(super) fn verdict(passed: bool) -> String {
     if passed { format!("{GOOD}passed{GOOD:#}") } else { format!("{BAD}refused{BAD:#}") }
 }
 

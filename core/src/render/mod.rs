@@ -4,8 +4,11 @@ pub mod checks;
 pub mod findings;
 pub mod gate;
 pub mod github;
+pub mod governance;
+pub mod outline;
 pub mod rules;
 pub mod sarif;
+pub mod shards;
 
 use core::fmt;
 

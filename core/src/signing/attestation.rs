@@ -24,7 +24,7 @@ const GOVERNANCE_TYPE: &str = "urn:ah:governance-evidence:v1";
 const SOURCE_SUBJECT: &str = "source";
 
 /// A document that can be signed.
-pub trait Attestable: Document + Serialize {
+pub(crate) trait Attestable: Document + Serialize {
     fn source_digest(&self) -> Digest;
 
     /// The principal that must have signed, if the record says who made it.
@@ -40,9 +40,9 @@ pub trait Attestable: Document + Serialize {
 
 /// The commit of a tree that had no other changes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Revision {
-    pub commit: String,
-    pub tree: String,
+pub(crate) struct GitSubject {
+    pub(crate) commit: String,
+    pub(crate) tree: String,
 }
 
 /// A record, and the trusted key that signed it.
@@ -84,7 +84,7 @@ struct ReadPredicate {
 /// The fields of in-toto's test-result predicate. Each check counts as one test.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct TestResult {
+pub(crate) struct TestResult {
     result: Verdict,
     configuration: [Resource; 1],
     passed_tests: Vec<String>,
@@ -158,8 +158,12 @@ impl Attestable for GovernanceEvidence {
 }
 
 /// Signs `record` as it stands, whether it tells of a pass or a failure.
-pub fn sign(record: &impl Attestable, revision: Option<Revision>, key: &SigningKey) -> Envelope {
-    let git = revision.map(|Revision { commit, tree }| Resource {
+pub(crate) fn sign(
+    record: &impl Attestable,
+    git: Option<GitSubject>,
+    key: &SigningKey,
+) -> Envelope {
+    let git = git.map(|GitSubject { commit, tree }| Resource {
         name: "git".into(),
         digest: [("gitCommit".into(), commit), ("gitTree".into(), tree)].into(),
     });
@@ -197,7 +201,7 @@ pub(crate) fn open<T: Attestable>(
         Err(rejection) => return reject(rejection),
     };
     let statement: Statement<ReadPredicate> = document::read(file, &payload)?;
-    let record: T = match statement.record() {
+    let record: T = match statement.record(T::KIND) {
         Ok(record) => document::read(file, record.as_bytes())?,
         Err(rejection) => return reject(rejection),
     };
@@ -224,18 +228,29 @@ pub(crate) fn read_unverified<T: Document>(file: &str, bytes: &[u8]) -> Result<T
     };
     let payload = document::read::<Envelope>(file, bytes)?.payload().map_err(invalid)?;
     let statement: Statement<ReadPredicate> = document::read(file, &payload)?;
-    document::read(file, statement.record().map_err(invalid)?.as_bytes())
+    document::read(file, statement.record(T::KIND).map_err(invalid)?.as_bytes())
 }
 
 impl Statement<ReadPredicate> {
-    fn record(&self) -> core::result::Result<&str, Rejection> {
+    fn record(&self, kind: &str) -> core::result::Result<&str, Rejection> {
         let known = self.statement_type == STATEMENT_TYPE
             && [TEST_RESULT_TYPE, GOVERNANCE_TYPE].contains(&self.predicate_type.as_str());
-        self.predicate.record.as_deref().filter(|_| known).map(RawValue::get).ok_or_else(|| {
-            let (statement, predicate) = (&self.statement_type, &self.predicate_type);
-            let message = format!("it holds no record of ah's, but {predicate:?} in {statement:?}");
-            Rejection::new(Code::PayloadTypeUnsupported, message)
-        })
+        let record =
+            self.predicate.record.as_deref().filter(|_| known).map(RawValue::get).ok_or_else(
+                || {
+                    let (statement, predicate) = (&self.statement_type, &self.predicate_type);
+                    let message =
+                        format!("it holds no record of ah's, but {predicate:?} in {statement:?}");
+                    Rejection::new(Code::PayloadTypeUnsupported, message)
+                },
+            )?;
+        match Telltale::of(record.as_bytes()).kind {
+            Some(other) if other != kind => {
+                let message = format!("it holds a record of the kind {other:?}, not a `{kind}`");
+                Err(Rejection::new(Code::PayloadTypeUnsupported, message))
+            }
+            _ => Ok(record),
+        }
     }
 }
 

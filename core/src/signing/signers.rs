@@ -16,11 +16,11 @@ pub struct Signers(Vec<Line>);
 
 /// A trusted key that was found to have signed.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Signer {
+pub(crate) struct Signer {
     /// As the list has them: names or patterns, between commas.
-    pub principals: String,
+    pub(crate) principals: String,
     /// The key's fingerprint, as `ssh-keygen -l` prints it.
-    pub key: String,
+    pub(crate) key: String,
 }
 
 #[derive(Debug, Clone)]
@@ -49,7 +49,9 @@ impl Signers {
     pub const MAX_BYTES: usize = MIB;
 
     /// The error is the index of the first bad line, and the cause.
-    pub fn parse<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, String)> {
+    pub(crate) fn parse<'a>(
+        lines: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Self, (usize, String)> {
         let lines = lines.into_iter().map(str::trim).enumerate();
         lines
             .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))

@@ -10,7 +10,7 @@ use crate::prelude::*;
 pub const ACCEPTANCE_NAMESPACE: &str = "ah-accept";
 
 /// Says who among `signers` made the armoured `signature` of an acceptance's `message`.
-pub fn verify(
+pub(crate) fn verify(
     signers: &Signers,
     message: &[u8],
     signature: &str,

@@ -1,6 +1,5 @@
 //! Signs through `ssh-keygen`, as git does, so that passphrases, agents and hardware keys work.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -13,7 +12,7 @@ use crate::files;
 /// Gives the armoured signature of an acceptance's `message`. `key` is what git's
 /// `user.signingKey` may be: a private key's file, or a public key whose other half an agent
 /// holds, as a file or as `key::TEXT`.
-pub fn sign(key: &OsStr, message: &[u8]) -> Result<String> {
+pub fn sign(key: &Path, message: &[u8]) -> Result<String> {
     let folder = tempfile::tempdir().map_err(files::failed("create", &std::env::temp_dir()))?;
     let stage = |name: &str, bytes: &[u8]| {
         let path = folder.path().join(name);
@@ -32,7 +31,7 @@ pub fn sign(key: &OsStr, message: &[u8]) -> Result<String> {
             .help("install OpenSSH 8.2 or later")
     })?;
     if !status.success() {
-        let cause = format!("ssh-keygen could not sign with {}", Path::new(key).display());
+        let cause = format!("ssh-keygen could not sign with {}", key.display());
         return Err(Error::new(ErrorCode::SignatureInvalid, cause)
             .help("give a private key, or a public key whose other half is in ssh-agent"));
     }
