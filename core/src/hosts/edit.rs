@@ -79,7 +79,9 @@ impl Edit {
         let edited = match (self, current) {
             (Self::Delete, _) => return Content::Absent,
             (Self::Overwrite(text), _) => return Content::text(text),
-            (Self::Patch(hunks), Content::Text(text)) => patch::apply(hunks, text),
+            (Self::Patch(hunks), Content::Text(text)) if is_affordable(hunks.len(), text) => {
+                patch::apply(hunks, text)
+            }
             (Self::Replace(steps), Content::Text(text)) => replace_each(steps, text),
             (Self::Replace(steps), Content::Absent) => replace_each(steps, ""),
             _ => None,
@@ -91,9 +93,17 @@ impl Edit {
 /// Many occurrences times a long replacement must not fill the memory.
 const MAX_RESULT_BYTES: usize = 4 * crate::integrity::MAX_ANALYSED_BYTES;
 
+/// Each part of an edit searches the whole text, and a hook must answer at once.
+fn is_affordable(parts: usize, text: &str) -> bool {
+    parts.saturating_mul(text.len()) <= 8 * MAX_RESULT_BYTES
+}
+
 fn replace_each(steps: &[Replacement], text: &str) -> Option<String> {
     steps.iter().try_fold(text.to_owned(), |text, step| {
         let (old, new) = (unix_lines(&step.old), unix_lines(&step.new));
+        if !is_affordable(steps.len(), &text) {
+            return None;
+        }
         if old.is_empty() {
             return text.trim().is_empty().then_some(new);
         }

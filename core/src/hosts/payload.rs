@@ -197,3 +197,46 @@ pub fn late() -> Error {
     let cause = "the hook's payload did not end within the limit of 5 s";
     Error::new(ErrorCode::LimitExceeded, cause).help("send one JSON object on stdin, and close it")
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::edit::Content;
+    use super::*;
+
+    fn made_of(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
+        prop::collection::vec(prop::sample::select(pieces), 0..14).prop_map(|it| it.concat())
+    }
+
+    const ESCAPES: &[&str] = &["\\ud83d", "\\ude00", "\\\\", "ud83d", "\\n", "\\u00e9", "한"];
+    const LINES: &[&str] = &["a\n", " a\n", "한", "\n", "\r\n", "  "];
+    const HUNK_LINES: &[&str] =
+        &["@@\n", "@@ a\n", "-a\n", "+한\n", " a\n", "\n", "-\n", "한\n", "*** End of File\n"];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), ..ProptestConfig::default() })]
+
+        #[test]
+        fn mending_makes_any_escapes_readable_and_changes_no_readable_ones(text in made_of(ESCAPES)) {
+            let json = format!("\"{text}\"");
+            let mended = mend_surrogates(&json);
+            prop_assert!(serde_json::from_str::<String>(&mended).is_ok());
+            prop_assert_eq!(mended == json, serde_json::from_str::<String>(&json).is_ok());
+        }
+
+        #[test]
+        fn no_hunk_hides_a_later_file_or_applies_beyond_its_lines(
+            hunks in made_of(HUNK_LINES),
+            text in made_of(LINES),
+        ) {
+            let patch = format!("*** Begin Patch\n*** Update File: a\n{hunks}*** Delete File: b\n");
+            let writes = super::super::patch::parse(&patch).unwrap();
+            prop_assert_eq!(&writes[1], &Write::new("b".into(), Edit::Delete));
+            if let Content::Text(result) = writes[0].edit.apply(&Content::text(&text)) {
+                prop_assert!(result.lines().count() <= text.lines().count() + hunks.lines().count());
+            }
+        }
+    }
+}

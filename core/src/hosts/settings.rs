@@ -143,15 +143,15 @@ impl Settings {
         Json::parse(&self.text, self.host.profile().allows_comments)
     }
 
-    /// Our hooks, in the file's order.
+    /// Our hooks, by event.
     pub(super) fn hooks(&self) -> Vec<Placed> {
         let Ok(json) = self.json() else { return Vec::new() };
         let Some(events) = json.find(&["hooks"]) else { return Vec::new() };
-        let names = events.as_object().into_iter().flat_map(|object| &object.properties);
-        let mut seen = BTreeSet::new();
+        let members = events.as_object().into_iter().flat_map(|object| &object.properties);
+        let mut last_of_each = BTreeMap::new();
+        last_of_each.extend(members.map(|it| (it.name.as_str(), elements(&it.value))));
         let mut found = Vec::new();
-        for event in names.map(|it| it.name.as_str()).filter(|name| seen.insert(*name)) {
-            let groups = member(events, event).map_or(&[][..], |(_, groups)| elements(groups));
+        for (event, groups) in last_of_each {
             for (group, value) in groups.iter().enumerate() {
                 let matcher = member(value, "matcher").and_then(|(_, text)| json.convert(text));
                 let handlers = member(value, "hooks").map_or(&[][..], |(_, list)| elements(list));
