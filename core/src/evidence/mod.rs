@@ -5,3 +5,5 @@ pub mod governance;
 pub mod manifest;
 pub mod rejection;
 mod saved_run;
+#[cfg(test)]
+mod tests;

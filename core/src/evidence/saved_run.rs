@@ -94,6 +94,12 @@ fn contradiction(result: &CheckResult, check: &Check) -> Option<&'static str> {
         Some("it has no times")
     } else if outcome.timing.execution_ms >= check.timeout_ms || output > check.max_output_bytes {
         Some("it went past a limit")
+    } else if outcome
+        .ended_at_ms
+        .zip(outcome.started_at_ms)
+        .is_some_and(|(end, start)| end.checked_sub(start) != Some(outcome.duration_ms))
+    {
+        Some("its duration does not follow from its times")
     } else {
         None
     }

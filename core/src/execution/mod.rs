@@ -6,5 +6,9 @@ pub mod outcome;
 pub mod plan;
 pub mod review;
 pub mod run;
+#[cfg(test)]
+pub(crate) mod samples;
 pub mod supervisor;
+#[cfg(test)]
+mod tests;
 pub mod tool;

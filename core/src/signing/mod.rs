@@ -8,3 +8,6 @@ pub mod sshsig;
 pub use envelope::{Envelope, SigningKey};
 use signers::Signer;
 pub use signers::Signers;
+
+#[cfg(test)]
+mod tests;
