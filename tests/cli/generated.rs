@@ -48,6 +48,7 @@ static SCHEMAS: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
         output::<gate::pin::Pin>(),
         output::<gate::pin::Start>(),
         output::<gate::receipt::Receipt>(),
+        output::<gate::shards::Join>(),
         output::<gate::status::Status>(),
         output::<hosts::install::BackupManifest>(),
         output::<hosts::install::Installation>(),

@@ -90,10 +90,10 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn any_one_bound_byte_changes_the_approval(part in 0..14, index in 0..32usize, bit in 0..8) {
+    fn any_one_bound_byte_changes_the_approval(part in 0..14, index in 0..32usize, bit in 0..8u8) {
         let digest = |digest: &mut Digest| {
             let mut bytes = *digest.as_bytes();
-            bytes[index] ^= 1 << bit;
+            bytes[index] ^= 1u8 << bit;
             *digest = Digest::from_bytes(bytes);
         };
         let text = |text: &mut String| text.insert(index % text.len(), 'x');
@@ -101,7 +101,7 @@ proptest! {
         match part {
             0 => {
                 let mut source = *b"source";
-                source[index % 6] ^= 1 << bit;
+                source[index % 6] ^= 1u8 << bit;
                 changed.plan = samples::plan(&source);
             }
             1 => {
@@ -117,7 +117,7 @@ proptest! {
             7 => text(&mut changed.host.arch),
             8 => text(&mut tool(&mut changed).path),
             9 => text(&mut tool(&mut changed).canonical_path),
-            10 => tool(&mut changed).mode = Some(0o755 ^ 1 << bit),
+            10 => tool(&mut changed).mode = Some(0o755 ^ (1u32 << bit)),
             11 => tool(&mut changed).script = Some(tool(&mut gathered()).clone().into()),
             12 => changed.config_path = changed.config_path.join("x"),
             _ => changed.settings_path = changed.settings_path.join("x"),
