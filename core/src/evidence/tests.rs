@@ -162,6 +162,17 @@ fn a_change_during_evaluation_is_rejected() {
 }
 
 #[test]
+fn the_library_refuses_a_wrong_approval_and_names_a_file_that_was_not_added() {
+    let manifest = include_bytes!("../../sample/manifest.json");
+    assert!(crate::Evidence::approved(manifest, &Digest::of(b"").to_string()).is_err());
+    let signers = concat!("ci ", include_str!("../../../fixtures/signatures/ed25519.pub"));
+    let evidence = crate::Evidence::signed(manifest, signers.as_bytes()).unwrap();
+    let verdict = evidence.evaluate(include_bytes!("../../sample/review.json"), 0).unwrap();
+    let document: Value = serde_json::from_str(&verdict.to_json()).unwrap();
+    assert_eq!(document["rejections"][0]["code"], "EVIDENCE_MISSING");
+}
+
+#[test]
 fn a_rejection_for_a_terminal() {
     let case = Case { before: edited_review(), after: edited_review(), ..Case::new() };
     insta::assert_snapshot!(crate::render::plain(&case.evaluate().readable().to_string()));

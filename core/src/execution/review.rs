@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::tool::Fingerprint;
 use crate::digest::{Digest, Hasher};
 use crate::document::settings::{Host, Settings};
-use crate::document::{FormatVersion, to_json};
+use crate::document::{Document, FormatVersion, MIB, to_json};
 use crate::inputs;
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -44,6 +44,11 @@ pub struct Review {
     execution_permitted: bool,
     checks_executed: bool,
     pub(crate) not_checked: Vec<String>,
+}
+
+impl Document for Review {
+    const KIND: &'static str = ReviewKind::TEXT;
+    const MAX_BYTES: usize = 256 * MIB;
 }
 
 /// What the shell read for a review.

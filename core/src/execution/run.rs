@@ -16,6 +16,7 @@ use crate::path::ProjectPath;
 use crate::prelude::*;
 
 crate::document_kind!(RunKind, "check-run");
+crate::document_kind!(ReviewedDigest, "reviewed-digest");
 
 /// What happened when a review's checks were run.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +24,8 @@ crate::document_kind!(RunKind, "check-run");
 pub struct Run {
     format_version: FormatVersion,
     kind: RunKind,
+    /// Who allowed the commands.
+    authority: ReviewedDigest,
     pub(crate) review: Review,
     pub(crate) approval_matched: bool,
     pub(crate) unsandboxed_acknowledged: bool,
@@ -129,6 +132,7 @@ impl Run {
         Ok(Self {
             format_version: FormatVersion,
             kind: RunKind,
+            authority: ReviewedDigest,
             approval_matched: true,
             unsandboxed_acknowledged: true,
             checks_executed,
