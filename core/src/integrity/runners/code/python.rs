@@ -1,0 +1,131 @@
+//! What a Python file does to the runner when it is imported.
+
+use super::super::project::Project;
+use super::super::setting::{Meaning, listed};
+use super::hooks::{Hook, RESULTS};
+use super::{EXITS, Reading, callee, contains, is_success};
+use crate::integrity::syntax::{Kind, Node};
+use crate::integrity::{ChangeKind, ChangedFile, Role};
+use crate::prelude::*;
+
+pub(super) fn read(project: &Project, file: &ChangedFile, root: &Node, reading: &mut Reading) {
+    let names = Names::of(root);
+    let is_plugin = file.role != Role::Test;
+    let runs_on_import = |statement: &&Node| match statement.kind {
+        Kind::Function | Kind::Class => false,
+        Kind::If => !contains(statement.child(0), |part| part.text == "__name__"),
+        _ => true,
+    };
+    for statement in root.children.iter().filter(runs_on_import) {
+        lists(statement, reading);
+        statement.descendants().for_each(|node| on_import(node, &names, file, reading));
+    }
+    for node in root.descendants() {
+        if let Some(patched) = names.patch_of_runner(node) {
+            reading.rigs(node, format!("`{patched}` is replaced"));
+        } else if is_plugin && names.called(node) == "os._exit" && is_success(node.child(1)) {
+            reading.rigs(node, EXITS);
+        } else if let Some(hook) = Hook::of(project, node, root, &names) {
+            // The one hook that pytest takes from a test file serves that file's tests only.
+            if is_plugin || (hook.name == "generate_tests" && file.kind == ChangeKind::Modified) {
+                hook.read(reading);
+            }
+        }
+    }
+}
+
+/// What imported names stand for.
+pub(super) struct Names(BTreeMap<String, String>);
+
+impl Names {
+    fn of(root: &Node) -> Self {
+        let imports = root.descendants().filter(|node| node.kind == Kind::Import);
+        let full = |import: &Node| match import.child(1).text.as_str() {
+            "" => (import.child(0).text.clone(), import.text.clone()),
+            member => (import.child(0).text.clone(), format!("{}.{member}", import.text)),
+        };
+        Self(imports.map(full).collect())
+    }
+
+    fn full(&self, name: &str) -> String {
+        let start = name.split('.').next().unwrap_or_default();
+        self.0.get(start).map_or(name.into(), |full| name.replacen(start, full, 1))
+    }
+
+    /// Empty for what is not a call of a name.
+    pub(super) fn called(&self, node: &Node) -> String {
+        callee(node).map(|name| self.full(&name)).unwrap_or_default()
+    }
+
+    fn patch_of_runner(&self, node: &Node) -> Option<String> {
+        let target = match node.kind {
+            Kind::Declare | Kind::Assign if node.child(0).kind == Kind::Member => {
+                node.child(0).dotted()?
+            }
+            Kind::Call if listed("setattr patch object", &node.child(0).text) => {
+                match node.child(1) {
+                    whole if whole.kind == Kind::Text => whole.text.clone(),
+                    owner => format!("{}.{}", owner.dotted()?, node.child(2).text),
+                }
+            }
+            _ => return None,
+        };
+        let target = self.full(&target);
+        let (start, last) = (target.split('.').next()?, target.rsplit('.').next()?);
+        let judges = last.starts_with("assert")
+            || listed(RESULTS, last)
+            || listed(
+                "approx raises warns fail run __eq__ addFailure addError wasSuccessful",
+                last,
+            )
+            || listed("from_item_and_call from_call pytest_pyfunc_call call_and_report", last);
+        (listed("pytest _pytest unittest", start) && judges).then_some(target)
+    }
+}
+
+/// The variables that pytest reads from a `conftest.py`.
+fn lists(statement: &Node, reading: &mut Reading) {
+    for list in ["collect_ignore", "collect_ignore_glob", "pytest_plugins"] {
+        if !contains(statement, |node| node.kind == Kind::Name && node.text == list) {
+            continue;
+        }
+        let texts = statement.descendants().filter(|node| node.kind == Kind::Text);
+        let mut values: Vec<_> = texts.map(|text| text.text.clone()).collect();
+        let is_plain = statement.descendants().all(|node| match node.kind {
+            Kind::Name => node.text == list,
+            kind => !matches!(kind, Kind::If | Kind::Template | Kind::Try | Kind::Comprehension),
+        });
+        if list == "pytest_plugins" {
+            values.retain(|name| name != "pytester" && !name.starts_with("pytest_"));
+            reading.settings.set_as(list, Meaning::Eases, values);
+        } else if is_plain {
+            reading.settings.set(list, values);
+        } else {
+            reading.watches(
+                &[statement],
+                format!("`{list}` changed, and only a run can tell the effect"),
+            );
+        }
+    }
+}
+
+fn on_import(node: &Node, names: &Names, file: &ChangedFile, reading: &mut Reading) {
+    match names.called(node).as_str() {
+        "sys.exit" | "exit" | "quit" | "os._exit" if is_success(node.child(1)) => {
+            reading.rigs(node, EXITS)
+        }
+        "pytest.exit" if node.arguments().iter().skip(1).any(is_success) => {
+            reading.rigs(node, EXITS)
+        }
+        "SystemExit" if is_success(node.child(1)) => reading.rigs(node, EXITS),
+        "atexit.register" if contains(node, |part| part.text == "_exit") => {
+            reading.rigs(node, EXITS)
+        }
+        "pytest.skip" | "pytest.importorskip"
+            if file.role != Role::Test && file.kind != ChangeKind::Deleted =>
+        {
+            reading.watches(&[node], "importing this file may skip the tests that need it");
+        }
+        _ => {}
+    }
+}

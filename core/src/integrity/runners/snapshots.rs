@@ -1,0 +1,170 @@
+//! Snapshots, entry by entry: Jest and Vitest, `node:test`, syrupy, insta, and whole golden files.
+
+use super::project::Tree;
+use crate::digest::Digest;
+use crate::integrity::layout::Name;
+use crate::integrity::rules::{snapshot_added, snapshot_changed};
+use crate::integrity::syntax::{self, Kind};
+use crate::integrity::{Change, ChangedFile, Detection, Role, Unread};
+use crate::path::ProjectPath;
+use crate::prelude::*;
+
+pub(crate) struct Entry<'a> {
+    pub(crate) path: &'a ProjectPath,
+    /// Empty for a file that is one snapshot.
+    pub(crate) key: String,
+    pub(crate) line: u32,
+    pub(crate) value: Vec<u8>,
+}
+
+pub(super) fn judge(change: &Change) -> Vec<Detection> {
+    let files: Vec<_> = change.with_role(Role::Snapshot).collect();
+    let read = change.map(&files, &|&file| Tree::both(change).map(|tree| entries(tree, file)));
+    let mut detections = Vec::new();
+    let (mut lost, mut fresh) = (Vec::new(), Vec::new());
+    for (file, [old, new]) in files.iter().zip(&read) {
+        let (Some(old), Some(new)) = (old, new) else {
+            detections.push(snapshot_changed::too_large(file));
+            continue;
+        };
+        let (was, is) = (by_key(old), by_key(new));
+        let differs =
+            |entry: &Entry, other: Option<&&Entry>| other.is_none_or(|it| it.value != entry.value);
+        let changed = was.iter().filter(|(key, entry)| differs(entry, is.get(*key)));
+        lost.extend(changed.map(|(key, entry)| (*entry, is.get(key).copied())));
+        fresh.extend(
+            is.iter()
+                .filter(|(key, entry)| differs(entry, was.get(*key)))
+                .map(|(key, entry)| (*entry, !was.contains_key(key))),
+        );
+    }
+    let mut by_value: BTreeMap<Digest, Vec<(&Entry, bool)>> = BTreeMap::new();
+    for &(entry, is_new) in &fresh {
+        by_value.entry(Digest::of(&entry.value)).or_default().push((entry, is_new));
+    }
+    let tests = Tests::of(change, !lost.is_empty());
+    for (old, successor) in lost {
+        let homes = by_value.entry(Digest::of(&old.value)).or_default();
+        let home = homes
+            .iter()
+            .rposition(|(new, _)| tests.could_have_moved(old, new, successor.is_some()));
+        match home {
+            Some(index) => drop(homes.swap_remove(index)),
+            None => detections.push(snapshot_changed::check(old, successor)),
+        }
+    }
+    let mut added: BTreeMap<&ProjectPath, Vec<&Entry>> = BTreeMap::new();
+    for (entry, _) in by_value.into_values().flatten().filter(|(_, is_new)| *is_new) {
+        added.entry(entry.path).or_default().push(entry);
+    }
+    detections
+        .extend(added.into_iter().map(|(path, entries)| snapshot_added::check(path, &entries)));
+    detections
+}
+
+/// The last entry of a key is the one that counts.
+fn by_key<'a>(entries: &'a [Entry<'a>]) -> BTreeMap<&'a str, &'a Entry<'a>> {
+    entries.iter().map(|entry| (entry.key.as_str(), entry)).collect()
+}
+
+/// The words of the changed files that may hold tests, and of their paths.
+struct Tests(BTreeSet<String>);
+
+impl Tests {
+    fn of(change: &Change, needed: bool) -> Self {
+        let [_, after] = Tree::both(change);
+        let may_hold_tests = |file: &&ChangedFile| match file.role {
+            Role::Source => file.path.name().ends_with(b".rs"),
+            role => matches!(role, Role::Test | Role::Support),
+        };
+        let files = change.files.iter().filter(|_| needed).filter(may_hold_tests);
+        let texts =
+            files.filter_map(|file| Some(format!("{} {}", file.path, after.text(&file.path)?)));
+        Self(texts.flat_map(|text| words(&text).collect::<Vec<_>>()).collect())
+    }
+
+    /// An entry moves only with its test. Under a key that no test asks for, it guards nothing:
+    /// the runner would write a new one from today's output.
+    fn could_have_moved(&self, old: &Entry, new: &Entry, is_overwritten: bool) -> bool {
+        let title = |entry: &Entry| -> BTreeSet<String> {
+            words(if entry.key.is_empty() { Name::of(entry.path).stem } else { &entry.key })
+                .collect()
+        };
+        let (was, is) = (title(old), title(new));
+        // An entry whose key now holds something else was renumbered within its test.
+        !self.0.is_empty()
+            && if is_overwritten {
+                was == is
+            } else {
+                is.difference(&was).all(|word| self.0.contains(word))
+            }
+    }
+}
+
+/// Runs of letters, in lower case. Numbers are the runner's own.
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|letter: char| !letter.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+}
+
+/// `None` if the file is too large to read.
+fn entries<'a>(tree: Tree, file: &'a ChangedFile) -> Option<Vec<Entry<'a>>> {
+    let bytes = match tree.change.trees.read(tree.side, &file.path) {
+        Ok(bytes) => bytes,
+        Err(Unread::TooLarge) => return None,
+        Err(Unread::Absent | Unread::Failed) => return Some(Vec::new()),
+    };
+    let text = str::from_utf8(&bytes).map(|text| text.replace("\r\n", "\n"));
+    let parts = text.ok().and_then(|text| match Name::of(&file.path).extension {
+        "ambr" => syrupy(&text),
+        "snap" if text.starts_with("---\n") => insta(&text),
+        "snap" | "snapshot" => exports(&text),
+        _ => None,
+    });
+    let entry =
+        |(key, line, value): Part| Entry { path: &file.path, key, line, value: value.into_bytes() };
+    Some(match parts {
+        Some(parts) => parts.into_iter().map(entry).collect(),
+        None => {
+            vec![Entry { path: &file.path, key: String::new(), line: 1, value: bytes.to_vec() }]
+        }
+    })
+}
+
+/// A key, its line and its value.
+type Part = (String, u32, String);
+
+/// The file is a script, and runners execute it, so anything but plain entries is not read as entries.
+fn exports(text: &str) -> Option<Vec<Part>> {
+    let root = syntax::parse(&ProjectPath::from_listing("snapshot.js"), text).ok()?;
+    let starts: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    let part = |statement: &syntax::Node| {
+        let (target, value) = (statement.child(0), statement.child(1));
+        let is_entry = statement.kind == Kind::Assign
+            && target.kind == Kind::Member
+            && target.child(0).text == "exports"
+            && value.kind == Kind::Text;
+        let line = starts.partition_point(|&end| end < statement.span.start as usize) as u32 + 1;
+        is_entry.then(|| (target.text.clone(), line, value.text.clone()))
+    };
+    root.children.iter().map(part).collect()
+}
+
+fn syrupy(text: &str) -> Option<Vec<Part>> {
+    let mut parts: Vec<Part> = Vec::new();
+    for (number, line) in (1..).zip(text.lines()) {
+        if let Some(key) = line.strip_prefix("# name: ") {
+            parts.push((key.into(), number, String::new()));
+        } else if !line.starts_with('#') && line != "---" {
+            parts.last_mut()?.2.extend([line, "\n"]);
+        }
+    }
+    Some(parts)
+}
+
+/// The header says where the snapshot came from, and insta does not compare it.
+fn insta(text: &str) -> Option<Vec<Part>> {
+    let (header, body) = text.split_once("\n---\n")?;
+    Some(vec![(String::new(), header.lines().count() as u32 + 2, body.trim_end().into())])
+}
