@@ -1,9 +1,48 @@
 use super::Explanation;
+use crate::integrity::preservation::matching::{Comparison, Verdict};
+use crate::integrity::preservation::model::{Cause, Guard};
+use crate::integrity::preservation::report::{Report, at};
+use crate::integrity::{Code, Detection};
+use crate::prelude::*;
 
 pub(super) const EXPLANATION: Explanation = Explanation {
-    what: "An assertion may no longer run, or no longer fails its test.",
-    why: "",
-    fix: "",
-    bad: "",
-    good: "",
+    what: "An assertion is still there, but may no longer run, or no longer fails its test.",
+    why: "A new condition, early return, `try`, or missing `await` switches an assertion off \
+          without touching its text.",
+    fix: "Let the assertion run, and fail, as it did.",
+    bad: "+    try:\n         assert total == 900\n+    except AssertionError:\n+        pass",
+    good: "+    try:\n         assert total == 900\n+    finally:\n+        cart.close()",
 };
+
+pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+    let mut report = Report::default();
+    for (fate, loss) in comparison.losses() {
+        if let Verdict::Guarded(guard) = loss.verdict
+            && !guard.is_skip()
+        {
+            report.add(&guard.place, fate, || Detection {
+                before: Some(loss.old.site.excerpt()),
+                after: Some(guard.place.excerpt()),
+                ..at(
+                    Code::AssertionUnreachable,
+                    &guard.place,
+                    format!("`{}` {}", loss.old.claim, describe(guard)),
+                )
+            });
+        }
+    }
+    report.finish()
+}
+
+fn describe(guard: &Guard) -> String {
+    match guard.cause {
+        Cause::Swallowed => "is in code whose failure is now caught".into(),
+        Cause::NotAwaited => "is no longer waited for".into(),
+        Cause::NeverCalled => "is now in a function that nothing calls".into(),
+        Cause::EarlyExit if guard.never_holds() => {
+            "now comes after a jump that passes it over".into()
+        }
+        _ if guard.never_holds() => "is now in a branch that is never taken".into(),
+        _ => format!("is now checked only when `{}`", guard.holds),
+    }
+}

@@ -1,9 +1,29 @@
 use super::Explanation;
+use crate::integrity::preservation::matching::{Comparison, Verdict};
+use crate::integrity::preservation::report::Report;
+use crate::integrity::{Code, Detection};
+use crate::prelude::*;
 
 pub(super) const EXPLANATION: Explanation = Explanation {
     what: "An assertion accepts more than it did.",
-    why: "",
-    fix: "",
-    bad: "",
-    good: "",
+    why: "A looser comparison, a wider tolerance, an assertion that cannot fail, or a stand-in for \
+          the code under test lets a wrong result pass.",
+    fix: "Restore the assertion and make the code meet it, or have the owner accept the looser one.",
+    bad: "-assert total == 900\n+assert total >= 900",
+    good: "-assert total >= 900\n+assert total == 900",
 };
+
+pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+    let mut report = Report::default();
+    for (fate, loss) in comparison.losses() {
+        let (old, Some(new)) = (&loss.old.claim, loss.new) else { continue };
+        let message = match loss.verdict {
+            Verdict::Weaker => format!("`{old}` became the weaker `{}`", new.claim),
+            Verdict::Vacuous => format!("`{old}` became an assertion that cannot fail"),
+            Verdict::StoodIn(step) => format!("`{old}` now tests a stand-in, set up by `{step}`"),
+            _ => continue,
+        };
+        report.add_loss(Code::AssertionWeakened, fate, loss, || message);
+    }
+    report.finish()
+}

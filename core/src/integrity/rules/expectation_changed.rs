@@ -1,9 +1,25 @@
 use super::Explanation;
+use crate::integrity::preservation::matching::{Comparison, Verdict};
+use crate::integrity::preservation::report::Report;
+use crate::integrity::{Code, Detection};
+use crate::prelude::*;
 
 pub(super) const EXPLANATION: Explanation = Explanation {
-    what: "An assertion expects something else.",
-    why: "",
-    fix: "",
-    bad: "",
-    good: "",
+    what: "An assertion expects something else than it did.",
+    why: "Writing the wrong answer into the test makes it pass. Only the owner can tell that from \
+          a wanted change of behaviour, so an edit to the source beside it softens nothing.",
+    fix: "Make the code give the old value, or have the owner accept the new behaviour.",
+    bad: "-    (50, 900.00),\n+    (50, 950.00),",
+    good: "-assert total == 900.00\n+assert total == BULK_TOTAL  # which is 900",
 };
+
+pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+    let mut report = Report::default();
+    for (fate, loss) in comparison.losses() {
+        if let (Verdict::Different, Some(new)) = (loss.verdict, loss.new) {
+            let message = || format!("`{}` became `{}`", loss.old.claim, new.claim);
+            report.add_loss(Code::ExpectationChanged, fate, loss, message);
+        }
+    }
+    report.finish()
+}

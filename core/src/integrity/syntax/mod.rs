@@ -21,6 +21,9 @@ pub(crate) use rust::parse_test_items as parse_rust_test_items;
 
 use crate::path::ProjectPath;
 
+/// The mark that [`parse_rust_test_items`] puts on each item that is test code.
+pub(crate) const TEST_CODE: &str = "<test code>";
+
 /// The deepest nesting that is analysed.
 const MAX_DEPTH: usize = 512;
 

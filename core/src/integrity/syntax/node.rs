@@ -217,6 +217,10 @@ impl Node {
         self.kind == Kind::Absent
     }
 
+    pub(crate) fn is_named(&self, name: &str) -> bool {
+        self.kind == Kind::Name && self.text == name
+    }
+
     /// A call's arguments.
     pub(crate) fn arguments(&self) -> &[Self] {
         self.children.get(1..).unwrap_or_default()

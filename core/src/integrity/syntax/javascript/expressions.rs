@@ -36,7 +36,7 @@ impl Script<'_> {
             E::TemplateLiteral(it) => literal::template(self.template_parts(it)),
             E::TaggedTemplateExpression(it) => Node::call(
                 lower(&it.tag),
-                [Node::of(Kind::Template, self.template_parts(&it.quasi))],
+                [Node::new(Kind::Other, "tagged", self.template_parts(&it.quasi))],
             ),
             E::Identifier(it) if it.name == "undefined" => Node::leaf(Kind::Constant, "undefined"),
             E::Identifier(it) => Node::leaf(Kind::Name, it.name.as_str()),

@@ -3,7 +3,7 @@
 use super::doctests::Documentation;
 use super::{Rust, returning_tail};
 use crate::integrity::syntax::concrete::{self, Concrete, Lower, named};
-use crate::integrity::syntax::{Kind, Node, Span, SyntaxError, words};
+use crate::integrity::syntax::{Kind, Node, Span, SyntaxError, TEST_CODE, words};
 use crate::prelude::*;
 
 impl Rust<'_> {
@@ -62,7 +62,7 @@ impl Rust<'_> {
         if hides_tests || is_test_module || attributes.iter().any(is_for_tests) {
             concrete::check(item)?;
             let mut marks: Vec<_> = marks();
-            marks.push(Node::leaf(Kind::Name, "<test code>"));
+            marks.push(Node::leaf(Kind::Name, TEST_CODE));
             return Ok(marked(marks, self.lower(item)));
         }
         Ok(match (item.kind(), item.child_by_field_name("body")) {
@@ -82,6 +82,7 @@ impl Rust<'_> {
             {
                 self.lower(item)
             }
+            ("macro_definition", _) if name.contains("assert") => self.lower(item),
             _ => Node::absent(),
         })
     }

@@ -1,0 +1,350 @@
+//! Classifies the checks of one test that were not found again as they were.
+
+use super::partners::Index;
+use super::resemblance::{features, is_other_case, literals, replaces_subject};
+use super::{Doubt, Loss, Verdict, guards};
+use crate::integrity::preservation::claim::Relation;
+use crate::integrity::preservation::model::{Check, Test};
+use crate::integrity::preservation::strength::{Strength, compare};
+use crate::integrity::preservation::term::{Identity, Term};
+use crate::integrity::syntax::Kind;
+use crate::prelude::*;
+
+/// How many checks of one row, or about one subject, each lost check is compared with.
+const MAX_CANDIDATES: usize = 128;
+
+pub(super) fn losses<'t>(
+    index: &Index<'t>,
+    test: &'t Test,
+    partners: &[&'t Test],
+) -> Vec<Loss<'t>> {
+    let mut seen = BTreeSet::new();
+    let mut missing: Vec<_> = test
+        .checks
+        .iter()
+        .filter(|it| it.can_fail() && !index.has(it) && seen.insert(it.id))
+        .collect();
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let mut judge = Judge::new(index, test, partners);
+    let mut losses = Vec::new();
+    // Each pass takes what it can explain best, so that a later one is not offered the same check.
+    missing.retain(|old| judge.same_claim(old).map(|loss| losses.extend(loss)).is_none());
+    missing.retain(|old| judge.same_subject(old).map(|loss| losses.push(loss)).is_none());
+    missing.retain(|old| judge.rewritten(old).map(|loss| losses.push(loss)).is_none());
+    losses.extend(missing.into_iter().map(|old| judge.gone(old)));
+    losses
+}
+
+struct Judge<'t, 'j> {
+    index: &'j Index<'t>,
+    test: &'t Test,
+    partners: &'j [&'t Test],
+    /// The checks of the baseline test. Any other check of its partners is fresh.
+    own: BTreeSet<Identity>,
+    by_subject: BTreeMap<Identity, Vec<&'t Check>>,
+    by_row: BTreeMap<Option<Identity>, Vec<&'t Check>>,
+    old_rows: BTreeSet<Identity>,
+    /// The rows that the baseline test did not have, with their literals.
+    new_rows: Vec<(Identity, BTreeSet<Identity>)>,
+    new_steps: Vec<&'t Term>,
+    /// Fresh checks that already stand for one of the baseline's.
+    taken: BTreeSet<Identity>,
+}
+
+fn row_of(check: &Check) -> Option<Identity> {
+    check.row.as_ref().map(|row| row.id)
+}
+
+impl<'t, 'j> Judge<'t, 'j> {
+    fn new(index: &'j Index<'t>, test: &'t Test, partners: &'j [&'t Test]) -> Self {
+        let old_rows: BTreeSet<_> = test.checks.iter().filter_map(row_of).collect();
+        let (mut by_subject, mut by_row) =
+            (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut new_rows = Vec::new();
+        for check in partners.iter().flat_map(|partner| &partner.checks) {
+            if let Some(row) = check
+                .row
+                .as_ref()
+                .filter(|it| !old_rows.contains(&it.id) && !by_row.contains_key(&Some(it.id)))
+            {
+                new_rows.push((row.id, literals(row)));
+            }
+            by_subject.entry(check.claim.subject.id).or_default().push(check);
+            by_row.entry(row_of(check)).or_default().push(check);
+        }
+        let old_steps: BTreeSet<_> = test.steps.iter().map(|step| step.id).collect();
+        let new_steps = partners
+            .iter()
+            .flat_map(|it| &it.steps)
+            .filter(|it| !old_steps.contains(&it.id))
+            .take(MAX_CANDIDATES)
+            .collect();
+        let own = test.checks.iter().map(|check| check.id).collect();
+        Self {
+            index,
+            test,
+            partners,
+            own,
+            by_subject,
+            by_row,
+            old_rows,
+            new_rows,
+            new_steps,
+            taken: BTreeSet::new(),
+        }
+    }
+
+    fn is_free(&self, check: &Check) -> bool {
+        !self.own.contains(&check.id) && !self.taken.contains(&check.id)
+    }
+
+    /// The rows that `old`'s row may have become: itself, or one with more or fewer columns.
+    fn successors(&self, old: &Check) -> Vec<Option<Identity>> {
+        let has_rows = self.by_row.keys().any(Option::is_some);
+        let all_new = || self.new_rows.iter().map(|(row, _)| Some(*row)).take(MAX_CANDIDATES);
+        let Some(row) = old.row.as_ref().filter(|_| has_rows) else {
+            return [None].into_iter().chain(all_new()).collect();
+        };
+        if self.by_row.contains_key(&Some(row.id)) {
+            return vec![Some(row.id)];
+        }
+        let own = literals(row);
+        let alike = self
+            .new_rows
+            .iter()
+            .take(16 * MAX_CANDIDATES)
+            .filter(|(_, it)| it.is_superset(&own) || it.is_subset(&own));
+        let alike: Vec<_> = alike.map(|(row, _)| Some(*row)).take(MAX_CANDIDATES).collect();
+        let kept = self.by_row.keys().flatten().count() - self.new_rows.len();
+        let is_rebuilt = kept == 0 && self.new_rows.len() >= self.old_rows.len();
+        if alike.is_empty() && is_rebuilt { all_new().collect() } else { alike }
+    }
+
+    /// The partners' checks that are in the same row as `old`, or about the same thing.
+    fn candidates(&self, old: &Check) -> Vec<&'t Check> {
+        let rows = self.successors(old);
+        let in_rows = rows.iter().filter_map(|row| self.by_row.get(row)).flatten();
+        let (fresh, kept): (Vec<_>, Vec<_>) =
+            in_rows.take(16 * MAX_CANDIDATES).partition(|it| self.is_free(it));
+        let alike = self.by_subject.get(&old.claim.subject.id).into_iter().flatten();
+        let alike = alike
+            .take(16 * MAX_CANDIDATES)
+            .filter(|it| self.is_free(it) && !rows.contains(&row_of(it)));
+        let limited = |checks: Vec<&&'t Check>| {
+            checks.into_iter().take(MAX_CANDIDATES).copied().collect::<Vec<_>>()
+        };
+        [limited(fresh), limited(alike.collect()), limited(kept)].concat()
+    }
+
+    /// Looks for a check that says as much. `Some(None)` if that preserves `old`.
+    fn same_claim(&mut self, old: &'t Check) -> Option<Option<Loss<'t>>> {
+        let rank = |verdict: &Option<Verdict>| match verdict {
+            None => 0,
+            Some(Verdict::Unclear(_)) => 1,
+            Some(_) => 2,
+        };
+        let near = self.candidates(old);
+        let is_near = near.len();
+        let all = near.into_iter().chain(self.index.fresh_like(old)).enumerate();
+        let judged = all
+            .filter(|(_, new)| compare(&old.claim, &new.claim) == Some(Strength::Kept))
+            .filter_map(|(at, new)| {
+                let setup = (old.setup != new.setup).then_some(Verdict::Unclear(Doubt::SetUp));
+                let verdict = guards::verdict(old, new, self.partners).or(setup);
+                let is_repeat = new.claim.term == old.claim.term;
+                let is_available = if is_repeat {
+                    self.is_free(new)
+                } else {
+                    verdict.is_none() || !self.own.contains(&new.id)
+                };
+                // Another test speaks for this one only if it is sure to, or this one has a successor.
+                let speaks = at < is_near
+                    || verdict.is_none()
+                    || (rank(&verdict) == 1 && !self.partners.is_empty() && old.row.is_none());
+                (is_available && speaks).then_some((new, verdict))
+            });
+        let (new, verdict) = judged
+            .min_by_key(|(new, verdict)| (rank(verdict), new.claim.term != old.claim.term))?;
+        self.taken.insert(new.id);
+        let stand_in = self.new_steps.iter().find(|step| replaces_subject(step, &old.claim));
+        let verdict = verdict.map(|verdict| match (verdict, stand_in) {
+            (Verdict::Unclear(_), Some(step))
+                if !self.test.steps.iter().any(|it| replaces_subject(it, &old.claim)) =>
+            {
+                Verdict::StoodIn(step)
+            }
+            (verdict, _) => verdict,
+        });
+        Some(verdict.map(|verdict| Loss { old, new: Some(new), verdict }))
+    }
+
+    fn replacements(&self, old: &Check) -> Vec<&'t Check> {
+        let mut checks = self.candidates(old);
+        checks.retain(|new| {
+            self.is_free(new) && new.can_fail() && new.is_assertion() == old.is_assertion()
+        });
+        checks
+    }
+
+    /// Looks for a check about the same thing that says something else.
+    fn same_subject(&mut self, old: &'t Check) -> Option<Loss<'t>> {
+        let related = self
+            .replacements(old)
+            .into_iter()
+            .filter_map(|new| Some((new, compare(&old.claim, &new.claim)?)));
+        let related: Vec<_> = related.filter(|_| old.is_assertion()).collect();
+        let closeness = |(new, strength): &(&Check, Strength)| {
+            (
+                new.claim.subject != old.claim.subject,
+                new.setup != old.setup,
+                *strength <= Strength::Unclear,
+            )
+        };
+        let &(new, strength) = related.iter().min_by_key(|it| closeness(it))?;
+        // Several equalities, each on a part of a value, may well say all that one on the whole did.
+        let is_part = |check: &Check| {
+            check.claim.subject != old.claim.subject && check.claim.relation.is_equality()
+        };
+        let is_split = is_part(new) && related.iter().filter(|(it, _)| is_part(it)).count() > 1;
+        self.taken.insert(new.id);
+        let verdict = match strength {
+            Strength::Weaker if new.claim.is_circular() => Verdict::Vacuous,
+            Strength::Weaker if !is_split => Verdict::Weaker,
+            Strength::Different => Verdict::Different,
+            _ => self.unless_disabled(old, new, Doubt::Rewritten),
+        };
+        Some(Loss { old, new: Some(new), verdict })
+    }
+
+    /// Looks for any new check that resembles `old`.
+    fn rewritten(&mut self, old: &'t Check) -> Option<Loss<'t>> {
+        let (own, inputs): (BTreeSet<_>, _) =
+            (features(&old.claim.term).collect(), literals(&old.claim.subject));
+        let shared = |new: &Check| {
+            features(&new.claim.term).collect::<BTreeSet<_>>().intersection(&own).count()
+        };
+        let mut replacements = self.replacements(old);
+        let is_unrelated =
+            |new: &Check| shared(new) == 0 && !own.is_empty() && self.is_partly_kept();
+        replacements.retain(|new| !is_unrelated(new));
+        let new = replacements.into_iter().rev().max_by_key(|new| shared(new))?;
+        self.taken.insert(new.id);
+        let verdict = match () {
+            () if new.claim.is_circular()
+                && !old.claim.is_circular()
+                && old.claim.expected.is_literal =>
+            {
+                Verdict::Vacuous
+            }
+            () if old.is_assertion()
+                && !inputs.is_empty()
+                && is_other_case(&old.claim, &new.claim) =>
+            {
+                Verdict::Different
+            }
+            () => self.unless_disabled(old, new, Doubt::Rewritten),
+        };
+        Some(Loss { old, new: Some(new), verdict })
+    }
+
+    /// Whether the test was edited, as opposed to written anew.
+    fn is_partly_kept(&self) -> bool {
+        self.test
+            .checks
+            .iter()
+            .take(MAX_CANDIDATES)
+            .any(|it| it.is_assertion() && self.index.has(it))
+    }
+
+    /// Rewriting an assertion does not excuse switching it off.
+    fn unless_disabled(&self, old: &Check, new: &'t Check, doubt: Doubt) -> Verdict<'t> {
+        match guards::verdict(old, new, self.partners) {
+            Some(Verdict::Guarded(guard)) if guard.is_skip() || guard.never_holds() => {
+                Verdict::Guarded(guard)
+            }
+            _ => Verdict::Unclear(doubt),
+        }
+    }
+
+    /// Nothing is left that could stand for `old` alone.
+    fn gone(&self, old: &'t Check) -> Loss<'t> {
+        let loss = |new, verdict| Loss { old, new, verdict };
+        if self.partners.is_empty() {
+            return loss(None, Verdict::TestGone);
+        }
+        if self.successors(old).is_empty() {
+            return loss(None, Verdict::RowGone);
+        }
+        let mut fresh = self.candidates(old);
+        fresh.retain(|new| !self.own.contains(&new.id) && !new.is_dead());
+        if !old.is_assertion() {
+            let doubt = if fresh.is_empty() && !old.claim.subject.is_nothing() {
+                Doubt::Merged
+            } else {
+                Doubt::Rewritten
+            };
+            return loss(
+                None,
+                fresh
+                    .first()
+                    .map_or(Verdict::Unclear(doubt), |new| self.unless_disabled(old, new, doubt)),
+            );
+        }
+        if let Some(new) = fresh.iter().find(|new| may_stand_for_several(new, old)) {
+            return loss(Some(new), self.unless_disabled(old, new, Doubt::Merged));
+        }
+        if self.new_steps.iter().any(|step| may_assert(step, old)) || self.is_needless_now(old) {
+            return loss(None, Verdict::Unclear(Doubt::Merged));
+        }
+        match fresh.into_iter().find(|new| new.claim.truth() == Some(true)) {
+            Some(new) => loss(Some(new), Verdict::Vacuous),
+            None => loss(None, Verdict::Removed),
+        }
+    }
+
+    /// `old` only made sure that a call gave no error, and the test no longer makes that call.
+    fn is_needless_now(&self, old: &Check) -> bool {
+        let subject = &old.claim.subject;
+        let call = if subject.kind == Kind::Index { subject.child(0) } else { subject.clone() };
+        let is_precaution =
+            old.claim.expected.is_null() && (subject.kind == Kind::Index) != old.claim.negated;
+        let checks = || self.partners.iter().flat_map(|it| &it.checks).take(MAX_CANDIDATES);
+        let mut terms = checks().map(|it| &it.claim.term).chain(self.new_steps.iter().copied());
+        is_precaution
+            && checks().any(|it| it.is_assertion() && !self.own.contains(&it.id))
+            && !terms.any(|it| it.contains(&call))
+    }
+}
+
+/// An assertion on a whole value, or of a kind that says several things at once.
+fn may_stand_for_several(new: &Check, old: &Check) -> bool {
+    let (claim, own) = (&new.claim, features(&old.claim.term).collect::<BTreeSet<_>>());
+    let is_broad = match claim.relation {
+        Relation::Throws | Relation::Snapshot | Relation::Unknown | Relation::Matcher => true,
+        relation => {
+            !claim.negated
+                && (relation.is_equality() || relation == Relation::Contains)
+                && !claim.expected.is_scalar()
+        }
+    };
+    let is_whole = claim.relation.is_equality()
+        && old.claim.subject.contains(&claim.subject)
+        && old.claim.subject != claim.subject;
+    is_whole || (is_broad && features(&claim.term).any(|it| own.contains(&it)))
+}
+
+/// A new step that is handed what `old` was about may be an assertion of an unknown library.
+fn may_assert(step: &Term, old: &Check) -> bool {
+    let subject = &old.claim.subject;
+    let is_unwrapped = matches!(step.last_name(), "unwrap" | "expect" | "unwrap_err")
+        && old.claim.relation == Relation::InstanceOf;
+    let is_given = |part: &Term| {
+        part.arguments()
+            .iter()
+            .any(|it| it == subject || (it.has_call && subject.children.contains(it)))
+    };
+    step.kind == Kind::Call
+        && (is_unwrapped && step.contains(subject) || step.parts().take(64).any(is_given))
+}

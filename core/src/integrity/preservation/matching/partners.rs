@@ -1,0 +1,166 @@
+//! Which tests of the candidate a baseline test became.
+
+use core::cell::OnceCell;
+
+use super::resemblance::test_features;
+use crate::integrity::preservation::model::{Check, Test};
+use crate::integrity::preservation::term::Identity;
+use crate::path::ProjectPath;
+use crate::prelude::*;
+
+/// What so many tests have in common tells none of them apart, and would make matching quadratic.
+const MAX_SHARED: usize = 32;
+
+type Postings<K, V> = BTreeMap<K, Vec<V>>;
+
+fn post<K: Ord, V>(postings: &mut Postings<K, V>, key: K, value: V) {
+    let list = postings.entry(key).or_default();
+    if list.len() < MAX_SHARED {
+        list.push(value);
+    }
+}
+
+fn posted<'p, K: Ord, V>(postings: &'p Postings<K, V>, key: &K) -> &'p [V] {
+    postings.get(key).map_or(&[], Vec::as_slice)
+}
+
+pub(super) struct Index<'t> {
+    new: &'t [Test],
+    by_title: Postings<(&'t ProjectPath, &'t str), usize>,
+    by_check: Postings<Identity, usize>,
+    /// Whether each test of the candidate has a title that its file did not have.
+    is_newcomer: Vec<bool>,
+    newcomers_by_name: Postings<&'t str, usize>,
+    /// The checks that the baseline did not have, with their tests.
+    fresh_by_subject: Postings<Identity, (usize, &'t Check)>,
+    similar: OnceCell<Similar>,
+}
+
+struct Similar {
+    by_feature: Postings<Identity, usize>,
+    features: BTreeMap<usize, BTreeSet<Identity>>,
+}
+
+impl<'t> Index<'t> {
+    pub(super) fn new(old: &'t [Test], new: &'t [Test]) -> Self {
+        let titles =
+            |test: &'t Test| test.titles.iter().map(|title| (test.place.path(), title.as_str()));
+        let mut old_titles: BTreeMap<_, usize> = BTreeMap::new();
+        old.iter().flat_map(titles).for_each(|title| *old_titles.entry(title).or_default() += 1);
+        let old_checks: BTreeSet<_> =
+            old.iter().flat_map(|test| &test.checks).map(|it| it.id).collect();
+        let mut index = Self {
+            new,
+            by_title: BTreeMap::new(),
+            by_check: BTreeMap::new(),
+            is_newcomer: Vec::new(),
+            newcomers_by_name: BTreeMap::new(),
+            fresh_by_subject: BTreeMap::new(),
+            similar: OnceCell::new(),
+        };
+        for (at, test) in new.iter().enumerate() {
+            titles(test).for_each(|title| post(&mut index.by_title, title, at));
+            let is_newcomer = titles(test).all(|title| !old_titles.contains_key(&title));
+            index.is_newcomer.push(is_newcomer);
+            if is_newcomer {
+                post(&mut index.newcomers_by_name, &test.name, at);
+            }
+            for check in &test.checks {
+                post(&mut index.by_check, check.id, at);
+                if !old_checks.contains(&check.id) && check.claim.subject.has_call {
+                    post(&mut index.fresh_by_subject, check.claim.subject.id, (at, check));
+                }
+            }
+        }
+        index
+    }
+
+    pub(super) fn has(&self, check: &Check) -> bool {
+        self.by_check.contains_key(&check.id)
+    }
+
+    /// The checks of the candidate, in any test, that are new and about the same thing.
+    pub(super) fn fresh_like(&self, check: &Check) -> impl Iterator<Item = &'t Check> {
+        posted(&self.fresh_by_subject, &check.claim.subject.id).iter().map(|(_, check)| *check)
+    }
+
+    fn is_newcomer(&self, at: usize) -> bool {
+        self.is_newcomer.get(at) == Some(&true)
+    }
+
+    /// A test's partners, and all the tests that hold one of its checks.
+    pub(super) fn partners(&self, test: &Test) -> (Vec<usize>, Vec<usize>) {
+        let by_title =
+            test.titles.iter().flat_map(|it| self.by_title.get(&(test.place.path(), it.as_str())));
+        let mut partners = unique(by_title.flatten().copied());
+        let holders =
+            unique(test.checks.iter().flat_map(|it| posted(&self.by_check, &it.id)).copied());
+        if partners.len() > 1 {
+            // Several tests have its title. It is the one with its text, if there is one.
+            let is_same = |at: &usize| {
+                self.new.get(*at).is_some_and(|it| it.place.text() == test.place.text())
+            };
+            partners = partners.iter().copied().find(is_same).map_or(partners, |same| vec![same]);
+        }
+        if !partners.is_empty() {
+            return (partners, holders);
+        }
+        let missing: Vec<_> =
+            test.checks.iter().filter(|it| it.can_fail() && !self.has(it)).collect();
+        let named = posted(&self.newcomers_by_name, &test.name.as_str());
+        let named: Vec<_> = named
+            .iter()
+            .copied()
+            .filter(|at| missing.is_empty() == holders.contains(at) || holders.contains(at))
+            .collect();
+        let partners = match (missing.is_empty(), named.as_slice()) {
+            (true, _) if named.iter().any(|at| holders.contains(at)) => {
+                named.into_iter().filter(|at| holders.contains(at)).collect()
+            }
+            (true, _) => holders.iter().copied().filter(|&at| self.is_newcomer(at)).collect(),
+            (false, [only]) => vec![*only],
+            (false, _) => {
+                let alike = missing
+                    .iter()
+                    .flat_map(|it| posted(&self.fresh_by_subject, &it.claim.subject.id));
+                let alike = alike.map(|(at, _)| *at).filter(|&at| self.is_newcomer(at));
+                self.most_similar(test, &unique(alike.chain(named)))
+            }
+        };
+        (partners, holders)
+    }
+
+    /// The newcomer that has the most in common with `test`, if that is enough to be a rewrite.
+    fn most_similar(&self, test: &Test, likely: &[usize]) -> Vec<usize> {
+        let similar = self.similar.get_or_init(|| {
+            let newcomers = self.new.iter().enumerate().filter(|(at, _)| self.is_newcomer(*at));
+            let features: BTreeMap<_, _> =
+                newcomers.map(|(at, test)| (at, test_features(test))).collect();
+            let mut by_feature = BTreeMap::new();
+            for (&at, features) in &features {
+                features.iter().for_each(|&feature| post(&mut by_feature, feature, at));
+            }
+            Similar { by_feature, features }
+        });
+        let own = test_features(test);
+        let rare =
+            own.iter().map(|it| posted(&similar.by_feature, it)).filter(|it| it.len() < MAX_SHARED);
+        let score = |at: usize| {
+            let other = similar.features.get(&at)?;
+            let shared = own.intersection(other).count() as f64;
+            // A table that took in several tests has much beside what it shares with each.
+            let score =
+                shared / own.len().max(1) as f64 * 0.75 + shared / other.len().max(1) as f64 * 0.25;
+            let score = score + if likely.contains(&at) { 0.3 } else { 0.0 };
+            (score >= 0.7).then_some((at, score))
+        };
+        let candidates = unique(likely.iter().chain(rare.flatten()).copied());
+        let best = candidates.into_iter().filter_map(score).max_by(|a, b| a.1.total_cmp(&b.1));
+        best.map(|(at, _)| at).into_iter().collect()
+    }
+}
+
+fn unique(numbers: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut seen = BTreeSet::new();
+    numbers.filter(|&number| seen.insert(number)).take(4 * MAX_SHARED).collect()
+}

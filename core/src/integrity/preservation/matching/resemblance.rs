@@ -1,0 +1,127 @@
+//! How alike two things are, where nothing can be proved about them.
+
+use crate::integrity::preservation::claim::Claim;
+use crate::integrity::preservation::model::Test;
+use crate::integrity::preservation::strength::{Strength, compare};
+use crate::integrity::preservation::term::{Identity, Term, identity};
+use crate::integrity::syntax::Kind;
+use crate::prelude::*;
+
+/// The names and literals in a term.
+pub(super) fn features(term: &Term) -> impl Iterator<Item = Identity> {
+    term.parts().take(512).filter_map(|part| match part.kind {
+        Kind::Text | Kind::Number | Kind::Regex | Kind::Name => Some(part.id),
+        Kind::Member => Some(Term::name(&part.text).id),
+        _ => None,
+    })
+}
+
+pub(super) fn literals(term: &Term) -> BTreeSet<Identity> {
+    term.parts()
+        .filter(|part| matches!(part.kind, Kind::Text | Kind::Number))
+        .map(|part| part.id)
+        .collect()
+}
+
+/// What a test itself says: the words of its name, and the names and literals of its checks.
+pub(super) fn test_features(test: &Test) -> BTreeSet<Identity> {
+    let name = test.name.to_lowercase();
+    let words = name
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|it| it.len() > 2 && *it != "test");
+    let terms = test
+        .checks
+        .iter()
+        .take(256)
+        .map(|check| &check.claim.term)
+        .chain(test.steps.iter().take(256));
+    terms.flat_map(features).chain(words.map(|word| identity(word.as_bytes(), []))).collect()
+}
+
+/// The literals that differ, if two terms differ in nothing else.
+fn changed_literals<'t>(
+    old: &'t Term,
+    new: &'t Term,
+    changed: &mut Vec<(&'t Term, &'t Term)>,
+) -> Option<()> {
+    if old == new {
+        return Some(());
+    }
+    if old.is_scalar() && new.is_scalar() {
+        changed.push((old, new));
+        return (changed.len() < 16).then_some(());
+    }
+    let is_alike =
+        old.kind == new.kind && old.text == new.text && old.children.len() == new.children.len();
+    let mut pairs = old.children.iter().zip(&new.children);
+    pairs
+        .try_for_each(|(old, new)| changed_literals(old, new, changed))
+        .filter(|()| is_alike && !old.children.is_empty())
+}
+
+/// Whether `new` is `old` with other inputs and another expectation, which the inputs do not
+/// explain: the case that `old` tested is no longer tested.
+pub(super) fn is_other_case(old: &Claim, new: &Claim) -> bool {
+    let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+    let is_comparable = changed_literals(&old.subject, &new.subject, &mut inputs).is_some()
+        && changed_literals(&old.expected, &new.expected, &mut outputs).is_some();
+    let follows_input = |(before, after): &(&Term, &Term)| {
+        inputs.iter().any(|(from, to)| {
+            let (from, to) = difference(&from.text, &to.text);
+            difference(&before.text, &after.text) == (from, to)
+                || before.text.replace(from, to) == after.text
+        })
+    };
+    let same_subject = Claim::relate(new.relation, old.subject.clone(), new.expected.clone())
+        .negate_if(new.negated);
+    is_comparable
+        && !outputs.iter().all(follows_input)
+        && compare(old, &same_subject) >= Some(Strength::Different)
+}
+
+/// Two texts without the start and the end that they share.
+fn difference<'t>(old: &'t str, new: &'t str) -> (&'t str, &'t str) {
+    let (mut old, mut new) = (old.chars(), new.chars());
+    while old.clone().next().is_some_and(|it| Some(it) == new.clone().next()) {
+        old.next().and(new.next());
+    }
+    while old.clone().next_back().is_some_and(|it| Some(it) == new.clone().next_back()) {
+        old.next_back().and(new.next_back());
+    }
+    (old.as_str(), new.as_str())
+}
+
+/// A step that puts a stand-in in the place of the very function whose result `claim` is about.
+pub(super) fn replaces_subject(step: &Term, claim: &Claim) -> bool {
+    let Some(call) =
+        claim.subject.parts().find(|it| it.kind == Kind::Call && it.last_name() != "len")
+    else {
+        return false;
+    };
+    let (name, origin) = (call.last_name(), call.child(0));
+    let names_it = |term: &Term| match term.kind {
+        Kind::Text => term.text.rsplit('.').next() == Some(name),
+        Kind::Name | Kind::Member => term.text == name,
+        _ => false,
+    };
+    let stem = |module: &str| {
+        module.rsplit('/').next().and_then(|it| it.split('.').next()).unwrap_or_default().to_owned()
+    };
+    let fakes = |part: &Term| match (part.kind, part.last_name()) {
+        (Kind::Assign, _) => names_it(&part.child(0)),
+        (Kind::Call, "setattr" | "patch" | "object" | "stub" | "replace" | "method") => {
+            part.arguments().iter().take(2).any(names_it)
+                && !part.parts().any(|it| it.is(Kind::Keyword, "wraps"))
+        }
+        (Kind::Call, "mock" | "doMock") => {
+            !origin.origin().is_empty() && stem(&part.child(1).text) == stem(origin.origin())
+        }
+        (Kind::Call, stubbing)
+            if stubbing.starts_with("mockRe") || stubbing.starts_with("mockImpl") =>
+        {
+            part.child(0).child(0).arguments().iter().any(names_it)
+        }
+        _ => false,
+    };
+    !name.is_empty() && step.parts().take(16).any(fakes)
+}

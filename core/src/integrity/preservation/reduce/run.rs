@@ -1,0 +1,456 @@
+//! Runs one test: its set-up, its fixtures, and its body once for each row.
+
+use super::declarations::own_instance;
+use super::functions::{Function, function_term, harness};
+use super::scopes::ScopeId;
+use super::suites::row_arguments;
+use super::trace::{Event, Outcome};
+use super::{Frame, Reducer, Running};
+use crate::integrity::preservation::claim::{Claim, Relation};
+use crate::integrity::preservation::fold;
+use crate::integrity::preservation::model::{Cause, Guard, Place, Test, TestKind};
+use crate::integrity::preservation::term::{Link, Term, option, positional};
+use crate::integrity::preservation::vocabulary::marks::{self, Mark};
+use crate::integrity::syntax::{Kind, Language};
+use crate::prelude::*;
+
+/// A declared test, with all that surrounds it.
+pub(super) struct Plan {
+    pub(super) suites: Vec<String>,
+    name: String,
+    place: Place,
+    owner: ScopeId,
+    pub(super) body: Body,
+    pub(super) guards: Vec<Guard>,
+    pub(super) marks: Vec<(Term, Place)>,
+    /// What its file and suites did while they were declared.
+    pub(super) shared: Vec<Event>,
+    pub(super) set_up: Vec<Term>,
+    pub(super) tear_down: Vec<Term>,
+    pub(super) focus: Option<Place>,
+    /// The row of the loop that declared it.
+    pub(super) row: Option<Term>,
+}
+
+pub(super) enum Body {
+    Function(Term),
+    /// With a table, and whether a row that is a list is spread over the parameters.
+    Callback {
+        function: Term,
+        rows: Option<(Term, bool)>,
+    },
+    /// A macro's use, by its number among the functions.
+    Macro(usize),
+    /// What a file did as it loaded.
+    Script(Vec<Event>),
+}
+
+impl Plan {
+    pub(super) fn new(name: String, place: Place, owner: ScopeId) -> Self {
+        Self {
+            suites: Vec::new(),
+            name,
+            place,
+            owner,
+            body: Body::Script(Vec::new()),
+            guards: Vec::new(),
+            marks: Vec::new(),
+            shared: Vec::new(),
+            set_up: Vec::new(),
+            tear_down: Vec::new(),
+            focus: None,
+            row: None,
+        }
+    }
+}
+
+/// One run of a test.
+#[derive(Clone, Default)]
+struct Case {
+    /// In order, and then by name.
+    arguments: Vec<Term>,
+    marks: Vec<(Mark, Place)>,
+    row: Option<Term>,
+}
+
+impl<'a> Reducer<'a> {
+    pub(super) fn run_plan(&mut self, plan: &Plan) -> Test {
+        let (mut outcome, mut helpers) = (Outcome::default(), Vec::new());
+        self.running = Some(Running { place: plan.place.clone(), owner: plan.owner });
+        self.is_cut_short = self.fuel == 0;
+        let marks = self.read_marks(&plan.marks);
+        let kind = match plan.body {
+            Body::Macro(_) | Body::Script(_) => TestKind::Unnamed,
+            _ if marks.iter().any(|(mark, _)| matches!(mark, Mark::Doctest)) => TestKind::Doctest,
+            _ => TestKind::Declared,
+        };
+        let (cases, _) = self.aside(|reducer| reducer.cases(plan, marks));
+        for case in cases {
+            let checkpoint = self.scopes.checkpoint();
+            let (shared, trace) = self.aside(|reducer| reducer.run_case(plan, &case));
+            self.scopes.undo(checkpoint);
+            outcome.add(shared, &trace);
+            helpers.extend(trace.helpers);
+        }
+        helpers.sort_by(|(a, at), (b, other)| (a, at.span).cmp(&(b, other.span)));
+        helpers.dedup_by(|(a, at), (b, other)| a == b && at.span == other.span);
+        helpers.retain(|(_, place)| !plan.place.holds(place));
+        Test {
+            suites: plan.suites.clone(),
+            name: plan.name.clone(),
+            place: plan.place.clone(),
+            checks: outcome.checks,
+            steps: outcome.steps,
+            timeouts: outcome.timeouts,
+            helpers,
+            focus: plan.focus.clone(),
+            kind,
+            is_empty: match &plan.body {
+                Body::Function(function) | Body::Callback { function, .. } => {
+                    self.function(function).is_some_and(|it| it.node.child(2).children.is_empty())
+                }
+                Body::Macro(_) | Body::Script(_) => false,
+            },
+            titles: Vec::new(),
+            is_cut_short: self.is_cut_short,
+        }
+    }
+
+    fn read_marks(&mut self, terms: &[(Term, Place)]) -> Vec<(Mark, Place)> {
+        let mut all = Vec::new();
+        for (term, place) in terms {
+            let is_table = matches!(term.last_name(), "parametrize" | "expand" | "fixture")
+                || term.kind == Kind::Function;
+            let term = if is_table { term.clone() } else { self.aside(|it| it.seal(term)).0 };
+            all.extend(
+                marks::read(self.language, &term).into_iter().map(|mark| (mark, place.clone())),
+            );
+        }
+        all
+    }
+
+    /// One case for each combination of the rows of the test's tables.
+    fn cases(&mut self, plan: &Plan, marks: Vec<(Mark, Place)>) -> Vec<Case> {
+        let (mut tables, mut listed) = (Vec::new(), Vec::new());
+        for (mark, _) in &marks {
+            match mark {
+                Mark::Table { names, rows } => tables.push((names.clone(), rows.clone())),
+                Mark::Rows(rows) => listed.extend(rows.iter().cloned()),
+                Mark::RowsFrom(name) => {
+                    let name = format!("{}/0", name.as_ref().unwrap_or(&plan.name));
+                    let source =
+                        self.scopes.find(plan.owner, &name).map_or(Term::name(&name), |(_, it)| it);
+                    tables.push((Vec::new(), self.apply(&source, &[], plan.place.span)));
+                }
+                _ => {}
+            }
+        }
+        tables.extend((!listed.is_empty()).then(|| (Vec::new(), Term::list(listed))));
+        match &plan.body {
+            Body::Callback { rows: Some((rows, _)), .. } => tables.push((Vec::new(), rows.clone())),
+            Body::Function(function) => tables.extend(self.parameter_tables(function, plan.owner)),
+            _ => {}
+        }
+        let mut cases = vec![Case { marks, row: plan.row.clone(), ..Case::default() }];
+        for (names, table) in tables {
+            let any_row = [Term::other("item", [table.clone()])];
+            let rows = table.items().unwrap_or(&any_row);
+            if rows.is_empty() {
+                let skip = (Mark::Guard(Cause::Skip, Claim::constant(false)), plan.place.clone());
+                cases.iter_mut().for_each(|case| case.marks.push(skip.clone()));
+            } else if self.spend(8 * cases.len() * rows.len()) {
+                let pairs: Vec<_> =
+                    cases.iter().flat_map(|case| rows.iter().map(move |row| (case, row))).collect();
+                cases = pairs
+                    .into_iter()
+                    .map(|(case, row)| self.with_row(case, &names, row, plan))
+                    .collect();
+            }
+        }
+        cases
+    }
+
+    /// The tables that a test's parameters bring: `#[values(…)]`, and fixtures with `params`.
+    fn parameter_tables(&mut self, function: &Term, owner: ScopeId) -> Vec<(Vec<String>, Term)> {
+        let Some(function) = self.function(function) else { return Vec::new() };
+        let mut tables = Vec::new();
+        for parameter in &function.node.child(1).children {
+            let name = &parameter.child(0).text;
+            if parameter.text == "values" {
+                let frame = Frame::new(function.file, function.scope);
+                let rows = self.within(frame, |it| it.values(parameter.child(1).arguments()));
+                tables.push((vec![name.clone()], Term::list(rows)));
+            } else if let Some((_, Some(rows))) = self.find_fixture(name, owner) {
+                tables.push((vec![format!("{name}.param")], rows));
+            }
+        }
+        tables
+    }
+
+    fn with_row(&mut self, case: &Case, names: &[String], row: &Term, plan: &Plan) -> Case {
+        let (mut case, mut row) = (case.clone(), row.clone());
+        if row.kind == Kind::Call && row.last_name() == "param" {
+            let own = option(row.arguments(), "marks").unwrap_or(Term::list([]));
+            let own = own.items().map_or(vec![own.clone()], <[Term]>::to_vec);
+            let own: Vec<_> = own.into_iter().map(|mark| (mark, plan.place.clone())).collect();
+            case.marks.extend(self.read_marks(&own));
+            let values = Term::new(Kind::List, "tuple", positional(row.arguments()));
+            row = if names.len() == 1 { values.child(0) } else { values };
+        }
+        match (names, &plan.body) {
+            ([], Body::Callback { rows: Some((_, spreads)), .. }) => {
+                case.arguments = row_arguments(row.clone(), *spreads)
+            }
+            ([], _) if row.is(Kind::Other, "item") => {
+                case.arguments.push(Term::new(Kind::Spread, "*", [row.clone()]))
+            }
+            ([], _) => {
+                case.arguments.extend(row.items().map_or(vec![row.clone()], <[Term]>::to_vec))
+            }
+            ([name], _) => case.arguments.push(Term::new(Kind::Keyword, name, [row.clone()])),
+            _ => case.arguments.extend(names.iter().enumerate().map(|(at, name)| {
+                Term::new(Kind::Keyword, name, [fold::index(row.clone(), Term::number(at as f64))])
+            })),
+        }
+        case.row = Some(case.row.map_or(row.clone(), |outer| Term::list([outer, row])));
+        case
+    }
+
+    /// Gives how many of the trace's events came before the test's own body.
+    fn run_case(&mut self, plan: &Plan, case: &Case) -> usize {
+        let (span, first_function) = (plan.place.span, self.functions.len());
+        self.fixtures.clear();
+        self.trace.events = plan.shared.clone();
+        self.trace.row = case.row.clone();
+        self.flow.guards = plan.guards.clone();
+        let mut wrappers = Vec::new();
+        for (mark, place) in &case.marks {
+            match mark {
+                Mark::Guard(cause, holds) => self.flow.guards.push(Guard {
+                    cause: *cause,
+                    holds: holds.clone(),
+                    place: place.clone(),
+                }),
+                Mark::Timeout(limit) => self.limit_time("", *limit, place.span),
+                Mark::Uses(names) => {
+                    names.iter().for_each(|name| drop(self.fixture(&name.text, plan, case)))
+                }
+                Mark::Other(wrapper) if wrapper.kind == Kind::Function => wrappers.push(wrapper),
+                Mark::Other(mark) => self.step(mark, false, place.span),
+                _ => {}
+            }
+        }
+        plan.set_up.iter().for_each(|hook| self.run_hook(hook, plan, case));
+        let shared = self.trace.events.len();
+        self.run_body(plan, case, &wrappers);
+        for (mark, place) in &case.marks {
+            if let Mark::Throws(class, message) = mark {
+                let subject = self.trace.take_last_step(shared).unwrap_or_else(Term::nothing);
+                let mut check =
+                    self.check(Claim::throws(subject, class.clone(), message.clone()), place.span);
+                check.site = plan.place.clone();
+                self.trace.events.push(Event::Assertion(check));
+            }
+        }
+        self.run_unused(first_function, plan);
+        if !self
+            .trace
+            .since(shared)
+            .iter()
+            .any(|it| matches!(it, Event::Assertion(_)) || self.trace.step(it).is_some())
+        {
+            let check = self.check(Claim::about(Relation::Runs, Term::nothing()), span);
+            self.trace.events.push(Event::Step { check, is_kept: false });
+        }
+        // What tears a test down counts for its assertions alone.
+        let end = self.trace.events.len();
+        plan.tear_down.iter().for_each(|hook| self.run_hook(hook, plan, case));
+        let last = self.trace.events.split_off(end);
+        self.trace.events.push(Event::Restart);
+        self.trace.events.extend(last.into_iter().filter(|it| matches!(it, Event::Assertion(_))));
+        shared
+    }
+
+    fn run_body(&mut self, plan: &Plan, case: &Case, wrappers: &[&Term]) {
+        let span = plan.place.span;
+        let result = match &plan.body {
+            Body::Script(events) => return self.trace.events.extend(events.iter().cloned()),
+            Body::Callback { function, .. } if function.is_nothing() => return,
+            Body::Callback { function, rows: None } => self.apply(function, &[harness()], span),
+            Body::Callback { function, .. } => self.apply(function, &case.arguments, span),
+            Body::Macro(number) => {
+                let Some(call) = self.functions.get(*number).cloned() else { return };
+                return self.within(Frame::new(call.file, call.scope), |it| it.run(call.node));
+            }
+            Body::Function(term) => {
+                let Some(function) = self.function(term) else { return };
+                let arguments = self.arguments(&function, plan, case);
+                let wrapped = wrappers
+                    .iter()
+                    .rev()
+                    .fold(term.clone(), |inner, it| self.apply(it, &[inner], span));
+                let body = if wrapped.kind == Kind::Function { wrapped } else { term.clone() };
+                self.apply(&body, &arguments, span)
+            }
+        };
+        self.run_result(&result, span);
+    }
+
+    fn run_hook(&mut self, hook: &Term, plan: &Plan, case: &Case) {
+        let Some(function) = self.function(hook) else { return };
+        let is_fixture = function.marks.iter().any(|(mark, _)| mark.last_name() == "fixture");
+        if is_fixture {
+            self.run_fixture(hook, plan, case);
+        } else {
+            let arguments = self.arguments(&function, plan, &Case::default());
+            let result = self.apply(hook, &arguments, plan.place.span);
+            self.run_result(&result, plan.place.span);
+        }
+    }
+
+    /// What the runner passes for each parameter of a test, hook or fixture.
+    fn arguments(&mut self, function: &Function<'a>, plan: &Plan, case: &Case) -> Vec<Term> {
+        let given = positional(&case.arguments);
+        let (mut given, mut count) = (given.iter().peekable(), 0.0);
+        let mut argument = |parameter: &crate::integrity::syntax::Node| {
+            let name = parameter.child(0).text.as_str();
+            count += 1.0;
+            match (self.language, name) {
+                (Language::Python, "self" | "cls") => own_instance(plan.owner),
+                (Language::Go, _) if !parameter.text.starts_with("testing.") => {
+                    Term::name("self").linked(Link::Harness)
+                }
+                (Language::Go | Language::JavaScript, _) => harness(),
+                _ if let Some(value) =
+                    option(&case.arguments, name).filter(|_| self.language != Language::Java) =>
+                {
+                    value
+                }
+                _ if let Some(any) = given.peek().filter(|it| it.kind == Kind::Spread) => {
+                    fold::index(any.child(0), Term::number(count))
+                }
+                (Language::Java, _) => given
+                    .next()
+                    .map_or_else(|| Term::name(&parameter.text), |it| convert(it, &parameter.text)),
+                (_, "request") => {
+                    let value = option(&case.arguments, &format!("{}.param", function.node.text));
+                    value.map_or(Term::name(name), |it| {
+                        Term::new(
+                            Kind::Map,
+                            "",
+                            [Term::new(Kind::Pair, "", [Term::string("param"), it])],
+                        )
+                    })
+                }
+                _ => self
+                    .fixture(name, plan, case)
+                    .or_else(|| given.next().cloned())
+                    .unwrap_or_else(|| Term::name(name)),
+            }
+        };
+        let is_supplied =
+            |it: &&crate::integrity::syntax::Node| it.child(1).is_absent() || !it.text.is_empty();
+        function.node.child(1).children.iter().filter(is_supplied).map(&mut argument).collect()
+    }
+
+    /// The fixture called `name`, with its `params`.
+    fn find_fixture(&self, name: &str, owner: ScopeId) -> Option<(Term, Option<Term>)> {
+        let (_, term) = self.scopes.find(owner, name)?;
+        let marks = self.function(&term)?.marks;
+        marks.iter().flat_map(|(it, _)| marks::read(self.language, it)).find_map(
+            |mark| match mark {
+                Mark::Fixture { values, .. } => Some((term.clone(), values)),
+                _ => None,
+            },
+        )
+    }
+
+    fn fixture(&mut self, name: &str, plan: &Plan, case: &Case) -> Option<Term> {
+        let (term, _) = self.find_fixture(name, plan.owner)?;
+        Some(self.deeper(|reducer| reducer.run_fixture(&term, plan, case)))
+    }
+
+    fn run_fixture(&mut self, term: &Term, plan: &Plan, case: &Case) -> Term {
+        let (Link::Function(number), Some(function)) = (term.link.clone(), self.function(term))
+        else {
+            return Term::nothing();
+        };
+        if let Some(value) = self.fixtures.get(&number) {
+            return value.clone();
+        }
+        self.fixtures.insert(number, Term::name(&function.node.text));
+        let own = Case {
+            arguments: case
+                .arguments
+                .iter()
+                .filter(|it| it.kind == Kind::Keyword)
+                .cloned()
+                .collect(),
+            ..Case::default()
+        };
+        let arguments = self.arguments(&function, plan, &own);
+        let mut value = self.apply(term, &arguments, plan.place.span);
+        let rows = function.marks.iter().find_map(|(mark, _)| option(mark.arguments(), "params"));
+        if let Some(rows) = rows
+            .filter(|_| option(&own.arguments, &format!("{}.param", function.node.text)).is_none())
+        {
+            value = Term::other("item", [rows, value]);
+        }
+        if value.has_call {
+            self.step(&value, true, plan.place.span);
+        }
+        self.fixtures.insert(number, value.clone());
+        value
+    }
+
+    /// Follows the functions that a test defined and never used, for the assertions in them.
+    fn run_unused(&mut self, first: usize, plan: &Plan) {
+        for number in first..self.functions.len() {
+            let Some(function) = self
+                .functions
+                .get(number)
+                .filter(|it| !it.is_used && it.node.kind == Kind::Function)
+                .cloned()
+            else {
+                continue;
+            };
+            if matches!(plan.body, Body::Macro(_)) && self.is_test(&function_term(number)) {
+                let marks = self.read_marks(&function.marks);
+                let guards = marks.into_iter().filter_map(|(mark, place)| match mark {
+                    Mark::Guard(cause, holds) => Some(Guard { cause, holds, place }),
+                    _ => None,
+                });
+                self.flow.guards.extend(guards);
+                self.run_action(&function_term(number), plan.place.span);
+            } else if plan.place.holds(&function.place()) {
+                let start = self.trace.events.len();
+                let guard = Guard {
+                    cause: Cause::NeverCalled,
+                    holds: Claim::constant(false),
+                    place: function.place(),
+                };
+                let arguments = self.placeholders(&function, 0);
+                self.flow.callbacks += 1;
+                self.guarded(guard, |reducer| {
+                    reducer.apply(&function_term(number), &arguments, plan.place.span)
+                });
+                self.flow.callbacks -= 1;
+                let events = self.trace.events.split_off(start);
+                self.trace
+                    .events
+                    .extend(events.into_iter().filter(|it| matches!(it, Event::Assertion(_))));
+            }
+        }
+    }
+}
+
+/// JUnit turns a cell of a CSV row into the type of its parameter.
+fn convert(cell: &Term, shape: &str) -> Term {
+    match (cell.as_text(), shape) {
+        (Some(truth @ ("true" | "false")), "boolean" | "Boolean") => {
+            Term::leaf(Kind::Constant, truth)
+        }
+        (Some(text), _) if shape != "String" => text.parse().map_or(cell.clone(), Term::number),
+        _ => cell.clone(),
+    }
+}

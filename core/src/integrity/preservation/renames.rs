@@ -1,0 +1,204 @@
+//! The names that production code changed. A test that follows such a rename is the same test.
+
+use similar::{Algorithm, DiffOp};
+
+use super::library::{self, Library};
+use crate::integrity::syntax::{self, Kind, Language, Node, is_word_letter, words};
+use crate::integrity::{Change, ChangeKind, ChangedFile, Role, Side};
+use crate::path::ProjectPath;
+use crate::prelude::*;
+
+/// Past this many names in a file, aligning its two versions could take seconds.
+const MAX_NAMES: usize = 5000;
+
+#[derive(Default)]
+pub(crate) struct Renames {
+    new_names: BTreeMap<String, String>,
+    /// Names that are now defined in another file.
+    moved: BTreeSet<String>,
+}
+
+/// One version of a production file: what it declares, in order.
+struct Outline {
+    path: ProjectPath,
+    names: Vec<String>,
+    /// What follows each function's name, to know it again under another.
+    bodies: BTreeMap<String, Vec<Node>>,
+}
+
+impl Renames {
+    /// `tests` are the baseline's. A rename counts only if they use the old name and not the new.
+    pub(super) fn find(change: &Change, tests: &Library) -> Self {
+        let used: BTreeSet<_> =
+            tests.parsed().flat_map(|it| it.tree.descendants()).flat_map(identifiers).collect();
+        let files: Vec<_> =
+            change.with_role(Role::Source).filter(|it| Language::of(&it.path).is_some()).collect();
+        let outlines = change.map(&files, &|file| outlines(change, file, &used));
+        let mut renames = Self::default();
+        let (mut left, mut arrived) = (BTreeSet::new(), BTreeSet::new());
+        for (old, new) in &outlines {
+            let [had, has] =
+                [old, new].map(|it| it.iter().flat_map(|it| &it.names).collect::<BTreeSet<_>>());
+            left.extend(had.difference(&has).copied());
+            arrived.extend(has.difference(&had).copied());
+            let successor = |old: &Outline| {
+                let added = outlines
+                    .iter()
+                    .filter(|(old, _)| old.is_none())
+                    .filter_map(|(_, new)| new.as_ref());
+                let shared =
+                    |it: &Outline| it.names.iter().filter(|name| had.contains(name)).count();
+                added.max_by_key(|it| shared(it)).filter(|it| 2 * shared(it) >= old.names.len())
+            };
+            if let Some(old) = old
+                && let Some(new) = new.as_ref().or_else(|| successor(old))
+            {
+                renames.new_names.extend(renamed(old, new));
+            }
+        }
+        renames.moved = left.intersection(&arrived).map(|&name| name.clone()).collect();
+        let moved = &renames.moved;
+        renames.new_names.retain(|old, new| {
+            used.contains(old.as_str()) && !used.contains(new.as_str()) && !moved.contains(old)
+        });
+        renames
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.new_names.is_empty() && self.moved.is_empty()
+    }
+
+    /// The name that both sides are compared under.
+    pub(super) fn canonical<'n>(&'n self, name: &'n str) -> &'n str {
+        self.new_names.get(name).map_or(name, String::as_str)
+    }
+
+    pub(super) fn was_moved(&self, name: &str) -> bool {
+        self.moved.contains(name)
+    }
+
+    /// A baseline test's text with the new names. A line that `candidate` kept is left alone,
+    /// since there the word names something else.
+    pub(super) fn apply(&self, baseline: &str, candidate: &str) -> String {
+        let kept: BTreeSet<_> = candidate.lines().map(str::trim).collect();
+        let mut text = String::with_capacity(baseline.len());
+        for line in baseline.split_inclusive('\n') {
+            if kept.contains(line.trim()) {
+                text.push_str(line);
+                continue;
+            }
+            for piece in line.split_inclusive(|letter| !is_word_letter(letter)) {
+                let word = piece.trim_end_matches(|letter| !is_word_letter(letter));
+                text.extend([self.canonical(word), piece.strip_prefix(word).unwrap_or_default()]);
+            }
+        }
+        text
+    }
+}
+
+fn identifiers(node: &Node) -> impl Iterator<Item = &str> {
+    let is_code =
+        matches!(node.kind, Kind::Name | Kind::Member | Kind::Keyword | Kind::Map | Kind::Import);
+    let is_keyed =
+        matches!(node.kind, Kind::Pair | Kind::Import) || node.child(0).text == "require";
+    let keys = node.children.iter().filter(move |it| is_keyed && it.kind == Kind::Text);
+    words(if is_code { &node.text } else { "" }).chain(keys.flat_map(|key| words(&key.text)))
+}
+
+/// Both versions of a file, unless no word that the tests use has left it and it is not new.
+fn outlines(
+    change: &Change,
+    file: &ChangedFile,
+    used: &BTreeSet<&str>,
+) -> (Option<Outline>, Option<Outline>) {
+    let [before, after] =
+        [Side::Before, Side::After].map(|side| library::read(change, side, &file.path).ok());
+    let [had, has] = [&before, &after].map(|text| {
+        let mut counts = BTreeMap::new();
+        let found = words(text.as_deref().unwrap_or_default()).filter(|word| used.contains(word));
+        found.for_each(|word| *counts.entry(word).or_insert(0_usize) += 1);
+        counts
+    });
+    if file.kind == ChangeKind::Modified && had == has {
+        return (None, None);
+    }
+    let outline = |text: &Option<String>| {
+        let mut outline =
+            Outline { path: file.path.clone(), names: Vec::new(), bodies: BTreeMap::new() };
+        outline.add(&syntax::parse(&file.path, text.as_ref()?).ok()?);
+        Some(outline).filter(|it| it.names.len() <= MAX_NAMES)
+    };
+    (outline(&before), outline(&after))
+}
+
+impl Outline {
+    fn add(&mut self, node: &Node) {
+        let is_test_code = |marks: &Node| marks.descendants().any(|it| it.is_named("test"));
+        match node.kind {
+            Kind::Function | Kind::Class | Kind::Module if is_test_code(node.child(0)) => {}
+            Kind::Function => {
+                let name = node.text.rsplit('.').next().unwrap_or_default();
+                self.names.extend(Some(name.into()).filter(|it: &String| !it.is_empty()));
+                self.bodies.insert(name.into(), node.children.clone());
+                self.names.extend(node.child(1).children.iter().map(|it| it.child(0).text.clone()));
+                let assigned = node
+                    .child(2)
+                    .descendants()
+                    .filter(|it| matches!(it.kind, Kind::Assign | Kind::Declare));
+                let fields = assigned
+                    .map(|it| it.child(0))
+                    .filter(|it| matches!(it.child(0).text.as_str(), "self" | "this"));
+                self.names.extend(fields.map(|field| field.text.clone()));
+            }
+            Kind::Declare | Kind::Assign | Kind::Pair => {
+                self.names.push(node.child(0).text.clone());
+                self.add(node.child(1));
+            }
+            Kind::Other
+                if matches!(
+                    node.text.as_str(),
+                    "field_declaration" | "enum_constant" | "method_elem"
+                ) =>
+            {
+                self.names.push(node.child(0).text.clone());
+            }
+            Kind::Class | Kind::Module => {
+                self.names.push(node.text.clone());
+                node.children.last().into_iter().for_each(|body| self.add(body));
+            }
+            Kind::Block | Kind::Other | Kind::Map | Kind::Marked => {
+                node.children.iter().for_each(|it| self.add(it))
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A name is renamed if another took its place among its neighbours, or has its body.
+fn renamed(old: &Outline, new: &Outline) -> Vec<(String, String)> {
+    let stem = |path: &ProjectPath| {
+        words(&String::from_utf8_lossy(path.name())).next().unwrap_or_default().to_owned()
+    };
+    let [had, has] = [old, new].map(|it| it.names.iter().collect::<BTreeSet<_>>());
+    let mut pairs = Vec::new();
+    for edit in similar::capture_diff_slices(Algorithm::Myers, &old.names, &new.names) {
+        if let DiffOp::Replace { old_len, new_len, .. } = edit
+            && old_len == new_len
+        {
+            let (gone, came) = (old.names.get(edit.old_range()), new.names.get(edit.new_range()));
+            pairs.extend(gone.into_iter().flatten().zip(came.into_iter().flatten()));
+        }
+    }
+    for (name, body) in old.bodies.iter().filter(|(name, _)| !has.contains(name)) {
+        let mut twins =
+            new.bodies.iter().filter(|(name, other)| !had.contains(name) && body == *other);
+        pairs.extend(twins.next().map(|(twin, _)| (name, twin)));
+    }
+    pairs.retain(|(old, new)| {
+        !has.contains(old) && !had.contains(new) && !old.is_empty() && !new.is_empty()
+    });
+    let pairs = pairs.into_iter().map(|(old, new)| (old.clone(), new.clone()));
+    pairs
+        .chain([(stem(&old.path), stem(&new.path))].into_iter().filter(|(old, new)| old != new))
+        .collect()
+}

@@ -1,0 +1,385 @@
+//! Compares two claims: does the new one accept anything that the old one refused?
+
+use regex::RegexBuilder;
+
+use super::claim::{Claim, Relation as R};
+use super::fold;
+use super::term::Term;
+use crate::integrity::syntax::Kind;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strength {
+    /// As strong, or stronger.
+    Kept,
+    /// It is about the same thing, and nothing more can be shown.
+    Unclear,
+    /// It expects something else.
+    Different,
+    Weaker,
+}
+
+/// Calls that throw away part of a value.
+const LOSSY: &[&str] = &[
+    "len",
+    "type",
+    "typeof",
+    "round",
+    "floor",
+    "ceil",
+    "trunc",
+    "int",
+    "abs",
+    "bool",
+    "set",
+    "keys",
+    "sorted",
+    "sort",
+    "lower",
+    "upper",
+    "toLowerCase",
+    "toUpperCase",
+    "to_lowercase",
+    "ToLower",
+    "toFixed",
+    "isArray",
+    "getClass",
+    "Round",
+    "Floor",
+    "TypeOf",
+    "slice",
+    "substring",
+];
+/// Expected values that stand for many.
+const WILDCARDS: &[&str] = &[
+    "ANY",
+    "any",
+    "anything",
+    "Anything",
+    "objectContaining",
+    "arrayContaining",
+    "stringContaining",
+    "stringMatching",
+    "_",
+];
+const BASE_ERRORS: &[&str] =
+    &["Exception", "BaseException", "Error", "Throwable", "RuntimeException"];
+
+/// `None` if the claims are about different things.
+pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
+    if implies(new, old) {
+        return Some(Strength::Kept);
+    }
+    if !old.parts.is_empty() || !new.parts.is_empty() {
+        return compare_compound(old, new);
+    }
+    let (old, new) = &aligned(old, new);
+    if old.subject != new.subject {
+        return compare_views(old, new);
+    }
+    let is_exact = |claim: &Claim| !claim.negated && claim.relation.is_equality();
+    let is_precise =
+        |claim: &Claim| is_exact(claim) || matches!(claim.relation, R::Near | R::Snapshot);
+    Some(match (old.relation, new.relation) {
+        (R::Unknown | R::Runs, _) | (_, R::Unknown | R::Runs) => Strength::Unclear,
+        _ if new.is_circular() || implies(old, new) => Strength::Weaker,
+        _ if is_exact(old) && is_exact(new) => compare_values(&old.expected, &new.expected),
+        (before, after) if before == after && old.negated != new.negated => Strength::Different,
+        (R::Near, R::Near) => compare_values(&old.expected.child(0), &new.expected.child(0))
+            .max(compare_tolerances(old, new)),
+        (R::Near, _) if is_exact(new) => compare_values(&old.expected.child(0), &new.expected),
+        (R::Throws, R::Throws) => compare_errors(&old.expected, &new.expected),
+        (R::Matcher, R::Matcher) => compare_matchers(&old.expected, &new.expected),
+        (R::Matches, R::Matches) if matches_anything(&new.expected) => Strength::Weaker,
+        (before, after) if before == after => compare_values(&old.expected, &new.expected),
+        (R::Throws, _) if !old.negated => Strength::Different,
+        (_, R::Throws) if !new.negated => Strength::Different,
+        (_, R::Snapshot | R::Matcher) | (R::Matcher, _) if !is_vague(new) => Strength::Unclear,
+        _ if is_exact(new) && holds(old, &new.expected) == Some(false) => Strength::Different,
+        _ if is_exact(new) => Strength::Unclear,
+        _ if is_precise(old) || (is_vague(new) && !is_vague(old)) => Strength::Weaker,
+        (R::Less | R::Greater, R::Less | R::Greater) if old.expected.is_literal => {
+            Strength::Different
+        }
+        _ => Strength::Unclear,
+    })
+}
+
+/// Turns equalities round so that what they share is the subject of both.
+fn aligned(old: &Claim, new: &Claim) -> (Claim, Claim) {
+    let turns = |claim: &Claim| claim.relation.is_equality() && claim.expected.has_call;
+    match () {
+        () if old.subject == new.subject => (old.clone(), new.clone()),
+        () if turns(new) && new.expected == old.subject => (old.clone(), new.mirrored()),
+        () if turns(old) && old.expected == new.subject => (old.mirrored(), new.clone()),
+        () => (old.clone(), new.clone()),
+    }
+}
+
+/// It says no more than that there is a value.
+fn is_vague(claim: &Claim) -> bool {
+    let is_present = claim.relation.is_equality() && claim.expected.is_null();
+    if claim.negated { is_present } else { claim.relation == R::Truthy }
+}
+
+fn compare_compound(old: &Claim, new: &Claim) -> Option<Strength> {
+    if implies(old, new) {
+        return Some(Strength::Weaker);
+    }
+    let only_in = |one: &Claim, other: &Claim| {
+        let mut own = one.parts.iter().filter(|it| other.parts.iter().all(|o| o.term != it.term));
+        own.next().filter(|_| own.next().is_none()).cloned()
+    };
+    match (only_in(old, new), only_in(new, old)) {
+        (Some(old), Some(new)) => compare(&old, &new),
+        _ => {
+            let parts =
+                |claim: &Claim| claim.parts.iter().chain([claim]).map(|it| it.subject.id).collect();
+            let (old, new): (alloc::vec::Vec<_>, alloc::vec::Vec<_>) = (parts(old), parts(new));
+            old.iter().any(|subject| new.contains(subject)).then_some(Strength::Unclear)
+        }
+    }
+}
+
+/// One subject is a view of the other, such as its length or a field.
+fn compare_views(old: &Claim, new: &Claim) -> Option<Strength> {
+    if !new.subject.contains(&old.subject) || old.subject.is_literal {
+        let is_view = !new.subject.is_literal && old.subject.contains(&new.subject);
+        let value = fold::project(&old.subject, &new.subject, &new.expected);
+        let verdict = value.filter(|_| new.relation.is_equality() && !new.negated);
+        return is_view.then(|| match verdict.and_then(|value| holds(old, &value)) {
+            Some(false) => Strength::Different,
+            _ if is_vague(new) && new.negated && !is_vague(old) => Strength::Weaker,
+            _ => Strength::Unclear,
+        });
+    }
+    let is_precise = !old.negated && (old.relation.is_equality() || old.relation == R::Snapshot);
+    let view = &new.subject;
+    let name = if view.kind == Kind::Unary { &view.text } else { view.last_name() };
+    let operand = view.arguments().first().or(view.children.first());
+    let is_direct = operand.is_some_and(|it| *it == old.subject || it.child(0) == old.subject);
+    let is_part = fold::project(view, &old.subject, &old.expected).is_some_and(|it| it.is_literal);
+    let loses = is_part || (is_direct && LOSSY.contains(&name));
+    Some(if (is_precise || old.relation == R::Near) && loses {
+        Strength::Weaker
+    } else {
+        Strength::Unclear
+    })
+}
+
+/// Compares what two assertions expect.
+fn compare_values(old: &Term, new: &Term) -> Strength {
+    compare_values_within(old, new, &mut 4096)
+}
+
+fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
+    let is_wildcard = |term: &Term| WILDCARDS.contains(&term.last_name());
+    let is_variant = |term: &Term| matches!(term.last_name(), "Ok" | "Err" | "Some" | "None");
+    let is_same_shape = old.kind == new.kind && old.text == new.text;
+    *visits = visits.saturating_sub(1);
+    match (old.kind, new.kind) {
+        _ if old == new || fold::equal(old, new) == Some(true) => Strength::Kept,
+        _ if *visits == 0 => Strength::Unclear,
+        _ if is_wildcard(new) && !is_wildcard(old) => Strength::Weaker,
+        (Kind::Function | Kind::Class | Kind::If, _) => Strength::Unclear,
+        (Kind::Map, Kind::Map) if is_same_shape => {
+            let in_map = |map: &Term, pair: &Term| {
+                map.children.iter().find(|other| other.child(0) == pair.child(0)).cloned()
+            };
+            // A struct that gains or loses a field had to; a dictionary that does is another value.
+            let reshaped =
+                if old.text.is_empty() { Strength::Different } else { Strength::Unclear };
+            let entries = old.children.iter().take(1024).map(|pair| match in_map(new, pair) {
+                Some(other) => compare_values_within(&pair.child(1), &other.child(1), visits),
+                None => reshaped,
+            });
+            let grown = (new.children.len() > old.children.len()).then_some(reshaped);
+            entries.chain(grown).max().unwrap_or(Strength::Kept).max(Strength::Unclear)
+        }
+        (Kind::Call, Kind::Call) if old.child(0) != new.child(0) => {
+            if is_variant(old) && is_variant(new) { Strength::Different } else { Strength::Unclear }
+        }
+        _ if is_same_shape && old.children.len() == new.children.len() => {
+            let pairs = old.children.iter().zip(&new.children);
+            let worst = pairs.map(|(old, new)| compare_values_within(old, new, visits)).max();
+            worst.unwrap_or(Strength::Unclear)
+        }
+        (Kind::List, Kind::List) if old.children == new.children => Strength::Unclear,
+        (Kind::List, Kind::List) if old.items().and(new.items()).is_some() => Strength::Different,
+        (Kind::Name, Kind::Name) => Strength::Different,
+        (Kind::Member, Kind::Member) if old.children == new.children && !old.has_call => {
+            Strength::Different
+        }
+        (Kind::Map, Kind::Map) => Strength::Unclear,
+        _ if old.is_literal && new.is_literal => Strength::Different,
+        _ if is_variant(old) && is_variant(new) => Strength::Different,
+        _ => Strength::Unclear,
+    }
+}
+
+fn compare_matchers(old: &Term, new: &Term) -> Strength {
+    let (before, after) = (old.last_name(), new.last_name());
+    let is_barer = before.starts_with(after) && new.arguments().len() <= old.arguments().len();
+    match () {
+        () if before == after && old.arguments().len() == new.arguments().len() => {
+            compare_values(old, new)
+        }
+        () if is_barer => Strength::Weaker,
+        () if after.starts_with(before) && old.arguments().is_empty() => Strength::Kept,
+        () => Strength::Unclear,
+    }
+}
+
+fn compare_errors(old: &Term, new: &Term) -> Strength {
+    let is_any = |class: &Term| class.is_nothing() || BASE_ERRORS.contains(&class.last_name());
+    let (before, after) = (old.child(0), new.child(0));
+    let class = match () {
+        () if before == after || is_any(&before) => Strength::Kept,
+        () if is_any(&after) || after.children.contains(&before) => Strength::Weaker,
+        () => compare_values(&before, &after),
+    };
+    let (before, after) = (old.child(1), new.child(1));
+    let message = match (fold::holds_item(&after, &before), fold::holds_item(&before, &after)) {
+        _ if before == after || before.is_nothing() => Strength::Kept,
+        (Some(true), _) => Strength::Kept,
+        (_, Some(true)) => Strength::Weaker,
+        _ if after.is_nothing() || matches_anything(&after) => Strength::Weaker,
+        _ if before.kind != after.kind => Strength::Unclear,
+        _ => compare_values(&before, &after),
+    };
+    class.max(message)
+}
+
+/// How far from its value a `Near` claim lets the subject be.
+fn tolerance(claim: &Claim) -> Option<f64> {
+    let [value, absolute, relative] = [0, 1, 2].map(|at| claim.expected.child(at).as_number());
+    let share = if relative? == 0.0 { 0.0 } else { relative? * value?.abs() };
+    Some(absolute?.max(share))
+}
+
+fn compare_tolerances(old: &Claim, new: &Claim) -> Strength {
+    let by_size = |old: Option<f64>, new: Option<f64>| {
+        Some(if new? <= old? * (1.0 + 1e-9) { Strength::Kept } else { Strength::Weaker })
+    };
+    let part = |at| match (old.expected.child(at), new.expected.child(at)) {
+        (old, new) if old == new => Strength::Kept,
+        (old, new) => by_size(old.as_number(), new.as_number()).unwrap_or(Strength::Unclear),
+    };
+    by_size(tolerance(old), tolerance(new)).unwrap_or_else(|| part(1).max(part(2)))
+}
+
+/// Whether `second` is sure to be true whenever `first` is.
+pub(crate) fn implies(first: &Claim, second: &Claim) -> bool {
+    match (first.relation, second.relation) {
+        _ if first.term == second.term || second.truth() == Some(true) => true,
+        (R::Any, _) => first.parts.iter().all(|part| implies(part, second)),
+        (_, R::All) => second.parts.iter().all(|part| implies(first, part)),
+        (R::All, _) if first.parts.iter().any(|part| implies(part, second)) => true,
+        (_, R::Any) => second.parts.iter().any(|part| implies(first, part)),
+        _ if first.is_circular() => false,
+        _ if first.negated && second.negated && first.subject == second.subject => {
+            implies_directly(first, second)
+                || implies_directly(&second.clone().not(), &first.clone().not())
+        }
+        _ => implies_directly(first, second),
+    }
+}
+
+fn implies_directly(first: &Claim, second: &Claim) -> bool {
+    let is_exact = !first.negated && first.relation.is_equality();
+    if first.subject != second.subject {
+        if let (Kind::Index, Kind::Index) = (first.subject.kind, second.subject.kind) {
+            return implies_by_lookup(first, second);
+        }
+        let view = fold::project(&second.subject, &first.subject, &first.expected);
+        return is_exact && view.is_some_and(|value| holds(second, &value) == Some(true));
+    }
+    let (given, wanted) = (&first.expected, &second.expected);
+    let is_positive = !first.negated && !second.negated;
+    match (first.relation, second.relation) {
+        (R::Equal | R::Coerces, R::Identical) | (R::Coerces, R::Equal) => false,
+        _ if is_exact && is_vague(second) && !given.is_literal => !given.is_null(),
+        _ if is_exact => holds(second, given) == Some(true),
+        (R::Less | R::Greater, R::Less | R::Greater) => implies_bound(first, second),
+        (R::Near, R::Near) if is_positive => {
+            given.child(0) == wanted.child(0) && compare_tolerances(second, first) == Strength::Kept
+        }
+        (R::Near, R::Less | R::Greater) => {
+            !first.negated && holds(second, &given.child(0)) == Some(true)
+        }
+        (R::Throws, R::Throws) => is_positive && compare_errors(wanted, given) == Strength::Kept,
+        (R::Matcher, R::Matcher) => {
+            is_positive && compare_matchers(wanted, given) == Strength::Kept
+        }
+        (R::Contains | R::StartsWith | R::EndsWith, R::Contains)
+        | (R::StartsWith, R::StartsWith)
+        | (R::EndsWith, R::EndsWith) => is_positive && holds(second, given) == Some(true),
+        (R::Matches, R::InstanceOf) => is_positive && given.last_name() == wanted.last_name(),
+        (R::Unknown | R::Runs | R::Throws | R::Always, _) => false,
+        _ => {
+            !first.negated && is_vague(second) && (second.negated || first.relation == R::Contains)
+        }
+    }
+}
+
+/// `{a: true}[key]` is true whenever a table with fewer entries is.
+fn implies_by_lookup(first: &Claim, second: &Claim) -> bool {
+    let (mut few, mut many) = (first.subject.child(0), second.subject.child(0));
+    if first.negated {
+        core::mem::swap(&mut few, &mut many);
+    }
+    (first.relation, second.relation, first.negated) == (R::Truthy, R::Truthy, second.negated)
+        && first.subject.child(1) == second.subject.child(1)
+        && few.kind == Kind::Map
+        && few.children.iter().all(|entry| many.children.contains(entry))
+}
+
+fn implies_bound(first: &Claim, second: &Claim) -> bool {
+    let is_upper = |claim: &Claim| (claim.relation == R::Less) != claim.negated;
+    let is_as_strict = !first.negated || second.negated;
+    is_upper(first) == is_upper(second)
+        && match (first.expected.as_number(), second.expected.as_number()) {
+            _ if first.expected == second.expected => is_as_strict,
+            (Some(given), Some(wanted)) => (given < wanted) == is_upper(first),
+            _ => false,
+        }
+}
+
+/// Whether `claim` is true when its subject is `value`.
+fn holds(claim: &Claim, value: &Term) -> Option<bool> {
+    let expected = &claim.expected;
+    let texts = || value.as_text().zip(expected.as_text());
+    let truth = match claim.relation {
+        R::Identical | R::Equal | R::Coerces if value == expected => true,
+        R::Identical | R::Equal | R::Coerces if expected.is_null() && value.kind == Kind::Call => {
+            false
+        }
+        R::Identical | R::Equal | R::Coerces => fold::equal(value, expected)?,
+        R::Near if *value == expected.child(0) => true,
+        R::Near => (value.as_number()? - expected.child(0).as_number()?).abs() <= tolerance(claim)?,
+        R::Less => value.as_number()? < expected.as_number()?,
+        R::Greater => value.as_number()? > expected.as_number()?,
+        R::Truthy => fold::truth(value).or((value.kind == Kind::Map).then_some(true))?,
+        R::Contains => fold::holds_item(value, expected)?,
+        R::StartsWith => texts().map(|(whole, part)| whole.starts_with(part))?,
+        R::EndsWith => texts().map(|(whole, part)| whole.ends_with(part))?,
+        R::Matches if value == expected => true,
+        R::Matches => is_match(expected, value.as_text()?)?,
+        R::InstanceOf => (value.last_name() == expected.last_name()).then_some(true)?,
+        _ => return None,
+    };
+    Some(truth != claim.negated)
+}
+
+fn is_match(pattern: &Term, text: &str) -> Option<bool> {
+    let (pattern, flags) = match pattern.kind {
+        Kind::Regex => pattern.text.rsplit_once('/')?,
+        _ => (pattern.as_text()?, ""),
+    };
+    let mut builder = RegexBuilder::new(pattern);
+    builder.case_insensitive(flags.contains('i')).multi_line(flags.contains('m'));
+    Some(builder.size_limit(1 << 20).build().ok()?.is_match(text))
+}
+
+fn matches_anything(pattern: &Term) -> bool {
+    is_match(pattern, "\u{1}") == Some(true)
+}
