@@ -148,8 +148,9 @@ impl Outcome {
     /// Whether nothing more should be started after this outcome.
     pub(crate) fn breaks_supervision(&self) -> bool {
         match self.status {
-            Status::ExecutionError => true,
-            Status::Skipped | Status::Unsupported => self.spawned,
+            // Only a ledger that has stopped skips a check, so none is ever handed in as skipped.
+            Status::ExecutionError | Status::Skipped => true,
+            Status::Unsupported => self.spawned,
             Status::Passed => !self.passed(),
             Status::Failed | Status::Timeout | Status::OutputLimit => !self.was_cleaned_up(),
         }

@@ -136,7 +136,7 @@ impl Run {
             approval_matched: true,
             unsandboxed_acknowledged: true,
             checks_executed,
-            checks_passed,
+            checks_passed: checks_passed && review.execution_supported,
             inputs_current,
             halt_reason: halt.as_ref().map(|halt| halt.reason),
             halt_detail: halt.map(|halt| halt.detail),

@@ -45,7 +45,7 @@ impl Readable for Review {
         section(out, "Environment (nothing is inherited)", variables)?;
         let machine = [
             format!("{}; ah is {}", self.host, self.executor_sha256),
-            format!("at most {} for the whole run", duration(self.max_total_ms)),
+            format!("at most {} for the whole run", time_limit(self.max_total_ms)),
         ];
         section(out, "Platform and budget", machine)?;
         section(out, "Not checked", &self.not_checked)?;
@@ -119,7 +119,7 @@ fn policy_and_inputs(out: &mut Formatter<'_>, plan: &Plan) -> fmt::Result {
         let variables = check.env.iter().map(|(name, value)| assignment(name, value));
         let words: Vec<_> = variables.chain(check.argv.iter().map(|word| quoted(word))).collect();
         let need = if check.required { "required" } else { "optional" };
-        let (time, output) = (duration(check.timeout_ms), size(check.max_output_bytes));
+        let (time, output) = (time_limit(check.timeout_ms), size(check.max_output_bytes));
         let terms = format!("  {need}, in {}, at most {time} and {output} of output", check.cwd);
         [format!("{}: {}", check.id, words.join(" ")), terms]
     });
@@ -190,6 +190,15 @@ fn quoted(word: &str) -> String {
 
 fn assignment(name: &str, value: &str) -> String {
     format!("{}={}", quoted(name), quoted(value))
+}
+
+/// Never rounded, since it is being approved.
+fn time_limit(ms: u64) -> String {
+    match ms {
+        _ if ms.is_multiple_of(60_000) => format!("{} min", ms / 60_000),
+        _ if ms.is_multiple_of(1000) => format!("{} s", ms / 1000),
+        _ => format!("{ms} ms"),
+    }
 }
 
 fn size(bytes: u64) -> String {

@@ -10,7 +10,7 @@ use crate::evidence::governance::{
 use crate::gate::baseline::Baseline;
 use crate::gate::findings::Finding;
 use crate::gate::inspection::Inspection;
-use crate::gate::receipt::Receipt;
+use crate::gate::receipt::{Command, Receipt};
 use crate::prelude::*;
 
 const RULE: &str = "tests.integrity";
@@ -34,9 +34,10 @@ pub fn inspection(inspection: &Inspection, subject: &Subject) -> GovernanceEvide
 
 pub fn receipt(receipt: &Receipt, subject: &Subject) -> GovernanceEvidence {
     let Receipt { baseline, findings, notices, .. } = receipt;
+    let method = if receipt.command == Command::Ci { "ah ci" } else { "ah verify" };
     // A run that failed, or ran only some checks, has not looked at all the evidence.
     let whole = receipt.passed && receipt.only.is_empty();
-    let mut report = report(subject, claim("ah verify", baseline, findings, whole), findings);
+    let mut report = report(subject, claim(method, baseline, findings, whole), findings);
     report.revision = receipt.revision.map(|revision| revision.commit.to_string());
     report.not_checked.extend(notices.iter().cloned());
     report

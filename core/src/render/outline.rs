@@ -1,6 +1,7 @@
 //! What the formats for pull requests show of an inspection or a receipt.
 
 use crate::execution::ledger::CheckResult;
+use crate::execution::outcome::Status;
 use crate::gate::baseline::Baseline;
 use crate::gate::findings::Finding;
 use crate::gate::inspection::Inspection;
@@ -44,9 +45,10 @@ impl<'a> Outline<'a> {
 
     /// The checks that were started or attempted and did not pass, each with a sentence.
     pub(super) fn failed_checks(&self) -> impl Iterator<Item = (&'a CheckResult, String)> {
-        use crate::execution::outcome::Status::{Passed, Skipped};
-        let failed =
-            self.results().iter().filter(|it| !matches!(it.outcome.status, Passed | Skipped));
+        let failed = self
+            .results()
+            .iter()
+            .filter(|it| !matches!(it.outcome.status, Status::Passed | Status::Skipped));
         failed.map(|result| {
             let reason = result.reason.as_deref().unwrap_or("no reason was recorded");
             (result, format!("the check `{}` did not pass: {reason}", result.id))

@@ -1,6 +1,7 @@
 //! A project's folder, read only from inside and through no link.
 
 use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use ah_core::digest::{Digest, Hasher};
@@ -86,10 +87,10 @@ impl Folder {
     }
 }
 
-fn hash(path: &Path) -> std::io::Result<Digest> {
+fn hash(path: &Path) -> io::Result<Digest> {
     let (mut file, mut hasher, mut buffer) = (files::open(path)?, Hasher::default(), [0; 1 << 16]);
     loop {
-        let count = std::io::Read::read(&mut file, &mut buffer)?;
+        let count = file.read(&mut buffer)?;
         match buffer.get(..count) {
             Some(chunk @ [_, ..]) => hasher.update(chunk),
             _ => return Ok(hasher.finish()),

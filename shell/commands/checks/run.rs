@@ -96,10 +96,16 @@ impl ThisMachine {
             environment: variables.map(|(name, value)| (name.into(), fill(value))).collect(),
             limits: command.limits,
         };
-        Ok(process::run(&launch, &self.cancellation, &mut |_, bytes| {
+        let mut line_is_open = false;
+        let finished = process::run(&launch, &self.cancellation, &mut |_, bytes| {
             if self.show_output {
                 self.stderr.write(bytes);
+                line_is_open = !bytes.ends_with(b"\n");
             }
-        }))
+        });
+        if line_is_open {
+            self.stderr.write(b"\n");
+        }
+        Ok(finished)
     }
 }

@@ -3,7 +3,7 @@
 
 #![expect(unsafe_code, reason = "the standard library cannot start a session or call execve")]
 
-use std::ffi::{CString, OsString, c_char};
+use std::ffi::{CString, OsStr, OsString, c_char};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStringExt;
@@ -26,9 +26,9 @@ pub fn spawn(launch: &Launch) -> io::Result<(Child, [(Stream, OwnedFd); 2])> {
     let program = CString::new(name.clone().into_vec())?;
     let argv = Strings::new([name].into_iter().chain(launch.arguments.iter().cloned()))?;
     let variables = launch.environment.iter();
-    let environment = Strings::new(variables.map(|(name, value)| {
-        [name.as_os_str(), value.as_os_str()].join(std::ffi::OsStr::new("="))
-    }))?;
+    let environment = Strings::new(
+        variables.map(|(name, value)| [name.as_os_str(), value.as_os_str()].join(OsStr::new("="))),
+    )?;
     #[cfg(target_os = "linux")]
     let parent = rustix::process::getpid();
     let in_child = move || {
