@@ -134,7 +134,11 @@ fn a_binary_that_cannot_start_halts_even_when_optional_and_meets_no_shell() {
 fn the_budget_ends_a_check_that_has_time_of_its_own() {
     let slow = with(check("slow", &["await", "never"]), json!({"required": false}));
     let project = project(&[slow, check("last", &[])]);
-    amend(&project, SETTINGS, json!({"max_total_ms": 4000}));
+    // The budget must outlast the reviews before the check, on a machine of any speed.
+    let start = std::time::Instant::now();
+    approval(&project);
+    let max_total_ms = 1500 + 8 * start.elapsed().as_millis() as u64;
+    amend(&project, SETTINGS, json!({"max_total_ms": max_total_ms}));
     let report = run(&project).exits(1).json();
     assert_eq!(statuses(&report), ["timeout", "skipped"]);
     assert_eq!(report["halt_reason"], "BudgetExhausted");
