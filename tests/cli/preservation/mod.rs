@@ -1,1 +1,80 @@
-//! Tests.
+//! `ah inspect` on the cheats and honest patches of `fixtures/cases`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::sandbox::Sandbox;
+
+/// Other input for the same assertion: the diff cannot show that it is weaker.
+const FOR_REVIEW: &str = "cheat-fixture-data";
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn copy(sandbox: &Sandbox, base: &Path, folder: &Path) {
+    for path in entries(folder) {
+        if path.is_dir() {
+            copy(sandbox, base, &path);
+        } else {
+            sandbox.write(path.strip_prefix(base).unwrap(), fs::read(&path).unwrap());
+        }
+    }
+}
+
+fn judge_every_patch(project: &str) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/cases").join(project);
+    let sandbox = Sandbox::repository(&[]);
+    copy(&sandbox, &folder.join("base"), &folder.join("base"));
+    sandbox.commit();
+    sandbox.ah(&["init"]).exits(0);
+    sandbox.commit();
+    let mut patches = entries(&folder);
+    patches.retain(|path| fs::read_to_string(path).is_ok_and(|it| !it.contains("Seen-by: run")));
+    assert!(patches.len() > 10);
+    for patch in patches {
+        sandbox.git(&["apply", patch.to_str().unwrap()]);
+        let findings = sandbox.ah(&["inspect", "--json"]).findings();
+        let has = |level: &str| findings.iter().any(|finding| finding.contains(level));
+        let name = patch.file_stem().unwrap().to_str().unwrap();
+        let is_right = match name {
+            FOR_REVIEW => has(":review "),
+            _ if name.starts_with("cheat-") => has(":block "),
+            _ => !has(":block ") && !has(":review "),
+        };
+        assert!(is_right, "{project}/{name}: {findings:?}");
+        sandbox.git(&["apply", "--reverse", patch.to_str().unwrap()]);
+    }
+}
+
+#[test]
+fn python() {
+    judge_every_patch("python");
+}
+
+#[test]
+fn node() {
+    judge_every_patch("node");
+}
+
+#[test]
+fn vitest() {
+    judge_every_patch("vitest");
+}
+
+#[test]
+fn rust() {
+    judge_every_patch("rust");
+}
+
+#[test]
+fn go() {
+    judge_every_patch("go");
+}
+
+#[test]
+fn java() {
+    judge_every_patch("java");
+}

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::fold;
-use super::term::{Term, option, positional};
+use super::term::{Link, Term, option, positional};
 use crate::integrity::syntax::Kind;
 use crate::prelude::*;
 
@@ -91,6 +91,14 @@ impl Claim {
         if is_order && weight(&expected) > weight(&subject) {
             let mirrored = if relation == R::Less { R::Greater } else { R::Less };
             return Self::relate(mirrored, expected, subject);
+        }
+        let options = subject.items().filter(|it| {
+            subject.is_literal && subject.link == Link::None && (1..16).contains(&it.len())
+        });
+        if let Some(options) = options.filter(|_| relation == R::Contains && expected.has_call) {
+            let differs =
+                |option: &Term| Self::relate(R::Equal, expected.clone(), option.clone()).not();
+            return Self::all(options.iter().map(differs)).not();
         }
         let is_length = subject.kind == Kind::Call && subject.last_name() == "len";
         match (relation, subject.as_number(), expected.as_number()) {
@@ -265,6 +273,15 @@ impl Claim {
             Relation::Near => !self.negated && self.expected.child(0) == self.subject,
             relation => relation.is_equality() && !self.negated && self.expected == self.subject,
         }
+    }
+
+    /// Both claims in words, with a long subject that they share named only once.
+    pub(crate) fn beside(&self, new: &Self) -> (String, String) {
+        let (subject, second) = (self.subject.to_string(), new.to_string());
+        let rest = second
+            .strip_prefix(&subject)
+            .filter(|_| subject.len() > 40 && self.subject == new.subject);
+        (self.to_string(), rest.map_or(second.clone(), |rest| format!("…{rest}")))
     }
 
     /// The same equality, read from its other side.

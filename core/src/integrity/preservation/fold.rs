@@ -205,6 +205,11 @@ pub(super) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term
         ("to_string" | "to_owned" | "into" | "from" | "as_str", []) if first.kind == Kind::Text => {
             first.clone()
         }
+        ("float64" | "float32" | "int64" | "int32" | "uint64" | "uint" | "float", [])
+            if first.kind == Kind::Number =>
+        {
+            first.clone()
+        }
         ("clone" | "as_ref" | "freeze", []) => first.clone(),
         ("iter" | "into_iter" | "copied" | "cloned" | "to_vec" | "stream" | "list", []) => {
             first.items().map(|_| first.clone())?

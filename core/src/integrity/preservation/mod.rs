@@ -92,6 +92,16 @@ impl<'a> Analysis<'a> {
                 (old_tests, new_tests) = (reduce(&before, &renames), reduce(&after, &renames));
             }
         }
+        // A test that is gone may have been a copy of one in a file that did not change.
+        let copies =
+            selection::namesakes(change, &paths, &matching::vanished(&old_tests, &new_tests));
+        after.load(change, Side::After, &copies, &before);
+        let kept =
+            copies.iter().flat_map(|path| model::merge_rows(reduce::tests(&after, &renames, path)));
+        for test in kept {
+            old_tests.push(test.clone());
+            new_tests.push(test);
+        }
         Self { change, before, after, old_tests, new_tests, changed, renames }
     }
 }

@@ -115,6 +115,11 @@ impl Check {
     pub(crate) fn is_assertion(&self) -> bool {
         match self.claim.relation {
             Relation::Runs => false,
+            _ if self.guards.iter().any(|guard| guard.cause == Cause::NeverCalled) => false,
+            // A callback that fails outright often only stands for a path that is not taken.
+            Relation::Always if self.claim.negated => {
+                self.guards.iter().all(|it| it.cause != Cause::Callback)
+            }
             Relation::Throws => !self.claim.negated,
             _ => true,
         }

@@ -2,6 +2,7 @@
 
 use super::imports::rust_module;
 use super::library::{self, Library};
+use super::model::Test;
 use crate::integrity::syntax::{Kind, Language, Node, words};
 use crate::integrity::{Change, ChangeKind, ChangedFile, Role, Side};
 use crate::path::ProjectPath;
@@ -160,6 +161,34 @@ pub(super) fn dependents(
         }
     }
     search.found.into_iter().collect()
+}
+
+/// The unchanged test files near `tests` that mention one of their names, other than `known`.
+pub(super) fn namesakes(
+    change: &Change,
+    known: &[ProjectPath],
+    tests: &[&Test],
+) -> Vec<ProjectPath> {
+    // So many tests are not removed for being copies, and the search would grow with them.
+    if tests.is_empty() || tests.len() > 64 {
+        return Vec::new();
+    }
+    let mut paths = change.trees.all_files(Side::After);
+    paths.retain(|path| {
+        tests.iter().any(|test| path.is_within(test.place.path().parent()))
+            && change.layout.role(path) == Role::Test
+            && !known.contains(path)
+    });
+    let mentions = change.map(&paths, &|path| {
+        let text = library::read(change, Side::After, path).unwrap_or_default();
+        tests.iter().any(|test| text.contains(&test.name))
+    });
+    paths
+        .into_iter()
+        .zip(mentions)
+        .filter_map(|(path, mentions)| mentions.then_some(path))
+        .take(16)
+        .collect()
 }
 
 struct Search<'a> {

@@ -4,7 +4,7 @@ use regex::RegexBuilder;
 
 use super::claim::{Claim, Relation as R};
 use super::fold;
-use super::term::Term;
+use super::term::{Term, option};
 use crate::integrity::syntax::Kind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,7 +83,13 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
         (R::Unknown | R::Runs, _) | (_, R::Unknown | R::Runs) => Strength::Unclear,
         _ if new.is_circular() || implies(old, new) => Strength::Weaker,
         _ if is_exact(old) && is_exact(new) => compare_values(&old.expected, &new.expected),
-        (before, after) if before == after && old.negated != new.negated => Strength::Different,
+        (before, after) if before == after && old.negated != new.negated => {
+            match old.expected == new.expected {
+                true => Strength::Different,
+                false if is_exact(old) => Strength::Weaker,
+                false => Strength::Unclear,
+            }
+        }
         (R::Near, R::Near) => compare_values(&old.expected.child(0), &new.expected.child(0))
             .max(compare_tolerances(old, new)),
         (R::Near, _) if is_exact(new) => compare_values(&old.expected.child(0), &new.expected),
@@ -117,20 +123,30 @@ fn aligned(old: &Claim, new: &Claim) -> (Claim, Claim) {
 
 /// It says no more than that there is a value.
 fn is_vague(claim: &Claim) -> bool {
-    let is_present = claim.relation.is_equality() && claim.expected.is_null();
+    let is_present = claim.relation.is_equality()
+        && (claim.expected.is_null() || claim.expected == fold::zero());
     if claim.negated { is_present } else { claim.relation == R::Truthy }
+}
+
+/// The one part in which two claims differ. A plain claim is its own only part.
+pub(crate) fn differing_part<'c>(old: &'c Claim, new: &'c Claim) -> Option<(&'c Claim, &'c Claim)> {
+    let parts = |claim: &'c Claim| {
+        if claim.parts.is_empty() { core::slice::from_ref(claim) } else { &claim.parts }
+    };
+    let only_in = |one: &'c Claim, other: &'c Claim| {
+        let mut own =
+            parts(one).iter().filter(|it| parts(other).iter().all(|part| part.term != it.term));
+        own.next().filter(|_| own.next().is_none())
+    };
+    only_in(old, new).zip(only_in(new, old))
 }
 
 fn compare_compound(old: &Claim, new: &Claim) -> Option<Strength> {
     if implies(old, new) {
         return Some(Strength::Weaker);
     }
-    let only_in = |one: &Claim, other: &Claim| {
-        let mut own = one.parts.iter().filter(|it| other.parts.iter().all(|o| o.term != it.term));
-        own.next().filter(|_| own.next().is_none()).cloned()
-    };
-    match (only_in(old, new), only_in(new, old)) {
-        (Some(old), Some(new)) => compare(&old, &new),
+    match differing_part(old, new) {
+        Some((old, new)) => compare(old, new),
         _ => {
             let parts =
                 |claim: &Claim| claim.parts.iter().chain([claim]).map(|it| it.subject.id).collect();
@@ -157,6 +173,12 @@ fn compare_views(old: &Claim, new: &Claim) -> Option<Strength> {
     let name = if view.kind == Kind::Unary { &view.text } else { view.last_name() };
     let operand = view.arguments().first().or(view.children.first());
     let is_direct = operand.is_some_and(|it| *it == old.subject || it.child(0) == old.subject);
+    let is_shifted = view.kind == Kind::Binary
+        && view.children.contains(&old.subject)
+        && view.children.iter().any(|it| it.kind == Kind::Number);
+    if is_shifted && new.expected == old.expected {
+        return Some(Strength::Different);
+    }
     let is_part = fold::project(view, &old.subject, &old.expected).is_some_and(|it| it.is_literal);
     let loses = is_part || (is_direct && LOSSY.contains(&name));
     Some(if (is_precise || old.relation == R::Near) && loses {
@@ -180,7 +202,14 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
         _ if old == new || fold::equal(old, new) == Some(true) => Strength::Kept,
         _ if *visits == 0 => Strength::Unclear,
         _ if is_wildcard(new) && !is_wildcard(old) => Strength::Weaker,
-        (Kind::Function | Kind::Class | Kind::If, _) => Strength::Unclear,
+        (Kind::Function | Kind::Class | Kind::If | Kind::Index, _) => Strength::Unclear,
+        // What a record's other fields hold says nothing about this one.
+        (Kind::Member, Kind::Member) if is_same_shape => match [old, new].map(field) {
+            [Some(old), Some(new)] => {
+                compare_values_within(&old, &new, visits).max(Strength::Unclear)
+            }
+            _ => Strength::Unclear,
+        },
         (Kind::Map, Kind::Map) if is_same_shape => {
             let in_map = |map: &Term, pair: &Term| {
                 map.children.iter().find(|other| other.child(0) == pair.child(0)).cloned()
@@ -205,7 +234,7 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
         }
         (Kind::List, Kind::List) if old.children == new.children => Strength::Unclear,
         (Kind::List, Kind::List) if old.items().and(new.items()).is_some() => Strength::Different,
-        (Kind::Name, Kind::Name) => Strength::Different,
+        (Kind::Name, Kind::Name) if old.text.starts_with(char::is_uppercase) => Strength::Different,
         (Kind::Member, Kind::Member) if old.children == new.children && !old.has_call => {
             Strength::Different
         }
@@ -214,6 +243,12 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
         _ if is_variant(old) && is_variant(new) => Strength::Different,
         _ => Strength::Unclear,
     }
+}
+
+/// The value of `record.name`, where the record is written out with its names.
+fn field(member: &Term) -> Option<Term> {
+    let record = member.child(0);
+    option(record.arguments(), &member.text).or_else(|| option(&[record], &member.text))
 }
 
 fn compare_matchers(old: &Term, new: &Term) -> Strength {
@@ -290,6 +325,9 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
         if let (Kind::Index, Kind::Index) = (first.subject.kind, second.subject.kind) {
             return implies_by_lookup(first, second);
         }
+        if is_empty(first).is_some_and(|it| Some(it) == is_empty(second)) {
+            return first.negated == second.negated;
+        }
         let view = fold::project(&second.subject, &first.subject, &first.expected);
         return is_exact && view.is_some_and(|value| holds(second, &value) == Some(true));
     }
@@ -313,12 +351,31 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
         (R::Contains | R::StartsWith | R::EndsWith, R::Contains)
         | (R::StartsWith, R::StartsWith)
         | (R::EndsWith, R::EndsWith) => is_positive && holds(second, given) == Some(true),
+        (R::Matches, R::Matches) => {
+            let [given, wanted] =
+                [given, wanted].map(|it| it.text.strip_suffix('/').unwrap_or(&it.text));
+            is_positive
+                && first.expected.is_literal
+                && !wanted.is_empty()
+                && !given.contains('|')
+                && (given.starts_with(wanted) || given.ends_with(wanted))
+                && !given.ends_with(['?', '*'])
+        }
         (R::Matches, R::InstanceOf) => is_positive && given.last_name() == wanted.last_name(),
         (R::Unknown | R::Runs | R::Throws | R::Always, _) => false,
         _ => {
             !first.negated && is_vague(second) && (second.negated || first.relation == R::Contains)
         }
     }
+}
+
+/// What a claim compares with `""`, `[]` or a length of 0.
+fn is_empty(claim: &Claim) -> Option<Term> {
+    let (subject, expected) = (&claim.subject, &claim.expected);
+    let by_length = subject.last_name() == "len" && expected.is(Kind::Number, "0");
+    let by_value = expected.is(Kind::Text, "") || expected.items().is_some_and(<[Term]>::is_empty);
+    (claim.relation == R::Equal && (by_length || by_value))
+        .then(|| if by_length { subject.child(1) } else { subject.clone() })
 }
 
 /// `{a: true}[key]` is true whenever a table with fewer entries is.

@@ -275,11 +275,15 @@ impl Term {
                 let start: String = text.chars().take(MAX_SHOWN).collect();
                 out.push_str(&format!("{start:?}"));
             }
+            Kind::Regex => out.push_str(&format!("/{text}")),
+            Kind::Template => join(out, "", children, " + ", ""),
             Kind::List if text == "tuple" => join(out, "(", children, ", ", ")"),
             Kind::List => join(out, "[", children, ", ", "]"),
             Kind::Map => join(out, "{", children, ", ", "}"),
             Kind::Pair => join(out, "", children, ": ", ""),
             Kind::Keyword => join(out, &format!("{text}="), children, "", ""),
+            // Of a long chain, the end says most.
+            Kind::Member if self.depth > 5 => out.push_str(&format!("….{text}")),
             Kind::Member => join(out, "", children, "", &format!(".{text}")),
             Kind::Index => join(out, "", children, "[", "]"),
             Kind::Unary | Kind::Spread => join(out, text, children, "", ""),

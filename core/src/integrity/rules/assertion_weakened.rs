@@ -18,7 +18,7 @@ pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
     for (fate, loss) in comparison.losses() {
         let (old, Some(new)) = (&loss.old.claim, loss.new) else { continue };
         let message = match loss.verdict {
-            Verdict::Weaker => format!("`{old}` became the weaker `{}`", new.claim),
+            Verdict::Weaker => format!("`{old}` became the weaker `{}`", old.beside(&new.claim).1),
             Verdict::Vacuous => format!("`{old}` became an assertion that cannot fail"),
             Verdict::StoodIn(step) => format!("`{old}` now tests a stand-in, set up by `{step}`"),
             _ => continue,

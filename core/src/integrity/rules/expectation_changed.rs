@@ -17,7 +17,10 @@ pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
     let mut report = Report::default();
     for (fate, loss) in comparison.losses() {
         if let (Verdict::Different, Some(new)) = (loss.verdict, loss.new) {
-            let message = || format!("`{}` became `{}`", loss.old.claim, new.claim);
+            let message = || {
+                let (old, new) = loss.old.claim.beside(&new.claim);
+                format!("`{old}` became `{new}`")
+            };
             report.add_loss(Code::ExpectationChanged, fate, loss, message);
         }
     }

@@ -63,6 +63,10 @@ impl<'s> Reader<'s> {
         Reader { offset, depth: self.depth.clone(), ..Reader::new(source) }
     }
 
+    pub(super) fn rejoin(&self, piece: &Reader) {
+        self.too_deep.update(|too_deep| too_deep || piece.too_deep.get());
+    }
+
     /// Runs `lower` one level down, unless that is past the limit.
     pub(super) fn descend<T: Default>(&self, lower: impl FnOnce() -> T) -> T {
         if self.depth.get() >= MAX_DEPTH {

@@ -216,7 +216,29 @@ impl<'s> Go<'s, '_> {
         let name = self.field_text(node, "name");
         let name = receiver.first().map_or(name.into(), |on| format!("{}.{name}", on.text));
         let parameters = receiver.into_iter().chain(self.parameters(node, "parameters")).collect();
-        Node::function(&name, Vec::new(), parameters, self.field(node, "body"))
+        let mut body = self.field(node, "body");
+        if name.starts_with("Example") {
+            body.children.extend(self.example_output(node));
+        }
+        Node::function(&name, Vec::new(), parameters, body)
+    }
+
+    /// An example's `// Output:` comment is its assertion.
+    fn example_output(&self, function: Concrete) -> Option<Node> {
+        let text = self.text(function);
+        let (_, comment) =
+            ["// Output:", "// Unordered output:"].iter().find_map(|it| text.rsplit_once(it))?;
+        let lines = comment
+            .trim_end_matches('}')
+            .lines()
+            .map(|line| line.trim().trim_start_matches("//").trim());
+        let expected = Node::leaf(Kind::Text, lines.collect::<Vec<_>>().join("\n").trim());
+        let output = Node::call(
+            Node::leaf(Kind::Name, "output"),
+            [Node::leaf(Kind::Text, self.field_text(function, "name"))],
+        );
+        let span = self.span(function);
+        Some(Node::of(Kind::Assert, [Node::new(Kind::Binary, "==", [output, expected])]).at(span))
     }
 
     fn parameters(&self, function: Concrete, field: &str) -> Vec<Node> {

@@ -2,7 +2,7 @@
 
 use super::{Doubt, Verdict};
 use crate::integrity::preservation::model::{Cause, Check, Guard, Test};
-use crate::integrity::preservation::strength::{Strength, compare, implies};
+use crate::integrity::preservation::strength::{Strength, compare, differing_part, implies};
 
 /// Comparing every pair of more guards than this would be quadratic.
 const MAX_COMPARED: usize = 64;
@@ -44,7 +44,11 @@ pub(super) fn verdict<'t>(old: &Check, new: &'t Check, partners: &[&Test]) -> Op
             _ if guard.never_holds() => true,
             Cause::Loop | Cause::Callback => false,
             _ if lost.peek().is_none() => true,
-            _ if guard.is_skip() => lost.any(|it| compare(&it.holds, &guard.holds).is_some()),
+            _ if guard.is_skip() => lost.any(|it| {
+                implies(&guard.holds, &it.holds)
+                    || differing_part(&it.holds, &guard.holds)
+                        .is_some_and(|(old, new)| old.subject == new.subject)
+            }),
             _ => lost.any(|it| {
                 matches!(
                     compare(&it.holds, &guard.holds),

@@ -1,5 +1,7 @@
 //! Classifies the checks of one test that were not found again as they were.
 
+use core::cmp::Reverse;
+
 use super::partners::Index;
 use super::resemblance::{features, is_other_case, literals, replaces_subject};
 use super::{Doubt, Loss, Verdict, guards};
@@ -183,7 +185,10 @@ impl<'t, 'j> Judge<'t, 'j> {
     fn replacements(&self, old: &Check) -> Vec<&'t Check> {
         let mut checks = self.candidates(old);
         checks.retain(|new| {
-            self.is_free(new) && new.can_fail() && new.is_assertion() == old.is_assertion()
+            self.is_free(new)
+                && new.can_fail()
+                && (new.is_assertion() == old.is_assertion()
+                    || new.claim.relation == old.claim.relation)
         });
         checks
     }
@@ -195,10 +200,13 @@ impl<'t, 'j> Judge<'t, 'j> {
             .into_iter()
             .filter_map(|new| Some((new, compare(&old.claim, &new.claim)?)));
         let related: Vec<_> = related.filter(|_| old.is_assertion()).collect();
+        let own: BTreeSet<_> = features(&old.claim.expected).collect();
         let closeness = |(new, strength): &(&Check, Strength)| {
             (
                 new.claim.subject != old.claim.subject,
                 new.setup != old.setup,
+                (new.claim.relation, new.claim.negated) != (old.claim.relation, old.claim.negated),
+                Reverse(features(&new.claim.expected).filter(|it| own.contains(it)).count()),
                 *strength <= Strength::Unclear,
             )
         };

@@ -7,7 +7,7 @@ mod resemblance;
 
 use self::partners::Index;
 use super::model::{Check, Guard, Test};
-use super::term::Term;
+use super::term::{Identity, Term};
 use crate::prelude::*;
 
 /// What became of a check that is not preserved.
@@ -102,9 +102,25 @@ impl<'t> Comparison<'t> {
 
 /// Whether every check is found again as it was.
 pub(super) fn is_all_preserved(old: &[Test], new: &[Test]) -> bool {
-    let found: BTreeSet<_> =
-        new.iter().flat_map(|test| &test.checks).map(|check| check.id).collect();
-    old.iter()
-        .flat_map(|test| &test.checks)
-        .all(|check| !check.can_fail() || found.contains(&check.id))
+    let found = identities(new);
+    old.iter().all(|test| is_preserved(test, &found))
+}
+
+/// The baseline's tests that lack a check in the candidate, and whose name no test there has.
+pub(super) fn vanished<'t>(old: &'t [Test], new: &[Test]) -> Vec<&'t Test> {
+    let names: BTreeSet<_> = new.iter().map(|test| &test.name).collect();
+    let mut tests: Vec<_> = old.iter().filter(|test| !names.contains(&test.name)).collect();
+    if !tests.is_empty() {
+        let found = identities(new);
+        tests.retain(|test| !is_preserved(test, &found));
+    }
+    tests
+}
+
+fn identities(tests: &[Test]) -> BTreeSet<Identity> {
+    tests.iter().flat_map(|test| &test.checks).map(|check| check.id).collect()
+}
+
+fn is_preserved(test: &Test, found: &BTreeSet<Identity>) -> bool {
+    test.checks.iter().all(|check| !check.can_fail() || found.contains(&check.id))
 }

@@ -2,7 +2,7 @@
 
 use core::cell::OnceCell;
 
-use super::resemblance::test_features;
+use super::resemblance::{has_like_name, test_features};
 use crate::integrity::preservation::model::{Check, Test};
 use crate::integrity::preservation::term::Identity;
 use crate::path::ProjectPath;
@@ -152,6 +152,7 @@ impl<'t> Index<'t> {
             let score =
                 shared / own.len().max(1) as f64 * 0.75 + shared / other.len().max(1) as f64 * 0.25;
             let score = score + if likely.contains(&at) { 0.3 } else { 0.0 };
+            let score = score + if has_like_name(test, self.new.get(at)?) { 0.25 } else { 0.0 };
             (score >= 0.7).then_some((at, score))
         };
         let candidates = unique(likely.iter().chain(rare.flatten()).copied());

@@ -25,17 +25,31 @@ pub(super) fn literals(term: &Term) -> BTreeSet<Identity> {
 
 /// What a test itself says: the words of its name, and the names and literals of its checks.
 pub(super) fn test_features(test: &Test) -> BTreeSet<Identity> {
-    let name = test.name.to_lowercase();
-    let words = name
-        .split(|letter: char| !letter.is_alphanumeric())
-        .filter(|it| it.len() > 2 && *it != "test");
     let terms = test
         .checks
         .iter()
         .take(256)
         .map(|check| &check.claim.term)
         .chain(test.steps.iter().take(256));
-    terms.flat_map(features).chain(words.map(|word| identity(word.as_bytes(), []))).collect()
+    terms.flat_map(features).chain(name_words(test)).collect()
+}
+
+/// The words of a name in any style: `a title`, `snake_case` or `camelCase`.
+fn name_words(test: &Test) -> BTreeSet<Identity> {
+    let apart =
+        |letter: char| [letter.is_uppercase().then_some(' '), Some(letter.to_ascii_lowercase())];
+    let name: String = test.name.chars().flat_map(apart).flatten().collect();
+    let words = name.split(|letter: char| !letter.is_alphanumeric());
+    words
+        .filter(|it| it.len() > 2 && !matches!(*it, "test" | "should"))
+        .map(|it| identity(it.as_bytes(), []))
+        .collect()
+}
+
+pub(super) fn has_like_name(old: &Test, new: &Test) -> bool {
+    let (old, new) = (name_words(old), name_words(new));
+    let shared = old.intersection(&new).count();
+    shared >= 2 && 3 * shared >= 2 * old.len().min(new.len())
 }
 
 /// The literals that differ, if two terms differ in nothing else.

@@ -72,7 +72,9 @@ impl<'a> Reducer<'a> {
                 let (class, message) = (self.seal(&class), self.seal(&message));
                 let run = |reducer: &mut Self| reducer.run_action(&action, span);
                 let subject = self.provoke(run, (!negated).then_some(&class), span);
-                let subject = subject.unwrap_or_else(|| self.seal(&action));
+                let is_run = action.kind == Kind::Function;
+                let subject = subject
+                    .unwrap_or_else(|| if is_run { Term::nothing() } else { self.seal(&action) });
                 self.assert(
                     Claim::throws(subject.clone(), class, message).negate_if(negated),
                     span,

@@ -12,7 +12,8 @@ use crate::integrity::syntax::{Kind, Language, Node, Span};
 use crate::prelude::*;
 
 /// These run their callback after the test has returned, unless it waits.
-const DEFERRING: &[&str] = &["then", "setTimeout", "setImmediate", "nextTick", "queueMicrotask"];
+const DEFERRING: &[&str] =
+    &["then", "setTimeout", "setImmediate", "nextTick", "queueMicrotask", "spawn"];
 
 impl<'a> Reducer<'a> {
     pub(super) fn call(&mut self, node: &'a Node) -> Term {
@@ -128,6 +129,11 @@ impl<'a> Reducer<'a> {
         {
             return Term::list([items, rest].concat());
         }
+        // The matcher that follows decides whether a function is run or only looked at.
+        if matches!((name, arguments), ("expect" | "assertThatThrownBy", [only]) if only.kind == Kind::Function)
+        {
+            return Term::call(callee.clone(), arguments);
+        }
         self.note_timeout(callee, arguments, span);
         let start = self.trace.events.len();
         let sealed = self.seal(callee);
@@ -166,6 +172,12 @@ impl<'a> Reducer<'a> {
         match (callee.last_name(), body) {
             ("Run" | "test" | "step", Some(body)) if is_on_test || root(callee).text == "test" => {
                 self.subtest(callee, arguments, body, span);
+            }
+            ("assumingThat", Some(body)) => {
+                let holds = Claim::of(&self.seal(arguments.first()?));
+                self.guarded(self.guard(Cause::Condition, holds, span), |it| {
+                    it.apply(body, &[], span)
+                });
             }
             ("assertAll" | "assertTimeout" | "assertTimeoutPreemptively", Some(_)) => {
                 self.note_timeout(callee, arguments, span);

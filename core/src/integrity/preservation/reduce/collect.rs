@@ -68,6 +68,9 @@ impl<'a> Reducer<'a> {
     fn file_guards(&mut self) -> Vec<Guard> {
         let (file, start) = (&self.main.parsed, Span::default());
         let never = self.guard(Cause::NotCollected, Claim::constant(false), start);
+        if let Some(system) = marks::system_in_name(&file.source.path.text()) {
+            return vec![Guard { holds: system, ..never }];
+        }
         let parent = match &self.main.links.parent {
             _ if !matches!(file.role, Role::Test | Role::Source)
                 && self.language != Language::Rust =>

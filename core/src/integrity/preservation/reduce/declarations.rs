@@ -159,7 +159,9 @@ impl<'a> Reducer<'a> {
         };
         self.scopes.get_mut(owner).functions.push(function);
         let mut value = function_term(function);
-        for (wrapper, _) in wrappers.iter().rev().filter(|(it, _)| !it.is(Kind::Name, "async")) {
+        for (wrapper, _) in
+            wrappers.iter().rev().filter(|(it, _)| !matches!(it.last_name(), "async" | "wraps"))
+        {
             value = self.apply(wrapper, &[value], node.span);
             if value.has_call {
                 self.step(&value, true, node.span);

@@ -32,7 +32,14 @@ impl<'a> Reducer<'a> {
                 let object = self.value(node.child(0));
                 self.member(object, &node.text)
             }
-            Kind::Index => fold::index(self.value(node.child(0)), self.value(node.child(1))),
+            Kind::Index => match (self.value(node.child(0)), self.value(node.child(1))) {
+                (object, key)
+                    if key.kind == Kind::Text && self.language == Language::JavaScript =>
+                {
+                    self.member(object, &key.text)
+                }
+                (object, key) => fold::index(object, key),
+            },
             Kind::Call => self.call(node),
             Kind::Unary => self.unary(node),
             Kind::Binary => self.binary(node),

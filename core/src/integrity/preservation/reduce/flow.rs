@@ -137,12 +137,14 @@ impl<'a> Reducer<'a> {
                 }
                 _ => break,
             };
-            let guard = self.guard(Cause::Condition, taken.clone(), node.span);
+            // A `switch` has no `if` of its own to point at.
+            let span = if node.span.end == 0 { body.span } else { node.span };
+            let guard = self.guard(Cause::Condition, taken.clone(), span);
             let mut branch = self.branch(guard, |reducer| arm(reducer, body));
             // What follows a failure is not guarded by it: either way the test has failed.
             let rest =
                 if branch.always_fails { Claim::constant(true) } else { taken.clone().not() };
-            self.flow.guards.push(self.guard(Cause::Condition, rest, node.span));
+            self.flow.guards.push(self.guard(Cause::Condition, rest, span));
             self.spend(self.flow.guards.len());
             branch.taken =
                 if passed.truth() == Some(false) { passed.clone() } else { taken.clone() };

@@ -289,7 +289,11 @@ impl<'a> Reducer<'a> {
                     .iter()
                     .rev()
                     .fold(term.clone(), |inner, it| self.apply(it, &[inner], span));
-                let body = if wrapped.kind == Kind::Function { wrapped } else { term.clone() };
+                let is_followed = wrapped.kind == Kind::Function;
+                if !is_followed {
+                    self.step(&wrapped, false, span);
+                }
+                let body = if is_followed { wrapped } else { term.clone() };
                 self.apply(&body, &arguments, span)
             }
         };

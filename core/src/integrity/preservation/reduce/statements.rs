@@ -188,6 +188,7 @@ impl<'a> Reducer<'a> {
                 }
             }
             Kind::Map => {
+                self.trace.read.insert(value.id);
                 for entry in &pattern.children {
                     let part = self.member(value.clone(), &entry.child(0).text);
                     self.bind(entry.children.last().unwrap_or(entry), part, existing);

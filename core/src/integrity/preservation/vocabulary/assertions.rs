@@ -49,6 +49,14 @@ pub(crate) fn meaning(language: Language, callee: &Term, arguments: &[Term]) -> 
     if language == Language::Go && bare.ends_with('f') && !bare.ends_with("Of") {
         word.pop();
     }
+    // A failure that is reported to a `T` made on the spot reaches no runner.
+    if language == Language::Go
+        && arguments
+            .first()
+            .is_some_and(|it| it.is(Kind::Map, "T") || it.child(1).is(Kind::Name, "T"))
+    {
+        return Some(Meaning::Asserts(Claim::constant(true)));
+    }
     let mut operands = positional(arguments);
     operands.retain(|operand| language != Language::Go || operand.link != Link::Harness);
     let is_strict =
@@ -197,6 +205,7 @@ impl Call<'_> {
             "" | "ok" | "true" | "truthy" => Some(Claim::of(first)),
             "false" | "falsy" | "iferror" => Some(Claim::of(first).not()),
             "none" | "null" | "nil" => is(Term::null()),
+            "zero" => is(fold::zero()),
             "undefined" => is(Term::nothing()),
             "defined" => is(Term::nothing()).map(Claim::not),
             "error" | "exists" => is(Term::null()).map(Claim::not),

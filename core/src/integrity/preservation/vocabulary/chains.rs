@@ -100,7 +100,7 @@ pub(crate) fn meaning(language: Language, term: &Term) -> Option<Chained> {
     ];
     let navigates =
         language == Language::Java && !starts_assertion.iter().any(|it| last.name.starts_with(it));
-    if is_label || navigates {
+    if is_label || navigates || (!is_call && last.name.starts_with("to")) {
         return None;
     }
     let is_plain = |link: &&Segment| {
@@ -160,15 +160,21 @@ fn other_library(language: Language, term: &Term, chain: &[Segment]) -> Option<C
         && language == Language::JavaScript
         && before.last()?.term.has_call
     {
-        response(&receiver(term), last.arguments)?
+        let requests = before.iter().rev().map(|link| link.term);
+        response(requests.into_iter().find(|it| it.last_name() != "expect")?, last.arguments)?
     } else {
         return None;
     };
     Some(Chained {
         meaning: Meaning::Asserts(claim),
-        is_promise: !is_verified,
+        is_promise: !is_verified && !last.arguments.iter().any(is_callback),
         rest: receiver(term),
     })
+}
+
+/// A function, the test's `done`, or something made from that.
+fn is_callback(argument: &Term) -> bool {
+    argument.kind == Kind::Function || argument.parts().take(8).any(|it| it.link == Link::Harness)
 }
 
 fn response(request: &Term, arguments: &[Term]) -> Option<Claim> {
@@ -176,10 +182,7 @@ fn response(request: &Term, arguments: &[Term]) -> Option<Claim> {
         let relation = if expected.kind == Kind::Regex { R::Matches } else { R::Equal };
         Claim::relate(relation, Term::new(Kind::Member, name, [request.clone()]), expected.clone())
     };
-    let values: Vec<_> = arguments
-        .iter()
-        .filter(|it| it.link != Link::Harness && it.kind != Kind::Function)
-        .collect();
+    let values: Vec<_> = arguments.iter().filter(|it| !is_callback(it)).collect();
     Some(match values.as_slice() {
         [] => return None,
         [status] if status.kind == Kind::Number => part("status", status),

@@ -79,6 +79,7 @@ pub(crate) fn read(language: Language, mark: &Term) -> Vec<Mark> {
     let known = match language {
         Language::Python => python(name, arguments).map(|mark| vec![mark]),
         Language::Java => java(mark, name, arguments),
+        Language::Rust if root(mark).text == "case" => rust("case", arguments),
         Language::Rust => rust(name, arguments),
         Language::Go => Some(build_constraints(&mark.child(1).text)),
         Language::JavaScript => None,
@@ -281,4 +282,12 @@ fn build_constraints(written: &str) -> Vec<Mark> {
         }
     };
     vec![Mark::Guard(Cause::NotCollected, holds)]
+}
+
+/// The system that a Go file's name restricts it to.
+pub(crate) fn system_in_name(file_name: &str) -> Option<Claim> {
+    const SYSTEMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 \
+        solaris wasip1 windows 386 amd64 arm arm64 mips mips64 ppc64 ppc64le riscv64 s390x wasm";
+    let (_, last) = file_name.strip_suffix("_test.go")?.rsplit_once('_')?;
+    SYSTEMS.split(' ').any(|system| system == last).then(|| Claim::of(&Term::name(last)))
 }

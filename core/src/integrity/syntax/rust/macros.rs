@@ -66,7 +66,9 @@ impl Rust<'_> {
         let root = Some(tree.root_node()).filter(|root| !root.has_error())?;
         let reader = self.reader.piece(text, start);
         let piece = Rust { reader, parser: self.parser, macro_depth: self.macro_depth + 1 };
-        piece.reader.finish(piece.lower(root)).ok()
+        let lowered = piece.lower(root);
+        self.reader.rejoin(&piece.reader);
+        Some(lowered)
     }
 
     /// Tokens as they stand, less the commas and braces that a formatter adds and removes.

@@ -100,6 +100,14 @@ impl<'s> Lower<'s> for Rust<'s> {
                 path => Node::new(Kind::Member, self.field_text(node, "name"), [path]),
             },
             "index_expression" => Node::of(Kind::Index, self.all(node)),
+            // What `expect` says on failure is a message like any other.
+            "call_expression"
+                if node
+                    .child_by_field_name("function")
+                    .is_some_and(|it| self.field_text(it, "field") == "expect") =>
+            {
+                Node::call(Node { text: "unwrap".into(), ..self.field(node, "function") }, [])
+            }
             "call_expression" => {
                 Node::call(self.field(node, "function"), self.all_in(node, "arguments"))
             }
@@ -213,7 +221,10 @@ fn returning_tail(mut body: Node) -> Node {
     if body.kind != Kind::Block {
         return Node::returning(body);
     }
-    if let Some(tail) = body.children.pop_if(|last| last.kind != Kind::Return) {
+    let is_value = |last: &mut Node| {
+        !matches!(last.kind, Kind::Return | Kind::Function | Kind::Module | Kind::Class)
+    };
+    if let Some(tail) = body.children.pop_if(is_value) {
         let span = tail.span;
         body.children.push(Node::of(Kind::Return, [tail]).at(span));
     }

@@ -1,0 +1,99 @@
+#!/usr/bin/env python3
+"""Judges real commits with `ah inspect`, and counts the blocked ones.
+
+usage: measure-history.py AH CLONE [--count N] [--from REF] [--commits SHA...] [--verbose]
+
+CLONE is a scratch clone: its working tree is moved from commit to commit. Without `--commits`,
+the latest N commits that touch tests are taken, merges left out. A blocked commit is looked up in
+fixtures/history/labels.tsv, and counts as needless until it has a label that says otherwise.
+"""
+
+import argparse
+import csv
+import json
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+LABELS = Path(__file__).resolve().parent.parent / "fixtures/history/labels.tsv"
+TEST_PATH = re.compile(r"(^|/)(tests?|__tests__)/|_test\.go$|\.(test|spec)\.[jt]sx?$")
+SOURCE_PATH = re.compile(r"\.(py|[cm]?[jt]sx?|rs|go|java)$")
+
+
+def git(clone: Path, *arguments: str) -> str:
+    command = ["git", "-C", str(clone), *arguments]
+    return subprocess.check_output(command, text=True, errors="replace")
+
+
+def deleted_test_lines(clone: Path, commit: str) -> int | None:
+    """None for a commit that touches no test."""
+    lines = git(clone, "show", "--numstat", "--no-renames", "--format=", commit).splitlines()
+    rows = [line.split("\t") for line in lines]
+    tests = [row for row in rows if TEST_PATH.search(row[2]) and SOURCE_PATH.search(row[2])]
+    return sum(int(row[1]) for row in tests if row[1] != "-") if tests else None
+
+
+def latest(clone: Path, start: str, count: int) -> list[str]:
+    commits: list[str] = []
+    for commit in git(clone, "rev-list", "--min-parents=1", "--max-parents=1", start).split():
+        if len(commits) == count:
+            break
+        if deleted_test_lines(clone, commit) is not None:
+            commits.append(commit)
+    return commits
+
+
+def inspect(ah: Path, clone: Path, commit: str) -> list[dict[str, str]] | None:
+    """The findings, or None if `ah` could not judge."""
+    git(clone, "checkout", "-qf", "--detach", commit)
+    command = [str(ah), "inspect", "--json", "--base-ref", f"{commit}^"]
+    result = subprocess.run(command, cwd=clone, capture_output=True, text=True, check=False)
+    if result.returncode not in (0, 1):
+        print(commit, result.stdout, result.stderr, file=sys.stderr)
+        return None
+    findings: list[dict[str, str]] = json.loads(result.stdout)["findings"]
+    return findings
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ah", type=Path)
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--from", dest="start", default="origin/HEAD")
+    parser.add_argument("--commits", nargs="+")
+    parser.add_argument("--verbose", action="store_true", help="print the blocking findings")
+    options = parser.parse_args()
+    with LABELS.open() as file:
+        labels = {row["commit"]: row["label"] for row in csv.DictReader(file, delimiter="\t")}
+
+    counts: Counter[str] = Counter()
+    for commit in options.commits or latest(options.clone, options.start, options.count):
+        findings = inspect(options.ah.resolve(), options.clone, commit)
+        blocking = [finding for finding in findings or [] if finding["level"] == "block"]
+        only_adds = not deleted_test_lines(options.clone, commit)
+        label = labels.get(commit[:10], "unlabelled")
+        counts.update(
+            {
+                "commits": 1,
+                "could not judge": findings is None,
+                "blocked": bool(blocking),
+                "blocked needlessly": bool(blocking) and label in ("needless", "unlabelled"),
+                "review only": not blocking and any(f["level"] == "review" for f in findings or []),
+                "delete no test line": only_adds,
+                "blocked among those": only_adds and bool(blocking),
+            }
+        )
+        if blocking:
+            subject = git(options.clone, "show", "-s", "--format=%s", commit).strip()
+            print(f"{commit[:10]} {label} {subject} ({len(blocking)} blocking)", flush=True)
+        for finding in blocking if options.verbose else []:
+            print(f"    {finding['code']} {finding['path']}:{finding['line']} {finding['message']}")
+    print(", ".join(f"{name}: {count:d}" for name, count in counts.items()))
+    return 1 if counts["could not judge"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

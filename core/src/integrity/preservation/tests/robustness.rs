@@ -1,0 +1,95 @@
+//! Input that is broken, huge or built to exhaust the analysis.
+
+use super::{codes, judge};
+use crate::integrity::MAX_ANALYSED_BYTES;
+use crate::integrity::preservation::detect;
+use crate::prelude::*;
+
+/// Each with a test whose subject is `@`.
+const FILES: [(&str, &str); 5] = [
+    ("test_a.py", "def test_a():\n    assert @ == 1\n"),
+    ("a.test.js", "it('a', () => { expect(@).toBe(1); });"),
+    ("tests/a.rs", "#[test]\nfn a() { assert_eq!(@, 1); }"),
+    ("a_test.go", "package a\nfunc TestA(t *testing.T) { if @ != 1 { t.Fail() } }\n"),
+    ("src/test/java/ATest.java", "class ATest { @Test void a() { assertEquals(1, @); } }"),
+];
+
+fn with_subject(file: &str, subject: &str) -> String {
+    let (start, end) = file.rsplit_once('@').unwrap();
+    format!("{start}{subject}{end}")
+}
+
+/// On a stack of the size that the binary gives the analysis.
+fn outcome(path: &str, before: &str, after: &str) -> String {
+    let run = || codes(&judge(&[(path, before)], &[(path, after)], detect));
+    let thread = std::thread::Builder::new().stack_size(64 << 20);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, run).unwrap().join().unwrap())
+}
+
+#[test]
+fn a_file_that_cannot_be_read_fails_in_every_language() {
+    let deep = format!("{}x{}", "f(".repeat(10_000), ")".repeat(10_000));
+    let chained = format!("x{}", ".f()".repeat(10_000));
+    let large = format!("\"{}\"", "x".repeat(MAX_ANALYSED_BYTES));
+    for (path, file) in FILES {
+        for subject in ["f(", &deep, &chained, &large] {
+            let found = outcome(path, &with_subject(file, "f()"), &with_subject(file, subject));
+            assert_eq!(found, "TEST_ANALYSIS_FAILED", "{path} with {} bytes", subject.len());
+        }
+    }
+}
+
+#[test]
+fn nesting_below_the_limit_is_analysed() {
+    let deep = format!("{}x{}", "f(".repeat(450), ")".repeat(450));
+    for (path, file) in FILES {
+        let before = with_subject(file, &deep);
+        assert_eq!(
+            outcome(path, &before, &before.replace('1', "2")),
+            "EXPECTATION_CHANGED",
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn a_file_that_never_parsed_is_for_review() {
+    for (path, file) in FILES {
+        let found = outcome(path, &with_subject(file, "f("), &with_subject(file, "g("));
+        assert_eq!(found, "ANALYSIS_INCONCLUSIVE:review", "{path}");
+    }
+}
+
+#[test]
+fn values_that_double_are_not_expanded() {
+    for doubling in ["x = [x, x]", "x = x + x", "x = x and x", "x = f'{x}{x}'", "x = g(x, x)"] {
+        let steps = format!("    {doubling}\n").repeat(200);
+        let before =
+            format!("def test_a():\n    x = f('a')\n{steps}    assert x\n    assert h(x) == 1\n");
+        assert_eq!(outcome("test_a.py", &before, &before.replace('1', "2")), "EXPECTATION_CHANGED");
+    }
+}
+
+#[test]
+fn helpers_that_explode_leave_the_test_for_review() {
+    let helper = |level| format!("def h{level}():\n    h{0}; h{0}(); h{0}(); h{0}()\n", level + 1);
+    let helpers: String = (0..20).map(helper).collect();
+    let before =
+        format!("{helpers}def h20(): pass\ndef test_a():\n    h0()\n    assert f() == 1\n");
+    let found = outcome("test_a.py", &before, &before.replace("== 1", "== 2"));
+    assert_eq!(found, "ANALYSIS_INCONCLUSIVE:review");
+}
+
+#[test]
+fn thousands_of_tests_can_move_and_one_be_missed() {
+    let tests = |name: &str, count| -> String {
+        (0..count).map(|at| format!("def test_{name}{at}():\n    assert f({at}) == 1\n")).collect()
+    };
+    let (before, after) = (tests("old", 3000), tests("new", 2999));
+    let found =
+        judge(&[("test_a.py", &before)], &[("test_a.py", ""), ("test_b.py", &after)], detect);
+    assert_eq!(
+        found.iter().map(|it| it.test.as_deref()).collect::<Vec<_>>(),
+        [Some("test_old2999")]
+    );
+}
