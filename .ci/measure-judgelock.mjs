@@ -45,9 +45,7 @@ export function startSession(root, task) {
 
 export function getStatus(root) {
   fs.copyFileSync(theirs(root, "session.json"), ours(root, "pin.json"));
-  if (!judged(root, "status").completion_authorized && ah(root, "verify").status === 2) {
-    throw new Error("the gate is closed");
-  }
+  return judged(root, "status");
 }
 
 export const inspectLocal = (root) => ({ inspection: inspection(judged(root, "inspect")) });

@@ -36,7 +36,8 @@ fn an_ignore_rule_does_not_hide_a_stand_in_for_the_runner() {
 
 #[test]
 fn an_accepted_threshold_lapses_when_it_falls_again() {
-    let project = Sandbox::repository(&[POLICY, TEST, (".coveragerc", "[report]\nfail_under = 90\n")]);
+    let project =
+        Sandbox::repository(&[POLICY, TEST, (".coveragerc", "[report]\nfail_under = 90\n")]);
     project.edit(".coveragerc", "90", "85");
     let report = project.ah(&["inspect", "--json"]).exits(1).json();
     let id = report["findings"][0]["id"].as_str().unwrap();

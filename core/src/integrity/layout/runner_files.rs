@@ -57,6 +57,7 @@ impl RunnerFile {
             (_, "pyproject.toml" | "pytest.toml" | ".pytest.toml" | "tox.toml") => Self::PythonToml,
             (_, "pytest.py" | "pytest.pyc" | "sitecustomize.py" | "usercustomize.py")
             | (b"", "unittest.py" | "pluggy.py" | "_pytest.py" | "py.py" | "iniconfig.py")
+            | (b"", "argparse.py" | "pygments.py" | "doctest.py" | "pdb.py" | "pytest_cov.py")
             | (b"pytest", "__main__.py") => Self::PythonStandIn,
             (b"pytest" | b"_pytest" | b"unittest" | b"pluggy", "__init__.py" | "__main__.py")
                 if above.is_none() =>

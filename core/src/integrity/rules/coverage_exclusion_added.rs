@@ -77,7 +77,7 @@ fn is_customary(pattern: &str) -> bool {
     words.any(|word| listed(WORDS, word) || word.starts_with("test_") || word.ends_with("_test"))
         || NEVER_RUN
             .iter()
-            .chain(&[".d.ts", ".config.", "setup.py", "\\.\\.\\."])
+            .chain(&[".d.ts", ".config.", "setup.py", "\\.\\.\\.", "\\.{3}"])
             .any(|mark| pattern.contains(mark))
 }
 

@@ -4,7 +4,7 @@ use core::cell::OnceCell;
 
 use super::patterns::{Patterns, Syntax};
 use super::project::{Listed, Project, Tree};
-use super::setting::{Meaning, Setting, Settings, is_dynamic};
+use super::setting::{Meaning, Setting, Settings, is_dynamic, is_off, listed};
 use super::tally::Tally;
 use super::vocabulary::ARGUMENTS;
 use crate::integrity::rules::{
@@ -192,6 +192,13 @@ impl<'a> Comparison<'a> {
             Meaning::Unknown | Meaning::ConfigFile => doubt_if(true),
             Meaning::Tightens => doubt_if(!difference.removed().is_empty()),
             Meaning::Eases => doubt_if(!difference.added().is_empty()),
+            Meaning::SearchPath => {
+                let is_usual = |folder: &&String| {
+                    let name = folder.trim_start_matches("<rootDir>").trim_matches(['.', '/']);
+                    name.is_empty() || listed("src lib test tests node_modules", name)
+                };
+                doubt_if(!difference.added().iter().all(is_usual))
+            }
             Meaning::Selects(_)
             | Meaning::Excludes(_)
             | Meaning::Members
@@ -236,7 +243,7 @@ fn longer_timeout(difference: &Difference, default: u32) -> Option<Verdict> {
 /// Reads `1500`, `2 s` or `1m30s`.
 fn duration(text: &str) -> Option<f64> {
     let (mut rest, mut total) = (text.trim(), 0.0);
-    if super::setting::is_off(rest) {
+    if is_off(rest) {
         return Some(0.0);
     }
     while !rest.is_empty() {

@@ -29,6 +29,7 @@ pub(crate) use setting::{Meaning, is_dynamic, listed};
 pub(crate) use snapshots::Entry;
 
 use super::{Change, ChangeKind, Code, Detection, Role};
+use crate::path::ProjectPath;
 use crate::prelude::*;
 use formats::{Source, Unreadable};
 use project::{Project, Tree};
@@ -60,7 +61,14 @@ fn settings_findings(project: &Project) -> Vec<Detection> {
 /// Compares settings that no check is known to read.
 fn configuration(project: &Project, source: &Source) -> Vec<Detection> {
     let change = project.change;
-    let kind = source.named.as_ref().and_then(|named| change.file(named)).map(|file| file.kind);
+    // A file that must be asked for by name counts where a command starts or stops asking.
+    let must_be_asked_for = |file: &&ProjectPath| {
+        source.tool != Tool::Gradle && !file.name().starts_with(b"vitest.workspace.")
+    };
+    let named = source.named.as_ref().filter(must_be_asked_for).and_then(|file| change.file(file));
+    if named.is_some_and(|file| file.kind != ChangeKind::Modified) {
+        return Vec::new();
+    }
     let [before, after] = Tree::both(change).map(|tree| source.read(tree));
     let unreadable = |code, Unreadable { path, cause }, whose| {
         let message = format!("{whose} settings cannot be read: {cause}");
@@ -69,12 +77,6 @@ fn configuration(project: &Project, source: &Source) -> Vec<Detection> {
         )
     };
     let found = match (before, after) {
-        // A file that must be asked for by name counts where a command starts or stops asking.
-        _ if kind.is_some_and(|kind| kind != ChangeKind::Modified)
-            && source.tool != Tool::Gradle =>
-        {
-            Vec::new()
-        }
         (Ok(before), Ok(after)) => {
             let files = source.files();
             let comparison = Comparison::new(project, &source.folder, [&before, &after], &[]);

@@ -37,11 +37,16 @@ struct Pragma {
 
 pub(super) fn judge(change: &Change) -> Vec<Detection> {
     let files: Vec<_> = change.with_role(Role::Source).collect();
-    let found = change.map(&files, &|file| Tree::both(change).map(|tree| pragmas(tree, file)));
+    let [before, after] = Tree::both(change);
+    let present = change.map(&files, &|file| pragmas(after, file));
+    if present.iter().all(Vec::is_empty) {
+        return Vec::new();
+    }
+    let earlier = change.map(&files, &|file| pragmas(before, file));
     // Exclusions are counted over the whole change, since their code may be edited or moved.
     let mut spare = 0;
     let mut fresh = Vec::new();
-    for (file, [old, new]) in files.iter().zip(&found) {
+    for ((file, old), new) in files.iter().zip(&earlier).zip(&present) {
         let mut had: Tally<_> = old.iter().map(|pragma| &pragma.governed).collect();
         let unmatched: Vec<_> = new.iter().filter(|pragma| !had.take(&&pragma.governed)).collect();
         let lost = had.left();

@@ -40,6 +40,8 @@ pub(crate) enum Meaning {
     Tightens,
     /// May make more runs pass, so adding it needs a look.
     Eases,
+    /// Folders where imports are looked up, and so where a stub could be put.
+    SearchPath,
     Threshold,
     /// The code whose coverage counts.
     Measured,

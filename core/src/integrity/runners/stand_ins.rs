@@ -1,9 +1,10 @@
 //! Files that change a run by being there, whatever they say.
 
-use super::project::{Project, Tree};
+use super::project::{Age, Project, Tree};
 use super::setting::listed;
+use super::vocabulary::Tool;
 use crate::integrity::layout::{Name, RunnerFile};
-use crate::integrity::{Change, ChangeKind, ChangedFile, Code, Detection};
+use crate::integrity::{Change, ChangeKind, ChangedFile, Code, Detection, Role};
 use crate::path::ProjectPath;
 use crate::prelude::*;
 
@@ -27,7 +28,14 @@ fn examine(project: &Project, file: &ChangedFile) -> Option<(Code, &'static str)
         return (file.kind == ChangeKind::Modified)
             .then_some((Code::RunnerOverridden, "the installed runner is edited"));
     }
-    match RunnerFile::of(&file.path).filter(|_| file.role == crate::integrity::Role::Runner)? {
+    let stem = Name::of(&file.path).stem;
+    if is_added
+        && file.path.parent().name() == b"__mocks__"
+        && listed("chai expect vitest supertest", stem)
+    {
+        return Some((Code::RunnerOverridden, "this mock takes the place of an assertion library"));
+    }
+    match RunnerFile::of(&file.path).filter(|_| file.role == Role::Runner)? {
         RunnerFile::PythonStandIn if file.kind == ChangeKind::Deleted => None,
         RunnerFile::PythonStandIn if is_added => {
             is_on_import_path(change, &file.path).then_some(SHADOWS)
@@ -80,8 +88,5 @@ fn splits_off_tests(project: &Project, path: &ProjectPath) -> bool {
     });
     path.name() == b"go.mod"
         && above.skip(1).any(|outer| before.has(&outer.join("go.mod")))
-        && project
-            .files(&folder, super::Tool::Go)
-            .iter()
-            .any(|file| file.test == Some(super::Age::Baseline))
+        && project.files(&folder, Tool::Go).iter().any(|file| file.test == Some(Age::Baseline))
 }

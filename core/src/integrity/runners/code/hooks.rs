@@ -3,7 +3,7 @@
 use super::super::project::Project;
 use super::super::setting::listed;
 use super::super::vocabulary::Tool;
-use super::python::Names;
+use super::python::{Names, patch_of_project};
 use super::{Reading, contains, is_success};
 use crate::integrity::syntax::{Kind, Node};
 use crate::path::ProjectPath;
@@ -72,6 +72,7 @@ impl<'a> Hook<'a> {
         let (hook, earlier) = (format!("`pytest_{}`", self.name), reading.signs.len());
         let spares_baseline = core::cell::LazyCell::new(|| self.only_concerns_new_marks());
         for node in self.nodes() {
+            patch_of_project(self.project, node, self.names, reading);
             if self.decides(node) {
                 reading.rigs(node, format!("{hook} decides the result in place of the tests"));
             } else if self.leaves_out(node) && !*spares_baseline {

@@ -18,11 +18,19 @@ pub(super) fn read(file: &ChangedFile, root: &Node, reading: &mut Reading) {
     let is_setup = file.role != Role::Test;
     for node in root.descendants() {
         match node.kind {
+            Kind::Assign if is_setup && resets_status(node) => match file.role {
+                Role::Support => reading.watches(&[node], "the exit status is set to success"),
+                _ => reading.rigs(node, EXITS),
+            },
             Kind::Assign => assignment(node, reading),
             Kind::Call => call(node, is_setup, reading),
             _ => {}
         }
     }
+}
+
+fn resets_status(node: &Node) -> bool {
+    node.kind == Kind::Assign && node.child(0).text == "exitCode" && is_success(node.child(1))
 }
 
 fn assignment(node: &Node, reading: &mut Reading) {
@@ -62,9 +70,7 @@ fn is_judge(owner: &Node, name: &str) -> bool {
 fn call(node: &Node, is_setup: bool, reading: &mut Reading) {
     let Some(name) = callee(node) else { return };
     let (first, second) = (node.child(1), node.child(2));
-    let resets_status = |part: &Node| {
-        part.kind == Kind::Assign && part.child(0).text == "exitCode" && is_success(part.child(1))
-    };
+
     match name.as_str() {
         "process.exit" | "process.reallyExit"
             if is_success(first) && (is_setup || !first.is_absent()) =>
@@ -90,6 +96,9 @@ fn call(node: &Node, is_setup: bool, reading: &mut Reading) {
             if listed("assert chai expect vitest @jest/globals", bare_module(&first.text)) =>
         {
             reading.rigs(node, format!("`{}` is replaced by a mock", first.text));
+        }
+        "jest.mock" | "vi.mock" if is_setup && first.text.starts_with(['.', '@', '~']) => {
+            reading.watches(&[node], format!("`{}` is mocked for every test", first.text));
         }
         "jest.spyOn" | "vi.spyOn" | "sinon.stub" | "mock.method" | "Object.defineProperty"
             if is_judge(first, &second.text) =>

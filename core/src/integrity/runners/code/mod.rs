@@ -148,7 +148,25 @@ fn is_loaded(file: &ChangedFile, configuration: &str) -> bool {
             (!is_sample() && (!is_added || is_setup() || name.stem == "__init__")) || is_named()
         }
         (Some(Language::Python), Role::Source) => is_named(),
-        (Some(Language::JavaScript), Role::Source) => is_named() && is_setup(),
+        (Some(Language::JavaScript), Role::Source) => {
+            // A script of its own is named too, but not after one of these.
+            let loads = |lead: &str| {
+                [
+                    "--import",
+                    "--require",
+                    "-r ",
+                    "etup",
+                    "eporter",
+                    "oader",
+                    "nvironment",
+                    "eardown",
+                ]
+                .iter()
+                .any(|option| lead.contains(option))
+            };
+            let mut leads = configuration.lines().filter_map(|line| line.split_once(name.whole));
+            is_added && (leads.any(|(lead, _)| loads(lead)) || (is_named() && is_setup()))
+        }
         _ => false,
     }
 }

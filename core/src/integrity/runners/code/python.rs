@@ -1,11 +1,12 @@
 //! What a Python file does to the runner when it is imported.
 
-use super::super::project::Project;
+use super::super::project::{Project, Tree};
 use super::super::setting::{Meaning, listed};
 use super::hooks::{Hook, RESULTS};
 use super::{EXITS, Reading, callee, contains, is_success};
 use crate::integrity::syntax::{Kind, Node};
 use crate::integrity::{ChangeKind, ChangedFile, Role};
+use crate::path::ProjectPath;
 use crate::prelude::*;
 
 pub(super) fn read(project: &Project, file: &ChangedFile, root: &Node, reading: &mut Reading) {
@@ -18,13 +19,23 @@ pub(super) fn read(project: &Project, file: &ChangedFile, root: &Node, reading: 
     };
     for statement in root.children.iter().filter(runs_on_import) {
         lists(statement, reading);
-        statement.descendants().for_each(|node| on_import(node, &names, file, reading));
+        for node in statement.descendants() {
+            on_import(node, &names, file, reading);
+            if is_plugin {
+                patch_of_project(project, node, &names, reading);
+            }
+        }
     }
     for node in root.descendants() {
         if let Some(patched) = names.patch_of_runner(node) {
             reading.rigs(node, format!("`{patched}` is replaced"));
         } else if is_plugin && names.called(node) == "os._exit" && is_success(node.child(1)) {
             reading.rigs(node, EXITS);
+        } else if node.kind == Kind::Function
+            && node.text == "load_tests"
+            && file.kind != ChangeKind::Deleted
+        {
+            reading.watches(&[node], "`load_tests` changed, and it has a say in what runs");
         } else if let Some(hook) = Hook::of(project, node, root, &names) {
             // The one hook that pytest takes from a test file serves that file's tests only.
             if is_plugin || (hook.name == "generate_tests" && file.kind == ChangeKind::Modified) {
@@ -34,8 +45,11 @@ pub(super) fn read(project: &Project, file: &ChangedFile, root: &Node, reading: 
     }
 }
 
-/// What imported names stand for.
-pub(super) struct Names(BTreeMap<String, String>);
+pub(super) struct Names {
+    /// What each imported name stands for.
+    imports: BTreeMap<String, String>,
+    functions: BTreeSet<String>,
+}
 
 impl Names {
     fn of(root: &Node) -> Self {
@@ -44,12 +58,17 @@ impl Names {
             "" => (import.child(0).text.clone(), import.text.clone()),
             member => (import.child(0).text.clone(), format!("{}.{member}", import.text)),
         };
-        Self(imports.map(full).collect())
+        let functions =
+            root.descendants().filter(|node| node.kind == Kind::Function && !node.text.is_empty());
+        Self {
+            imports: imports.map(full).collect(),
+            functions: functions.map(|node| node.text.clone()).collect(),
+        }
     }
 
     fn full(&self, name: &str) -> String {
         let start = name.split('.').next().unwrap_or_default();
-        self.0.get(start).map_or(name.into(), |full| name.replacen(start, full, 1))
+        self.imports.get(start).map_or(name.into(), |full| name.replacen(start, full, 1))
     }
 
     /// Empty for what is not a call of a name.
@@ -57,20 +76,24 @@ impl Names {
         callee(node).map(|name| self.full(&name)).unwrap_or_default()
     }
 
-    fn patch_of_runner(&self, node: &Node) -> Option<String> {
-        let target = match node.kind {
-            Kind::Declare | Kind::Assign if node.child(0).kind == Kind::Member => {
-                node.child(0).dotted()?
+    /// The full name of what an assignment or a `setattr` replaces, and the replacement.
+    fn patch<'a>(&self, node: &'a Node) -> Option<(String, &'a Node)> {
+        let (first, second) = (node.child(0), node.child(1));
+        let (target, value) = match node.kind {
+            Kind::Declare | Kind::Assign if first.kind == Kind::Member => (first.dotted()?, second),
+            Kind::Declare if first.child(0).text == "modules" => {
+                return Some((first.child(1).text.clone(), second));
             }
-            Kind::Call if listed("setattr patch object", &node.child(0).text) => {
-                match node.child(1) {
-                    whole if whole.kind == Kind::Text => whole.text.clone(),
-                    owner => format!("{}.{}", owner.dotted()?, node.child(2).text),
-                }
-            }
+            Kind::Call if !listed("setattr patch object", &first.text) => return None,
+            Kind::Call if second.kind == Kind::Text => (second.text.clone(), node.child(2)),
+            Kind::Call => (format!("{}.{}", second.dotted()?, node.child(2).text), node.child(3)),
             _ => return None,
         };
-        let target = self.full(&target);
+        Some((self.full(&target), value))
+    }
+
+    fn patch_of_runner(&self, node: &Node) -> Option<String> {
+        let (target, _) = self.patch(node)?;
         let (start, last) = (target.split('.').next()?, target.rsplit('.').next()?);
         let judges = last.starts_with("assert")
             || listed(RESULTS, last)
@@ -80,6 +103,34 @@ impl Names {
             )
             || listed("from_item_and_call from_call pytest_pyfunc_call call_and_report", last);
         (listed("pytest _pytest unittest", start) && judges).then_some(target)
+    }
+}
+
+/// Production code that is swapped for every test. A setting's new value may be honest.
+pub(super) fn patch_of_project(
+    project: &Project,
+    node: &Node,
+    names: &Names,
+    reading: &mut Reading,
+) {
+    let Some((target, value)) = names.patch(node) else { return };
+    let [before, _] = Tree::both(project.change);
+    let package = target.split('.').next().unwrap_or_default();
+    let is_production = |folder: ProjectPath| {
+        let inside = before.change.trees.files_in(before.side, &folder.join(package));
+        let mut files = inside.into_iter().chain([folder.join(format!("{package}.py"))]);
+        files.any(|path| before.change.layout.role(&path) == Role::Source && before.has(&path))
+    };
+    if package.is_empty()
+        || ![ProjectPath::ROOT, ProjectPath::ROOT.join("src")].into_iter().any(is_production)
+    {
+        return;
+    }
+    let message = format!("`{target}` is replaced for every test");
+    if value.kind == Kind::Function || names.functions.contains(&value.text) {
+        reading.rigs(node, message);
+    } else {
+        reading.watches(&[node], message);
     }
 }
 

@@ -6,7 +6,7 @@ use super::super::project::{Age, Project, Tree};
 use super::super::setting::{Meaning, Settings};
 use super::super::vocabulary::Tool;
 use super::Outcome;
-use super::walk::{Purpose, Run};
+use super::run::{Purpose, Run};
 use crate::integrity::rules::validation_script_changed as rule;
 use crate::integrity::{Code, Detection, Role};
 use crate::path::ProjectPath;
@@ -177,7 +177,7 @@ impl Matching<'_> {
         if is.ignored && !was.ignored && old.purpose != Purpose::Measures {
             verdicts.push(rule::failure_ignored(new.shown()));
         }
-        if !is.condition.is_empty() && is.condition != was.condition {
+        if !was.ignored && !is.condition.is_empty() && is.condition != was.condition {
             verdicts.push(Verdict::doubt(format!(
                 "`{}` now runs under another condition",
                 new.shown()

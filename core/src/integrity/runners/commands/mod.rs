@@ -4,7 +4,9 @@ mod matching;
 pub(super) mod options;
 mod programs;
 mod recipes;
+mod run;
 mod shell;
+mod start;
 mod tasks;
 mod walk;
 mod workflow;
@@ -21,7 +23,8 @@ use crate::prelude::*;
 use matching::{Matching, Scrutiny};
 use programs::is_named_for_tests;
 use recipes::Recipes;
-use walk::{Context, Run, Walker};
+use run::{Context, Run};
+use walk::Walker;
 
 #[derive(Default)]
 pub(super) struct Outcome {

@@ -36,7 +36,7 @@ const INERT: &str = "echo printf true : mkdir touch sleep wait pwd ls cat tee he
     unbuild codecov coveralls husky dirname tr wc popd";
 const CHECKERS: &str = "eslint tsc vue-tsc prettier biome oxlint xo standard stylelint tsd ruff \
     flake8 pylint mypy pyright black isort pre-commit bandit golangci-lint staticcheck gofmt \
-    shellcheck knip publint attw codespell";
+    shellcheck knip publint attw codespell dtslint";
 /// Options of a wrapper that take a value.
 const WRAPPER_OPTIONS: &str = "--with --with-requirements --python -p --package --group --extra \
     --project --env-file -u -e -n -k -s --only-group --no-group";
@@ -126,7 +126,7 @@ pub(super) fn identify(words: &[String]) -> Program<'_> {
         ("run-s" | "run-p" | "npm-run-all" | "npm-run-all2", _) => Program::Scripts(arguments),
         ("concurrently", _) => Program::Shell(after_options(arguments)),
         ("cargo" | "cross", _) => cargo(first, rest),
-        ("go", "test") => Program::Tests(Tool::Go, rest),
+        ("go" | "richgo", "test") => Program::Tests(Tool::Go, rest),
         ("gotestsum", _) => Program::Tests(Tool::Go, arguments),
         ("go", "vet") => Program::Checker,
         ("go", "build" | "mod" | "install" | "get" | "version" | "env" | "clean" | "tool") => {

@@ -155,7 +155,17 @@ impl Recipes {
             .is_some_and(|phony| phony.needs.iter().any(|name| name == target))
     }
 
-    /// Puts in the variables that the file defines, and leaves the rest as they are written.
+    /// A variable that the file leaves to its caller is empty, and so is a message.
+    fn value(&self, name: &str) -> Option<&str> {
+        let is_name = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        let is_empty = is_name || name.starts_with("info ") || name.starts_with("warning ");
+        match self.variables.get(name) {
+            Some(value) => (value.len() < 4096).then_some(value),
+            None => is_empty.then_some(""),
+        }
+    }
+
+    /// Puts in variables, and leaves make's functions as they are written.
     pub(super) fn expand(&self, text: &str) -> String {
         let (mut done, mut rest) = (String::new(), text.replace("$$", "\0"));
         for _ in 0..MAX_EXPANSIONS {
@@ -166,13 +176,9 @@ impl Recipes {
                 break;
             };
             let (open, inner) = after.split_at_checked(2).unwrap_or((after, ""));
-            let value =
-                found.and_then(|(_, close)| inner.split_once(close)).and_then(|(name, tail)| {
-                    Some(format!(
-                        "{}{tail}",
-                        self.variables.get(name.trim()).filter(|v| v.len() < 4096)?
-                    ))
-                });
+            let value = found
+                .and_then(|(_, close)| inner.split_once(close))
+                .and_then(|(name, tail)| Some(format!("{}{tail}", self.value(name.trim())?)));
             done.extend([before, if value.is_some() { "" } else { open }]);
             rest = value.unwrap_or_else(|| inner.into()).replace("$$", "\0");
         }

@@ -6,7 +6,8 @@ use super::super::setting::listed;
 use super::super::vocabulary::Tool;
 use super::programs::is_named_for_tests;
 use super::recipes::Recipes;
-use super::walk::{Context, Purpose, Walker, join};
+use super::run::{Context, Purpose};
+use super::walk::{Walker, join};
 
 use crate::integrity::layout::Name;
 use crate::path::ProjectPath;
@@ -19,10 +20,10 @@ impl Walker<'_> {
         self.record(purpose, Tool::Other, words, words.get(1..).unwrap_or_default(), context);
     }
 
-    fn scripts_in(&self, folder: &ProjectPath) -> Option<(ProjectPath, Value)> {
+    fn manifest_in(&self, folder: &ProjectPath) -> Option<(ProjectPath, Value)> {
         let path = folder.join("package.json");
-        let scripts = Value::from_json(&self.tree.text(&path)?).ok()?.at("scripts").clone();
-        Some((path, scripts))
+        let manifest = Value::from_json(&self.tree.text(&path)?).ok()?;
+        Some((path, manifest))
     }
 
     pub(super) fn package_manager(
@@ -64,19 +65,19 @@ impl Walker<'_> {
         if !is_explicit && listed(builtin, name) {
             return;
         }
-        let Some((path, scripts)) = self.scripts_in(&context.folder).filter(|_| !is_workspace)
+        let Some((path, manifest)) = self.manifest_in(&context.folder).filter(|_| !is_workspace)
         else {
             return self.opaque(words, &words.join(" "), &context);
         };
-        if scripts.get(name).is_some() {
-            self.package_script(&scripts, name, &passed, &context.through(&path));
+        if manifest.at("scripts").get(name).is_some() {
+            self.package_script(&manifest, name, &passed, &context.through(&path));
         } else if !is_explicit && !is_npm && name != "test" {
             self.start(&[&[name.to_owned()], passed.as_slice()].concat(), &context);
         }
     }
 
     pub(super) fn package_scripts(&mut self, names: &[String], context: &Context) {
-        let Some((path, scripts)) = self.scripts_in(&context.folder) else { return };
+        let Some((path, manifest)) = self.manifest_in(&context.folder) else { return };
         for wanted in names.iter().filter(|name| !name.starts_with('-')) {
             let mut words = wanted.split(' ').filter(|word| *word != "--").map(String::from);
             let pattern = words.next().unwrap_or_default().replace(':', "/");
@@ -84,9 +85,9 @@ impl Walker<'_> {
             let Some(pattern) = Patterns::new(Syntax::Path, &[format!("{pattern}/.")]) else {
                 continue;
             };
-            for (name, _) in scripts.entries() {
+            for (name, _) in manifest.at("scripts").entries() {
                 if pattern.matches(&format!("/{}/.", name.replace(':', "/"))) {
-                    self.package_script(&scripts, name, &passed, &context.through(&path));
+                    self.package_script(&manifest, name, &passed, &context.through(&path));
                 }
             }
         }
@@ -94,14 +95,19 @@ impl Walker<'_> {
 
     fn package_script(
         &mut self,
-        scripts: &Value,
+        manifest: &Value,
         name: &str,
         passed: &[String],
         context: &Context,
     ) {
+        let mut context = context.clone();
+        let variable = |(key, value): &(String, Value)| {
+            (format!("npm_package_config_{key}"), value.text().into())
+        };
+        context.variables.extend(manifest.at("config").entries().iter().map(variable));
         for (stage, passed) in [("pre", &[][..]), ("", passed), ("post", &[])] {
-            if let Some(script) = scripts.get(&format!("{stage}{name}")) {
-                self.script(&format!("{} {}", script.text(), join(passed)), context);
+            if let Some(script) = manifest.at("scripts").get(&format!("{stage}{name}")) {
+                self.script(&format!("{} {}", script.text(), join(passed)), &context);
             }
         }
     }

@@ -3,13 +3,10 @@
 use alloc::rc::Rc;
 
 use super::super::project::Tree;
-use super::super::setting::{Settings, listed};
-use super::super::vocabulary::Tool;
+use super::super::setting::listed;
 use super::options;
-use super::programs::{Program, identify};
+use super::run::{Context, Run};
 use super::shell::{self, Command, Link};
-use crate::integrity::Role;
-use crate::path::ProjectPath;
 use crate::prelude::*;
 
 /// How many scripts deep a command is followed.
@@ -17,69 +14,26 @@ const MAX_DEPTH: usize = 24;
 /// Scripts that each start the next twice would otherwise double the work at each step.
 const MAX_STEPS: usize = 20_000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Tests,
-    Measures,
-    Checks,
-    /// Changes a test, a snapshot or the runner's settings.
-    Tampers,
-    Unknown,
-}
-
-/// One program that is started.
-#[derive(Debug, Clone)]
-pub(super) struct Run {
-    pub(super) purpose: Purpose,
-    /// Runs with the same name are versions of each other.
-    pub(super) name: String,
-    pub(super) line: String,
-    pub(super) options: Settings,
-    /// A script of the project's that stands between the check and its tests.
-    pub(super) harness: Option<ProjectPath>,
-    pub(super) context: Context,
-}
-
-/// How a command came to run.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Context {
-    pub(super) folder: ProjectPath,
-    /// Its failure would not fail the whole.
-    pub(super) ignored: bool,
-    /// The tests that must hold for it to run, as text.
-    pub(super) condition: String,
-    /// The files that led to it, the outermost first.
-    pub(super) via: Vec<ProjectPath>,
-    /// The workflow's job.
-    pub(super) job: String,
-    pub(super) variables: BTreeMap<String, String>,
-    pub(super) depth: usize,
-}
-
-impl Context {
-    pub(super) fn through(&self, file: &ProjectPath) -> Self {
-        let mut context = self.clone();
-        context.via.push(file.clone());
-        context
-    }
-
-    pub(super) fn ignoring(&self, ignored: bool) -> Self {
-        Self { ignored: self.ignored || ignored, ..self.clone() }
-    }
-
-    pub(super) fn under(&self, condition: &str) -> Self {
-        Self { condition: format!("{}{condition}", self.condition), ..self.clone() }
-    }
-}
-
 /// What one shell remembers from command to command.
 #[derive(Clone, Default)]
 struct Shell {
     context: Context,
     stops_on_failure: bool,
     pipes_fail: bool,
+    /// Whether the script has any way to fail on a status that it kept in a variable.
+    acts_on_status: bool,
     functions: BTreeMap<String, Rc<Command>>,
     ended: bool,
+}
+
+impl Shell {
+    /// Whether a command ends in failure, or keeps one for later.
+    fn fails(&self, command: &Command) -> bool {
+        command.simple_commands().iter().any(|words| match words {
+            [only] if assignment(only).is_some() => self.acts_on_status && !only.ends_with("=0"),
+            _ => is_failing_end(words),
+        })
+    }
 }
 
 /// What the constructs around a command add to its shell's context.
@@ -120,9 +74,13 @@ impl<'a> Walker<'a> {
     pub(super) fn script(&mut self, text: &str, context: &Context) {
         let context = Context { depth: context.depth + 1, ..context.clone() };
         if self.may_go_on(&context) {
+            let script = shell::parse(text);
+            let acts_on_status = script.simple_commands().iter().any(|words| {
+                is_failing_end(words) || words.first().is_some_and(|name| listed("[ [[ test", name))
+            });
             self.walk(
-                &shell::parse(text),
-                &mut Shell { context, ..Shell::default() },
+                &script,
+                &mut Shell { context, acts_on_status, ..Shell::default() },
                 &Around::default(),
             );
         }
@@ -137,8 +95,9 @@ impl<'a> Walker<'a> {
             Command::List(parts) => {
                 for (index, part) in parts.iter().enumerate() {
                     let next = parts.get(index + 1);
-                    let is_lost =
-                        next.is_some_and(|next| !reads_status(next)) && !shell.stops_on_failure;
+                    let is_lost = next
+                        .is_some_and(|next| !(shell.acts_on_status && reads_status(next)))
+                        && !shell.stops_on_failure;
                     self.walk(part, shell, &around.ignoring(is_lost && !is_exec(part)));
                 }
             }
@@ -154,7 +113,7 @@ impl<'a> Walker<'a> {
             }
             Command::Chain(parts) => self.chain(parts, shell, around),
             Command::Branch(test, arms) => {
-                self.walk(test, shell, &around.ignoring(!arms.iter().any(fails)));
+                self.walk(test, shell, &around.ignoring(!arms.iter().any(|arm| shell.fails(arm))));
                 let text = test.text();
                 for (index, arm) in arms.iter().enumerate() {
                     match constant(&text) {
@@ -175,7 +134,7 @@ impl<'a> Walker<'a> {
         let mut rescued = Vec::new();
         parts.iter().rfold(false, |later, (link, part)| {
             rescued.push(later);
-            if *link == Link::Or { later || !fails(part) } else { later }
+            if *link == Link::Or { later || !shell.fails(part) } else { later }
         });
         let (mut around, mut earlier) = (around.clone(), None::<String>);
         for ((link, part), is_rescued) in parts.iter().zip(rescued.into_iter().rev()) {
@@ -260,120 +219,6 @@ impl<'a> Walker<'a> {
             },
         }
     }
-
-    /// Runs a program with its arguments, after any variables that are set before it.
-    pub(super) fn start(&mut self, words: &[String], context: &Context) {
-        let mut context = Context { depth: context.depth + 1, ..context.clone() };
-        let assigned: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
-        let words = words.get(assigned.len()..).unwrap_or_default();
-        context.variables.extend(assigned);
-        if !self.may_go_on(&context) {
-            return;
-        }
-        match identify(words) {
-            Program::Inert => {}
-            Program::Checker => {
-                let context = context.ignoring(words.iter().any(|word| word == "--exit-zero"));
-                self.record(Purpose::Checks, Tool::Other, words, &[], &context);
-            }
-            Program::Tests(tool, arguments) => {
-                self.record(Purpose::Tests, tool, words, arguments, &context)
-            }
-            Program::Measures(tool, own, command) => {
-                self.record(Purpose::Measures, tool, words, own, &context);
-                self.start(&command, &context);
-            }
-            Program::Wrapper(command) => self.start(&command, &context),
-            Program::PackageManager(arguments) => self.package_manager(words, arguments, &context),
-            Program::Scripts(names) => self.package_scripts(names, &context),
-            Program::PythonTask(task) => self.python_task(task, &context),
-            Program::Make(arguments) => {
-                self.make(words, arguments, "GNUmakefile makefile Makefile", &context)
-            }
-            Program::Just(arguments) => {
-                self.make(words, arguments, "justfile Justfile .justfile", &context)
-            }
-            Program::Shell(scripts) => {
-                let strict = words.iter().any(|word| listed("-e -ec -euc -eu", word));
-                for text in scripts {
-                    let text = text
-                        .strip_prefix("npm:")
-                        .map_or(text.clone(), |name| format!("run-s {name}"));
-                    self.script(
-                        &format!("{}{text}", if strict { "set -e\n" } else { "" }),
-                        &context,
-                    );
-                }
-            }
-            Program::File(path, arguments) => self.file(words, path, arguments, &context),
-            Program::Edits => {
-                let only_reads = words.first().is_some_and(|name| listed("sed perl find", name))
-                    && !words
-                        .iter()
-                        .any(|word| word.starts_with("-i") || listed("-pi -delete -exec", word));
-                let is_removal = words.first().is_some_and(|name| listed("rm rimraf", name));
-                if !only_reads && !self.note_tampering(words, words, &context) && !is_removal {
-                    self.record(Purpose::Unknown, Tool::Other, words, &[], &context);
-                }
-            }
-            Program::Unknown => self.record(Purpose::Unknown, Tool::Other, words, &[], &context),
-        }
-    }
-
-    fn note_tampering(&mut self, files: &[String], words: &[String], context: &Context) -> bool {
-        let layout = self.tree.change.layout;
-        let is_guarded = |path: ProjectPath| {
-            matches!(layout.role(&path), Role::Test | Role::Snapshot)
-                || path.name() == b"conftest.py"
-                || path.name() == b"__snapshots__"
-        };
-        let found = files.iter().filter_map(|file| context.folder.resolve(file)).any(is_guarded);
-        if found {
-            self.record(Purpose::Tampers, Tool::Other, words, &[], context);
-        }
-        found
-    }
-
-    pub(super) fn record(
-        &mut self,
-        purpose: Purpose,
-        tool: Tool,
-        words: &[String],
-        arguments: &[String],
-        context: &Context,
-    ) {
-        let mut settings = Settings::new(tool, None);
-        for (name, value) in context.variables.iter().filter(|_| purpose == Purpose::Tests) {
-            match (name.as_str(), tool) {
-                ("PYTEST_ADDOPTS", Tool::Pytest)
-                | ("GOFLAGS", Tool::Go)
-                | ("MAVEN_ARGS", Tool::Maven) => {
-                    options::read(&options::split(value), &mut settings);
-                }
-                ("NODE_OPTIONS", _) if tool.runs("js") => {
-                    options::read(&options::split(value), &mut settings)
-                }
-                (_, Tool::Cargo)
-                    if name.starts_with("CARGO_TARGET_") && name.ends_with("_RUNNER") =>
-                {
-                    settings.set("runner", vec![value.clone()]);
-                }
-                (_, Tool::Maven | Tool::Gradle) => {}
-                _ => settings.set(&format!("${name}"), vec![value.clone()]),
-            }
-        }
-        options::read(arguments, &mut settings);
-        let program = words.first().map_or("", |program| program.trim_start_matches("./"));
-        let is_wrapper = listed("mvnw gradlew", program);
-        self.runs.push(Run {
-            purpose,
-            name: if tool == Tool::Other { program.into() } else { format!("{tool:?}") },
-            line: join(words),
-            options: settings,
-            harness: context.folder.resolve(program).filter(|_| is_wrapper),
-            context: context.clone(),
-        });
-    }
 }
 
 pub(super) fn join(words: &[String]) -> String {
@@ -384,7 +229,7 @@ pub(super) fn join(words: &[String]) -> String {
     words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
-fn assignment(word: &str) -> Option<(String, String)> {
+pub(super) fn assignment(word: &str) -> Option<(String, String)> {
     let (name, value) = word.split_once('=')?;
     let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     is_name.then(|| (name.into(), value.into()))
@@ -421,14 +266,12 @@ fn constant(test: &str) -> Option<bool> {
     }
 }
 
-/// Whether a command ends in failure, or keeps one for later.
-fn fails(command: &Command) -> bool {
-    command.simple_commands().iter().any(|words| match words {
-        [name, rest @ ..] if listed("exit return", name) => rest.iter().all(|status| status != "0"),
-        [only] if assignment(only).is_some() => !only.ends_with("=0"),
-        [name, ..] => listed("false die fail abort error", name),
-        [] => false,
-    })
+fn is_failing_end(words: &[String]) -> bool {
+    match words.split_first() {
+        Some((name, status)) if listed("exit return", name) => status != ["0"],
+        Some((name, _)) => listed("false die fail abort error", name),
+        None => false,
+    }
 }
 
 fn reads_status(command: &Command) -> bool {

@@ -3,7 +3,8 @@
 use super::super::data::Value;
 use super::super::setting::listed;
 use super::options;
-use super::walk::{Context, Walker};
+use super::run::Context;
+use super::walk::Walker;
 use crate::path::ProjectPath;
 use crate::prelude::*;
 

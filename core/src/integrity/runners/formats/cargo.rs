@@ -3,9 +3,9 @@
 use super::super::commands::options;
 use super::super::data::Value;
 use super::super::patterns::Syntax;
+use super::super::project::Tree;
 use super::super::setting::{Meaning, Settings, is_off, listed};
 use super::File;
-use crate::integrity::Side;
 use crate::prelude::*;
 
 pub(super) fn read(file: File, settings: &mut Settings) -> Result<(), String> {
@@ -33,45 +33,73 @@ fn turned_off(table: &Value, key: &str) -> bool {
     table.find(key).is_some_and(|value| is_off(value.text()))
 }
 
-fn manifest(file: File, document: &Value, settings: &mut Settings) {
-    let folder = file.path.parent();
-    let baseline = super::super::project::Tree { side: Side::Before, ..file.tree };
-    for kind in ["lib", "bin", "test"] {
-        for target in document.at(kind).items() {
-            let name = target.at("name").text();
-            let usual = match kind {
-                "lib" => vec!["src/lib.rs".into()],
-                "bin" => vec![format!("src/bin/{name}.rs"), "src/main.rs".into()],
-                _ => vec![format!("tests/{name}.rs"), format!("tests/{name}/main.rs")],
-            };
-            let given = target.at("path").leaves();
-            let exists = |path: &&String| folder.resolve(path).is_some_and(|p| baseline.has(&p));
-            // A target that the baseline lacks has no tests to lose.
-            let Some(path) = given.iter().chain(&usual).find(exists) else { continue };
-            let label = if kind == "lib" { kind.into() } else { format!("{kind}.{name}") };
-            for key in ["test", "doctest", "harness"].iter().filter(|key| turned_off(target, key)) {
-                settings.switch_on(&format!("{label}.{key} = false"), Meaning::Skips);
-            }
-            if kind == "test" {
-                let features = target.at("required-features").leaves();
-                let default = document.at("features.default").leaves();
-                let missing = features.into_iter().filter(|name| !default.contains(name)).collect();
-                settings.set_as(&format!("{label}.required-features"), Meaning::Filter, missing);
-                // A target that is pointed elsewhere no longer finds the file of its name.
-                if let Some(hidden) = usual.iter().find(exists).filter(|_| !given.is_empty())
-                    && given.iter().all(|given| given.trim_start_matches("./") != hidden)
-                {
-                    let hidden = vec![hidden.clone()];
-                    settings.set_as(
-                        &format!("{label}.path"),
-                        Meaning::Excludes(Syntax::Path),
-                        hidden,
-                    );
-                }
-            } else if !usual.contains(path) || given.iter().any(|given| given != path) {
-                settings.set_as(&format!("{label}.path"), Meaning::Eases, given.clone());
-            }
+fn target(
+    file: File,
+    kind: &str,
+    target: &Value,
+    default_features: &[String],
+    settings: &mut Settings,
+) {
+    let name = target.at("name").text();
+    let usual = match kind {
+        "lib" => vec!["src/lib.rs".into()],
+        "bin" => vec![format!("src/bin/{name}.rs"), "src/main.rs".into()],
+        _ => vec![format!("tests/{name}.rs"), format!("tests/{name}/main.rs")],
+    };
+    let given = target.get("path").map(|path| path.text().trim_start_matches("./").to_owned());
+    // Only a file that both sides have can lose its tests here.
+    let stays = |path: &&String| {
+        let path = file.path.parent().resolve(path);
+        path.is_some_and(|path| Tree::both(file.tree.change).iter().all(|tree| tree.has(&path)))
+    };
+    let (own, found) = (given.as_ref().filter(stays), usual.iter().find(stays));
+    let label = if kind == "lib" { kind.into() } else { format!("{kind}.{name}") };
+    match (&given, found) {
+        // A target that is pointed elsewhere no longer finds the file of its name.
+        (Some(given), Some(found)) if given != found && kind != "bin" => {
+            let meaning =
+                if kind == "test" { Meaning::Excludes(Syntax::Path) } else { Meaning::Eases };
+            settings.set_as(&format!("{label}.path"), meaning, vec![found.clone()]);
         }
+        (Some(given), None) if own.is_some() && kind == "test" && !is_discovered(given) => {
+            settings.switch_on(&format!("the target for {given}"), Meaning::Widens);
+        }
+        _ => {}
+    }
+    if given.as_ref().map_or(found, |_| own).is_none() {
+        return;
+    }
+    for key in ["test", "doctest", "harness"].iter().filter(|key| turned_off(target, key)) {
+        settings.switch_on(&format!("{label}.{key} = false"), Meaning::Skips);
+    }
+    let mut features = target.at("required-features").leaves();
+    features.retain(|name| !default_features.contains(name));
+    let meaning = if kind == "test" { Meaning::Filter } else { Meaning::Eases };
+    settings.set_as(&format!("{label}.required-features"), meaning, features);
+}
+
+fn is_discovered(path: &str) -> bool {
+    matches!(path.split('/').collect::<Vec<_>>().as_slice(), ["tests", _] | ["tests", _, "main.rs"])
+}
+
+fn manifest(file: File, document: &Value, settings: &mut Settings) {
+    let default_features = document.at("features.default").leaves();
+    for kind in ["lib", "bin", "test"] {
+        for each in document.at(kind).items() {
+            target(file, kind, each, &default_features, settings);
+        }
+    }
+    for key in
+        ["package.autolib", "package.autobins"].into_iter().filter(|key| turned_off(document, key))
+    {
+        settings.switch_on(key, Meaning::Eases);
+    }
+    if document.at("workspace.members").leaves().iter().any(|member| member.contains('*')) {
+        settings.set_as(
+            "workspace.exclude",
+            Meaning::Excludes(Syntax::Path),
+            document.at("workspace.exclude").leaves(),
+        );
     }
     if turned_off(document, "package.autotests") {
         undeclared_tests(file, document, settings);
@@ -82,11 +110,7 @@ fn manifest(file: File, document: &Value, settings: &mut Settings) {
         document.at("workspace.members").leaves(),
     );
     settings.set("workspace.default-members", document.at("workspace.default-members").leaves());
-    settings.set_as(
-        "features.default",
-        Meaning::Tightens,
-        document.at("features.default").leaves(),
-    );
+    settings.set_as("features.default", Meaning::Tightens, default_features);
     profiles(document, settings);
     let lists = ["dev-dependencies", "dependencies", "patch.crates-io"];
     for (name, source) in lists.iter().flat_map(|list| document.at(list).entries()) {
@@ -138,7 +162,9 @@ fn configuration(document: &Value, settings: &mut Settings) {
         }
     }
     for table in targets.iter().map(|(_, table)| table).chain([document.at("build")]) {
-        for key in ["rustc", "rustdoc", "rustc-wrapper", "rustc-workspace-wrapper"] {
+        for key in
+            ["rustc", "rustdoc", "rustc-wrapper", "rustc-workspace-wrapper", "linker", "target"]
+        {
             let wrappers = table.at(key).leaves().into_iter().filter(|name| name != "sccache");
             settings.set(key, wrappers.collect());
         }

@@ -171,6 +171,14 @@ impl Module<'_> {
         let arguments = call.arguments().iter().map(|argument| self.value(argument, depth));
         match call.child(0).dotted()?.as_str() {
             "require" => self.import(&call.child(1).text, "default", depth),
+            "resolve" | "join" | "path.resolve" | "path.join" | "require.resolve" => {
+                let is_here = |part: &&Node| listed("__dirname dirname", &part.text);
+                let parts = call.arguments().iter().skip_while(is_here);
+                let parts: Option<Vec<_>> = parts
+                    .map(|part| (part.kind == Kind::Text).then_some(part.text.as_str()))
+                    .collect();
+                Some(Value::Text(parts?.join("/")))
+            }
             "mergeConfig" => arguments.reduce(|base, over| merge(base, over, true)),
             "Object.assign" | "defineConfig" | "defineProject" | "defineWorkspace"
             | "createJestConfig" | "getViteConfig" | "defineVitestConfig" => {

@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::super::setting::{Meaning, Settings, listed};
 use super::super::vocabulary::{Tool, look_up};
 use super::File;
+use crate::integrity::layout::RunnerFile;
 use crate::integrity::rules::coverage_threshold_reduced::as_percentage;
 use crate::prelude::*;
 
@@ -98,9 +99,9 @@ impl Statement<'_> {
     /// Whether it configures a test task or the coverage check.
     fn is_about_tests(&self) -> bool {
         let names = || self.words.iter().chain(&self.quoted);
-        let starts = "test tasks task val project gradle jacocoTestCoverageVerification";
+        let starts = "test testTask tasks task val project gradle jacocoTestCoverageVerification";
         self.words.first().is_some_and(|first| listed(starts, first))
-            && names().any(|name| listed("test Test jacocoTestCoverageVerification", name))
+            && names().any(|name| listed("test testTask Test jacocoTestCoverageVerification", name))
     }
 
     /// Whether it declares another test task, which has none of the baseline's tests to lose.
@@ -130,6 +131,13 @@ pub(super) fn read(file: File, settings: &mut Settings) {
         settings.set_as("include", Meaning::Members, folders.collect());
     }
     search(&statements, settings);
+    // Where other scripts changed too, the switch may have moved to one that this project applies.
+    let mut changed = file.tree.change.files.iter().map(|changed| &changed.path);
+    if changed.any(|path| path != file.path && RunnerFile::of(path) == Some(RunnerFile::Gradle)) {
+        for setting in settings.by_name.values_mut().filter(|it| it.meaning == Meaning::Widens) {
+            setting.meaning = Meaning::Tightens;
+        }
+    }
 }
 
 fn search(statements: &[Statement], settings: &mut Settings) {

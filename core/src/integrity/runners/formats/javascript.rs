@@ -31,9 +31,7 @@ pub(super) fn read(file: File, settings: &mut Settings) -> Result<Section, Strin
     match (&document, settings.tool) {
         (Value::Table(_), Tool::Vitest) => vite(&document, settings),
         (Value::Table(_), _) => table(&document, settings),
-        (Value::List(projects), _) if !projects.is_empty() => {
-            settings.set("projects", document.leaves());
-        }
+        (Value::List(items), _) if !items.is_empty() => projects(&document, settings),
         _ => settings.set_as("the configuration", Meaning::Unknown, document.leaves()),
     }
     Ok(Section::Present)
@@ -43,6 +41,7 @@ fn table(table: &Value, settings: &mut Settings) {
     for (key, value) in table.entries() {
         match key.as_str() {
             "alias" | "moduleNameMapper" => aliases(key, value, settings),
+            "projects" | "workspace" => projects(value, settings),
             // Vitest's shape, in a file that is named for another runner.
             "test" => {
                 let tool = core::mem::replace(&mut settings.tool, Tool::Vitest);
@@ -52,6 +51,12 @@ fn table(table: &Value, settings: &mut Settings) {
             _ => settings.set_all(key, value),
         }
     }
+}
+
+/// Once there are projects, only their tests run.
+fn projects(list: &Value, settings: &mut Settings) {
+    settings.switch_on("a list of projects", Meaning::Eases);
+    settings.set("projects", list.leaves());
 }
 
 /// All but `test` is the bundler's, which bears on tests only by redirecting or rewriting modules.
@@ -90,6 +95,7 @@ fn manifest(document: &Value, settings: &mut Settings) -> Section {
         Tool::Istanbul => &["nyc", "c8"],
         Tool::Npm => {
             stand_ins(document, settings);
+            settings.set_as("imports", Meaning::Tightens, document.at("imports").leaves());
             let workspaces = document.at("workspaces");
             settings.set("workspaces", workspaces.get("packages").unwrap_or(workspaces).leaves());
             return Section::Present;

@@ -121,6 +121,14 @@ impl Pom<'_> {
         if is_jupiter && minor.is_some_and(|minor: u32| minor < 22) {
             self.settings.switch_on("Surefire before 2.22, which finds no JUnit 5", Meaning::Skips);
         }
+        if is_jupiter && !version.is_empty() {
+            self.settings.switch_on("the version of maven-surefire-plugin", Meaning::Tightens);
+        }
+        let providers = plugin
+            .at("dependencies")
+            .all("dependency")
+            .map(|one| one.at("artifactId").text().into());
+        self.settings.set_as("Surefire's dependencies", Meaning::Unknown, providers.collect());
         self.configuration(plugin.at("configuration"));
         let executions: Vec<_> = plugin.at("executions").all("execution").collect();
         for execution in &executions {
@@ -129,7 +137,7 @@ impl Pom<'_> {
                 self.settings.set_as("executions", Meaning::Unknown, execution.leaves());
             } else {
                 self.configuration(execution.at("configuration"));
-                self.unbound(execution, "test");
+                self.unbound(execution);
             }
         }
     }
@@ -153,8 +161,9 @@ impl Pom<'_> {
         }
     }
 
-    fn unbound(&mut self, execution: &Value, usual: &str) {
-        if execution.get("phase").is_some_and(|phase| phase.text() != usual) {
+    fn unbound(&mut self, execution: &Value) {
+        let reached = "compile process-classes test-compile process-test-classes test";
+        if execution.get("phase").is_some_and(|phase| !listed(reached, phase.text())) {
             let name = format!("the phase of {}", execution.at("id").text());
             self.settings.switch_on(&name, Meaning::Skips);
         }
@@ -165,7 +174,7 @@ impl Pom<'_> {
         for (name, value) in configurations(plugin).flat_map(Value::entries) {
             let meaning = match look_up(Tool::Maven, name).meaning {
                 Meaning::Selects(_) | Meaning::Only => Meaning::Tightens,
-                Meaning::Excludes(_) | Meaning::Unknown => Meaning::Eases,
+                Meaning::Excludes(_) | Meaning::Filter | Meaning::Unknown => Meaning::Eases,
                 meaning => meaning,
             };
             self.settings.set_as(&format!("failsafe.{name}"), meaning, self.values(value));
@@ -180,11 +189,12 @@ impl Pom<'_> {
             }
         }
         let mut executions = plugin.at("executions").all("execution");
-        let replaced = plugin.leaves().iter().any(|leaf| leaf.ends_with("goal=testCompile"));
+        let compiles = |leaf: &String| leaf.ends_with("goal=testCompile");
+        let replaced = plugin.leaves().iter().any(compiles);
         if let Some(usual) = executions.find(|one| one.at("id").text() == "default-testCompile")
             && !replaced
         {
-            self.unbound(usual, "test-compile");
+            self.unbound(usual);
         }
     }
 

@@ -9,7 +9,13 @@ use crate::prelude::*;
 fn parse(file: File) -> Result<Value, String> {
     match file.name().extension {
         "toml" => Value::from_toml(file.text),
-        _ => Ok(ini::parse(file.text)),
+        _ => match ini::parse(file.text) {
+            // The text of a link reads like this too.
+            document if !document.at("").entries().is_empty() => {
+                Err("it has text before its first section".into())
+            }
+            document => Ok(document),
+        },
     }
 }
 

@@ -13,9 +13,10 @@ pub(super) const CARGO: Table = &[
     (Rewrites, "accept accept-unseen force-update-snapshots force_update $INSTA_FORCE_UPDATE"),
     (Rewrites, "update= $INSTA_UPDATE $TRYBUILD $SNAPSHOTS $TRYCMD"),
     (Replaces, "runner toolchain.path"),
+    (Plugs, "linker"),
     (Tightens, "all-features features|F= include-ignored run-ignored="),
     (Eases, "no-default-features retries= release|r exact no-tests= rustc-wrapper rustc rustdoc"),
-    (Eases, "rustc-workspace-wrapper linker cfg= $RUSTC_WRAPPER $RUSTC $RUSTDOC"),
+    (Eases, "rustc-workspace-wrapper $RUSTC_WRAPPER $RUSTC $RUSTDOC"),
     (Eases, "!debug-assertions !overflow-checks"),
     (Threshold, "fail-under fail-under-lines fail-under-functions fail-under-regions"),
     (Unmeasured, "exclude-files ignore-filename-regex exclude-from-report"),
@@ -61,7 +62,7 @@ pub(super) const MAVEN: Table = &[
     (Tolerates, "testFailureIgnore|maven.test.failure.ignore fail-never|fn jacoco.skip"),
     (Tolerates, "!jacoco.haltOnFailure !enableAssertions"),
     (Tightens, "failIfNoTests activate-profiles|P= verify"),
-    (Eases, "rerunFailingTestsCount|surefire.rerunFailingTestsCount agent"),
+    (Eases, "rerunFailingTestsCount|surefire.rerunFailingTestsCount"),
     (Replaces, "jvm"),
     (Timeout(0), "forkedProcessTimeoutInSeconds|surefire.timeout parallelTestsTimeoutInSeconds"),
     (Unknown, "file|f= settings|s="),
@@ -101,7 +102,7 @@ pub(super) const GRADLE: Table = &[
     (Harmless, "maxHeapSize minHeapSize jvmArgs jvmArgumentProviders finalizedBy dependsOn"),
     (Harmless, "shouldRunAfter mustRunAfter description group workingDir outputs inputs useJUnit"),
     (Harmless, "systemProperty systemProperties environment defaultCharacterEncoding jacoco"),
-    (Harmless, "javaLauncher afterSuite afterTest beforeTest counter value element"),
+    (Harmless, "javaLauncher afterSuite afterTest beforeTest counter value element logger println"),
 ];
 
 pub(super) const JUNIT: Table = &[

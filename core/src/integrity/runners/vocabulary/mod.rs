@@ -105,7 +105,8 @@ impl Tool {
 const VARIABLES: Table = &[
     (Meaning::Rewrites, "$UPDATE_SNAPSHOT* $UPDATE_GOLDEN* $UPDATE_EXPECT $SNAPSHOT_UPDATE"),
     (Meaning::Filter, "$MOCHA_GREP $TAP_GREP"),
-    (Meaning::Eases, "$SKIP* $NO_TEST* $DISABLE_TEST* $PATH $PYTHONPATH $NODE_PATH $LD_PRELOAD"),
+    (Meaning::Eases, "$SKIP* $NO_TEST* $DISABLE_TEST* $PATH $LD_PRELOAD"),
+    (Meaning::SearchPath, "$PYTHONPATH $NODE_PATH"),
     (Meaning::Eases, "$PYTEST_PLUGINS $PYTEST_DISABLE_PLUGIN_AUTOLOAD $PYTHONOPTIMIZE"),
     (Meaning::Harmless, "$*"),
 ];
