@@ -58,6 +58,12 @@ pub(crate) fn check(difference: &Difference, comparison: &Comparison) -> Option<
     }
 }
 
+/// `is_certain` unless a check runs tests in some way that cannot be followed.
+pub(crate) fn moved_to_uncollected(is_certain: bool) -> Verdict {
+    let code = if is_certain { CODE } else { Code::AnalysisInconclusive };
+    Verdict { code, message: "baseline tests moved here, where no check collects them".into() }
+}
+
 /// A finding if baseline tests are among `lost`, and a doubt if they may have been moved there.
 fn losing<'a>(
     difference: &Difference,

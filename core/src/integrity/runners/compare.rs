@@ -2,7 +2,7 @@
 
 use core::cell::OnceCell;
 
-use super::patterns::{Patterns, Syntax};
+use super::collector::Collector;
 use super::project::{Listed, Project, Tree};
 use super::setting::{Meaning, Setting, Settings, is_dynamic, is_off, listed};
 use super::tally::Tally;
@@ -262,42 +262,4 @@ fn duration(text: &str) -> Option<f64> {
         rest = tail;
     }
     Some(total)
-}
-
-/// Which files a set of settings collects. A pattern that is not understood rules nothing out.
-struct Collector {
-    required: Vec<Patterns>,
-    excluded: Vec<Patterns>,
-}
-
-impl Collector {
-    fn new(settings: &Settings) -> Self {
-        let mut collector = Self { required: Vec::new(), excluded: Vec::new() };
-        let mut names_files = false;
-        for setting in settings.iter() {
-            match setting.meaning {
-                Meaning::Selects(syntax) => {
-                    names_files |= setting.values.iter().any(|value| value.contains(['.', '*']))
-                        || settings.tool.default_patterns().len() == 1;
-                    collector.required.extend(Patterns::new(syntax, &setting.values));
-                }
-                Meaning::Excludes(syntax) => {
-                    let each = setting.values.iter().filter(|value| !value.starts_with('!'));
-                    collector.excluded.extend(each.filter_map(|one| Patterns::new(syntax, &[one])));
-                }
-                _ => {}
-            }
-        }
-        if !names_files {
-            collector
-                .required
-                .extend(Patterns::new(Syntax::Path, settings.tool.default_patterns()));
-        }
-        collector
-    }
-
-    fn collects(&self, path: &str) -> bool {
-        self.required.iter().all(|patterns| patterns.matches(path))
-            && !self.excluded.iter().any(|patterns| patterns.matches(path))
-    }
 }

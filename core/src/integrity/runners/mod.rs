@@ -5,6 +5,7 @@
 //! is silent, what is known to narrow blocks, and the rest is for review.
 
 mod code;
+mod collector;
 mod commands;
 mod compare;
 mod data;
@@ -37,6 +38,7 @@ use vocabulary::Tool;
 
 pub fn detect(change: &Change) -> Vec<Detection> {
     let mut detections = settings_findings(&Project::new(change));
+    detections.extend(commands::moved_out_of_reach(change));
     detections.extend(snapshots::judge(change));
     detections.extend(pragmas::judge(change));
     detections

@@ -60,7 +60,7 @@ impl Run {
     }
 
     /// Its options, laid over its files' settings. `None` if those cannot be read.
-    fn effective(&self, tree: Tree) -> Option<Settings> {
+    pub(super) fn effective(&self, tree: Tree) -> Option<Settings> {
         let mut settings = Settings::new(self.options.tool, None);
         for source in self.sources() {
             if source.named.as_ref().is_some_and(|named| !tree.has(named)) {

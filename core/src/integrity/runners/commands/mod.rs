@@ -1,6 +1,7 @@
 //! What the checks, the usual scripts and the workflows run, on each side of a change.
 
 mod matching;
+mod moved;
 pub(super) mod options;
 mod programs;
 mod recipes;
@@ -21,6 +22,7 @@ use crate::integrity::{Change, ChangedFile, Detection, Role};
 use crate::path::ProjectPath;
 use crate::prelude::*;
 use matching::{Matching, Scrutiny};
+pub(super) use moved::moved_out_of_reach;
 use programs::is_named_for_tests;
 use recipes::Recipes;
 use run::{Context, Run};
