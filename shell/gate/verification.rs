@@ -2,21 +2,25 @@
 
 use std::collections::BTreeMap;
 
+use ah_core::document::MIB;
 use ah_core::document::policy::Check;
 use ah_core::error::{ErrorCode, Result};
 use ah_core::execution::ledger::{Halt, HaltReason, Ledger, OnFailure};
 use ah_core::execution::outcome::Finished;
 use ah_core::execution::tool::Fingerprint;
-use ah_core::gate::listing;
+use ah_core::gate::findings::Finding;
 use ah_core::gate::receipt::{self, Receipt, Revision, Run};
 use ah_core::gate::tail::Tail;
+use ah_core::gate::{listing, replay};
 use ah_core::path::ProjectPath;
+use ah_core::reports::{self, CheckEvidence, Conclusion, Ran};
 
 use super::launcher::{self, Launcher};
 use super::{Gate, Observation};
+use crate::evidence::{self, Workbench};
 use crate::output::Output;
 use crate::process::Cancellation;
-use crate::{clock, tools};
+use crate::{clock, files, tools};
 
 pub struct Options<'a> {
     pub on_failure: OnFailure,
@@ -45,8 +49,9 @@ pub fn verify(gate: &Gate, options: &Options) -> Result<(Receipt, Observation)> 
         tools: Vec::new(),
         touched: Vec::new(),
         tails: BTreeMap::new(),
+        runs: Vec::new(),
     };
-    let mut ledger = Ledger::new(checks, options.on_failure);
+    let mut ledger = Ledger::new(checks.iter().copied(), options.on_failure);
     while let Some(check) = ledger.next_check() {
         ledger.record(check, running.run(check)?);
         if ledger.next_check().is_some() {
@@ -54,12 +59,16 @@ pub fn verify(gate: &Gate, options: &Options) -> Result<(Receipt, Observation)> 
         }
     }
     let tool_stamps = launcher::tool_stamps(&running.tools);
-    ledger.revalidated(running.revalidate());
+    let revalidation = running.revalidate();
+    let passed = revalidation.is_ok() && reports::all_passed(&checks, &running.runs);
+    ledger.revalidated(revalidation);
 
-    let Running { seen, regenerated, tools, touched, tails, .. } = running;
-    if regenerated {
-        inspection.findings.extend(gate.inspect(&seen)?.findings);
+    if running.regenerated {
+        inspection.findings.extend(gate.inspect(&running.seen)?.findings);
     }
+    let evidence = running.weigh(&mut ledger, &mut inspection.findings, passed)?;
+
+    let Running { seen, tools, touched, tails, .. } = running;
     let run = Run {
         started_at_ms,
         ended_at_ms: clock::now_ms(),
@@ -68,6 +77,7 @@ pub fn verify(gate: &Gate, options: &Options) -> Result<(Receipt, Observation)> 
         tools,
         tool_stamps,
         summary: ledger.close(),
+        evidence,
         changed_inputs: touched,
         output: tails,
     };
@@ -102,10 +112,11 @@ struct Running<'a> {
     tools: Vec<Fingerprint>,
     touched: Vec<ProjectPath>,
     tails: BTreeMap<String, String>,
+    runs: Vec<Ran<'a>>,
 }
 
-impl Running<'_> {
-    fn run(&mut self, check: &Check) -> Result<Finished> {
+impl<'a> Running<'a> {
+    fn run(&mut self, check: &'a Check) -> Result<Finished> {
         if let Ok(program) = self.launcher.program(check, &self.gate.project.root)
             && !self.tools.iter().any(|tool| program == *tool.path)
         {
@@ -113,15 +124,83 @@ impl Running<'_> {
                 .push(tools::Reader::new(&|| self.cancellation.proceed()).fingerprint(&program)?);
         }
         self.output.check_started(check);
-        let mut tail = Tail::default();
-        let finished =
-            self.launcher.run(check, &self.gate.project.root, &mut |_, bytes| tail.push(bytes));
+        let root = &self.gate.project.root;
+        let manifest = files::read(&files::locate(root, &check.cwd).join("package.json"), MIB);
+        let launched = reports::with_report_flags_in_place(
+            check,
+            &manifest.ok().flatten().unwrap_or_default(),
+        );
+        let observed = evidence::observe(&launched, root, &|check, root, sink| {
+            self.launcher.run(check, root, sink)
+        })?;
+        let finished = observed.finished.clone();
         if !finished.outcome.passed() {
-            self.output.check_output(&tail.shown());
-            self.tails.insert(check.id.clone(), tail.kept(&self.launcher.secrets()));
+            self.show(check.id.clone(), &observed.shown(check));
         }
         self.output.check_finished(check, &finished);
+        self.runs.push(Ran { check, observed });
         Ok(finished)
+    }
+
+    /// Prints the output of a failure, and keeps its end for the receipt.
+    fn show(&mut self, label: String, output: &str) {
+        let mut tail = Tail::default();
+        tail.push(output.as_bytes());
+        self.output.check_output(output);
+        self.tails.insert(label, tail.kept(&self.launcher.secrets()));
+    }
+
+    /// Adds to `findings` what the reports show and, if the checks passed, the census, replay and canary.
+    fn weigh(
+        &mut self,
+        ledger: &mut Ledger,
+        findings: &mut Vec<Finding>,
+        passed: bool,
+    ) -> Result<Vec<CheckEvidence>> {
+        let gate = self.gate;
+        let concluded =
+            if passed { self.conclude(findings) } else { Ok(reports::read_reports(&self.runs)) };
+        let Conclusion { checks, detections, replayed, replay_output } = match concluded {
+            Err(error) if error.code == ErrorCode::Cancelled => {
+                ledger.halt(Halt::new(HaltReason::Cancelled, error.cause()));
+                reports::read_reports(&self.runs)
+            }
+            concluded => concluded?,
+        };
+        for (id, output) in replay_output {
+            self.show(format!("{id} (replay)"), &output);
+        }
+        let secrets = self.launcher.secrets();
+        gate.view(Some(&self.seen)).lend(|trees| {
+            replay::join(
+                findings,
+                detections,
+                replayed,
+                &secrets,
+                &gate.governing,
+                &gate.acceptances(trees),
+            );
+        })?;
+        if passed {
+            ledger.revalidated(self.revalidate());
+        }
+        Ok(checks)
+    }
+
+    fn conclude(&self, findings: &[Finding]) -> Result<Conclusion> {
+        let Self { gate, seen, launcher, .. } = self;
+        let start: evidence::Start = &|check, root, sink| launcher.run(check, root, sink);
+        let mut bench = Workbench::new(gate, &seen.files, &self.tools, start, self.cancellation);
+        let token = evidence::unpredictable_word()?;
+        gate.view(Some(seen)).lend(|trees| {
+            reports::conclude(
+                &gate.change(&seen.changes, trees),
+                findings,
+                &self.runs,
+                &token,
+                &mut bench,
+            )
+        })?
     }
 
     fn revalidate(&mut self) -> std::result::Result<(), Halt> {

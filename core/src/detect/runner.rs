@@ -1,6 +1,8 @@
 //! Tells which test runner a command starts.
 
 use super::script::{Step, Word};
+use crate::integrity::layout::Name;
+use crate::path::ProjectPath;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Runner {
@@ -48,7 +50,9 @@ impl Runner {
         let wraps = WRAPPERS.contains(&first.program()) || first.program().starts_with("python");
         let candidates = [(start, first)].into_iter().chain(words.filter(|_| wraps));
         candidates.filter(|(_, word)| !word.is_assignment()).find_map(|(index, word)| {
-            Some((Self::named(word, step.0.get(index + 1..)?)?, index + 1))
+            let has_subcommand = matches!(word.program(), "react-scripts" | "craco");
+            let start = index + 1 + usize::from(has_subcommand);
+            Some((Self::named(word, step.0.get(index + 1..)?)?, start))
         })
     }
 
@@ -70,6 +74,25 @@ impl Runner {
             "gradle" | "gradlew" => Self::Gradle,
             _ => return None,
         })
+    }
+
+    pub(crate) fn is_javascript(self) -> bool {
+        matches!(
+            self,
+            Self::NodeTest | Self::Jest | Self::Vitest | Self::Mocha | Self::Ava | Self::Tap
+        )
+    }
+
+    /// Whether the file is in the runner's language.
+    pub(crate) fn reads(self, path: &ProjectPath) -> bool {
+        let name = Name::of(path);
+        match self {
+            Self::Pytest | Self::Unittest => name.extension == "py",
+            Self::Cargo => name.extension == "rs",
+            Self::Go => name.extension == "go",
+            Self::Maven | Self::Gradle => name.extension == "java",
+            _ => name.is_javascript(),
+        }
     }
 
     pub(crate) fn name(self) -> &'static str {

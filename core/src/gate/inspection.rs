@@ -120,6 +120,12 @@ pub(super) fn notices(baseline: &Baseline, governing: &Governing) -> Vec<String>
             "the policy allows inspection alone, so nothing ran to show that the code works".into(),
         );
     }
+    let unseen = governing.policy.checks.iter().filter(|check| check.report.is_none());
+    let unseen: Vec<_> = unseen.map(|check| format!("`{}`", check.id)).collect();
+    if !unseen.is_empty() {
+        let checks = crate::render::some_of(&unseen);
+        notices.push(format!("{checks}: there is no test report, so only the exit status is seen"));
+    }
     notices
 }
 

@@ -13,6 +13,7 @@ pub mod listing;
 pub mod objects;
 pub mod pin;
 pub mod receipt;
+pub mod replay;
 pub mod shards;
 pub mod status;
 pub mod tail;

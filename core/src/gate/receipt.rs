@@ -21,6 +21,7 @@ use crate::execution::tool::Fingerprint;
 use crate::path::{ProjectPath, place};
 use crate::prelude::*;
 use crate::render::some_of;
+use crate::reports::CheckEvidence;
 
 crate::document_kind!(ReceiptKind, "receipt");
 
@@ -62,6 +63,8 @@ pub struct Receipt {
     /// The files that were written to during the run.
     pub changed_inputs: Vec<ProjectPath>,
     pub results: Vec<CheckResult>,
+    /// For each check that ran: its report, census, replay and canary.
+    pub evidence: Vec<CheckEvidence>,
     /// The end of each failed check's output, by its id, with secrets masked.
     pub output: BTreeMap<String, String>,
     pub findings: Vec<Finding>,
@@ -96,6 +99,7 @@ pub struct Run {
     pub tools: Vec<Fingerprint>,
     pub tool_stamps: Option<Digest>,
     pub summary: Summary,
+    pub evidence: Vec<CheckEvidence>,
     pub changed_inputs: Vec<ProjectPath>,
     pub output: BTreeMap<String, String>,
 }
@@ -184,6 +188,7 @@ impl Receipt {
             halt_reason: halt.map(|halt| halt.reason),
             changed_inputs: run.changed_inputs,
             results,
+            evidence: run.evidence,
             output: run.output,
             findings,
             notices,

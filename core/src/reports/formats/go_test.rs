@@ -1,0 +1,125 @@
+//! The events of `go test -json`, one a line.
+
+use serde::Deserialize;
+
+use super::{Case, Unreadable, Verdict};
+use crate::prelude::*;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Event {
+    action: Action,
+    /// Events of the build have an import path and no package.
+    #[serde(default, alias = "ImportPath")]
+    package: String,
+    #[serde(default)]
+    test: String,
+    #[serde(default)]
+    output: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Action {
+    Start,
+    Run,
+    Output,
+    BuildOutput,
+    Pass,
+    Skip,
+    Fail,
+    BuildFail,
+    #[serde(other)]
+    Other,
+}
+
+pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
+    let mut run = Run::default();
+    let mut any = false;
+    for line in text.lines() {
+        if let Ok(event) = serde_json::from_str(line) {
+            any = true;
+            run.take(event)?;
+        } else if let Some(package) = line.strip_prefix("FAIL\t") {
+            // Before Go 1.24, a package that does not build is reported in plain text.
+            any = true;
+            run.ended.push(Case::new(package, "", Verdict::Broken));
+        }
+    }
+    match run.open.values().next() {
+        Some(case) => Err(cut_off(case)),
+        None if any => Ok(run.ended),
+        None => Err(Unreadable::Missing),
+    }
+}
+
+fn cut_off(case: &Case) -> Unreadable {
+    Unreadable::CutOff(format!("`{}` started and never ended", case.identity))
+}
+
+#[derive(Default)]
+struct Run {
+    ended: Vec<Case>,
+    /// By package and test; a package itself is under the empty name.
+    open: BTreeMap<(String, String), Case>,
+    /// Apart from what is open, since no event ends a build that only warns.
+    build_output: BTreeMap<String, Case>,
+    with_failed_test: BTreeSet<String>,
+}
+
+impl Run {
+    fn take(&mut self, Event { action, package, test, output }: Event) -> Result<(), Unreadable> {
+        if test.starts_with("Benchmark") && action != Action::Fail {
+            return Ok(());
+        }
+        let new = Case::new(&package, &test, Verdict::Failed);
+        let key = (package, test);
+        let verdict = match action {
+            Action::Pass => Verdict::Passed,
+            Action::Skip => Verdict::Skipped,
+            Action::Fail | Action::BuildFail => Verdict::Failed,
+            Action::Start | Action::Run => {
+                self.open.insert(key, new);
+                return Ok(());
+            }
+            Action::Output | Action::BuildOutput | Action::Other => {
+                self.print(key, action, new, &output);
+                return Ok(());
+            }
+        };
+        let case = Case { verdict, ..self.open.remove(&key).unwrap_or(new) };
+        match key {
+            (package, test) if test.is_empty() => return self.end_package(package, case),
+            (package, _) if verdict == Verdict::Failed => _ = self.with_failed_test.insert(package),
+            _ => {}
+        }
+        let output = if verdict == Verdict::Failed { case.output } else { String::new() };
+        self.ended.push(Case { output, ..case });
+        Ok(())
+    }
+
+    fn print(&mut self, key: (String, String), action: Action, new: Case, output: &str) {
+        if let Some(case) = self.open.get_mut(&key) {
+            case.print(if output.starts_with("=== ") { "" } else { output });
+        } else if action == Action::BuildOutput {
+            self.build_output.entry(key.0).or_insert(new).print(output);
+        }
+    }
+
+    /// A test that is still open went down with its package.
+    fn end_package(&mut self, package: String, case: Case) -> Result<(), Unreadable> {
+        let range = (package.clone(), String::new())..(format!("{package}\0"), String::new());
+        let unfinished: Vec<_> =
+            self.open.extract_if(range, |_, _| true).map(|(_, test)| test).collect();
+        match (case.verdict, unfinished.first()) {
+            (Verdict::Failed, None) if !self.with_failed_test.contains(&package) => {
+                let case = self.build_output.remove(&package).unwrap_or(case);
+                self.ended.push(Case { verdict: Verdict::Broken, ..case });
+            }
+            (Verdict::Failed, _) => self.ended.extend(unfinished),
+            (_, Some(test)) => return Err(cut_off(test)),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+}

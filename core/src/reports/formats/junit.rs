@@ -1,0 +1,145 @@
+//! JUnit XML. Only `testcase` elements count, wherever they are; the totals above them often lie.
+
+use quick_xml::Reader;
+use quick_xml::escape::unescape;
+use quick_xml::events::{BytesStart, Event};
+
+use super::{Case, Unreadable, Verdict, kept};
+use crate::prelude::*;
+
+pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    reader.config_mut().allow_dangling_amp = true;
+    let mut state = State::default();
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(element)) => state.open(&element),
+            Ok(Event::End(_)) => state.close(),
+            Ok(Event::Text(text)) => state.print(&text.into_inner()),
+            Ok(Event::CData(text)) => state.print(&text.into_inner()),
+            Ok(Event::GeneralRef(name)) => state.print(&plain(&format!("&{};", name.into_inner()))),
+            Ok(Event::Eof) => return state.finish(),
+            Ok(_) => {}
+            Err(quick_xml::Error::Syntax(cause)) => {
+                return Err(Unreadable::CutOff(cause.to_string()));
+            }
+            Err(cause) => return Err(Unreadable::Malformed(kept(&cause.to_string()))),
+        }
+    }
+}
+
+/// Resolves character references and XML's own five entities. Any other is left as it is written.
+fn plain(text: &str) -> String {
+    unescape(text).map_or_else(|_| text.into(), String::from)
+}
+
+fn attribute(element: &BytesStart, name: &str) -> String {
+    let mut attributes = element.attributes();
+    let found = attributes.with_checks(false).flatten().find(|each| each.key.as_ref() == name);
+    found.map(|found| kept(&plain(&found.value))).unwrap_or_default()
+}
+
+/// An element that is open. Each number is an index into the cases.
+#[derive(Clone, Copy)]
+enum Open {
+    Suite,
+    Case(usize),
+    Failure(usize),
+    Other,
+}
+
+#[derive(Default)]
+struct State {
+    cases: Vec<Case>,
+    open: Vec<Open>,
+    suites: Vec<String>,
+    saw_suite: bool,
+}
+
+impl State {
+    fn open(&mut self, element: &BytesStart) {
+        let opened = match (element.local_name().as_ref(), self.open.last().copied()) {
+            ("testsuite" | "testsuites", _) => {
+                self.saw_suite = true;
+                self.suites.push(attribute(element, "name"));
+                Open::Suite
+            }
+            ("testcase", _) => {
+                self.cases.push(self.case(element));
+                Open::Case(self.cases.len() - 1)
+            }
+            ("failure" | "error", Some(Open::Case(index))) => self.fail(index, element),
+            ("failure" | "error", Some(Open::Suite)) => {
+                self.cases.push(Case::new(self.suite(), "", Verdict::Broken));
+                self.fail(self.cases.len() - 1, element)
+            }
+            ("skipped", Some(Open::Case(index))) => self.worsen(index, Verdict::Skipped),
+            (
+                "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" | "rerun",
+                Some(Open::Case(index)),
+            ) => self.worsen(index, Verdict::Flaky),
+            _ => Open::Other,
+        };
+        self.open.push(opened);
+    }
+
+    fn suite(&self) -> &str {
+        self.suites.last().map_or("", String::as_str)
+    }
+
+    fn case(&self, element: &BytesStart) -> Case {
+        let verdict = match attribute(element, "status").to_ascii_lowercase().as_str() {
+            "failed" | "fail" | "failure" | "error" | "errored" => Verdict::Failed,
+            "skipped" | "disabled" | "notrun" | "pending" => Verdict::Skipped,
+            _ => Verdict::Passed,
+        };
+        let class = attribute(element, "classname");
+        let scope = if class.is_empty() { self.suite() } else { &class };
+        let mut case = Case::new(scope, &attribute(element, "name"), verdict);
+        case.identity.file = attribute(element, "file");
+        case
+    }
+
+    fn worsen(&mut self, index: usize, verdict: Verdict) -> Open {
+        if let Some(case) = self.cases.get_mut(index) {
+            case.verdict = case.verdict.max(verdict);
+        }
+        Open::Other
+    }
+
+    fn fail(&mut self, index: usize, element: &BytesStart) -> Open {
+        let message = attribute(element, "message");
+        // pytest reports a module that it cannot import as a test.
+        let unloaded = message == "collection failure";
+        self.worsen(index, if unloaded { Verdict::Broken } else { Verdict::Failed });
+        if let Some(case) = self.cases.get_mut(index).filter(|_| !message.is_empty()) {
+            case.print_line(&message);
+        }
+        Open::Failure(index)
+    }
+
+    fn print(&mut self, text: &str) {
+        if let Some(&Open::Failure(index)) = self.open.last()
+            && let Some(case) = self.cases.get_mut(index)
+        {
+            case.print(text);
+        }
+    }
+
+    fn close(&mut self) {
+        if let Some(Open::Suite) = self.open.pop() {
+            self.suites.pop();
+        }
+    }
+
+    fn finish(self) -> Result<Vec<Case>, Unreadable> {
+        if !self.open.is_empty() {
+            return Err(Unreadable::CutOff("it ends inside an element".into()));
+        }
+        if !self.saw_suite {
+            return Err(Unreadable::Malformed("it has no `testsuite` element".into()));
+        }
+        Ok(self.cases)
+    }
+}

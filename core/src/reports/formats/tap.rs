@@ -1,0 +1,146 @@
+//! The Test Anything Protocol, with indented subtests, which come before the line of their parent.
+
+use super::{Case, Unreadable, Verdict, kept};
+use crate::prelude::*;
+
+/// Subtests nested deeper than this are not told their outer suites.
+const MAX_DEPTH: usize = 32;
+
+pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
+    let mut stream = Stream::default();
+    let mut lines = text.lines().peekable();
+    while let Some(line) = lines.next() {
+        let content = line.trim_start();
+        let indent = line.len() - content.len();
+        if let Some(mut point) = Point::parse(content) {
+            if lines.next_if(|next| next.trim() == "---").is_some() {
+                let inside = |next: &&str| {
+                    next.is_empty() || next.bytes().take(indent + 1).all(|byte| byte == b' ')
+                };
+                while let Some(detail) = lines.next_if(inside).filter(|next| next.trim() != "...") {
+                    point.add_detail(detail.get(indent..).unwrap_or(detail));
+                }
+            }
+            stream.add(point, indent);
+        } else if let Some(reason) = content.strip_prefix("Bail out!") {
+            stream.cases.push(Case::new("", &format!("bailed out:{reason}"), Verdict::Broken));
+            return Ok(stream.cases);
+        } else if let Some(count) = plan(line) {
+            stream.planned = Some(stream.planned.unwrap_or(0).saturating_add(count));
+        }
+    }
+    match (stream.planned, stream.outermost) {
+        (None, 0) => Err(Unreadable::Missing),
+        (None, _) => Err(Unreadable::CutOff("it has no plan line".into())),
+        (Some(planned), seen) if planned == seen => Ok(stream.cases),
+        (Some(planned), seen) => {
+            Err(Unreadable::CutOff(format!("it plans {planned} tests and has {seen}")))
+        }
+    }
+}
+
+fn plan(line: &str) -> Option<usize> {
+    line.strip_prefix("1..")?.split('#').next()?.trim().parse().ok()
+}
+
+#[derive(Default)]
+struct Stream {
+    cases: Vec<Case>,
+    /// The indent of each run of subtests that awaits its parent, and where in `cases` it starts.
+    awaiting: Vec<(usize, usize)>,
+    /// Summed, since several programs may print to one stream.
+    planned: Option<usize>,
+    outermost: usize,
+}
+
+impl Stream {
+    fn add(&mut self, Point { case, is_suite }: Point, indent: usize) {
+        let mut start = self.cases.len();
+        while let Some((_, first)) = self.awaiting.pop_if(|&mut (inner, _)| inner > indent) {
+            start = first;
+        }
+        if self.awaiting.last().is_none_or(|&(outer, _)| outer < indent) {
+            self.awaiting.push((indent, start));
+        }
+        self.outermost += usize::from(indent == 0);
+        let subtests = self.cases.get_mut(start..).unwrap_or_default();
+        for Case { identity, verdict, .. } in
+            subtests.iter_mut().filter(|_| indent <= 4 * MAX_DEPTH)
+        {
+            let separator = if identity.scope.is_empty() { "" } else { " > " };
+            identity.scope = kept(&[&case.identity.name, separator, &identity.scope].concat());
+            if case.verdict == Verdict::Skipped {
+                *verdict = Verdict::Skipped;
+            }
+        }
+        let says_more = match case.verdict {
+            Verdict::Passed | Verdict::Flaky => false,
+            Verdict::Skipped => subtests.is_empty(),
+            Verdict::Failed | Verdict::Broken => {
+                !subtests.iter().any(|test| test.verdict.is_failure())
+            }
+        };
+        if !is_suite || says_more {
+            self.cases.push(case);
+        }
+    }
+}
+
+/// An `ok` or `not ok` line.
+struct Point {
+    case: Case,
+    is_suite: bool,
+}
+
+impl Point {
+    fn parse(line: &str) -> Option<Self> {
+        let (verdict, rest) = match line.strip_prefix("not ") {
+            Some(rest) => (Verdict::Failed, rest),
+            None => (Verdict::Passed, line),
+        };
+        let rest =
+            rest.strip_prefix("ok").filter(|rest| rest.is_empty() || rest.starts_with(' '))?;
+        let rest = rest.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
+        let (title, directive) = split_directive(rest.strip_prefix("- ").unwrap_or(rest));
+        let verdict = match directive.get(..4).map(str::to_ascii_lowercase).as_deref() {
+            Some("todo") => Verdict::Skipped,
+            Some("skip") if verdict == Verdict::Passed => Verdict::Skipped,
+            _ => verdict,
+        };
+        // AVA puts the file before the title.
+        let (scope, name) = title.rsplit_once(" › ").unwrap_or(("", &title));
+        Some(Self { case: Case::new(scope, name.trim(), verdict), is_suite: false })
+    }
+
+    /// Takes a line of the YAML block below the point. The keys that matter are node:test's.
+    fn add_detail(&mut self, line: &str) {
+        self.is_suite |= line == "  type: 'suite'";
+        if self.case.verdict == Verdict::Failed && line.starts_with("  exitCode: ") {
+            self.case.verdict = Verdict::Broken;
+        }
+        let noise = ["  duration_ms:", "  type:", "  location:", "  failureType:"];
+        if self.case.verdict.is_failure() && !noise.iter().any(|key| line.starts_with(key)) {
+            self.case.print_line(line);
+        }
+    }
+}
+
+/// The description without its escapes, and the directive that follows it, if any.
+fn split_directive(text: &str) -> (String, &str) {
+    let mut title = String::new();
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        let rest = characters.as_str();
+        let directs = |word: &str| {
+            rest.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case(word))
+        };
+        match character {
+            '\\' if rest.starts_with(['#', '\\']) => title.extend(characters.next()),
+            '#' if ["skip", "todo", "time"].into_iter().any(directs) => {
+                return (title, rest.trim_start());
+            }
+            _ => title.push(character),
+        }
+    }
+    (title, "")
+}

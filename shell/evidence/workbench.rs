@@ -1,0 +1,121 @@
+//! Runs checks in a scratch copy on the core's behalf, and remembers what ran at the baseline.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use ah_core::digest::{Digest, Hasher};
+use ah_core::document::policy::Check;
+use ah_core::document::to_json;
+use ah_core::error::Result;
+use ah_core::execution::outcome::{Finished, Trouble};
+use ah_core::execution::tool::Fingerprint;
+use ah_core::gate::acceptance::Venue;
+use ah_core::gate::listing::File;
+use ah_core::path::place;
+use ah_core::render;
+use ah_core::reports::{
+    Bench, MAX_REPORT_BYTES, Observed, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, TestReport, Tree,
+};
+
+use super::{Start, filled, observe};
+use crate::gate::Gate;
+use crate::process::Cancellation;
+use crate::scratch::{Area, Scratch};
+use crate::{files, terminal};
+
+const CENSUS: &str = "census";
+const MAX_REMEMBERED: usize = 32;
+
+pub struct Workbench<'a> {
+    gate: &'a Gate,
+    listing: &'a [File],
+    tools: &'a [Fingerprint],
+    start: Start<'a>,
+    cancellation: &'a Cancellation,
+    /// Made when it is first needed.
+    scratch: Option<Scratch>,
+}
+
+impl<'a> Workbench<'a> {
+    pub fn new(
+        gate: &'a Gate,
+        listing: &'a [File],
+        tools: &'a [Fingerprint],
+        start: Start<'a>,
+        cancellation: &'a Cancellation,
+    ) -> Self {
+        Self { gate, listing, tools, start, cancellation, scratch: None }
+    }
+
+    /// The root of a copy that holds `tree`.
+    fn copy(&mut self, tree: &Tree) -> io::Result<PathBuf> {
+        let Gate { project, venue, before, .. } = self.gate;
+        let scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None if *venue == Venue::Local => {
+                Scratch::new(Area::kept_for(&project.root)?, project, self.listing)?
+            }
+            None => Scratch::new(Area::temporary()?, project, self.listing)?,
+        };
+        let (scratch, cancellation) = (self.scratch.insert(scratch), self.cancellation);
+        scratch.hold(tree, before, &|| cancellation.proceed()).map(|()| scratch.root.clone())
+    }
+
+    /// `None` where no local state may be used.
+    fn memory(&self, key: Digest) -> Option<PathBuf> {
+        let mut name = Hasher::with_purpose("ah-census-file-v1");
+        name.field(key.as_bytes()).field(to_json(&(
+            ah_core::VERSION,
+            self.gate.baseline.commit,
+            self.tools,
+        )));
+        let folder = self.gate.project.root.join(place::LOCAL).join(CENSUS);
+        (self.gate.venue == Venue::Local).then(|| folder.join(name.finish().hex()))
+    }
+}
+
+impl Bench for Workbench<'_> {
+    fn run(&mut self, purpose: &str, tree: &Tree, check: &Check) -> Result<Observed> {
+        terminal::err(render::evidence::scratch_run_started(check, purpose));
+        let project = &self.gate.project.root;
+        let observed = self.copy(tree).and_then(|root| {
+            let check = filled(check, &project.to_string_lossy(), &root);
+            let check =
+                filled(&filled(&check, SCRATCH_PLACEHOLDER, &root), PROJECT_PLACEHOLDER, project);
+            observe(&check, &root, self.start).map_err(io::Error::other)
+        });
+        self.cancellation.proceed()?;
+        Ok(observed.unwrap_or_else(|cause| Observed {
+            finished: Finished::without_process(Trouble::NotStarted(format!(
+                "there is no scratch copy: {cause}"
+            ))),
+            report: None,
+            output: String::new(),
+        }))
+    }
+
+    fn recall(&self, key: Digest) -> Option<TestReport> {
+        serde_json::from_slice(&files::read(&self.memory(key)?, MAX_REPORT_BYTES).ok()??).ok()
+    }
+
+    /// What cannot be saved is only run again.
+    fn remember(&mut self, key: Digest, report: &TestReport) {
+        let (Some(path), Ok(bytes)) = (self.memory(key), serde_json::to_vec(report)) else {
+            return;
+        };
+        let local = self.gate.project.root.join(place::LOCAL);
+        if files::write_atomically(&path, &bytes, &local).is_ok() {
+            forget_the_oldest(&local.join(CENSUS));
+        }
+    }
+}
+
+fn forget_the_oldest(folder: &Path) {
+    let dated = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
+    let mut saved: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(dated).collect();
+    saved.sort();
+    for (_, path) in saved.iter().rev().skip(MAX_REMEMBERED) {
+        let _ = fs::remove_file(path);
+    }
+}
