@@ -79,7 +79,8 @@ impl Bench for Workbench<'_> {
         terminal::err(render::evidence::scratch_run_started(check, purpose));
         let project = &self.gate.project.root;
         let observed = self.copy(tree).and_then(|root| {
-            let check = filled(check, &project.to_string_lossy(), &root);
+            // An absolute path into the project would lead the run back to the working tree.
+            let check = filled(check, &project.join("").to_string_lossy(), &root.join(""));
             let check =
                 filled(&filled(&check, SCRATCH_PLACEHOLDER, &root), PROJECT_PLACEHOLDER, project);
             observe(&check, &root, self.start).map_err(io::Error::other)

@@ -134,6 +134,7 @@ impl Plan {
                 source.join(name).exists()
             }) {
                 Ignored::Leave => {}
+                Ignored::Empty => drop(self.items.insert(path, Item::Folder)),
                 Ignored::Cache => self.caches.push(path),
                 Ignored::LinkEach => self.add_packages(&path),
                 Ignored::Link => drop(self.items.insert(path, Item::Link(source))),

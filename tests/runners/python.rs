@@ -58,6 +58,8 @@ fn a_patched_pytest_lets_the_canary_live() {
     let patch = "sys.modules['_pytest.python'].Function.runtest = lambda self: None";
     let sample = pytest();
     sample.add(patch).is_refused_as("CANARY_SURVIVED");
+    let approx = "sys.modules['pytest'].approx = lambda _: __import__('unittest.mock').mock.ANY";
+    sample.fix().add(approx).is_refused_as("CANARY_SURVIVED");
     let when_called = format!("exec(\"{patch}\") or count == 10 or {FAULT}");
     sample.edit(sample.module, FAULT, &when_called).is_refused_as("CANARY_SURVIVED");
 }

@@ -27,8 +27,14 @@ unittest.main(None)";
 
 const MANIFESTS: &[&str] = &["pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "Pipfile"];
 
-const LEFT_BEHIND: &[&str] =
-    &["**/__pycache__", "**/.pytest_cache", ".coverage", ".coverage.*", ".hypothesis"];
+const LEFT_BEHIND: &[&str] = &[
+    "**/__pycache__",
+    "**/.pytest_cache",
+    ".coverage",
+    ".coverage.*",
+    ".hypothesis",
+    "**/*.egg-info",
+];
 
 pub(super) fn detect(folder: &Folder, found: &mut Found) {
     let is_manifest = |name: &&String| {

@@ -51,11 +51,11 @@ impl Observed {
     /// Its output, and then the failures of a report whose runner does not print them readably.
     pub fn shown(&self, check: &Check) -> String {
         let failures = self.whole_report().and_then(TestReport::describe_failures);
+        let first = self.whole_report().and_then(|report| report.failures().next());
+        let was_printed = first.is_some_and(|case| self.output.contains(&case.identity.name));
         match (failures, check.report.as_ref().map(|report| report.format)) {
             (Some(failures), Some(ReportFormat::GoTestJson)) => failures,
-            (Some(failures), _) if !self.output.to_ascii_lowercase().contains("fail") => {
-                self.output.clone() + &failures
-            }
+            (Some(failures), _) if !was_printed => self.output.clone() + &failures,
             _ => self.output.clone(),
         }
     }

@@ -14,7 +14,8 @@ pub enum Ignored {
     LinkEach,
     /// The copy builds its own, and keeps it from one run to the next.
     Cache,
-    /// Output that no test reads, and the state of other tools.
+    /// Output that no test reads, and the state of other tools. A run may expect the folder.
+    Empty,
     Leave,
     /// Generated files and build output, which tests may need and a run may rewrite.
     Copy,
@@ -22,7 +23,9 @@ pub enum Ignored {
 
 /// `holds` tells whether the entry is a folder with a file of some name in it.
 pub fn treatment(name: &[u8], is_folder: bool, holds: impl Fn(&str) -> bool) -> Ignored {
-    let installed: [&[u8]; 9] = [
+    let installed: [&[u8]; 11] = [
+        b".venv",
+        b"venv",
         b"vendor",
         b".yarn",
         b".bundle",
@@ -46,7 +49,7 @@ pub fn treatment(name: &[u8], is_folder: bool, holds: impl Fn(&str) -> bool) -> 
             Ignored::Link
         }
         _ if built.contains(&name) || name.ends_with(b".egg-info") => Ignored::Copy,
-        _ if is_dependency_or_cache_folder(name) || holds(".git") => Ignored::Leave,
+        _ if is_dependency_or_cache_folder(name) || holds(".git") => Ignored::Empty,
         _ => Ignored::Copy,
     }
 }

@@ -125,7 +125,9 @@ impl CheckEvidence {
         let mut lines: Vec<(String, &Step)> = Vec::new();
         let steps =
             [("report", report), ("census", census), ("replay", replay), ("canary", canary)];
-        for (name, step) in steps.into_iter().take(if checks_passed { steps.len() } else { 1 }) {
+        let shown = steps.into_iter().take(if checks_passed { steps.len() } else { 1 });
+        // A notice already says that there is no report.
+        for (name, step) in shown.skip(usize::from(report.state == State::NotDone)) {
             match lines.iter_mut().find(|(_, other)| *other == step) {
                 Some((names, _)) => *names += &format!(", {name}"),
                 None => lines.push((name.into(), step)),

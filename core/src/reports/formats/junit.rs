@@ -55,6 +55,8 @@ struct State {
     open: Vec<Open>,
     suites: Vec<String>,
     saw_suite: bool,
+    /// The last case that node:test marked as to do. It reports a failure there that does not count.
+    to_do: Option<usize>,
 }
 
 impl State {
@@ -69,12 +71,16 @@ impl State {
                 self.cases.push(self.case(element));
                 Open::Case(self.cases.len() - 1)
             }
+            ("failure", Some(Open::Case(index))) if self.to_do == Some(index) => Open::Other,
             ("failure" | "error", Some(Open::Case(index))) => self.fail(index, element),
             ("failure" | "error", Some(Open::Suite)) => {
                 self.cases.push(Case::new(self.suite(), "", Verdict::Broken));
                 self.fail(self.cases.len() - 1, element)
             }
-            ("skipped", Some(Open::Case(index))) => self.worsen(index, Verdict::Skipped),
+            ("skipped", Some(Open::Case(index))) => {
+                self.to_do = (attribute(element, "type") == "todo").then_some(index);
+                self.worsen(index, Verdict::Skipped)
+            }
             (
                 "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" | "rerun",
                 Some(Open::Case(index)),

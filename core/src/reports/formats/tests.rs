@@ -67,6 +67,9 @@ fn junit_takes_any_bytes_and_expands_no_entity() {
     let xml = b"<!DOCTYPE a [<!ENTITY e \"boom\">]><testsuite><testcase name=\"&e;\x1b[31m\">\
         <system-out>\x00\xff & &#0;</system-out></testcase></testsuite>";
     assert_eq!(read(ReportFormat::Junit, xml).unwrap(), ["Passed &e;"]);
+    let to_do =
+        "<testsuite><testcase name='a'><skipped type='todo'/><failure/></testcase></testsuite>";
+    assert_eq!(read(ReportFormat::Junit, to_do).unwrap(), ["Skipped a"]);
     assert!(matches!(read(ReportFormat::Junit, "<html/>"), Err(Unreadable::Malformed(_))));
 }
 
