@@ -97,7 +97,7 @@ fn stranded_launcher(host: Host, before: Files, after: Files) -> Option<Harm> {
     let is_stranded =
         after(&launcher).is_some() && before(&launcher).is_none() && after(&path).is_some();
     let message = format!("{launcher} was installed, but no hook calls it any more");
-    is_stranded.then(|| Harm { path, message, before: None, after: None })
+    is_stranded.then_some(Harm { path, message, before: None, after: None })
 }
 
 /// Each of the project's files that keeps the host from running our hooks, and how.

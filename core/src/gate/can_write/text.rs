@@ -12,7 +12,7 @@ use crate::integrity::{
 use crate::path::ProjectPath;
 use crate::prelude::*;
 
-/// The written files in one state. All others are taken to be the baseline's.
+/// The written files in one state. Changes to other files are not judged here.
 type State<'a> = BTreeMap<&'a ProjectPath, &'a Content>;
 
 /// The findings that the steps add, of the kinds that no later step could make honest.
