@@ -64,8 +64,9 @@ fn compile(syntax: Syntax, pattern: &str) -> Option<Regex> {
         _ if local.is_empty() || local == "." => build(""),
         Syntax::Path => build(&format!("{start}/{}(/|$)", translate(local)?)),
         Syntax::Name => build(&format!("/{}(/|$)", translate(local)?)),
-        Syntax::Regex if pattern.contains("**") => compile(Syntax::Name, pattern),
-        Syntax::Regex if pattern.contains("/*") => compile(Syntax::Name, pattern),
+        Syntax::Regex if pattern.contains("**") || pattern.contains("/*") => {
+            compile(Syntax::Name, pattern)
+        }
         Syntax::Regex => {
             let source = pattern.trim_start_matches("./").replace("<rootDir>", "");
             build(&source.replace("\\/", "/")).or_else(|| {

@@ -18,7 +18,7 @@ use super::project::{Project, Tree};
 use super::setting::listed;
 use super::vocabulary::Tool;
 use crate::integrity::layout::{Name, RunnerFile};
-use crate::integrity::{Change, ChangedFile, Detection, Role};
+use crate::integrity::{Change, ChangeKind, ChangedFile, Detection, Role};
 use crate::path::ProjectPath;
 use crate::prelude::*;
 use matching::{Matching, Scrutiny};
@@ -60,13 +60,18 @@ pub(super) fn judge(project: &Project) -> Outcome {
         let words = unfollowed.flat_map(|run| run.line.split(' '));
         scripts.extend(words.filter(|word| is_named_for_tests(word)).map(String::from));
     }
+    let is_manifest = |file: &&ChangedFile| file.path.name() == b"package.json";
+    let manifests = change.with_role(Role::Runner).filter(is_manifest).count();
     let mut workflow_folders = BTreeSet::new();
     for file in change.with_role(Role::Runner) {
         let folder = file.path.parent();
-        let names = Tree::both(change).map(|tree| entry_points(tree, &file.path, &scripts));
-        let is_governing = || project.has_baseline_code_in(&folder);
-        for line in names[0].intersection(&names[1]).filter(|_| is_governing()) {
-            let scrutiny = if line.starts_with("npm") { Scrutiny::Check } else { Scrutiny::Recipe };
+        let [had, has] = Tree::both(change).map(|tree| entry_points(tree, &file.path, &scripts));
+        let is_package = file.kind == ChangeKind::Modified && is_manifest(&file);
+        // A workspace's tools pass over a package that lacks the script, while make would fail.
+        // Where several packages changed, though, another may have taken over its tests.
+        let must_stay = is_package && manifests == 1;
+        for line in had.iter().filter(|line| must_stay || has.contains(*line)) {
+            let scrutiny = if is_package { Scrutiny::Check } else { Scrutiny::Recipe };
             compare(scrutiny, &|walker| walker.script(line, &at(&folder)));
         }
         if listed("tox.ini tox.toml pyproject.toml", Name::of(&file.path).whole) {

@@ -6,7 +6,8 @@ use crate::prelude::*;
 /// Each section's name with its text, header included. What precedes the first has no name.
 pub(crate) fn sections(text: &str) -> Vec<(&str, String)> {
     let mut sections = vec![("", String::new())];
-    for line in text.lines() {
+    // Python also takes a carriage return alone as the end of a line.
+    for line in text.lines().flat_map(|line| line.split('\r')) {
         if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
             sections.push((name.trim(), String::new()));
         }

@@ -174,3 +174,10 @@ fn no_nesting_or_recursion_is_too_much() {
         assert_ne!(Table::new(table).judge(&edit, detect), [], "{:.60}", edit);
     }
 }
+
+#[test]
+fn a_carriage_return_alone_ends_a_line_of_ini() {
+    let found = Table::new(include_str!("python.cases"))
+        .judge("tests/pytest.ini := [pytest]\raddopts = -k a", detect);
+    assert_eq!(found[0].code, Code::TestDiscoveryNarrowed);
+}
