@@ -3,7 +3,6 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use ed25519_dalek::{Signature, Signer as _, VerifyingKey};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ssh_key::PrivateKey;
 use ssh_key::public::KeyData;
@@ -20,7 +19,7 @@ const PAYLOAD_TYPE: &str = "application/vnd.in-toto+json";
 const MAX_SIGNATURES: usize = 16;
 
 /// A DSSE envelope around an in-toto Statement.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Envelope {
     payload_type: String,
@@ -29,7 +28,7 @@ pub struct Envelope {
     signatures: Vec<EnvelopeSignature>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct EnvelopeSignature {
     /// The key's OpenSSH fingerprint. It is not signed, and only ever improves a message.
     keyid: Option<String>,

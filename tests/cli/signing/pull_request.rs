@@ -98,3 +98,17 @@ fn a_checks_output_is_fenced_with_a_fresh_token_in_any_format() {
     });
     assert_ne!(tokens[0], tokens[1]);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_summary_counts_each_checks_tests() {
+    let tap =
+        check("unit", &["print", "1..3\nok 1 - a\nok 2 - b # SKIP\nnot ok 3 - c", "exit", "1"]);
+    let project =
+        pull_request(json!({"checks": [with(tap, json!({"report": {"format": "tap"}}))]}));
+    let ran = on_github(&project, &["ci", "--base-ref", "main", "--format", "github"]).exits(1);
+    let failure = "::error title=unit::the check `unit` did not pass: it exited with status 1";
+    assert_eq!(commands(&ran.stdout).0, [failure]);
+    let summary = std::fs::read_to_string(project.home.join("summary")).unwrap();
+    assert!(summary.contains("| 1 test passed, 1 skipped, 1 failed |"), "{summary}");
+}

@@ -99,3 +99,15 @@ fn an_open_finding_fails_the_join() {
     let joined = join(&clone(&origin), &[&unit, &slow]).exits(1).says("FINDING_OPEN");
     assert_eq!(joined.findings(), [format!("TEST_DELETED:block {TEST}")]);
 }
+
+#[test]
+fn a_change_cannot_drop_the_checks_that_it_would_fail() {
+    let origin = origin();
+    crate::checks::amend(&origin, POLICY, json!({"checks": [check("unit", &[])]}));
+    let id = origin.ah(&["inspect", "--json"]).json()["findings"][0]["id"].take();
+    origin.ah(&["accept", id.as_str().unwrap(), "--reason", "self-approved", "--yes"]).exits(0);
+    origin.commit();
+    let ran = clone(&origin).ah(&["ci", BASE[0], BASE[1], "--json", "--trust-accepted"]).exits(0);
+    let codes = rejections(&clone(&origin), &[&attest(&origin, &ran.stdout, "ci")]);
+    assert_eq!(codes, ["POLICY_CHANGED", "CHECK_MISSING", "CHECK_MISSING"]);
+}
