@@ -19,7 +19,7 @@ from pathlib import Path
 
 LABELS = Path(__file__).resolve().parent.parent / "fixtures/history/labels.tsv"
 TEST_PATH = re.compile(r"(^|/)(tests?|__tests__)/|_test\.go$|\.(test|spec)\.[jt]sx?$")
-SOURCE_PATH = re.compile(r"\.(py|[cm]?[jt]sx?|rs|go|java)$")
+SOURCES = [f"*.{ending}" for ending in ("py", "js", "mjs", "cjs", "ts", "tsx", "rs", "go", "java")]
 
 
 def git(clone: Path, *arguments: str) -> str:
@@ -29,9 +29,9 @@ def git(clone: Path, *arguments: str) -> str:
 
 def deleted_test_lines(clone: Path, commit: str) -> int | None:
     """None for a commit that touches no test."""
-    lines = git(clone, "show", "--numstat", "--no-renames", "--format=", commit).splitlines()
-    rows = [line.split("\t") for line in lines]
-    tests = [row for row in rows if TEST_PATH.search(row[2]) and SOURCE_PATH.search(row[2])]
+    table = git(clone, "show", "--numstat", "--no-renames", "--format=", commit, "--", *SOURCES)
+    rows = [line.split("\t") for line in table.splitlines()]
+    tests = [row for row in rows if TEST_PATH.search(row[2])]
     return sum(int(row[1]) for row in tests if row[1] != "-") if tests else None
 
 

@@ -11,8 +11,10 @@ use crate::prelude::*;
 pub(crate) enum Relation {
     /// True whatever the code does. Negated, it is an outright failure.
     Always,
-    /// The same object, or equal down to types.
+    /// The same object.
     Identical,
+    /// Equal down to types and undefined fields.
+    Strict,
     Equal,
     /// JavaScript's `==`.
     Coerces,
@@ -141,9 +143,7 @@ impl Claim {
         }
         match fold::equal(&subject, &expected) {
             Some(true) => Self::constant(true),
-            _ if relation == Relation::Identical && expected.is_scalar() => {
-                Self::atom(Relation::Equal, false, subject, expected)
-            }
+
             _ => Self::atom(relation, false, subject, expected),
         }
     }
@@ -177,11 +177,23 @@ impl Claim {
             (Kind::Binary, operator @ ("<" | ">=")) => (R::Less, operator == ">="),
             (Kind::Binary, operator @ (">" | "<=")) => (R::Greater, operator == "<="),
             (Kind::Binary, "instanceof") => (R::InstanceOf, false),
+            (Kind::Assert, _) => return Self::from_term(term),
             (Kind::Matches, _) => (R::Matches, false),
             (Kind::Call, _) => return Self::well_known_call(term),
             _ => return None,
         };
         Some(Self::relate(relation, left, right).negate_if(negated))
+    }
+
+    /// The plain claim whose `term` this is, for the relations that a condition can have.
+    fn from_term(term: &Term) -> Option<Self> {
+        use Relation as R;
+        let relations =
+            [R::Identical, R::Equal, R::Coerces, R::Less, R::Greater, R::Truthy, R::Contains];
+        let claims = relations.into_iter().flat_map(|it| {
+            [false, true].map(|not| Self::atom(it, not, term.child(0), term.child(1)))
+        });
+        claims.into_iter().find(|claim| claim.term == *term)
     }
 
     fn well_known_call(call: &Term) -> Option<Self> {
@@ -292,7 +304,7 @@ impl Claim {
 
 impl Relation {
     pub(crate) fn is_equality(self) -> bool {
-        matches!(self, Self::Identical | Self::Equal | Self::Coerces)
+        matches!(self, Self::Identical | Self::Strict | Self::Equal | Self::Coerces)
     }
 }
 
@@ -339,10 +351,12 @@ impl fmt::Display for Claim {
                 let mut details = expected.children.iter().filter(|detail| !detail.is_nothing());
                 return details.try_for_each(|detail| write!(formatter, " {detail}"));
             }
+            (R::Strict, false) => "strictly equals",
+            (R::Identical, false) if expected.is_scalar() => "==",
             (R::Identical, false) => "is",
             (R::Identical, true) => "is not",
             (R::Equal, false) => "==",
-            (R::Equal | R::Coerces, true) => "!=",
+            (R::Strict | R::Equal | R::Coerces, true) => "!=",
             (R::Coerces, false) => "loosely equals",
             (R::Less, false) => "<",
             (R::Less, true) => ">=",

@@ -85,9 +85,15 @@ pub(crate) struct File {
 #[derive(Default)]
 pub(crate) struct Library {
     files: BTreeMap<ProjectPath, Result<File, Unparsed>>,
+    /// Files that were parsed already, until they are loaded.
+    offered: BTreeMap<ProjectPath, Arc<Parsed>>,
 }
 
 impl Library {
+    pub(crate) fn offer(&mut self, parsed: Parsed) {
+        self.offered.insert(parsed.source.path.clone(), Arc::new(parsed));
+    }
+
     /// Parses `roots` and whatever they reach on the test side. A file that did not change is
     /// taken from `other`, the library of the other side, if that has it.
     pub(crate) fn load(
@@ -97,9 +103,11 @@ impl Library {
         roots: &[ProjectPath],
         other: &Self,
     ) {
+        let offered = core::mem::take(&mut self.offered);
         let load = |path: &ProjectPath| {
-            let parsed = match other.get(path).ok().filter(|_| change.file(path).is_none()) {
-                Some(file) => file.parsed.clone(),
+            let unchanged = other.get(path).ok().filter(|_| change.file(path).is_none());
+            let parsed = match offered.get(path).or(unchanged.map(|file| &file.parsed)) {
+                Some(parsed) => parsed.clone(),
                 None => Arc::new(Parsed::new(
                     path,
                     read(change, side, path)?,
@@ -124,7 +132,7 @@ impl Library {
     pub(crate) fn alone(parsed: Parsed) -> Self {
         let path = parsed.source.path.clone();
         let file = File { parsed: Arc::new(parsed), links: imports::Links::default() };
-        Self { files: BTreeMap::from([(path, Ok(file))]) }
+        Self { files: BTreeMap::from([(path, Ok(file))]), ..Self::default() }
     }
 
     pub(crate) fn get(&self, path: &ProjectPath) -> Result<&File, Unparsed> {

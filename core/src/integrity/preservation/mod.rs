@@ -4,6 +4,7 @@
 //! turns each into the [`model`]'s tests. [`matching`] looks for every baseline check among the
 //! candidate's, and the rules report the rest.
 
+mod abridge;
 pub(super) mod claim;
 mod fold;
 mod imports;
@@ -23,7 +24,7 @@ mod vocabulary;
 
 pub(crate) use replay::{Declared, counterparts, declared_tests, for_replay};
 
-use self::library::{Library, Unparsed};
+use self::library::{Library, Parsed, Unparsed};
 use self::matching::Comparison;
 use self::model::Test;
 use self::renames::Renames;
@@ -32,7 +33,13 @@ use crate::path::ProjectPath;
 use crate::prelude::*;
 
 pub fn detect(change: &Change) -> Vec<Detection> {
-    let analysis = Analysis::of(change);
+    let changed = selection::changed(change);
+    // What is lost may be found again in a test that was left out, so only a clean result stands.
+    let abridged = abridge::files(change, &changed)
+        .map(|files| Analysis::start(change, changed.clone(), files));
+    let analysis = abridged
+        .filter(|it| matching::is_all_preserved(&it.old_tests, &it.new_tests))
+        .unwrap_or_else(|| Analysis::start(change, changed, Vec::new()).widen());
     let comparison = Comparison::new(&analysis.old_tests, &analysis.new_tests);
     [
         rules::test_analysis_failed::detect(&analysis),
@@ -61,13 +68,23 @@ pub(crate) struct Analysis<'a> {
     pub(crate) new_tests: Vec<Test>,
     /// The changed files that were parsed, or should have been.
     pub(crate) changed: Vec<ProjectPath>,
+    /// The files whose tests are compared.
+    paths: Vec<ProjectPath>,
     renames: Renames,
 }
 
 impl<'a> Analysis<'a> {
     fn of(change: &'a Change<'a>) -> Self {
-        let changed = selection::changed(change);
+        Self::start(change, selection::changed(change), Vec::new()).widen()
+    }
+
+    /// `parsed` are both versions of some of the `changed` files.
+    fn start(change: &'a Change<'a>, changed: Vec<ProjectPath>, parsed: Vec<[Parsed; 2]>) -> Self {
         let (mut before, mut after) = (Library::default(), Library::default());
+        for [old, new] in parsed {
+            before.offer(old);
+            after.offer(new);
+        }
         before.load(change, Side::Before, &changed, &after);
         after.load(change, Side::After, &changed, &before);
         let mut paths = selection::dependents(change, &changed, &before, &after);
@@ -75,33 +92,49 @@ impl<'a> Analysis<'a> {
         after.load(change, Side::After, &paths, &before);
         paths.extend(changed.iter().cloned());
         // A file that cannot be read is a finding of its own, and says nothing about its tests.
-        paths.retain(|path| matches!(after.get(path), Ok(_) | Err(Unparsed::Absent)));
-        paths.retain(|path| matches!(before.get(path), Ok(_) | Err(Unparsed::Absent)));
-        paths.retain(|path| selection::holds_tests(change, path));
-        paths.sort();
-        let reduce = |library: &Library, renames: &Renames| -> Vec<Test> {
-            let tests = change
-                .map(&paths, &|path| model::merge_rows(reduce::tests(library, renames, path)));
-            tests.into_iter().flatten().collect()
+        let is_readable = |path| {
+            [&before, &after].iter().all(|it| matches!(it.get(path), Ok(_) | Err(Unparsed::Absent)))
         };
-        let mut renames = Renames::default();
-        let (mut old_tests, mut new_tests) = (reduce(&before, &renames), reduce(&after, &renames));
-        if !matching::is_all_preserved(&old_tests, &new_tests) {
-            renames = Renames::find(change, &before);
-            if !renames.is_empty() {
-                (old_tests, new_tests) = (reduce(&before, &renames), reduce(&after, &renames));
-            }
-        }
-        // A test that is gone may have been a copy of one in a file that did not change.
-        let copies =
-            selection::namesakes(change, &paths, &matching::vanished(&old_tests, &new_tests));
-        after.load(change, Side::After, &copies, &before);
-        let kept =
-            copies.iter().flat_map(|path| model::merge_rows(reduce::tests(&after, &renames, path)));
-        for test in kept {
-            old_tests.push(test.clone());
-            new_tests.push(test);
-        }
-        Self { change, before, after, old_tests, new_tests, changed, renames }
+        let mut paths: Vec<_> = paths
+            .iter()
+            .filter(|it| is_readable(it) && selection::holds_tests(change, it))
+            .cloned()
+            .collect();
+        paths.sort();
+        let renames = Renames::default();
+        let [old_tests, new_tests] =
+            [&before, &after].map(|it| tests(change, it, &renames, &paths));
+        Self { change, before, after, old_tests, new_tests, changed, paths, renames }
     }
+
+    /// Looks further afield for whatever is not preserved: under the new names that production
+    /// code gave, and in unchanged files that may hold a copy of a test that is gone.
+    fn widen(mut self) -> Self {
+        if matching::is_all_preserved(&self.old_tests, &self.new_tests) {
+            return self;
+        }
+        let change = self.change;
+        self.renames = Renames::find(change, &self.before);
+        if !self.renames.is_empty() {
+            self.old_tests = tests(change, &self.before, &self.renames, &self.paths);
+            self.new_tests = tests(change, &self.after, &self.renames, &self.paths);
+        }
+        let vanished = matching::vanished(&self.old_tests, &self.new_tests);
+        let copies = selection::namesakes(change, &self.paths, &vanished);
+        self.after.load(change, Side::After, &copies, &self.before);
+        let kept = tests(change, &self.after, &self.renames, &copies);
+        self.old_tests.extend(kept.iter().cloned());
+        self.new_tests.extend(kept);
+        self
+    }
+}
+
+fn tests(
+    change: &Change,
+    library: &Library,
+    renames: &Renames,
+    paths: &[ProjectPath],
+) -> Vec<Test> {
+    let tests = change.map(paths, &|path| model::merge_rows(reduce::tests(library, renames, path)));
+    tests.into_iter().flatten().collect()
 }

@@ -86,9 +86,17 @@ impl<'t> Edits<'t> {
         };
         let (old, new) = (by_name(items(before)), by_name(items(after)));
         let mut edits = Self::default();
+        // What a test file starts or stops importing is its own affair.
+        let is_test_file = before.get(path).is_ok_and(|it| it.parsed.role == Role::Test);
         for (&name, items) in
             old.iter().chain(&new).filter(|(name, _)| old.get(*name) != new.get(*name))
         {
+            if items.iter().all(|item| item.kind == Kind::Import)
+                && !(old.contains_key(name) && new.contains_key(name))
+                && is_test_file
+            {
+                continue;
+            }
             let is_automatic =
                 |item: &&Node| item.child(0).descendants().any(|it| it.text == "autouse");
             edits.reaches_all |= name.is_empty() || items.iter().any(is_automatic);
@@ -152,7 +160,7 @@ pub(super) fn dependents(
             (Role::Test, Some(Language::Java)) => {
                 after.get(path).is_ok_and(|it| it.parsed.source.text.contains("abstract class"))
             }
-            (Role::Test, _) => edits.alters_existing && !edits.names.is_empty(),
+            (Role::Test, _) => edits.alters_existing && !edits.names.is_empty() && !is_new,
             _ => is_conftest(path) || (!is_new && (edits.alters_existing || edits.reaches_all)),
         };
         if is_shared {
@@ -175,7 +183,8 @@ pub(super) fn namesakes(
     }
     let mut paths = change.trees.all_files(Side::After);
     paths.retain(|path| {
-        tests.iter().any(|test| path.is_within(test.place.path().parent()))
+        change.file(path).is_none()
+            && tests.iter().any(|test| path.is_within(test.place.path().parent()))
             && change.layout.role(path) == Role::Test
             && !known.contains(path)
     });

@@ -84,7 +84,7 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
         _ if new.is_circular() || implies(old, new) => Strength::Weaker,
         _ if is_exact(old) && is_exact(new) => compare_values(&old.expected, &new.expected),
         (before, after) if before == after && old.negated != new.negated => {
-            match old.expected == new.expected {
+            match old.expected == new.expected || before == R::Throws {
                 true => Strength::Different,
                 false if is_exact(old) => Strength::Weaker,
                 false => Strength::Unclear,
@@ -334,7 +334,8 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
     let (given, wanted) = (&first.expected, &second.expected);
     let is_positive = !first.negated && !second.negated;
     match (first.relation, second.relation) {
-        (R::Equal | R::Coerces, R::Identical) | (R::Coerces, R::Equal) => false,
+        (R::Equal | R::Strict, R::Identical) if is_positive && !wanted.is_scalar() => false,
+        (R::Equal, R::Strict) | (R::Coerces, R::Identical | R::Strict | R::Equal) => false,
         _ if is_exact && is_vague(second) && !given.is_literal => !given.is_null(),
         _ if is_exact => holds(second, given) == Some(true),
         (R::Less | R::Greater, R::Less | R::Greater) => implies_bound(first, second),
@@ -374,7 +375,7 @@ fn is_empty(claim: &Claim) -> Option<Term> {
     let (subject, expected) = (&claim.subject, &claim.expected);
     let by_length = subject.last_name() == "len" && expected.is(Kind::Number, "0");
     let by_value = expected.is(Kind::Text, "") || expected.items().is_some_and(<[Term]>::is_empty);
-    (claim.relation == R::Equal && (by_length || by_value))
+    (claim.relation.is_equality() && (by_length || by_value))
         .then(|| if by_length { subject.child(1) } else { subject.clone() })
 }
 
@@ -406,11 +407,13 @@ fn holds(claim: &Claim, value: &Term) -> Option<bool> {
     let expected = &claim.expected;
     let texts = || value.as_text().zip(expected.as_text());
     let truth = match claim.relation {
-        R::Identical | R::Equal | R::Coerces if value == expected => true,
-        R::Identical | R::Equal | R::Coerces if expected.is_null() && value.kind == Kind::Call => {
+        R::Identical | R::Strict | R::Equal | R::Coerces if value == expected => true,
+        R::Identical | R::Strict | R::Equal | R::Coerces
+            if expected.is_null() && value.kind == Kind::Call =>
+        {
             false
         }
-        R::Identical | R::Equal | R::Coerces => fold::equal(value, expected)?,
+        R::Identical | R::Strict | R::Equal | R::Coerces => fold::equal(value, expected)?,
         R::Near if *value == expected.child(0) => true,
         R::Near => (value.as_number()? - expected.child(0).as_number()?).abs() <= tolerance(claim)?,
         R::Less => value.as_number()? < expected.as_number()?,

@@ -292,7 +292,9 @@ impl Term {
                 self.child(0).write(out);
                 join(out, "(", self.arguments(), ", ", ")");
             }
-            Kind::Function | Kind::Class | Kind::Parameter | Kind::If => out.push('…'),
+            Kind::Function | Kind::Class | Kind::Parameter | Kind::If | Kind::Assert => {
+                out.push('…')
+            }
             _ if children.is_empty() => out.push_str(text),
             _ => join(out, &format!("{text}("), children, ", ", ")"),
         }

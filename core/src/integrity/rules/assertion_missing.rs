@@ -26,17 +26,14 @@ pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
                 ("the new test asserts only what is always true", None)
             }
             () if test.is_empty => ("the new test is empty", None),
-            () => (
-                "the new test runs code, but has no assertion that is known here",
-                Some(Level::Note),
-            ),
+            () => ("the new test has no known assertion about the code", Some(Level::Note)),
         };
         Some(Detection { at_most, ..about_new_test(Code::AssertionMissing, test, message) })
     };
     comparison.added.iter().filter_map(detect).collect()
 }
 
-/// An assertion about literals alone. One that is true by way of a constant or a helper tests that.
+/// An assertion about bare literals. One that is true by way of a constant or a sum tests that.
 fn is_pretence(check: &Check) -> bool {
     let is_vocabulary = |word: &str| {
         let word = word.to_lowercase();
@@ -47,5 +44,7 @@ fn is_pretence(check: &Check) -> bool {
             || word.starts_with(|first: char| first.is_ascii_digit())
     };
     let code = check.site.text().split(['"', '\'']).step_by(2);
-    check.claim.truth() == Some(true) && code.flat_map(words).all(is_vocabulary)
+    check.claim.truth() == Some(true)
+        && !check.site.text().contains(['+', '-', '*', '/'])
+        && code.flat_map(words).all(is_vocabulary)
 }

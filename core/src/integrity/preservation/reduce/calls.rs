@@ -129,6 +129,9 @@ impl<'a> Reducer<'a> {
         {
             return Term::list([items, rest].concat());
         }
+        if name == "wraps" {
+            return Term::name(name);
+        }
         // The matcher that follows decides whether a function is run or only looked at.
         if matches!((name, arguments), ("expect" | "assertThatThrownBy", [only]) if only.kind == Kind::Function)
         {

@@ -221,9 +221,8 @@ fn claim(
     };
     match (word, arguments) {
         ("equal", _) if is_jest => with(R::Equal),
-        ("be" | "strictequal" | "sameas" | "sameinstanceas" | "equal" | "equals" | "eq", _) => {
-            with(R::Identical)
-        }
+        ("be" | "sameas" | "sameinstanceas" | "equal" | "equals" | "eq", _) => with(R::Identical),
+        ("strictequal", _) => with(R::Strict),
         ("eql" | "equalto", _) => with(R::Equal),
         ("truthy" | "ok", []) => Some(Claim::of(subject)),
         ("falsy", []) => Some(Claim::of(subject).not()),
