@@ -10,7 +10,11 @@ use crate::document::policy::{Check, ReportFormat};
 use crate::prelude::*;
 
 pub(super) fn detect(folder: &Folder, found: &mut Found) {
-    let Some(package) = read(folder) else { return };
+    let Some(package) = read(folder) else {
+        let path = folder.path.join("package.json");
+        let note = || format!("{path} is not a manifest in valid JSON, and was passed over");
+        return found.choices.extend(folder.has("package.json").then(note));
+    };
     let named = package.package_manager.as_deref().and_then(|text| text.split('@').next());
     let manager = match named {
         Some(name @ ("npm" | "pnpm" | "yarn")) => name,

@@ -22,24 +22,10 @@ pub(crate) enum Runner {
 }
 
 /// Programs that go on to start a command named among their arguments.
+#[rustfmt::skip]
 const WRAPPERS: &[&str] = &[
-    "c8",
-    "coverage",
-    "cross-env",
-    "dotenv",
-    "env",
-    "hatch",
-    "node",
-    "npx",
-    "nyc",
-    "pdm",
-    "pipenv",
-    "pnpm",
-    "poetry",
-    "tsx",
-    "uv",
-    "xvfb-run",
-    "yarn",
+    "c8", "coverage", "cross-env", "dotenv", "env", "hatch", "node", "npx", "nyc", "pdm", "pipenv",
+    "pnpm", "poetry", "tsx", "uv", "xvfb-run", "yarn",
 ];
 
 impl Runner {

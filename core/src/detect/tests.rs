@@ -84,6 +84,12 @@ fn subfolders_are_searched_only_when_the_root_has_no_tests() {
 }
 
 #[test]
+fn a_manifest_that_does_not_parse_is_named() {
+    let files: &[(&str, &str)] = &[("package.json", "{,}")];
+    assert!(propose(&files).choices.concat().starts_with("package.json is not"));
+}
+
+#[test]
 fn placeholders_are_not_tests() {
     assert!(scripts(r#""test": "echo \"Error: no test specified\" && exit 1""#).is_empty());
     assert!(checks(&[("Makefile", "test := 1\n.PHONY: test\n")]).is_empty());

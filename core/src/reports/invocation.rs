@@ -173,24 +173,10 @@ fn import_roots(change: &Change, files: &[ProjectPath]) -> BTreeSet<ProjectPath>
 
 /// Old tests need not satisfy new style rules or types, and a canary satisfies none.
 fn only_checks_style(step: &Step) -> bool {
+    #[rustfmt::skip]
     let checkers = [
-        "attw",
-        "biome",
-        "black",
-        "cspell",
-        "flake8",
-        "jshint",
-        "knip",
-        "mypy",
-        "oxlint",
-        "prettier",
-        "publint",
-        "ruff",
-        "semistandard",
-        "standard",
-        "tsd",
-        "typecheck",
-        "xo",
+        "attw", "biome", "black", "cspell", "flake8", "jshint", "knip", "mypy", "oxlint",
+        "prettier", "publint", "ruff", "semistandard", "standard", "tsd", "typecheck", "xo",
     ];
     let is_checker =
         |word: &Word| checkers.contains(&word.program()) || word.program().ends_with("lint");

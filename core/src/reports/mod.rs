@@ -89,56 +89,37 @@ pub fn conclude(
     let subjects: Vec<_> = runs.iter().map(|ran| Subject::new(change, &suite, ran)).collect();
     let ran_now = subjects.iter().flat_map(|subject| subject.tally.that_ran()).collect();
     let inquiry = Inquiry { change, findings, suite: &suite, ran_now, token };
-    let replay_tree = replay::tree(&inquiry);
+    let restored = replay::tree(&inquiry);
     let has_tests = |ran: &Ran| ran.check.required && looks_like_tests(ran.check);
     let any_has_tests = runs.iter().any(has_tests);
     let mut replays = Vec::new();
 
     for (subject, evidence) in subjects.iter().zip(&mut conclusion.checks) {
-        if !subject.ran.check.required {
+        let check = subject.ran.check;
+        if !check.required {
             evidence.set_aside("the check is optional");
-            continue;
-        }
-        if subject.ran.check.report.is_some() && subject.report.is_none() {
+        } else if any_has_tests && !has_tests(subject.ran) {
+            evidence.set_aside("the check is not one of tests");
+        } else if check.report.is_some() && subject.report.is_none() {
             evidence.set_aside("its report does not show a pass");
             replays.push(false);
-            continue;
-        }
-        let census = census::take(&inquiry, subject, bench)?;
-        let mut shared = None;
-        let replay = match () {
-            () if !change.policy.integrity.replay => Step::off().into(),
-            () if any_has_tests && !has_tests(subject.ran) => {
-                Step::needless("it runs no tests").into()
-            }
-            () if replay_tree.is_empty() => Step::needless("no test-side file changed").into(),
-            () => {
-                let replay = replay::run(&inquiry, subject, &replay_tree, bench)?;
-                replays.push(replay.conclusive);
-                conclusion
-                    .replay_output
-                    .extend(replay.output.map(|text| (evidence.check.clone(), text)));
-                shared = replay.canary;
-                replay.finding
-            }
-        };
-        let canary = match shared {
-            Some(shared) => shared,
-            None => canary::run(&inquiry, subject, bench)?,
-        };
-        for (field, found) in [
-            (&mut evidence.census, census),
-            (&mut evidence.replay, replay),
-            (&mut evidence.canary, canary),
-        ] {
-            *field = found.step;
-            conclusion.detections.extend(found.detections);
+        } else {
+            let census = census::take(&inquiry, subject, bench)?;
+            let replay = replay::run(&inquiry, subject, &restored, bench)?;
+            let canary = replay.canary.map_or_else(|| canary::run(&inquiry, subject, bench), Ok)?;
+            replays.push(replay.conclusive);
+            conclusion.replay_output.extend(replay.output.map(|text| (check.id.clone(), text)));
+            (evidence.census, evidence.replay, evidence.canary) =
+                (census.step, replay.found.step, canary.step);
+            let detections = [census.detections, replay.found.detections, canary.detections];
+            conclusion.detections.extend(detections.concat());
         }
     }
     conclusion.replayed = !replays.is_empty() && replays.iter().all(|&conclusive| conclusive);
     Ok(conclusion)
 }
 
+/// Linters and builds are not replayed, unless the policy has nothing else.
 fn looks_like_tests(check: &Check) -> bool {
     let mut words = [&check.id].into_iter().chain(&check.argv);
     check.report.is_some() || words.any(|word| word.contains("test") || word.contains("spec"))

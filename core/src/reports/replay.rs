@@ -65,7 +65,7 @@ fn may_be_declared_in_production(change: &Change, path: &ProjectPath) -> bool {
 }
 
 pub(super) struct Replayed {
-    pub(super) finding: Found,
+    pub(super) found: Found,
     /// Every test ran, and each failure is a detection or was accepted before.
     pub(super) conclusive: bool,
     /// What the failures printed.
@@ -77,7 +77,7 @@ pub(super) struct Replayed {
 impl From<Step> for Replayed {
     fn from(step: Step) -> Self {
         let conclusive = step.state == State::Passed;
-        Self { finding: step.into(), conclusive, output: None, canary: None }
+        Self { found: step.into(), conclusive, output: None, canary: None }
     }
 }
 
@@ -87,6 +87,12 @@ pub(super) fn run(
     tree: &Tree,
     bench: &mut dyn Bench,
 ) -> Result<Replayed> {
+    if !inquiry.change.policy.integrity.replay {
+        return Ok(Step::off().into());
+    }
+    if tree.is_empty() {
+        return Ok(Step::needless("no test-side file changed").into());
+    }
     let replay = Replay { inquiry, subject, tree };
     let canary = Canary::plant(inquiry, subject, tree).ok();
     let planted = canary.as_ref().map_or(tree, |canary| &canary.tree);
@@ -105,7 +111,7 @@ pub(super) fn run(
     let unused = canary
         .as_ref()
         .is_some_and(|canary| fate == Some(Fate::Unheard) && canary.may_be_compiled_elsewhere());
-    let replayed = match replayed.finding.step.state {
+    let replayed = match replayed.found.step.state {
         State::Passed if unused => {
             Step::not_done("the check did not load the restored test files").into()
         }
@@ -318,7 +324,7 @@ impl<'a> Replay<'a> {
         let step = Step::failed("the baseline's tests fail against the new code");
         let report = TestReport { cases: failures.into_iter().map(|(case, _)| case).collect() };
         Ok(Replayed {
-            finding: Found { step, detections },
+            found: Found { step, detections },
             conclusive: is_faithful,
             output: report.describe_failures(),
             canary: None,

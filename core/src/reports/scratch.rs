@@ -23,18 +23,10 @@ pub enum Ignored {
 
 /// `holds` tells whether the entry is a folder with a file of some name in it.
 pub fn treatment(name: &[u8], is_folder: bool, holds: impl Fn(&str) -> bool) -> Ignored {
+    #[rustfmt::skip]
     let installed: [&[u8]; 11] = [
-        b".venv",
-        b"venv",
-        b"vendor",
-        b".yarn",
-        b".bundle",
-        b"bower_components",
-        b"__pypackages__",
-        b".pixi",
-        b".conda",
-        b".eggs",
-        b"Pods",
+        b".venv", b"venv", b"vendor", b".yarn", b".bundle", b"bower_components", b"__pypackages__",
+        b".pixi", b".conda", b".eggs", b"Pods",
     ];
     let built: [&[u8]; 7] =
         [b"build", b"_build", b".build", b"dist", b"out", b".nuxt", b".svelte-kit"];
