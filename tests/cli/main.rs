@@ -7,6 +7,7 @@ mod detection;
 mod gate;
 mod generated;
 mod hosts;
+mod parsers;
 mod preservation;
 mod run_evidence;
 mod sandbox;
