@@ -62,7 +62,7 @@ static SCHEMAS: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
 /// Asserts that one of our documents fits the schema of its kind.
 #[track_caller]
 pub fn validate(document: &Value) {
-    let Some(schema) = document["kind"].as_str().and_then(|kind| SCHEMAS.get(kind)) else { return };
+    let schema = &SCHEMAS[document["kind"].as_str().unwrap()];
     if let Err(error) = jsonschema::validate(schema, document) {
         panic!("{error} at {} in {document:#}", error.instance_path());
     }

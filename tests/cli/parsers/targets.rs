@@ -15,9 +15,11 @@ use ah_core::gate::{pin::Pin, receipt::Receipt, tail};
 use ah_core::hosts::install::{self, Found, Mode};
 use ah_core::hosts::payload::{self, Request};
 use ah_core::hosts::{Action, Host, Route};
-use ah_core::integrity::{Change, ChangeKind, ChangedFile, Layout, Side, Trees, Unread, preservation, runners};
+use ah_core::integrity::{
+    Change, ChangeKind, ChangedFile, Layout, Side, Trees, Unread, preservation, runners,
+};
 use ah_core::path::ProjectPath;
-use ah_core::reports::formats::TestReport;
+use ah_core::reports::TestReport;
 use ah_core::signing::{Envelope, Signers};
 use ah_core::{detect, execution, render};
 
@@ -64,9 +66,15 @@ fn documents(bytes: &[u8]) {
 fn payloads(bytes: &[u8]) {
     let (json, text) = split(bytes);
     for (host, action) in Host::ALL.into_iter().flat_map(|host| Action::ALL.map(|it| (host, it))) {
-        let Ok(Request::Write(writes)) = payload::parse(host, action, json).map(|it| it.request) else { continue };
+        let Ok(Request::Write(writes)) = payload::parse(host, action, json).map(|it| it.request)
+        else {
+            continue;
+        };
         let path = ProjectPath::from_listing(".claude/settings.json");
-        let targets: Vec<_> = writes.iter().map(|write| Target { path: path.clone(), source: path.clone(), edit: &write.edit }).collect();
+        let targets: Vec<_> = writes
+            .iter()
+            .map(|write| Target { path: path.clone(), source: path.clone(), edit: &write.edit })
+            .collect();
         can_write::refusal(&targets, &|_| Some(text.into()), None);
     }
 }
@@ -117,7 +125,8 @@ fn runner_files(bytes: &[u8]) {
 /// A file before and after.
 fn change(path: &str, versions: &[u8]) {
     let checks = [&["npm", "test"][..], &["make", "test"], &["sh", "test.sh"]];
-    let checks = checks.map(|argv| Check::new(argv.concat(), argv.iter().map(|&word| word.into()).collect()));
+    let checks = checks
+        .map(|argv| Check::new(argv.concat(), argv.iter().map(|&word| word.into()).collect()));
     let (policy, trees) = (Policy::with_checks(checks.into()), Project::new(path, versions));
     let (layout, path) = (Layout::new(&policy.integrity), trees.changed.clone());
     let files = [ChangedFile { role: layout.role(&path), path, kind: ChangeKind::Modified }];
@@ -163,6 +172,9 @@ impl detect::Files for Project {
     }
 
     fn names(&self, folder: &ProjectPath) -> Vec<String> {
-        self.files_in(Side::After, folder).iter().map(|path| String::from_utf8_lossy(path.name()).into()).collect()
+        self.files_in(Side::After, folder)
+            .iter()
+            .map(|path| String::from_utf8_lossy(path.name()).into())
+            .collect()
     }
 }
