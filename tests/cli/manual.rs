@@ -1,0 +1,56 @@
+//! The manual says what the product does. `.ci/install` runs the README's slow commands.
+
+use std::fs;
+use std::path::Path;
+
+use crate::sandbox::Sandbox;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(Path::new(ROOT).join(path)).unwrap()
+}
+
+#[test]
+fn the_readmes_refusal_is_real() {
+    let project = Sandbox::repository(&[]);
+    for file in [".agentic/checks.json", "Cargo.toml", "src/lib.rs", "tests/price.rs"] {
+        project.write(file, read(format!("fixtures/example/{file}")));
+    }
+    project.commit();
+    project.ah(&["start"]).exits(0);
+    project.edit(
+        "tests/price.rs",
+        "assert_eq!(total(200, 10), 1800)",
+        "assert!(total(200, 10) >= 1800)",
+    );
+    let refusal = project.ah(&["inspect"]).exits(1).stdout;
+    let (finding, _) = refusal.split_once("\n\n").unwrap();
+    assert!(read("README.md").contains(&format!("$ ah inspect\n{finding}\n```")), "{refusal}");
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let pages =
+        fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|page| page.unwrap().path());
+    for page in pages.chain([Path::new(ROOT).join("README.md")]) {
+        let text = read(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split_once(')'));
+        for (link, _) in links.filter(|(link, _)| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target =
+                if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            let slug = |line: &str| {
+                line.trim_start_matches('#')
+                    .trim()
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(['`', ','], "")
+            };
+            let has_anchor =
+                || read(&target).lines().any(|line| line.starts_with('#') && slug(line) == anchor);
+            assert!(anchor.is_empty() || has_anchor(), "{}: {link}", page.display());
+        }
+    }
+}
