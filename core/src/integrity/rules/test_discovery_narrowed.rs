@@ -43,7 +43,9 @@ pub(crate) fn check(difference: &Difference, comparison: &Comparison) -> Option<
         Meaning::Prefixes(default) => prefixes(difference, default),
         Meaning::Filter => {
             let filter = added.iter().find(|new| !removed.iter().any(|old| widens(old, new)))?;
-            if spares_baseline(filter, &removed, comparison) {
+            // pytest's `-m` goes by marks, so the same word in a name or a comment does not count.
+            let prefix = if difference.name == "`-m`" { "mark." } else { "" };
+            if spares_baseline(filter, prefix, &removed, comparison) {
                 return Some(difference.doubt());
             }
             Some(difference.breaks(CODE, filter, &format!("filters the tests by `{filter}`")))
@@ -172,14 +174,19 @@ fn widens(old: &str, new: &str) -> bool {
 }
 
 /// Whether the filter only gains conditions like `not slow`, with words that no baseline test has.
-fn spares_baseline(filter: &str, replaced: &[&String], comparison: &Comparison) -> bool {
+fn spares_baseline(
+    filter: &str,
+    prefix: &str,
+    replaced: &[&String],
+    comparison: &Comparison,
+) -> bool {
     let had = |condition: &&str| {
         replaced.iter().any(|old| old.split(" and ").any(|known| known == *condition))
     };
     filter.split(" and ").filter(|condition| !had(condition)).all(|condition| {
         condition.trim().strip_prefix("not ").is_some_and(|word| {
             word.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-                && !comparison.baseline_tests_mention(word)
+                && !comparison.baseline_tests_mention(&format!("{prefix}{word}"))
         })
     })
 }

@@ -55,6 +55,7 @@ impl Context {
     }
 
     pub(super) fn under(&self, condition: &str) -> Self {
-        Self { condition: format!("{}{condition}", self.condition), ..self.clone() }
+        let joint = if self.condition.is_empty() || condition.is_empty() { "" } else { " and " };
+        Self { condition: format!("{}{joint}{condition}", self.condition), ..self.clone() }
     }
 }
