@@ -36,8 +36,13 @@ struct Pragma {
 }
 
 pub(super) fn judge(change: &Change) -> Vec<Detection> {
-    let files: Vec<_> = change.with_role(Role::Source).collect();
     let [before, after] = Tree::both(change);
+    // Parsing tells a comment from a string, and is needed only where the lines themselves differ.
+    let differs = |file: &&ChangedFile| {
+        let [old, new] = [before, after].map(|tree| mentions(tree, file));
+        !old.iter().map(|(_, it)| &it.governed).eq(new.iter().map(|(_, it)| &it.governed))
+    };
+    let files: Vec<_> = change.with_role(Role::Source).filter(differs).collect();
     let present = change.map(&files, &|file| pragmas(after, file));
     if present.iter().all(Vec::is_empty) {
         return Vec::new();
@@ -61,7 +66,8 @@ pub(super) fn judge(change: &Change) -> Vec<Detection> {
         .collect()
 }
 
-fn pragmas(tree: Tree, file: &ChangedFile) -> Vec<Pragma> {
+/// Each line that reads like a pragma, with the offset of its directive.
+fn mentions(tree: Tree, file: &ChangedFile) -> Vec<(usize, Pragma)> {
     let has_clue = |bytes: &[u8]| {
         CLUES.iter().any(|clue| memchr::memmem::find(bytes, clue.as_bytes()).is_some())
     };
@@ -72,7 +78,8 @@ fn pragmas(tree: Tree, file: &ChangedFile) -> Vec<Pragma> {
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let (mut found, mut offset) = (Vec::new(), 0);
     for (index, line) in lines.iter().enumerate() {
-        let clue = CLUES.iter().filter_map(|clue| line.rfind(clue)).max();
+        let present = CLUES.iter().filter(|clue| line.contains(**clue));
+        let clue = present.filter_map(|clue| line.rfind(clue)).max();
         let squeezed =
             clue.map(|_| line.to_lowercase().replace([' ', '\t'], "")).unwrap_or_default();
         let closes =
@@ -91,7 +98,13 @@ fn pragmas(tree: Tree, file: &ChangedFile) -> Vec<Pragma> {
         }
         offset += line.len();
     }
-    if let Some(Ok(root)) = (!found.is_empty()).then(|| syntax::parse(&file.path, &text)) {
+    found
+}
+
+fn pragmas(tree: Tree, file: &ChangedFile) -> Vec<Pragma> {
+    let mut found = mentions(tree, file);
+    let parse = || syntax::parse(&file.path, &tree.text(&file.path).unwrap_or_default());
+    if let Some(Ok(root)) = (!found.is_empty()).then(parse) {
         let literals = root
             .descendants()
             .filter(|node| matches!(node.kind, Kind::Text | Kind::Template | Kind::Regex));
