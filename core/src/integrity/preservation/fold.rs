@@ -137,6 +137,9 @@ pub(super) fn length(of: Term) -> Term {
 
 pub(super) fn member(object: Term, name: &str) -> Term {
     let folded = match object.kind {
+        Kind::Name if object.text == "Boolean" && matches!(name, "TRUE" | "FALSE") => {
+            Some(Term::boolean(name == "TRUE"))
+        }
         _ if name == "length" => Some(length(object.clone())),
         _ if object.link == Link::Shared => None,
         Kind::Map if object.text.is_empty() => entry(&object, name),

@@ -6,6 +6,7 @@
 
 mod abridge;
 pub(super) mod claim;
+mod expectations;
 mod fold;
 mod imports;
 pub(super) mod library;
@@ -68,6 +69,8 @@ pub(crate) struct Analysis<'a> {
     pub(crate) new_tests: Vec<Test>,
     /// The changed files that were parsed, or should have been.
     pub(crate) changed: Vec<ProjectPath>,
+    /// Tests that did not change were left out, and nothing else differs in their files.
+    pub(crate) is_abridged: bool,
     /// The files whose tests are compared.
     paths: Vec<ProjectPath>,
     renames: Renames,
@@ -81,6 +84,7 @@ impl<'a> Analysis<'a> {
     /// `parsed` are both versions of some of the `changed` files.
     fn start(change: &'a Change<'a>, changed: Vec<ProjectPath>, parsed: Vec<[Parsed; 2]>) -> Self {
         let (mut before, mut after) = (Library::default(), Library::default());
+        let is_abridged = !parsed.is_empty();
         for [old, new] in parsed {
             before.offer(old);
             after.offer(new);
@@ -104,7 +108,7 @@ impl<'a> Analysis<'a> {
         let renames = Renames::default();
         let [old_tests, new_tests] =
             [&before, &after].map(|it| tests(change, it, &renames, &paths));
-        Self { change, before, after, old_tests, new_tests, changed, paths, renames }
+        Self { change, before, after, old_tests, new_tests, changed, is_abridged, paths, renames }
     }
 
     /// Looks further afield for whatever is not preserved: under the new names that production

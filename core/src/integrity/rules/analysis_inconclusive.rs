@@ -49,7 +49,7 @@ fn unclear_test(fate: &Fate, report: &mut Report) {
     // A test with a sure finding needs no doubtful one: accepting that binds the whole test.
     let Some(doubts) = doubts.collect::<Option<BTreeSet<_>>>() else { return };
     let message = match doubts.first() {
-        Some(Doubt::Merged) => "the test was rewritten with fewer checks",
+        Some(Doubt::Merged) => "the test was rewritten, and seems to check less",
         Some(Doubt::Rewritten) => "the test checks something else, which may or may not be as much",
         Some(Doubt::Conditions) => "the test's assertions run under other conditions",
         Some(Doubt::SetUp) => "the steps that lead to the test's assertions changed",
@@ -117,7 +117,11 @@ fn unclear_file(
         (_, Err(Unparsed::Syntax(_) | Unparsed::TooLarge)) => {
             Some("a file of the tests no longer parses")
         }
-        _ if !is_test_side || with_tests.contains(path) || analysis.before.is_imported(path) => {
+        _ if analysis.is_abridged
+            || !is_test_side
+            || with_tests.contains(path)
+            || analysis.before.is_imported(path) =>
+        {
             None
         }
         _ => Edits::of(path, &analysis.before, &analysis.after)

@@ -177,6 +177,10 @@ impl<'t, 'j> Judge<'t, 'j> {
             {
                 Verdict::StoodIn(step)
             }
+            // A step may be an assertion of an unknown library, or only cleaning up.
+            (Verdict::Guarded(guard), _) if !old.is_assertion() && !guard.is_skip() => {
+                Verdict::Unclear(Doubt::Merged)
+            }
             (verdict, _) => verdict,
         });
         Some(verdict.map(|verdict| Loss { old, new: Some(new), verdict }))

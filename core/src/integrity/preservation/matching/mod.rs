@@ -75,10 +75,10 @@ pub(crate) struct Comparison<'t> {
 impl<'t> Comparison<'t> {
     pub(super) fn new(old: &'t [Test], new: &'t [Test]) -> Self {
         let index = Index::new(old, new);
-        let mut is_taken = vec![false; new.len()];
+        let mut taken = BTreeSet::new();
         let mut fate = |test: &'t Test| {
             let (partners, holders) = index.partners(test);
-            partners.iter().filter_map(|&at| is_taken.get_mut(at).map(|it| *it = true)).count();
+            taken.extend(partners.iter().copied());
             let [partners, holders] = [partners, holders]
                 .map(|it| it.iter().filter_map(|&at| new.get(at)).collect::<Vec<_>>());
             let losses = judge::losses(&index, test, &partners);
@@ -87,9 +87,9 @@ impl<'t> Comparison<'t> {
         let fates = old.iter().map(&mut fate).collect();
         let added = new
             .iter()
-            .zip(is_taken)
-            .filter(|(_, is_taken)| !is_taken)
-            .map(|(test, _)| test)
+            .enumerate()
+            .filter(|(at, _)| !taken.contains(at))
+            .map(|(_, test)| test)
             .collect();
         Self { fates, added }
     }

@@ -111,12 +111,10 @@ impl<'t> Index<'t> {
         let named: Vec<_> = named
             .iter()
             .copied()
-            .filter(|at| missing.is_empty() == holders.contains(at) || holders.contains(at))
+            .filter(|at| !missing.is_empty() || holders.contains(at))
             .collect();
         let partners = match (missing.is_empty(), named.as_slice()) {
-            (true, _) if named.iter().any(|at| holders.contains(at)) => {
-                named.into_iter().filter(|at| holders.contains(at)).collect()
-            }
+            (true, [_, ..]) => named,
             (true, _) => holders.iter().copied().filter(|&at| self.is_newcomer(at)).collect(),
             (false, [only]) => vec![*only],
             (false, _) => {

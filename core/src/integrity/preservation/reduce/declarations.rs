@@ -4,6 +4,7 @@ use super::functions::{Function, function_term};
 use super::scopes::ScopeId;
 use super::trace::Event;
 use super::{Frame, Reducer};
+use crate::integrity::Role;
 use crate::integrity::preservation::imports::submodule;
 use crate::integrity::preservation::library::File;
 use crate::integrity::preservation::model::{Cause, Guard, Place};
@@ -235,9 +236,8 @@ impl<'a> Reducer<'a> {
         if node.child(1).is_absent() {
             // A module with tests of its own is run as a file of its own.
             let path = self.frame.file.links.modules.get(&node.text);
-            let helpers = path.filter(|it| {
-                self.library.get(it).is_ok_and(|it| it.parsed.role != crate::integrity::Role::Test)
-            });
+            let helpers =
+                path.filter(|it| self.library.get(it).is_ok_and(|it| it.parsed.role != Role::Test));
             if let Some(scope) = helpers.and_then(|path| self.load_path(path)) {
                 self.scopes.set(outer, &node.text, namespace(scope));
                 if node.child(0).children.iter().any(|mark| mark.text == "macro_use") {

@@ -5,7 +5,7 @@ use super::{Frame, Reducer};
 use crate::integrity::preservation::fold;
 use crate::integrity::preservation::model::Cause;
 use crate::integrity::preservation::term::{Link, Term, entry, identity};
-use crate::integrity::syntax::{Kind, Language, Node};
+use crate::integrity::syntax::{Kind, Language, Node, words};
 use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
@@ -264,9 +264,7 @@ impl<'a> Reducer<'a> {
     /// A name from a module that is not on the test side.
     pub(super) fn imported(&self, module: &str, name: &str) -> Term {
         let name = self.renames.canonical(name);
-        let home = crate::integrity::syntax::words(module)
-            .filter(|it| !matches!(*it, "js" | "ts" | "index"))
-            .last();
+        let home = words(module).filter(|it| !matches!(*it, "js" | "ts" | "index")).last();
         let is_told = self.language != Language::Rust && self.language != Language::Java;
         let home = home.filter(|_| is_told && !self.renames.was_moved(name));
         let provenance =

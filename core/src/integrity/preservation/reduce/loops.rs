@@ -6,7 +6,7 @@ use crate::integrity::preservation::claim::{Claim, Relation};
 use crate::integrity::preservation::fold;
 use crate::integrity::preservation::model::Cause;
 use crate::integrity::preservation::term::{Link, Term};
-use crate::integrity::syntax::{Kind, Node, Span};
+use crate::integrity::syntax::{Kind, Language, Node, Span};
 use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
@@ -130,7 +130,7 @@ impl<'a> Reducer<'a> {
 
     /// A variable that a loop assigns has another value each time round.
     fn unsettle_assigned(&mut self, body: &'a Node) {
-        let declares = self.language == crate::integrity::syntax::Language::Python;
+        let declares = self.language == Language::Python;
         for node in body.descendants() {
             let assigns = node.kind == Kind::Assign || (declares && node.kind == Kind::Declare);
             if assigns && node.child(0).kind == Kind::Name {

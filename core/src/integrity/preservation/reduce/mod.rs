@@ -6,6 +6,7 @@
 
 mod assertions;
 mod calls;
+mod cases;
 mod collect;
 mod declarations;
 mod expressions;

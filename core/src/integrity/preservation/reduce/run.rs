@@ -1,9 +1,9 @@
 //! Runs one test: its set-up, its fixtures, and its body once for each row.
 
+use super::cases::Case;
 use super::declarations::own_instance;
 use super::functions::{Function, function_term, harness};
 use super::scopes::ScopeId;
-use super::suites::row_arguments;
 use super::trace::{Event, Outcome};
 use super::{Frame, Reducer, Running};
 use crate::integrity::preservation::claim::{Claim, Relation};
@@ -11,15 +11,15 @@ use crate::integrity::preservation::fold;
 use crate::integrity::preservation::model::{Cause, Guard, Place, Test, TestKind};
 use crate::integrity::preservation::term::{Link, Term, option, positional};
 use crate::integrity::preservation::vocabulary::marks::{self, Mark};
-use crate::integrity::syntax::{Kind, Language};
+use crate::integrity::syntax::{Kind, Language, Node};
 use crate::prelude::*;
 
 /// A declared test, with all that surrounds it.
 pub(super) struct Plan {
     pub(super) suites: Vec<String>,
-    name: String,
-    place: Place,
-    owner: ScopeId,
+    pub(super) name: String,
+    pub(super) place: Place,
+    pub(super) owner: ScopeId,
     pub(super) body: Body,
     pub(super) guards: Vec<Guard>,
     pub(super) marks: Vec<(Term, Place)>,
@@ -62,15 +62,6 @@ impl Plan {
             row: None,
         }
     }
-}
-
-/// One run of a test.
-#[derive(Clone, Default)]
-struct Case {
-    /// In order, and then by name.
-    arguments: Vec<Term>,
-    marks: Vec<(Mark, Place)>,
-    row: Option<Term>,
 }
 
 impl<'a> Reducer<'a> {
@@ -116,7 +107,7 @@ impl<'a> Reducer<'a> {
         }
     }
 
-    fn read_marks(&mut self, terms: &[(Term, Place)]) -> Vec<(Mark, Place)> {
+    pub(super) fn read_marks(&mut self, terms: &[(Term, Place)]) -> Vec<(Mark, Place)> {
         let mut all = Vec::new();
         for (term, place) in terms {
             let is_table = matches!(term.last_name(), "parametrize" | "expand" | "fixture")
@@ -127,93 +118,6 @@ impl<'a> Reducer<'a> {
             );
         }
         all
-    }
-
-    /// One case for each combination of the rows of the test's tables.
-    fn cases(&mut self, plan: &Plan, marks: Vec<(Mark, Place)>) -> Vec<Case> {
-        let (mut tables, mut listed) = (Vec::new(), Vec::new());
-        for (mark, _) in &marks {
-            match mark {
-                Mark::Table { names, rows } => tables.push((names.clone(), rows.clone())),
-                Mark::Rows(rows) => listed.extend(rows.iter().cloned()),
-                Mark::RowsFrom(name) => {
-                    let name = format!("{}/0", name.as_ref().unwrap_or(&plan.name));
-                    let source =
-                        self.scopes.find(plan.owner, &name).map_or(Term::name(&name), |(_, it)| it);
-                    tables.push((Vec::new(), self.apply(&source, &[], plan.place.span)));
-                }
-                _ => {}
-            }
-        }
-        tables.extend((!listed.is_empty()).then(|| (Vec::new(), Term::list(listed))));
-        match &plan.body {
-            Body::Callback { rows: Some((rows, _)), .. } => tables.push((Vec::new(), rows.clone())),
-            Body::Function(function) => tables.extend(self.parameter_tables(function, plan.owner)),
-            _ => {}
-        }
-        let mut cases = vec![Case { marks, row: plan.row.clone(), ..Case::default() }];
-        for (names, table) in tables {
-            let any_row = [Term::other("item", [table.clone()])];
-            let rows = table.items().unwrap_or(&any_row);
-            if rows.is_empty() {
-                let skip = (Mark::Guard(Cause::Skip, Claim::constant(false)), plan.place.clone());
-                cases.iter_mut().for_each(|case| case.marks.push(skip.clone()));
-            } else if self.spend(8 * cases.len() * rows.len()) {
-                let pairs: Vec<_> =
-                    cases.iter().flat_map(|case| rows.iter().map(move |row| (case, row))).collect();
-                cases = pairs
-                    .into_iter()
-                    .map(|(case, row)| self.with_row(case, &names, row, plan))
-                    .collect();
-            }
-        }
-        cases
-    }
-
-    /// The tables that a test's parameters bring: `#[values(…)]`, and fixtures with `params`.
-    fn parameter_tables(&mut self, function: &Term, owner: ScopeId) -> Vec<(Vec<String>, Term)> {
-        let Some(function) = self.function(function) else { return Vec::new() };
-        let mut tables = Vec::new();
-        for parameter in &function.node.child(1).children {
-            let name = &parameter.child(0).text;
-            if parameter.text == "values" {
-                let frame = Frame::new(function.file, function.scope);
-                let rows = self.within(frame, |it| it.values(parameter.child(1).arguments()));
-                tables.push((vec![name.clone()], Term::list(rows)));
-            } else if let Some((_, Some(rows))) = self.find_fixture(name, owner) {
-                tables.push((vec![format!("{name}.param")], rows));
-            }
-        }
-        tables
-    }
-
-    fn with_row(&mut self, case: &Case, names: &[String], row: &Term, plan: &Plan) -> Case {
-        let (mut case, mut row) = (case.clone(), row.clone());
-        if row.kind == Kind::Call && row.last_name() == "param" {
-            let own = option(row.arguments(), "marks").unwrap_or(Term::list([]));
-            let own = own.items().map_or(vec![own.clone()], <[Term]>::to_vec);
-            let own: Vec<_> = own.into_iter().map(|mark| (mark, plan.place.clone())).collect();
-            case.marks.extend(self.read_marks(&own));
-            let values = Term::new(Kind::List, "tuple", positional(row.arguments()));
-            row = if names.len() == 1 { values.child(0) } else { values };
-        }
-        match (names, &plan.body) {
-            ([], Body::Callback { rows: Some((_, spreads)), .. }) => {
-                case.arguments = row_arguments(row.clone(), *spreads)
-            }
-            ([], _) if row.is(Kind::Other, "item") => {
-                case.arguments.push(Term::new(Kind::Spread, "*", [row.clone()]))
-            }
-            ([], _) => {
-                case.arguments.extend(row.items().map_or(vec![row.clone()], <[Term]>::to_vec))
-            }
-            ([name], _) => case.arguments.push(Term::new(Kind::Keyword, name, [row.clone()])),
-            _ => case.arguments.extend(names.iter().enumerate().map(|(at, name)| {
-                Term::new(Kind::Keyword, name, [fold::index(row.clone(), Term::number(at as f64))])
-            })),
-        }
-        case.row = Some(case.row.map_or(row.clone(), |outer| Term::list([outer, row])));
-        case
     }
 
     /// Gives how many of the trace's events came before the test's own body.
@@ -316,7 +220,7 @@ impl<'a> Reducer<'a> {
     fn arguments(&mut self, function: &Function<'a>, plan: &Plan, case: &Case) -> Vec<Term> {
         let given = positional(&case.arguments);
         let (mut given, mut count) = (given.iter().peekable(), 0.0);
-        let mut argument = |parameter: &crate::integrity::syntax::Node| {
+        let mut argument = |parameter: &Node| {
             let name = parameter.child(0).text.as_str();
             count += 1.0;
             match (self.language, name) {
@@ -352,13 +256,12 @@ impl<'a> Reducer<'a> {
                     .unwrap_or_else(|| Term::name(name)),
             }
         };
-        let is_supplied =
-            |it: &&crate::integrity::syntax::Node| it.child(1).is_absent() || !it.text.is_empty();
+        let is_supplied = |it: &&Node| it.child(1).is_absent() || !it.text.is_empty();
         function.node.child(1).children.iter().filter(is_supplied).map(&mut argument).collect()
     }
 
     /// The fixture called `name`, with its `params`.
-    fn find_fixture(&self, name: &str, owner: ScopeId) -> Option<(Term, Option<Term>)> {
+    pub(super) fn find_fixture(&self, name: &str, owner: ScopeId) -> Option<(Term, Option<Term>)> {
         let (_, term) = self.scopes.find(owner, name)?;
         let marks = self.function(&term)?.marks;
         marks.iter().flat_map(|(it, _)| marks::read(self.language, it)).find_map(

@@ -1,6 +1,6 @@
 //! Names and their values, with a journal so that a branch or a test can be undone.
 
-use crate::integrity::preservation::model::Guard;
+use crate::integrity::preservation::model::{Guard, Place};
 use crate::integrity::preservation::term::Term;
 use crate::prelude::*;
 
@@ -18,7 +18,7 @@ pub(super) struct Scope {
     pub(super) functions: Vec<usize>,
     /// The classes and modules defined here.
     pub(super) members: Vec<(String, ScopeId)>,
-    pub(super) marks: Vec<(Term, crate::integrity::preservation::model::Place)>,
+    pub(super) marks: Vec<(Term, Place)>,
     /// The base classes that are not on the test side.
     pub(super) bases: Vec<Term>,
     /// The conditions under which it is defined.

@@ -65,7 +65,9 @@ impl<'a> Reducer<'a> {
 
     /// A value that is thrown away was wanted for its effect, or is one of chai's assertions.
     pub(super) fn discard(&mut self, value: &Term, node: &Node) {
-        if !value.has_call || value.link == Link::Asserted {
+        // Where an error is expected, reading a field or an item may be what raises it.
+        let may_act = value.has_call || (self.flow.expects_error && !value.is_literal);
+        if !may_act || value.link == Link::Asserted {
             return;
         }
         let mut value = self.seal(value);

@@ -44,10 +44,10 @@ impl Trace {
         self.events.get(start..).unwrap_or_default()
     }
 
-    /// Puts one more guard on the assertions made since `start`.
+    /// Puts one more guard on the assertions and steps made since `start`.
     pub(super) fn guard_since(&mut self, start: usize, guard: &Guard) {
         for event in self.events.iter_mut().skip(start) {
-            if let Event::Assertion(check) = event {
+            if let Event::Assertion(check) | Event::Step { check, .. } = event {
                 check.guards.push(guard.clone());
             }
         }

@@ -5,7 +5,7 @@ use crate::integrity::preservation::claim::Claim;
 use crate::integrity::preservation::fold;
 use crate::integrity::preservation::model::Cause;
 use crate::integrity::preservation::term::{Term, option, positional};
-use crate::integrity::syntax::{Kind, Language, TEST_CODE};
+use crate::integrity::syntax::{Kind, Language, TEST_CODE, words};
 use crate::prelude::*;
 
 #[derive(Clone)]
@@ -110,9 +110,7 @@ fn python(name: &str, arguments: &[Term]) -> Option<Mark> {
             let names = argument(0, "argnames")?;
             let names = match names.items() {
                 Some(items) => items.iter().map(|name| name.text.clone()).collect(),
-                None => {
-                    crate::integrity::syntax::words(names.as_text()?).map(String::from).collect()
-                }
+                None => words(names.as_text()?).map(String::from).collect(),
             };
             Mark::Table { names, rows: argument(1, "argvalues")? }
         }

@@ -4,7 +4,7 @@ pub(super) mod assertions;
 pub(super) mod chains;
 pub(super) mod marks;
 
-use super::term::Term;
+use super::term::{Link, Term};
 use crate::integrity::syntax::Kind;
 use crate::prelude::*;
 
@@ -45,7 +45,6 @@ pub(super) fn root(mut term: &Term) -> &Term {
 
 /// A call that only prints or labels, and so has no bearing on a test's outcome.
 pub(super) fn is_inert(callee: &Term) -> bool {
-    use super::term::Link;
     let (start, name) = (root(callee), callee.last_name());
     match start.text.as_str() {
         _ if start.link == Link::Harness => {
