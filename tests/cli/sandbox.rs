@@ -137,11 +137,16 @@ impl Ran {
         self
     }
 
-    /// Stdout as one JSON document, checked against its schema.
+    /// Stdout as JSON in a host's own form.
+    #[track_caller]
+    pub fn reply(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {self}"))
+    }
+
+    /// Stdout as one of our documents, checked against its schema.
     #[track_caller]
     pub fn json(&self) -> Value {
-        let document =
-            serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {self}"));
+        let document = self.reply();
         crate::generated::validate(&document);
         document
     }

@@ -11,7 +11,7 @@ fn stop_payload(sandbox: &Sandbox, host: &str, suffix: &str) -> Value {
 
 #[track_caller]
 fn warns(ran: Ran) {
-    let reply = ran.exits(0).json();
+    let reply = ran.exits(0).reply();
     assert!(reply["systemMessage"].as_str().unwrap().contains("unverified"), "{reply}");
     assert_eq!(reply.as_object().unwrap().len(), 1, "{reply}");
 }
@@ -31,7 +31,7 @@ fn only_a_new_conversation_pins_the_baseline_and_every_one_is_told_the_rules() {
     ] {
         let sandbox = project();
         let payload = sandbox.recorded(host, &format!("SessionStart.{source}"));
-        let reply = sandbox.hook(host, "start", &payload).exits(0).json();
+        let reply = sandbox.hook(host, "start", &payload).exits(0).reply();
         assert!(reply["hookSpecificOutput"]["additionalContext"].to_string().contains("ah verify"));
         assert_eq!(sandbox.path(".agentic/local/pin.json").exists(), pins, "{host} {source}");
     }

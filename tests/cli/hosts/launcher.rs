@@ -60,7 +60,7 @@ fn without_a_binary_writes_are_refused_and_stops_are_not() {
         let [write, stop] = events(host);
         fire(&sandbox, host, write, &json!({})).refuses("cargo install");
         for event in ["SessionStart", stop] {
-            let reply = fire(&sandbox, host, event, &json!({})).exits(0).json();
+            let reply = fire(&sandbox, host, event, &json!({})).exits(0).reply();
             assert!(reply["systemMessage"].to_string().contains("Nothing is verified"));
         }
     }
