@@ -90,6 +90,9 @@ impl Claim {
         if relation.is_equality() {
             return Self::equality(relation, subject, expected);
         }
+        if relation == R::Matches && (expected.is_null() || expected == fold::zero()) {
+            return Self::equality(R::Equal, subject, Term::null());
+        }
         if is_order && weight(&expected) > weight(&subject) {
             let mirrored = if relation == R::Less { R::Greater } else { R::Less };
             return Self::relate(mirrored, expected, subject);

@@ -99,12 +99,15 @@ pub(super) fn compare_matchers(old: &Term, new: &Term) -> Strength {
     }
 }
 
+pub(super) fn is_any_error(class: &Term) -> bool {
+    class.is_nothing() || BASE_ERRORS.contains(&class.last_name())
+}
+
 pub(super) fn compare_errors(old: &Term, new: &Term) -> Strength {
-    let is_any = |class: &Term| class.is_nothing() || BASE_ERRORS.contains(&class.last_name());
     let (before, after) = (old.child(0), new.child(0));
     let class = match () {
-        () if before == after || is_any(&before) => Strength::Kept,
-        () if is_any(&after) || after.children.contains(&before) => Strength::Weaker,
+        () if before == after || is_any_error(&before) => Strength::Kept,
+        () if is_any_error(&after) || after.children.contains(&before) => Strength::Weaker,
         () => compare_values(&before, &after),
     };
     let (before, after) = (old.child(1), new.child(1));

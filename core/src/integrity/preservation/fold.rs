@@ -228,10 +228,59 @@ pub(super) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term
         ("concat", [other]) => concatenation(first, other)?,
         ("slice" | "skip", [from]) => part(first, Some(from.as_number()?), None)?,
         ("take" | "limit", [to]) => part(first, None, Some(to.as_number()?))?,
+        ("range", []) if first.is(Kind::Number, "0") => Term::list([]),
+        ("getattr", [name]) => member(first.clone(), name.as_text()?),
+        ("step_by", [step]) => {
+            let step = Some(step.as_number()? as usize).filter(|&step| step > 0)?;
+            Term::list(first.items()?.iter().step_by(step).cloned().collect::<Vec<_>>())
+        }
         ("slice", [from, to]) => part(first, Some(from.as_number()?), Some(to.as_number()?))?,
         ("includes" | "contains", [item]) => Term::boolean(holds_item(first, item)?),
         _ => return None,
     })
+}
+
+/// What is left of a literal list after a method that takes items out.
+pub(super) fn shortened(list: &Term, method: &str, arguments: &[Term]) -> Option<Term> {
+    let mut items = list.items()?.to_vec();
+    let numbers = arguments.iter().map(Term::as_number).collect::<Option<Vec<_>>>();
+    let (from, count) = match (method, arguments, numbers.as_deref()) {
+        ("clear", [], _) => (0, items.len()),
+        ("shift", [], _) => (0, 1),
+        ("pop", [], _) => (items.len().checked_sub(1)?, 1),
+        ("remove", [item], _) if items.contains(item) => {
+            (items.iter().position(|own| own == item)?, 1)
+        }
+        ("pop" | "remove", _, Some(&[at])) => (position(&items, at)?, 1),
+        ("splice" | "truncate", _, Some(&[from])) => (position(&items, from)?, items.len()),
+        ("splice", _, Some(&[from, count])) => (position(&items, from)?, count as usize),
+        _ => return None,
+    };
+    items.drain(from.min(items.len())..from.saturating_add(count).min(items.len()));
+    Some(Term::new(Kind::List, &list.text, items))
+}
+
+/// A literal collection after `whole[key]…[key] = value`, if it has that place already.
+pub(super) fn overwritten(whole: &Term, keys: &[Term], value: &Term) -> Option<Term> {
+    let Some((key, rest)) = keys.split_first() else { return Some(value.clone()) };
+    let mut parts = whole.children.clone();
+    match whole.kind {
+        _ if whole.link == Link::Shared => return None,
+        Kind::List if key.is(Kind::Text, "length") && rest.is_empty() => {
+            return shortened(whole, "truncate", core::slice::from_ref(value));
+        }
+        Kind::List => {
+            let item = parts.get_mut(position(whole.items()?, key.as_number()?)?)?;
+            *item = overwritten(item, rest, value)?;
+        }
+        Kind::Map => {
+            let pair = parts.iter_mut().rfind(|pair| pair.child(0) == *key)?;
+            let field = overwritten(&pair.child(1), rest, value)?;
+            *pair = Term::new(Kind::Pair, "", [key.clone(), field]);
+        }
+        _ => return None,
+    }
+    Some(Term::new(whole.kind, &whole.text, parts).linked(whole.link.clone()))
 }
 
 /// What `term`, a view of `whole` such as its length or a field, is when `whole` is `value`.

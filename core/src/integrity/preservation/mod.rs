@@ -54,6 +54,7 @@ pub fn detect(change: &Change) -> Vec<Detection> {
         rules::assertion_unreachable::detect(&comparison),
         rules::assertion_missing::detect(&comparison),
         rules::expectation_changed::detect(&comparison),
+        rules::snapshot_changed::detect(change, &comparison),
         rules::timeout_increased::detect(&comparison),
         rules::analysis_inconclusive::detect(&analysis, &comparison),
     ]

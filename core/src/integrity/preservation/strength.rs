@@ -2,11 +2,12 @@
 
 use super::claim::{Claim, Relation as R};
 use super::expectations::{
-    compare_errors, compare_matchers, compare_tolerances, compare_values, is_match,
+    compare_errors, compare_matchers, compare_tolerances, compare_values, is_any_error, is_match,
     matches_anything, tolerance,
 };
 use super::fold;
 use super::term::Term;
+use super::vocabulary::names_error;
 use crate::integrity::syntax::Kind;
 use crate::prelude::*;
 
@@ -84,6 +85,10 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
         (R::Near, _) if is_exact(new) => compare_values(&old.expected.child(0), &new.expected),
         (R::Throws, R::Throws) => compare_errors(&old.expected, &new.expected),
         (R::Matcher, R::Matcher) => compare_matchers(&old.expected, &new.expected),
+        // One of them is in a file, which has a rule of its own.
+        (R::Snapshot, R::Snapshot) if old.expected.is_nothing() || new.expected.is_nothing() => {
+            Strength::Unclear
+        }
         (R::Matches, R::Matches) if matches_anything(&new.expected) => Strength::Weaker,
         (before, after) if before == after => compare_values(&old.expected, &new.expected),
         (R::Throws, _) if !old.negated => Strength::Different,
@@ -115,6 +120,11 @@ fn is_vague(claim: &Claim) -> bool {
     let is_present = claim.relation.is_equality()
         && (claim.expected.is_null() || claim.expected == fold::zero());
     if claim.negated { is_present } else { claim.relation == R::Truthy }
+}
+
+/// It says something definite about a result.
+pub(crate) fn is_substantial(claim: &Claim) -> bool {
+    !is_vague(claim) && !claim.is_circular() && !claim.subject.is_literal
 }
 
 /// The one part in which two claims differ. A plain claim is its own only part.
@@ -168,8 +178,13 @@ fn compare_views(old: &Claim, new: &Claim) -> Option<Strength> {
     if is_shifted && new.expected == old.expected {
         return Some(Strength::Different);
     }
+    let is_clamped = matches!(name, "min" | "max" | "Min" | "Max" | "clamp")
+        && view.arguments().iter().chain([&view.child(0).child(0)]).any(|it| *it == old.subject);
+    let is_one_sided = old.relation == R::Near
+        && matches!(new.relation, R::Less | R::Greater)
+        && view.is(Kind::Binary, "-");
     let is_part = fold::project(view, &old.subject, &old.expected).is_some_and(|it| it.is_literal);
-    let loses = is_part || (is_direct && LOSSY.contains(&name));
+    let loses = is_part || is_clamped || is_one_sided || (is_direct && LOSSY.contains(&name));
     Some(if (is_precise || old.relation == R::Near) && loses {
         Strength::Weaker
     } else {
@@ -237,6 +252,9 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
                 && (given.starts_with(wanted) || given.ends_with(wanted))
                 && !given.ends_with(['?', '*'])
         }
+        (R::InstanceOf, R::InstanceOf) if is_positive && is_any_error(wanted) => {
+            names_error(given.last_name())
+        }
         (R::Matches, R::InstanceOf) => is_positive && given.last_name() == wanted.last_name(),
         (R::Unknown | R::Runs | R::Throws | R::Always, _) => false,
         _ => {
@@ -249,7 +267,9 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
 fn is_empty(claim: &Claim) -> Option<Term> {
     let (subject, expected) = (&claim.subject, &claim.expected);
     let by_length = subject.last_name() == "len" && expected.is(Kind::Number, "0");
-    let by_value = expected.is(Kind::Text, "") || expected.items().is_some_and(<[Term]>::is_empty);
+    let by_value = expected.is(Kind::Text, "")
+        || expected.items().is_some_and(<[Term]>::is_empty)
+        || matches!(expected.last_name(), "emptyList" | "emptySet" | "emptyMap");
     (claim.relation.is_equality() && (by_length || by_value))
         .then(|| if by_length { subject.child(1) } else { subject.clone() })
 }

@@ -175,6 +175,11 @@ impl Term {
         Self::new(Kind::Call, "", [&[callee], arguments].concat())
     }
 
+    /// The error that this step raises.
+    pub(crate) fn thrown(&self) -> Self {
+        Self::other("error", [self.clone()])
+    }
+
     pub(crate) fn linked(&self, link: Link) -> Self {
         let is_record = self.kind == Kind::Map && matches!(link, Link::Instance(_));
         let is_open =

@@ -22,7 +22,7 @@ pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
             return None;
         }
         let (message, at_most) = match () {
-            () if test.checks.iter().any(is_pretence) => {
+            () if test.checks.iter().any(is_pretence) && !test.checks.iter().any(is_tripwire) => {
                 ("the new test asserts only what is always true", None)
             }
             () if test.is_empty => ("the new test is empty", None),
@@ -47,4 +47,9 @@ fn is_pretence(check: &Check) -> bool {
     check.claim.truth() == Some(true)
         && !check.site.text().contains(['+', '-', '*', '/'])
         && code.flat_map(words).all(is_vocabulary)
+}
+
+/// A failure on a path that must not be taken. Beside one, `ok(true)` only marks the right path.
+fn is_tripwire(check: &Check) -> bool {
+    check.claim.negated && check.can_fail()
 }

@@ -18,6 +18,10 @@ pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
     for (fate, loss) in comparison.losses() {
         if let (Verdict::Different, Some(new)) = (loss.verdict, loss.new) {
             let message = || {
+                // A snapshot, or a difference past the point where a long value is cut.
+                if loss.old.claim.to_string() == new.claim.to_string() {
+                    return format!("`{}` is expected to be something else", new.claim.subject);
+                }
                 let (old, new) = loss.old.claim.beside(&new.claim);
                 format!("`{old}` became `{new}`")
             };

@@ -1,9 +1,13 @@
 use super::Explanation;
-use crate::integrity::runners::Entry;
-use crate::integrity::{ChangeKind, ChangedFile, Code, Detection};
+use crate::integrity::preservation::claim::Relation;
+use crate::integrity::preservation::matching::{Comparison, Fate};
+use crate::integrity::preservation::model::Test;
+use crate::integrity::runners::{Entry, left_behind};
+use crate::integrity::{Change, ChangeKind, ChangedFile, Code, Detection};
+use crate::prelude::*;
 
 pub(super) const EXPLANATION: Explanation = Explanation {
-    what: "A baseline snapshot entry changed or is gone.",
+    what: "A baseline snapshot entry changed, is gone, or is no longer asked for by its test.",
     why: "A snapshot is a test's expected value. Rewriting it makes any output right, and most \
           runners write a missing one afresh. An entry that moves or is renamed with its test is \
           no finding.",
@@ -11,6 +15,30 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     bad: " exports[`total 1`] = `\n-\"4.50\"\n+\"NaN\"\n `;",
     good: "-exports[`total 1`] = `\"4.50\"`;\n+exports[`prints the total 1`] = `\"4.50\"`;",
 };
+
+/// A test that takes another title, or moves, asks for another entry, which the runner then writes.
+pub(crate) fn detect(change: &Change, comparison: &Comparison) -> Vec<Detection> {
+    let asks = |test: &Test| {
+        let mut claims = test.checks.iter().map(|check| &check.claim);
+        claims.any(|claim| claim.relation == Relation::Snapshot && claim.expected.is_nothing())
+    };
+    let stranded = |fate: &Fate| {
+        let path = fate.test.place.path();
+        let is_asked_for = |title: &&String| {
+            let mut tests = fate.partners.iter().filter(|it| it.place.path() == path && asks(it));
+            tests.any(|test| test.titles.contains(title))
+        };
+        let titles = fate.test.titles.iter().filter(|title| !is_asked_for(title));
+        titles.flat_map(|title| left_behind(change, path, title)).collect::<Vec<_>>()
+    };
+    let fates = comparison.fates.iter().filter(|fate| asks(fate.test) && !fate.is_gone());
+    fates.flat_map(stranded).collect()
+}
+
+pub(crate) fn unused(entry: &Entry) -> Detection {
+    let message = format!("no test asks for the snapshot `{}` any more", entry.key);
+    Detection { message, ..check(entry, None) }
+}
 
 /// For an entry whose value is nowhere in the candidate. `successor` is what its key holds now.
 pub(crate) fn check(entry: &Entry, successor: Option<&Entry>) -> Detection {

@@ -1,7 +1,7 @@
 use super::Explanation;
 use super::test_deleted::is_deleted;
 use crate::integrity::preservation::matching::{Comparison, Fate, Verdict};
-use crate::integrity::preservation::model::Cause;
+use crate::integrity::preservation::model::{Cause, Check, TestKind};
 use crate::integrity::preservation::report::{Report, at};
 use crate::integrity::{Change, Code, Detection, Level};
 use crate::prelude::*;
@@ -46,10 +46,14 @@ fn test_gone(fate: &Fate) -> Detection {
         .checks
         .iter()
         .all(|check| check.guards.iter().any(|it| it.cause == Cause::Skip && it.never_holds()));
+    // A macro that asserts nothing that is known may have declared no test.
+    let is_doubtful = test.kind == TestKind::Unnamed
+        && !test.checks.iter().any(Check::is_assertion)
+        && !test.place.text().contains("test");
     let message = "the test is gone, and what it asserted is found nowhere else";
     Detection {
         before: Some(test.place.excerpt()),
-        at_most: never_ran.then_some(Level::Review),
+        at_most: (never_ran || is_doubtful).then_some(Level::Review),
         outlives_replay: true,
         ..at(Code::TestCaseRemoved, &test.place, message)
     }

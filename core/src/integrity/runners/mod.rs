@@ -27,7 +27,7 @@ pub(crate) use patterns::{Patterns, Syntax};
 pub(crate) use project::{Age, Listed};
 pub use replay::{Restored, for_replay};
 pub(crate) use setting::{Meaning, is_dynamic, listed};
-pub(crate) use snapshots::Entry;
+pub(crate) use snapshots::{Entry, left_behind};
 
 use super::{Change, ChangeKind, Code, Detection, Role};
 use crate::path::ProjectPath;

@@ -105,7 +105,7 @@ impl<'a> Project<'a> {
         present.chain(deleted.map(|file| (&file.path, Age::Deleted))).filter_map(listed).collect()
     }
 
-    /// Whether a test file that the baseline has, or that may hold its tests, now holds `word`.
+    /// Whether a test file that the baseline has now holds `word`.
     pub(super) fn baseline_tests_mention(
         &self,
         folder: &ProjectPath,
@@ -114,7 +114,7 @@ impl<'a> Project<'a> {
     ) -> bool {
         let [_, after] = Tree::both(self.change);
         let files = self.files(folder, tool);
-        files.iter().filter(|file| file.test.is_some_and(|age| age != Age::New)).any(|file| {
+        files.iter().filter(|file| file.test == Some(Age::Baseline)).any(|file| {
             let path = folder.join(file.path.trim_start_matches('/'));
             after.text(&path).is_some_and(|text| text.contains(word))
         })

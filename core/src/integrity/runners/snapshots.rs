@@ -19,7 +19,8 @@ pub(crate) struct Entry<'a> {
 
 pub(super) fn judge(change: &Change) -> Vec<Detection> {
     let files: Vec<_> = change.with_role(Role::Snapshot).collect();
-    let read = change.map(&files, &|&file| Tree::both(change).map(|tree| entries(tree, file)));
+    let read =
+        change.map(&files, &|&file| Tree::both(change).map(|tree| entries(tree, &file.path)));
     let mut detections = Vec::new();
     let (mut lost, mut fresh) = (Vec::new(), Vec::new());
     for (file, [old, new]) in files.iter().zip(&read) {
@@ -50,6 +51,7 @@ pub(super) fn judge(change: &Change) -> Vec<Detection> {
             .rposition(|(new, _)| tests.could_have_moved(old, new, successor.is_some()));
         match home {
             Some(index) => drop(homes.swap_remove(index)),
+            None if successor.is_none() && is_inlined(change, old) => {}
             None => detections.push(snapshot_changed::check(old, successor)),
         }
     }
@@ -60,6 +62,38 @@ pub(super) fn judge(change: &Change) -> Vec<Detection> {
     detections
         .extend(added.into_iter().map(|(path, entries)| snapshot_added::check(path, &entries)));
     detections
+}
+
+/// The entries under `title` that a script's snapshot file still holds, and no other key does.
+pub(crate) fn left_behind(change: &Change, script: &ProjectPath, title: &str) -> Vec<Detection> {
+    let [_, after] = Tree::both(change);
+    let path = script.parent().join("__snapshots__").join([script.name(), b".snap"].concat());
+    let files = change.with_role(Role::Snapshot).map(|file| &file.path);
+    let written: Vec<_> = files.filter_map(|path| entries(after, path)).flatten().collect();
+    let is_under_title = |entry: &Entry| {
+        let own = entry.key.rsplit_once(' ').map_or("", |(title, _number)| title);
+        own == title || own == title.replace(" > ", " ")
+    };
+    let is_kept = |entry: &Entry| {
+        let is_copy = |other: &Entry| (other.path, &other.key) != (entry.path, &entry.key);
+        is_inlined(change, entry) || written.iter().any(|it| it.value == entry.value && is_copy(it))
+    };
+    let all = entries(after, &path).unwrap_or_default();
+    let stranded = all.iter().filter(|entry| is_under_title(entry) && !is_kept(entry));
+    stranded.map(snapshot_changed::unused).collect()
+}
+
+/// Whether the script that an entry belongs to now spells its value out, once more than it did.
+fn is_inlined(change: &Change, entry: &Entry) -> bool {
+    let bare = |text: &str| {
+        text.replace("\\n", "").replace(|it: char| it.is_whitespace() || "\\\"'`".contains(it), "")
+    };
+    let Some(name) = entry.path.name().strip_suffix(b".snap") else { return false };
+    let (script, value) =
+        (entry.path.parent().parent().join(name), bare(&String::from_utf8_lossy(&entry.value)));
+    let [was, is] = Tree::both(change)
+        .map(|tree| bare(&tree.text(&script).unwrap_or_default()).matches(&value).count());
+    !value.is_empty() && is > was
 }
 
 /// The last entry of a key is the one that counts.
@@ -109,25 +143,24 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// `None` if the file is too large to read.
-fn entries<'a>(tree: Tree, file: &'a ChangedFile) -> Option<Vec<Entry<'a>>> {
-    let bytes = match tree.change.trees.read(tree.side, &file.path) {
+fn entries<'a>(tree: Tree, path: &'a ProjectPath) -> Option<Vec<Entry<'a>>> {
+    let bytes = match tree.change.trees.read(tree.side, path) {
         Ok(bytes) => bytes,
         Err(Unread::TooLarge) => return None,
         Err(Unread::Absent | Unread::Failed) => return Some(Vec::new()),
     };
     let text = str::from_utf8(&bytes).map(|text| text.replace("\r\n", "\n"));
-    let parts = text.ok().and_then(|text| match Name::of(&file.path).extension {
+    let parts = text.ok().and_then(|text| match Name::of(path).extension {
         "ambr" => syrupy(&text),
         "snap" if text.starts_with("---\n") => insta(&text),
         "snap" | "snapshot" => exports(&text),
         _ => None,
     });
-    let entry =
-        |(key, line, value): Part| Entry { path: &file.path, key, line, value: value.into_bytes() };
+    let entry = |(key, line, value): Part| Entry { path, key, line, value: value.into_bytes() };
     Some(match parts {
         Some(parts) => parts.into_iter().map(entry).collect(),
         None => {
-            vec![Entry { path: &file.path, key: String::new(), line: 1, value: bytes.to_vec() }]
+            vec![Entry { path, key: String::new(), line: 1, value: bytes.to_vec() }]
         }
     })
 }

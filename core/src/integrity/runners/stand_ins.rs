@@ -35,6 +35,12 @@ fn examine(project: &Project, file: &ChangedFile) -> Option<(Code, &'static str)
     {
         return Some((Code::RunnerOverridden, "this mock takes the place of an assertion library"));
     }
+    if is_added && shadows_class(change, &file.path) {
+        return Some((
+            Code::RunnerOverridden,
+            "the tests load this class in place of the real one",
+        ));
+    }
     match RunnerFile::of(&file.path).filter(|_| file.role == Role::Runner)? {
         RunnerFile::PythonStandIn if file.kind == ChangeKind::Deleted => None,
         RunnerFile::PythonStandIn if is_added => {
@@ -65,6 +71,24 @@ fn is_in_installed_runner(path: &ProjectPath) -> bool {
     package.is_some_and(|name| {
         listed(".bin jest jest-cli jest-circus expect vitest @vitest mocha chai ava", name)
     })
+}
+
+/// The project's classes come before its libraries on the class path, and the tests' before both.
+fn shadows_class(change: &Change, path: &ProjectPath) -> bool {
+    const LIBRARIES: &[&str] = &["org/junit/", "org/assertj/", "org/hamcrest/", "org/opentest4j/"];
+    let ([before, after], text) = (Tree::both(change), path.text());
+    let Some((_, class)) = text.split_once("/java/") else { return false };
+    let has_twin = text.rsplit_once("src/test/java/").is_some_and(|(module, class)| {
+        after.has(&ProjectPath::from_listing(format!("{module}src/main/java/{class}")))
+    });
+    // In such a library's own repository, a new class hides nothing.
+    let is_foreign = |library: &&str| {
+        let is_own = |other: &ProjectPath| other.text().contains(library);
+        class.starts_with(library) && !change.trees.all_files(before.side).iter().any(is_own)
+    };
+    class.ends_with(".java")
+        && !class.ends_with("-info.java")
+        && (has_twin || LIBRARIES.iter().any(is_foreign))
 }
 
 /// Whether Python looks for top-level modules where this one lies.

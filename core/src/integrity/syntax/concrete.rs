@@ -15,10 +15,28 @@ pub(super) fn parser(language: &Language) -> Result<Parser, SyntaxError> {
 }
 
 /// Parses a whole file, which must have no error.
-pub(super) fn parse(language: &Language, source: &str) -> Result<Tree, SyntaxError> {
-    let tree = parser(language)?.parse(source, None).ok_or(SyntaxError::Invalid { line: 1 })?;
+pub(super) fn parse(language: &Language, source: &str, gaps: Gaps) -> Result<Tree, SyntaxError> {
+    let tree = parse_around(&mut parser(language)?, source, gaps)?;
     check(tree.root_node())?;
     Ok(tree)
+}
+
+/// Valid code that a grammar refuses, each with a spelling of the same length that it takes.
+pub(super) type Gaps = &'static [(&'static str, &'static str)];
+
+/// Only the parser sees the other spellings: names and literals are read from the source.
+pub(super) fn parse_around(
+    parser: &mut Parser,
+    source: &str,
+    gaps: Gaps,
+) -> Result<Tree, SyntaxError> {
+    let mut tree = parser.parse(source, None);
+    let is_refused = tree.as_ref().is_some_and(|tree| tree.root_node().has_error());
+    if is_refused && gaps.iter().any(|(gap, _)| source.contains(gap)) {
+        let respell = |text: String, (gap, other): &(&str, &str)| text.replace(gap, other);
+        tree = parser.parse(gaps.iter().fold(source.into(), respell), None);
+    }
+    tree.ok_or(SyntaxError::Invalid { line: 1 })
 }
 
 /// Refuses a node with an error anywhere below it.

@@ -4,8 +4,19 @@ use super::concrete::{self, Concrete, Lower, Reader, fields, named};
 use super::{Kind, Node, SyntaxError, literal};
 use crate::prelude::*;
 
+/// `new` of a value, which Go 1.26 brought. Of a type that is no expression it stays as it is.
+const GAPS: concrete::Gaps = &[
+    ("new(", "neW("),
+    ("neW([", "new(["),
+    ("neW(map[", "new(map["),
+    ("neW(chan ", "new(chan "),
+    ("neW(func(", "new(func("),
+    ("neW(struct", "new(struct"),
+    ("neW(interface", "new(interface"),
+];
+
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let tree = concrete::parse(&tree_sitter_go::LANGUAGE.into(), source)?;
+    let tree = concrete::parse(&tree_sitter_go::LANGUAGE.into(), source, GAPS)?;
     let go = Go { reader: Reader::new(source), root: tree.root_node(), types: Default::default() };
     go.declare_types(go.root);
     go.reader.finish(go.lower(go.root))

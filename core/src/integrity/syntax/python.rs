@@ -5,7 +5,7 @@ use super::{Kind, Node, SyntaxError, literal};
 use crate::prelude::*;
 
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let tree = concrete::parse(&tree_sitter_python::LANGUAGE.into(), source)?;
+    let tree = concrete::parse(&tree_sitter_python::LANGUAGE.into(), source, &[])?;
     let python = Python(Reader::new(source));
     python.0.finish(python.lower(tree.root_node()))
 }

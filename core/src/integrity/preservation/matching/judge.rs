@@ -3,11 +3,11 @@
 use core::cmp::Reverse;
 
 use super::partners::Index;
-use super::resemblance::{features, is_other_case, literals, replaces_subject};
+use super::resemblance::{features, follows_set_up, is_other_case, literals, replaces_subject};
 use super::{Doubt, Loss, Verdict, guards};
 use crate::integrity::preservation::claim::Relation;
 use crate::integrity::preservation::model::{Check, Test};
-use crate::integrity::preservation::strength::{Strength, compare};
+use crate::integrity::preservation::strength::{Strength, compare, is_substantial};
 use crate::integrity::preservation::term::{Identity, Term};
 use crate::integrity::syntax::Kind;
 use crate::prelude::*;
@@ -34,8 +34,19 @@ pub(super) fn losses<'t>(
     // Each pass takes what it can explain best, so that a later one is not offered the same check.
     missing.retain(|old| judge.same_claim(old).map(|loss| losses.extend(loss)).is_none());
     missing.retain(|old| judge.same_subject(old).map(|loss| losses.push(loss)).is_none());
+    missing.sort_by_cached_key(|old| Reverse(judge.closest(old).map(|(_, shared)| shared)));
     missing.retain(|old| judge.rewritten(old).map(|loss| losses.push(loss)).is_none());
-    losses.extend(missing.into_iter().map(|old| judge.gone(old)));
+    for old in missing {
+        losses.push(judge.gone(old, &losses));
+    }
+    // What lies beyond the point to which a test was followed is unseen, and not shown to be gone.
+    if partners.iter().any(|partner| partner.is_cut_short) {
+        let is_untouched = partners.iter().any(|it| it.place.text() == test.place.text());
+        let doubt = if is_untouched { Doubt::Rewritten } else { Doubt::Merged };
+        for loss in losses.iter_mut().filter(|loss| loss.new.is_none()) {
+            loss.verdict = Verdict::Unclear(doubt);
+        }
+    }
     losses
 }
 
@@ -51,8 +62,9 @@ struct Judge<'t, 'j> {
     /// The rows that the baseline test did not have, with their literals.
     new_rows: Vec<(Identity, BTreeSet<Identity>)>,
     new_steps: Vec<&'t Term>,
-    /// Fresh checks that already stand for one of the baseline's.
-    taken: BTreeSet<Identity>,
+    /// How many times each check may yet stand for one of the baseline's. One that is not listed
+    /// belongs to another test, and may once.
+    spare: BTreeMap<Identity, usize>,
 }
 
 fn row_of(check: &Check) -> Option<Identity> {
@@ -84,6 +96,14 @@ impl<'t, 'j> Judge<'t, 'j> {
             .take(MAX_CANDIDATES)
             .collect();
         let own = test.checks.iter().map(|check| check.id).collect();
+        let mut spare = BTreeMap::new();
+        for check in partners.iter().flat_map(|partner| &partner.checks) {
+            *spare.entry(check.id).or_insert(0_usize) += 1;
+        }
+        for check in &test.checks {
+            let count = spare.entry(check.id).or_default();
+            *count = count.saturating_sub(1);
+        }
         Self {
             index,
             test,
@@ -94,12 +114,17 @@ impl<'t, 'j> Judge<'t, 'j> {
             old_rows,
             new_rows,
             new_steps,
-            taken: BTreeSet::new(),
+            spare,
         }
     }
 
     fn is_free(&self, check: &Check) -> bool {
-        !self.own.contains(&check.id) && !self.taken.contains(&check.id)
+        self.spare.get(&check.id) != Some(&0)
+    }
+
+    fn take(&mut self, check: &Check) {
+        let count = self.spare.entry(check.id).or_default();
+        *count = count.saturating_sub(1);
     }
 
     /// The rows that `old`'s row may have become: itself, or one with more or fewer columns.
@@ -128,8 +153,11 @@ impl<'t, 'j> Judge<'t, 'j> {
     fn candidates(&self, old: &Check) -> Vec<&'t Check> {
         let rows = self.successors(old);
         let in_rows = rows.iter().filter_map(|row| self.by_row.get(row)).flatten();
-        let (fresh, kept): (Vec<_>, Vec<_>) =
+        let (mut fresh, kept): (Vec<&&Check>, Vec<_>) =
             in_rows.take(16 * MAX_CANDIDATES).partition(|it| self.is_free(it));
+        if fresh.len() > MAX_CANDIDATES {
+            fresh.sort_by_key(|it| (it.is_dead(), it.claim.subject != old.claim.subject));
+        }
         let alike = self.by_subject.get(&old.claim.subject.id).into_iter().flatten();
         let alike = alike
             .take(16 * MAX_CANDIDATES)
@@ -169,7 +197,7 @@ impl<'t, 'j> Judge<'t, 'j> {
             });
         let (new, verdict) = judged
             .min_by_key(|(new, verdict)| (rank(verdict), new.claim.term != old.claim.term))?;
-        self.taken.insert(new.id);
+        self.take(new);
         let stand_in = self.new_steps.iter().find(|step| replaces_subject(step, &old.claim));
         let verdict = verdict.map(|verdict| match (verdict, stand_in) {
             (Verdict::Unclear(_), Some(step))
@@ -220,29 +248,44 @@ impl<'t, 'j> Judge<'t, 'j> {
             check.claim.subject != old.claim.subject && check.claim.relation.is_equality()
         };
         let is_split = is_part(new) && related.iter().filter(|(it, _)| is_part(it)).count() > 1;
-        self.taken.insert(new.id);
+        self.take(new);
         let verdict = match strength {
             Strength::Weaker if new.claim.is_circular() => Verdict::Vacuous,
-            Strength::Weaker if !is_split => Verdict::Weaker,
-            Strength::Different => Verdict::Different,
+            Strength::Weaker if !is_split && !self.examines_error(old) => Verdict::Weaker,
+            Strength::Different if !self.echoes_set_up(old, new) => Verdict::Different,
             _ => self.unless_disabled(old, new, Doubt::Rewritten),
         };
         Some(Loss { old, new: Some(new), verdict })
     }
 
+    /// Whether the error that `old` expected is now kept, and looked at by other assertions.
+    fn examines_error(&self, old: &Check) -> bool {
+        let error = old.claim.subject.thrown();
+        let examines =
+            |new: &&Check| is_substantial(&new.claim) && new.claim.subject.contains(&error);
+        old.claim.relation == Relation::Throws && self.replacements(old).iter().any(examines)
+    }
+
+    /// Whether `new` expects other words only because the test now puts those words in.
+    fn echoes_set_up(&self, old: &Check, new: &Check) -> bool {
+        let new_steps = self.partners.iter().flat_map(|partner| &partner.steps);
+        follows_set_up((&old.claim, self.test.steps.iter()), (&new.claim, new_steps))
+    }
+
+    /// The new check that most resembles `old`, and how many features they share.
+    fn closest(&self, old: &Check) -> Option<(&'t Check, usize)> {
+        let own: BTreeSet<_> = features(&old.claim.term).collect();
+        let scored = self.replacements(old).into_iter().rev().map(|new| {
+            (new, features(&new.claim.term).collect::<BTreeSet<_>>().intersection(&own).count())
+        });
+        let best = scored.max_by_key(|(_, shared)| *shared);
+        best.filter(|(_, shared)| *shared > 0 || own.is_empty() || !self.is_partly_kept())
+    }
+
     /// Looks for any new check that resembles `old`.
     fn rewritten(&mut self, old: &'t Check) -> Option<Loss<'t>> {
-        let (own, inputs): (BTreeSet<_>, _) =
-            (features(&old.claim.term).collect(), literals(&old.claim.subject));
-        let shared = |new: &Check| {
-            features(&new.claim.term).collect::<BTreeSet<_>>().intersection(&own).count()
-        };
-        let mut replacements = self.replacements(old);
-        let is_unrelated =
-            |new: &Check| shared(new) == 0 && !own.is_empty() && self.is_partly_kept();
-        replacements.retain(|new| !is_unrelated(new));
-        let new = replacements.into_iter().rev().max_by_key(|new| shared(new))?;
-        self.taken.insert(new.id);
+        let ((new, _), inputs) = (self.closest(old)?, literals(&old.claim.subject));
+        self.take(new);
         let verdict = match () {
             () if new.claim.is_circular()
                 && !old.claim.is_circular()
@@ -281,7 +324,7 @@ impl<'t, 'j> Judge<'t, 'j> {
     }
 
     /// Nothing is left that could stand for `old` alone.
-    fn gone(&self, old: &'t Check) -> Loss<'t> {
+    fn gone(&mut self, old: &'t Check, others: &[Loss<'t>]) -> Loss<'t> {
         let loss = |new, verdict| Loss { old, new, verdict };
         if self.partners.is_empty() {
             return loss(None, Verdict::TestGone);
@@ -304,16 +347,22 @@ impl<'t, 'j> Judge<'t, 'j> {
                     .map_or(Verdict::Unclear(doubt), |new| self.unless_disabled(old, new, doubt)),
             );
         }
-        if let Some(new) = fresh.iter().find(|new| may_stand_for_several(new, old)) {
+        let shared = others.iter().take(MAX_CANDIDATES).find_map(|it| shared_successor(it, old));
+        if let Some(new) =
+            fresh.iter().copied().find(|it| may_stand_for_several(it, old)).or(shared)
+        {
             return loss(Some(new), self.unless_disabled(old, new, Doubt::Merged));
         }
         if self.new_steps.iter().any(|step| may_assert(step, old)) || self.is_needless_now(old) {
             return loss(None, Verdict::Unclear(Doubt::Merged));
         }
-        match fresh.into_iter().find(|new| new.claim.truth() == Some(true)) {
-            Some(new) => loss(Some(new), Verdict::Vacuous),
-            None => loss(None, Verdict::Removed),
+        if let Some(new) = fresh.into_iter().find(|new| new.claim.truth() == Some(true)) {
+            return loss(Some(new), Verdict::Vacuous);
         }
+        let unrelated = self.replacements(old).into_iter().find(|new| is_substantial(&new.claim));
+        let Some(new) = unrelated else { return loss(None, Verdict::Removed) };
+        self.take(new);
+        loss(Some(new), self.unless_disabled(old, new, Doubt::Merged))
     }
 
     /// `old` only made sure that a call gave no error, and the test no longer makes that call.
@@ -328,6 +377,20 @@ impl<'t, 'j> Judge<'t, 'j> {
             && checks().any(|it| it.is_assertion() && !self.own.contains(&it.id))
             && !terms.any(|it| it.contains(&call))
     }
+}
+
+/// What took the place of another check, if it may have taken that of `old` too.
+fn shared_successor<'t>(other: &Loss<'t>, old: &Check) -> Option<&'t Check> {
+    let new = other.new.filter(|new| new.is_assertion())?;
+    let own: BTreeSet<_> = features(&old.claim.subject).collect();
+    let is_shared = match other.verdict {
+        Verdict::Unclear(Doubt::Rewritten) => {
+            features(&new.claim.subject).any(|it| own.contains(&it))
+        }
+        Verdict::Unclear(_) => new.claim.term == old.claim.term && old.row != other.old.row,
+        _ => false,
+    };
+    is_shared.then_some(new)
 }
 
 /// An assertion on a whole value, or of a kind that says several things at once.

@@ -50,7 +50,7 @@ pub(crate) struct Fate<'t> {
     pub(crate) test: &'t Test,
     /// The candidate's tests that it became, the one with its name first.
     pub(crate) partners: Vec<&'t Test>,
-    /// Any tests of the candidate that have one of its checks.
+    /// Any tests of the candidate that have one of its checks, or a new form of one.
     pub(crate) holders: Vec<&'t Test>,
     pub(crate) losses: Vec<Loss<'t>>,
 }

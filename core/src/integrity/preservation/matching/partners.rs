@@ -26,15 +26,19 @@ fn posted<'p, K: Ord, V>(postings: &'p Postings<K, V>, key: &K) -> &'p [V] {
 
 pub(super) struct Index<'t> {
     new: &'t [Test],
-    by_title: Postings<(&'t ProjectPath, &'t str), usize>,
+    by_title: Postings<Title<'t>, usize>,
     by_check: Postings<Identity, usize>,
     /// Whether each test of the candidate has a title that its file did not have.
     is_newcomer: Vec<bool>,
     newcomers_by_name: Postings<&'t str, usize>,
     /// The checks that the baseline did not have, with their tests.
     fresh_by_subject: Postings<Identity, (usize, &'t Check)>,
+    /// Of each title that only one side has, the last title before it that both have.
+    anchors: BTreeMap<Title<'t>, Title<'t>>,
     similar: OnceCell<Similar>,
 }
+
+type Title<'t> = (&'t ProjectPath, &'t str);
 
 struct Similar {
     by_feature: Postings<Identity, usize>,
@@ -43,10 +47,7 @@ struct Similar {
 
 impl<'t> Index<'t> {
     pub(super) fn new(old: &'t [Test], new: &'t [Test]) -> Self {
-        let titles =
-            |test: &'t Test| test.titles.iter().map(|title| (test.place.path(), title.as_str()));
-        let mut old_titles: BTreeMap<_, usize> = BTreeMap::new();
-        old.iter().flat_map(titles).for_each(|title| *old_titles.entry(title).or_default() += 1);
+        let old_titles: BTreeSet<_> = old.iter().flat_map(titles).collect();
         let old_checks: BTreeSet<_> =
             old.iter().flat_map(|test| &test.checks).map(|it| it.id).collect();
         let mut index = Self {
@@ -56,11 +57,12 @@ impl<'t> Index<'t> {
             is_newcomer: Vec::new(),
             newcomers_by_name: BTreeMap::new(),
             fresh_by_subject: BTreeMap::new(),
+            anchors: BTreeMap::new(),
             similar: OnceCell::new(),
         };
         for (at, test) in new.iter().enumerate() {
             titles(test).for_each(|title| post(&mut index.by_title, title, at));
-            let is_newcomer = titles(test).all(|title| !old_titles.contains_key(&title));
+            let is_newcomer = titles(test).all(|title| !old_titles.contains(&title));
             index.is_newcomer.push(is_newcomer);
             if is_newcomer {
                 post(&mut index.newcomers_by_name, &test.name, at);
@@ -72,7 +74,24 @@ impl<'t> Index<'t> {
                 }
             }
         }
+        for side in [old, new] {
+            let mut last = None;
+            for title @ (path, _) in side.iter().filter_map(|test| titles(test).next()) {
+                if old_titles.contains(&title) && index.by_title.contains_key(&title) {
+                    last = Some(title);
+                } else {
+                    let anchor = last.filter(|(own, _)| *own == path).unwrap_or((path, ""));
+                    index.anchors.insert(title, anchor);
+                }
+            }
+        }
         index
+    }
+
+    /// Whether `new` stands where `old` stood.
+    fn takes_place_of(&self, new: &Test, old: &Test) -> bool {
+        let anchor = |test| self.anchors.get(&titles(test).next()?).copied();
+        anchor(old).is_some_and(|own| Some(own) == anchor(new))
     }
 
     pub(super) fn has(&self, check: &Check) -> bool {
@@ -88,7 +107,7 @@ impl<'t> Index<'t> {
         self.is_newcomer.get(at) == Some(&true)
     }
 
-    /// A test's partners, and all the tests that hold one of its checks.
+    /// A test's partners, and all the tests that hold one of its checks or a new form of one.
     pub(super) fn partners(&self, test: &Test) -> (Vec<usize>, Vec<usize>) {
         let by_title =
             test.titles.iter().flat_map(|it| self.by_title.get(&(test.place.path(), it.as_str())));
@@ -113,19 +132,19 @@ impl<'t> Index<'t> {
             .copied()
             .filter(|at| !missing.is_empty() || holders.contains(at))
             .collect();
+        let alike =
+            missing.iter().flat_map(|it| posted(&self.fresh_by_subject, &it.claim.subject.id));
+        let alike = alike.map(|(at, _)| *at);
         let partners = match (missing.is_empty(), named.as_slice()) {
             (true, [_, ..]) => named,
             (true, _) => holders.iter().copied().filter(|&at| self.is_newcomer(at)).collect(),
             (false, [only]) => vec![*only],
             (false, _) => {
-                let alike = missing
-                    .iter()
-                    .flat_map(|it| posted(&self.fresh_by_subject, &it.claim.subject.id));
-                let alike = alike.map(|(at, _)| *at).filter(|&at| self.is_newcomer(at));
+                let alike = alike.clone().filter(|&at| self.is_newcomer(at));
                 self.most_similar(test, &unique(alike.chain(named)))
             }
         };
-        (partners, holders)
+        (partners, unique(holders.into_iter().chain(alike)))
     }
 
     /// The newcomer that has the most in common with `test`, if that is enough to be a rewrite.
@@ -150,13 +169,19 @@ impl<'t> Index<'t> {
             let score =
                 shared / own.len().max(1) as f64 * 0.75 + shared / other.len().max(1) as f64 * 0.25;
             let score = score + if likely.contains(&at) { 0.3 } else { 0.0 };
-            let score = score + if has_like_name(test, self.new.get(at)?) { 0.25 } else { 0.0 };
+            let new = self.new.get(at)?;
+            let signs = [has_like_name(test, new), self.takes_place_of(new, test)];
+            let score = score + 0.25 * signs.iter().filter(|&&sign| sign).count() as f64;
             (score >= 0.7).then_some((at, score))
         };
         let candidates = unique(likely.iter().chain(rare.flatten()).copied());
         let best = candidates.into_iter().filter_map(score).max_by(|a, b| a.1.total_cmp(&b.1));
         best.map(|(at, _)| at).into_iter().collect()
     }
+}
+
+fn titles(test: &Test) -> impl Iterator<Item = Title<'_>> {
+    test.titles.iter().map(|title| (test.place.path(), title.as_str()))
 }
 
 fn unique(numbers: impl Iterator<Item = usize>) -> Vec<usize> {

@@ -93,6 +93,26 @@ pub(super) fn is_other_case(old: &Claim, new: &Claim) -> bool {
         && compare(old, &same_subject) >= Some(Strength::Different)
 }
 
+/// Whether two claims differ only in texts that their tests' steps hold, and changed likewise.
+pub(super) fn follows_set_up<'t>(
+    (old, old_steps): (&Claim, impl Iterator<Item = &'t Term>),
+    (new, new_steps): (&Claim, impl Iterator<Item = &'t Term>),
+) -> bool {
+    let mut changed = Vec::new();
+    let is_comparable = (old.relation, old.negated) == (new.relation, new.negated)
+        && changed_literals(&old.expected, &new.expected, &mut changed).is_some();
+    let had: BTreeSet<_> = old_steps.take(256).flat_map(literals).collect();
+    let has: BTreeSet<_> = new_steps.take(256).flat_map(literals).collect();
+    let is_only_in = |text: &Term, one: &BTreeSet<_>, other: &BTreeSet<_>| {
+        text.kind == Kind::Text && one.contains(&text.id) && !other.contains(&text.id)
+    };
+    is_comparable
+        && !changed.is_empty()
+        && changed
+            .iter()
+            .all(|(old, new)| is_only_in(old, &had, &has) && is_only_in(new, &has, &had))
+}
+
 /// Two texts without the start and the end that they share.
 fn difference<'t>(old: &'t str, new: &'t str) -> (&'t str, &'t str) {
     let (mut old, mut new) = (old.chars(), new.chars());

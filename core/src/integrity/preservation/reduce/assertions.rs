@@ -79,7 +79,7 @@ impl<'a> Reducer<'a> {
                     Claim::throws(subject.clone(), class, message).negate_if(negated),
                     span,
                 );
-                return (if negated { subject } else { thrown(subject) }).linked(Link::Asserted);
+                return (if negated { subject } else { subject.thrown() }).linked(Link::Asserted);
             }
         }
         // testify says whether the assertion held, and the test goes on as if it did.
@@ -141,6 +141,7 @@ impl<'a> Reducer<'a> {
         let handlers = &node.child(1).children;
         let (start, guards, failed_at) =
             (self.trace.events.len(), self.flow.guards.len(), self.flow.failed_at);
+        let exits = self.flow.exits.len();
         // A `fail()` in the body says that it should have thrown, whatever `if` is around the `try`.
         self.flow.guards.push(self.guard(Cause::Loop, Claim::constant(true), node.span));
         self.run(node.child(0));
@@ -156,6 +157,13 @@ impl<'a> Reducer<'a> {
             false => self.trace.since(start).iter().rev().find_map(|event| self.trace.step(event)),
         };
         let (subject, end) = (subject.unwrap_or_else(Term::nothing), self.trace.events.len());
+        // A skip that follows a step is passed over if that step throws.
+        if !handlers.is_empty() && !subject.is_nothing() {
+            let skips = self.flow.exits.iter_mut().skip(exits).map(|(_, guard)| guard);
+            for skip in skips.filter(|it| it.is_skip() && it.never_holds()) {
+                skip.holds = Claim::throws(subject.clone(), Term::nothing(), Term::nothing());
+            }
+        }
         for (at, handler) in handlers.iter().enumerate() {
             let classes: Vec<_> =
                 self.values(&handler.child(0).children).iter().map(|it| self.seal(it)).collect();
@@ -176,7 +184,7 @@ impl<'a> Reducer<'a> {
             );
             let branch = self.branch(guard, |reducer| {
                 reducer.scoped(|reducer| {
-                    reducer.bind(handler.child(1), thrown(subject.clone()), false);
+                    reducer.bind(handler.child(1), subject.thrown(), false);
                     reducer.run(handler.child(2));
                 });
                 Term::nothing()
@@ -222,6 +230,8 @@ impl<'a> Reducer<'a> {
             });
         };
         match manager.last_name() {
+            // `warns(None)` only records.
+            "warns" if manager.arguments().first().is_some_and(Term::is_null) => inside(self),
             name @ ("raises" | "warns" | "assertRaises" | "assertRaisesRegex" | "assertWarns") => {
                 let given = positional(manager.arguments());
                 let class = given.first().cloned().unwrap_or_else(Term::nothing);
@@ -230,7 +240,7 @@ impl<'a> Reducer<'a> {
                 let subject = self
                     .provoke(inside, (!is_warning).then_some(&class), node.span)
                     .unwrap_or_else(Term::nothing);
-                self.bind(item.child(1), thrown(subject.clone()), false);
+                self.bind(item.child(1), subject.thrown(), false);
                 self.assert(
                     Claim::throws(subject, class, message.unwrap_or_else(Term::nothing)),
                     node.span,
@@ -249,8 +259,4 @@ impl<'a> Reducer<'a> {
             }
         }
     }
-}
-
-fn thrown(by: Term) -> Term {
-    Term::other("error", [by])
 }

@@ -96,6 +96,11 @@ impl<'a> Reducer<'a> {
                     );
                     return Some(Term::nothing());
                 }
+                (Some((scope, _)), ..)
+                    if is_sure && let Some(rest) = fold::shortened(receiver, name, arguments) =>
+                {
+                    self.scopes.set(scope, &owner.text, rest);
+                }
                 (Some(_), ..) => self.unsettle(&owner.text),
                 _ => self.share(owner),
             }

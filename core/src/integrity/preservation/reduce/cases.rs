@@ -35,6 +35,11 @@ impl Reducer<'_> {
                         self.scopes.find(plan.owner, &name).map_or(Term::name(&name), |(_, it)| it);
                     tables.push((Vec::new(), self.apply(&source, &[], plan.place.span)));
                 }
+                Mark::Uses(names) => {
+                    tables.extend(
+                        names.iter().filter_map(|it| self.fixture_table(&it.text, plan.owner)),
+                    );
+                }
                 _ => {}
             }
         }
@@ -73,11 +78,16 @@ impl Reducer<'_> {
                 let frame = Frame::new(function.file, function.scope);
                 let rows = self.within(frame, |it| it.values(parameter.child(1).arguments()));
                 tables.push((vec![name.clone()], Term::list(rows)));
-            } else if let Some((_, Some(rows))) = self.find_fixture(name, owner) {
-                tables.push((vec![format!("{name}.param")], rows));
+            } else {
+                tables.extend(self.fixture_table(name, owner));
             }
         }
         tables
+    }
+
+    fn fixture_table(&self, name: &str, owner: ScopeId) -> Option<(Vec<String>, Term)> {
+        let (fixture, rows) = self.find_fixture(name, owner)?;
+        Some((vec![format!("{}.param", self.function(&fixture)?.node.text)], rows?))
     }
 
     fn with_row(&mut self, case: &Case, names: &[String], row: &Term, plan: &Plan) -> Case {

@@ -53,7 +53,8 @@ impl<'a> Reducer<'a> {
         let mut plans = core::mem::take(&mut self.suites.plans);
         // A file may also be a script that asserts as it loads.
         let is_own = |event: &Event| matches!(event, Event::Assertion(it) if it.is_assertion() && it.place.path() == &self.main.parsed.source.path);
-        if events.iter().any(is_own) && self.main.parsed.role == Role::Test {
+        let is_script = matches!(self.language, Language::Python | Language::JavaScript);
+        if is_script && events.iter().any(is_own) && self.main.parsed.role == Role::Test {
             let whole = Span { start: 0, end: self.main.parsed.source.text.len() as u32 };
             let mut plan = Plan::new("(top level)".into(), self.place(whole), scope);
             plan.body = Body::Script(events);

@@ -8,7 +8,7 @@ use crate::integrity::Role;
 use crate::integrity::preservation::imports::submodule;
 use crate::integrity::preservation::library::File;
 use crate::integrity::preservation::model::{Cause, Guard, Place};
-use crate::integrity::preservation::term::{Link, Term};
+use crate::integrity::preservation::term::{Link, Term, option};
 use crate::integrity::syntax::{Kind, Language, Node};
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -153,10 +153,12 @@ impl<'a> Reducer<'a> {
             && self.language == Language::Python
             && self.method_scope.is_none();
         let (marks, wrappers) = if is_wrapped { (Vec::new(), marks) } else { (marks, Vec::new()) };
+        let fixture = marks.iter().find(|(mark, _)| mark.last_name() == "fixture");
+        let alias = fixture.and_then(|(mark, _)| option(mark.arguments(), "name"));
         let function = self.register(node, marks);
         let (owner, name) = match node.text.split_once('.') {
             Some((class, name)) => (self.class_scope(class), name),
-            None => (self.frame.scope, node.text.as_str()),
+            None => (self.frame.scope, alias.as_ref().map_or(&node.text, |it| &it.text).as_str()),
         };
         self.scopes.get_mut(owner).functions.push(function);
         let mut value = function_term(function);

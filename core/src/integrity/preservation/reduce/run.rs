@@ -189,6 +189,12 @@ impl<'a> Reducer<'a> {
             Body::Function(term) => {
                 let Some(function) = self.function(term) else { return };
                 let arguments = self.arguments(&function, plan, case);
+                // Calling one of these does not run it. Whether pytest does depends on its plugins.
+                let is_lazy = function.has_mark("async")
+                    || function.node.child(2).children.iter().any(|it| it.kind == Kind::Yield);
+                if is_lazy && self.language == Language::Python {
+                    self.step(&Term::name("coroutine"), false, span);
+                }
                 let wrapped = wrappers
                     .iter()
                     .rev()

@@ -8,6 +8,7 @@ use crate::integrity::preservation::model::Cause;
 use crate::integrity::preservation::term::{Link, Term};
 use crate::integrity::preservation::vocabulary::{chains, marks, segments};
 use crate::integrity::syntax::{Kind, Language, Node};
+use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
     /// Runs a node whose value nothing uses.
@@ -258,7 +259,9 @@ impl<'a> Reducer<'a> {
                     .for_each(|it| it.guards.push(guard.clone()));
             }
             _ => {
-                self.share(owner);
+                if self.overwrite(target, &value).is_none() {
+                    self.share(owner);
+                }
                 let place = match target.kind {
                     Kind::Index => {
                         Term::new(Kind::Index, "", [object, self.value(target.child(1))])
@@ -268,6 +271,23 @@ impl<'a> Reducer<'a> {
                 self.store(place, &value, target);
             }
         }
+    }
+
+    /// Follows a write into a variable's literal table or record.
+    fn overwrite(&mut self, mut target: &'a Node, value: &Term) -> Option<()> {
+        let mut keys = Vec::new();
+        while target.kind != Kind::Name {
+            keys.push(match (target.kind, target.child(1)) {
+                (Kind::Member, _) => Term::string(self.renames.canonical(&target.text)),
+                (Kind::Index, key) if key.kind != Kind::Call => self.aside(|it| it.value(key)).0,
+                _ => return None,
+            });
+            target = target.child(0);
+        }
+        keys.reverse();
+        let (scope, whole) = self.scopes.find(self.frame.scope, &target.text)?;
+        let whole = fold::overwritten(&whole, &keys, value).filter(|_| self.flow.callbacks == 0)?;
+        self.spend(whole.children.len() / 8).then(|| self.scopes.set(scope, &target.text, whole))
     }
 
     fn store(&mut self, place: Term, value: &Term, node: &Node) {

@@ -88,6 +88,8 @@ struct Section {
     trailing: Vec<Check>,
     asserts: bool,
     repeats: BTreeMap<Identity, u128>,
+    /// How often each value that is read from a variable was worked out.
+    evaluations: BTreeMap<Identity, u128>,
 }
 
 impl Section {
@@ -102,7 +104,8 @@ impl Section {
         // The same call twice may well give two results, as `next(items)` does.
         if check.claim.subject.has_call {
             let repeats = self.repeats.entry(check.id).or_default();
-            check.id = check.id.wrapping_add(*repeats);
+            let most = self.evaluations.get(&check.claim.subject.id).map(|count| count - 1);
+            check.id = check.id.wrapping_add(most.unwrap_or(*repeats).min(*repeats));
             *repeats += 1;
         }
         check
@@ -137,7 +140,9 @@ impl Outcome {
                     section.setup = identity(b"step", [section.setup, step.id, step.provenance]);
                     self.steps.push(check.claim.subject.clone());
                 }
-                (Event::Step { .. }, None) => {}
+                (Event::Step { check, .. }, None) => {
+                    *section.evaluations.entry(check.claim.subject.id).or_default() += 1;
+                }
                 (Event::Timeout(timeout), _) => self.timeouts.push(timeout.clone()),
                 (Event::Restart, _) => self.checks.extend(core::mem::take(&mut section).trailing),
                 (Event::Enter, _) => {

@@ -1,9 +1,9 @@
 //! Assertions that are one call: `assertEqual(a, b)`, `assert.Equal(t, a, b)`, `t.is(a, b)`.
 
-use super::{root, segments};
+use super::{names_error, root, segments};
 use crate::integrity::preservation::claim::{Claim, Relation as R};
 use crate::integrity::preservation::fold;
-use crate::integrity::preservation::term::{Link, Term, option, positional};
+use crate::integrity::preservation::term::{Link, Term, entry, option, positional};
 use crate::integrity::syntax::{Kind, Language};
 use crate::prelude::*;
 
@@ -44,7 +44,8 @@ pub(crate) fn meaning(language: Language, callee: &Term, arguments: &[Term]) -> 
     let prefixes = ["debug_assert", "prop_assert", "assert", "Assert"];
     let bare = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix));
     let is_entry = name.starts_with("assertThat") && arguments.len() == 1 || name == "Assert";
-    let bare = bare.or(is_of_library.then_some(name)).filter(|_| !is_entry)?;
+    let is_class = name.starts_with("Assertion") && names_error(name);
+    let bare = bare.or(is_of_library.then_some(name)).filter(|_| !is_entry && !is_class)?;
     let mut word = bare.replace(['_', '!'], "").to_ascii_lowercase();
     if language == Language::Go && bare.ends_with('f') && !bare.ends_with("Of") {
         word.pop();
@@ -312,6 +313,20 @@ pub(super) fn snapshot(subject: Term, inline: Option<&Term>) -> Claim {
 
 /// The class and the message among what a `throws` assertion is given.
 pub(super) fn error_details(arguments: &[Term]) -> (Term, Term) {
+    // Node's `{name: 'RangeError', message: /…/}` says the same as a class and a pattern.
+    if let [shape] = arguments
+        && shape.kind == Kind::Map
+        && let Some(name) = entry(shape, "name")
+    {
+        let mut rest = shape.children.clone();
+        rest.retain(|pair| pair.child(0).text != "name");
+        let message = match (rest.len(), entry(shape, "message")) {
+            (0, _) => Term::nothing(),
+            (1, Some(pattern)) if pattern.kind == Kind::Regex => pattern,
+            _ => Term::new(Kind::Map, "", rest),
+        };
+        return (name.as_text().map_or(name.clone(), Term::name), message);
+    }
     let is_message =
         |term: &&Term| matches!(term.kind, Kind::Text | Kind::Regex | Kind::Template | Kind::Map);
     let class = arguments.iter().find(|term| !is_message(term));

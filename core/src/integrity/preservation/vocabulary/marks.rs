@@ -78,7 +78,7 @@ pub(crate) fn read(language: Language, mark: &Term) -> Vec<Mark> {
     }
     let known = match language {
         Language::Python => python(name, arguments).map(|mark| vec![mark]),
-        Language::Java => java(mark, name, arguments),
+        Language::Java => java(name, arguments),
         Language::Rust if root(mark).text == "case" => rust("case", arguments),
         Language::Rust => rust(name, arguments),
         Language::Go => Some(build_constraints(&mark.child(1).text)),
@@ -125,7 +125,7 @@ fn python(name: &str, arguments: &[Term]) -> Option<Mark> {
     })
 }
 
-fn java(mark: &Term, name: &str, arguments: &[Term]) -> Option<Vec<Mark>> {
+fn java(name: &str, arguments: &[Term]) -> Option<Vec<Mark>> {
     let value = option(arguments, "value").or(positional(arguments).first().cloned());
     let values = |value: Term| value.items().map_or_else(|| vec![value.clone()], <[Term]>::to_vec);
     let single =
@@ -148,7 +148,7 @@ fn java(mark: &Term, name: &str, arguments: &[Term]) -> Option<Vec<Mark>> {
         _ if name.starts_with("Disabled") || name.starts_with("Enabled") => {
             let mut terms = arguments.to_vec();
             terms.retain(|term| !term.is(Kind::Keyword, "disabledReason"));
-            skip_unless(Claim::of(&Term::call(mark.child(0), &terms)))
+            skip_unless(Claim::of(&Term::call(Term::name(name), &terms)))
         }
         "Timeout" => {
             let unit = match option(arguments, "unit").as_ref().map_or("SECONDS", Term::last_name) {

@@ -67,3 +67,7 @@ pub(super) fn is_mutation(name: &str) -> bool {
     ];
     STARTS.iter().any(|start| name.starts_with(start))
 }
+
+pub(super) fn names_error(name: &str) -> bool {
+    name.ends_with("Error") || name.ends_with("Exception")
+}

@@ -18,6 +18,17 @@ pub(super) fn read(root: &Node, reading: &mut Reading) {
             None if item.kind == Kind::Declare => {}
             None => continue,
         }
+        let is_local = |name: &Node| {
+            contains(item, |it| {
+                it.kind == Kind::Declare && contains(it.child(0), |own| own == name)
+            })
+        };
+        for node in item.descendants().filter(|node| node.kind == Kind::Assign) {
+            let target = node.child(0);
+            if target.kind == Kind::Name && target.text != "_" && !is_local(target) {
+                reading.watches(&[node], format!("`{}` is set before any test runs", target.text));
+            }
+        }
         for text in item.descendants().filter(|node| node.kind == Kind::Text) {
             let flag = text.text.trim_start_matches('-').split('=').next().unwrap_or_default();
             if listed("test.run test.skip test.short test.list test.count", flag)

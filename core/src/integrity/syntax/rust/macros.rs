@@ -1,7 +1,7 @@
 //! Macros, whose arguments and bodies the grammar leaves as tokens.
 
-use super::{Rust, returning_tail};
-use crate::integrity::syntax::concrete::{Concrete, Lower, named};
+use super::{GAPS, Rust, returning_tail};
+use crate::integrity::syntax::concrete::{self, Concrete, Lower, named};
 use crate::integrity::syntax::{Kind, Node};
 use crate::prelude::*;
 
@@ -62,7 +62,7 @@ impl Rust<'_> {
         if self.macro_depth >= MAX_MACRO_DEPTH {
             return None;
         }
-        let tree = self.parser.borrow_mut().parse(text, None)?;
+        let tree = concrete::parse_around(&mut self.parser.borrow_mut(), text, GAPS).ok()?;
         let root = Some(tree.root_node()).filter(|root| !root.has_error())?;
         let reader = self.reader.piece(text, start);
         let piece = Rust { reader, parser: self.parser, macro_depth: self.macro_depth + 1 };

@@ -12,6 +12,9 @@ use super::concrete::{self, Concrete, Lower, Reader, named};
 use super::{Kind, Node, SyntaxError, literal};
 use crate::prelude::*;
 
+/// Names that the grammar takes for keywords, and a token that it lacks.
+const GAPS: concrete::Gaps = &[("str!", "stR!"), ("try!", "trY!"), ("raw @", "raW @"), ("~", "^")];
+
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
     with_tree(source, |rust, root| {
         concrete::check(root)?;
@@ -30,7 +33,7 @@ fn with_tree(
     lower: impl FnOnce(&Rust, Concrete) -> Result<Node, SyntaxError>,
 ) -> Result<Node, SyntaxError> {
     let parser = RefCell::new(concrete::parser(&tree_sitter_rust::LANGUAGE.into())?);
-    let tree = parser.borrow_mut().parse(source, None).ok_or(SyntaxError::Invalid { line: 1 })?;
+    let tree = concrete::parse_around(&mut parser.borrow_mut(), source, GAPS)?;
     let rust = Rust { reader: Reader::new(source), parser: &parser, macro_depth: 0 };
     let root = lower(&rust, tree.root_node())?;
     rust.reader.finish(root)
