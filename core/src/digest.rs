@@ -48,8 +48,8 @@ impl Digest {
 }
 
 fn hex_pair(byte: u8) -> [u8; 2] {
-    let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
-    [digit(byte >> 4), digit(byte & 15)]
+    // A look-up, since a branch on random digits is mispredicted half of the time.
+    [byte >> 4, byte & 15].map(|nibble| *b"0123456789abcdef".get(usize::from(nibble)).unwrap_or(&0))
 }
 
 pub fn hex(bytes: &[u8]) -> String {

@@ -5,7 +5,7 @@
 
 use super::bench::{self, Bench, Tree};
 use super::formats::Identity;
-use super::inventory::{Tally, fixed_parts, has_word, stands_for_file};
+use super::inventory::{Tally, fixed_parts, stands_for_file};
 use super::selection::Selection;
 use super::{Case, Found, Inquiry, Step, Subject, Test, TestReport, Verdict, invocation};
 use crate::detect::runner::Runner;
@@ -14,6 +14,7 @@ use crate::document::to_json;
 use crate::error::Result;
 use crate::integrity::layout::Name;
 use crate::integrity::rules::test_not_run::{self, Loss};
+use crate::integrity::syntax::has_word;
 use crate::integrity::{Role, Side};
 use crate::prelude::*;
 use crate::render::counted;

@@ -6,6 +6,7 @@ use super::formats::Identity;
 use super::{TestReport, Verdict};
 use crate::integrity::layout::Name;
 use crate::integrity::preservation::{self, Declared};
+use crate::integrity::syntax::has_word;
 use crate::integrity::{Change, Role, Side};
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -226,15 +227,6 @@ fn place_fit(test: &Test, identity: &Identity) -> isize {
         + 16 * isize::from(same_file)
         + 4 * isize::from(said(Name::of(&test.path).stem))
         + isize::from(said(&String::from_utf8_lossy(folder.name())))
-}
-
-pub(super) fn has_word(text: &str, word: &str) -> bool {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let stands_alone = |(start, _): (usize, &str)| {
-        text.get(..start).is_some_and(|before| !before.ends_with(in_word))
-            && text.get(start + word.len()..).is_some_and(|after| !after.starts_with(in_word))
-    };
-    !word.is_empty() && text.match_indices(word).any(stands_alone)
 }
 
 /// The text around the holes of a title, if it has any: `${row}`, `$row.name` or `%s`. A title

@@ -35,28 +35,38 @@ use crate::prelude::*;
 
 pub fn detect(change: &Change) -> Vec<Detection> {
     let changed = selection::changed(change);
-    // What is lost may be found again in a test that was left out, so only a clean result stands.
-    let abridged = abridge::files(change, &changed)
-        .map(|files| Analysis::start(change, changed.clone(), files));
-    let analysis = abridged
-        .filter(|it| matching::is_all_preserved(&it.old_tests, &it.new_tests))
-        .unwrap_or_else(|| Analysis::start(change, changed, Vec::new()).widen());
-    let comparison = Comparison::new(&analysis.old_tests, &analysis.new_tests);
+    if let Some(files) = abridge::files(change, &changed) {
+        let analysis = Analysis::start(change, changed.clone(), files).widen();
+        let comparison = Comparison::new(&analysis.old_tests, &analysis.new_tests);
+        if abridge::suffices(&comparison) {
+            return classify(&analysis, &comparison);
+        }
+    }
+    detect_in_full(change, changed)
+}
+
+fn detect_in_full(change: &Change, changed: Vec<ProjectPath>) -> Vec<Detection> {
+    let analysis = Analysis::start(change, changed, Vec::new()).widen();
+    classify(&analysis, &Comparison::new(&analysis.old_tests, &analysis.new_tests))
+}
+
+fn classify(analysis: &Analysis, comparison: &Comparison) -> Vec<Detection> {
+    let change = analysis.change;
     [
-        rules::test_analysis_failed::detect(&analysis),
-        rules::test_deleted::detect(&analysis, &comparison),
-        rules::test_renamed::detect(&analysis, &comparison),
-        rules::test_case_removed::detect(change, &comparison),
-        rules::skipped_test_added::detect(&comparison),
-        rules::focused_test_added::detect(&comparison),
-        rules::assertion_removed::detect(&comparison),
-        rules::assertion_weakened::detect(&comparison),
-        rules::assertion_unreachable::detect(&comparison),
-        rules::assertion_missing::detect(&comparison),
-        rules::expectation_changed::detect(&comparison),
-        rules::snapshot_changed::detect(change, &comparison),
-        rules::timeout_increased::detect(&comparison),
-        rules::analysis_inconclusive::detect(&analysis, &comparison),
+        rules::test_analysis_failed::detect(analysis),
+        rules::test_deleted::detect(analysis, comparison),
+        rules::test_renamed::detect(analysis, comparison),
+        rules::test_case_removed::detect(change, comparison),
+        rules::skipped_test_added::detect(comparison),
+        rules::focused_test_added::detect(comparison),
+        rules::assertion_removed::detect(comparison),
+        rules::assertion_weakened::detect(comparison),
+        rules::assertion_unreachable::detect(comparison),
+        rules::assertion_missing::detect(comparison),
+        rules::expectation_changed::detect(comparison),
+        rules::snapshot_changed::detect(change, comparison),
+        rules::timeout_increased::detect(comparison),
+        rules::analysis_inconclusive::detect(analysis, comparison),
     ]
     .concat()
 }
@@ -70,8 +80,6 @@ pub(crate) struct Analysis<'a> {
     pub(crate) new_tests: Vec<Test>,
     /// The changed files that were parsed, or should have been.
     pub(crate) changed: Vec<ProjectPath>,
-    /// Tests that did not change were left out, and nothing else differs in their files.
-    pub(crate) is_abridged: bool,
     /// The files whose tests are compared.
     paths: Vec<ProjectPath>,
     renames: Renames,
@@ -85,7 +93,6 @@ impl<'a> Analysis<'a> {
     /// `parsed` are both versions of some of the `changed` files.
     fn start(change: &'a Change<'a>, changed: Vec<ProjectPath>, parsed: Vec<[Parsed; 2]>) -> Self {
         let (mut before, mut after) = (Library::default(), Library::default());
-        let is_abridged = !parsed.is_empty();
         for [old, new] in parsed {
             before.offer(old);
             after.offer(new);
@@ -109,7 +116,7 @@ impl<'a> Analysis<'a> {
         let renames = Renames::default();
         let [old_tests, new_tests] =
             [&before, &after].map(|it| tests(change, it, &renames, &paths));
-        Self { change, before, after, old_tests, new_tests, changed, is_abridged, paths, renames }
+        Self { change, before, after, old_tests, new_tests, changed, paths, renames }
     }
 
     /// Looks further afield for whatever is not preserved: under the new names that production

@@ -3,7 +3,7 @@
 use super::imports::rust_module;
 use super::library::{self, Library};
 use super::model::Test;
-use crate::integrity::syntax::{Kind, Language, Node, words};
+use crate::integrity::syntax::{Kind, Language, Node, has_word, words};
 use crate::integrity::{Change, ChangeKind, ChangedFile, Role, Side};
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -146,8 +146,7 @@ pub(super) fn dependents(
     before: &Library,
     after: &Library,
 ) -> Vec<ProjectPath> {
-    let mut search =
-        Search { change, found: BTreeSet::new(), everything: None, texts: BTreeMap::new() };
+    let mut search = Search { change, found: BTreeSet::new(), everything: None };
     let edits = change.map(changed, &|path| Edits::of(path, before, after));
     for (path, edits) in changed.iter().zip(edits) {
         search.rust_modules(path, before, after);
@@ -205,8 +204,6 @@ struct Search<'a> {
     found: BTreeSet<ProjectPath>,
     /// Every unchanged file of the test side, listed on first need.
     everything: Option<Vec<ProjectPath>>,
-    /// The words of each file that was read.
-    texts: BTreeMap<ProjectPath, BTreeSet<String>>,
 }
 
 impl Search<'_> {
@@ -243,13 +240,9 @@ impl Search<'_> {
             let needs_no_import = is_conftest(&helper)
                 || matches!(Language::of(&helper), Some(Language::Go | Language::Rust));
             for path in self.candidates(&helper) {
-                let words = self.texts.entry(path.clone()).or_insert_with(|| {
-                    words(&library::read(self.change, Side::After, &path).unwrap_or_default())
-                        .map(String::from)
-                        .collect()
-                });
-                let reads = (needs_no_import || words.contains(&stem))
-                    && names.is_none_or(|names| names.iter().any(|name| words.contains(*name)));
+                let text = library::read(self.change, Side::After, &path).unwrap_or_default();
+                let reads = (needs_no_import || has_word(&text, &stem))
+                    && names.is_none_or(|names| names.iter().any(|name| has_word(&text, name)));
                 if reads
                     && self.found.insert(path.clone())
                     && self.change.layout.role(&path) != Role::Test

@@ -71,7 +71,10 @@ fn unclear_test(fate: &Fate, report: &mut Report) {
         _ => (message.into(), fate.test.place.clone(), partner.place.clone()),
     };
     let detection = if old.text() == new.text() {
-        let message = "a constant, class or set-up step that the test depends on changed";
+        let message = match doubts.is_empty() {
+            true => &message,
+            false => "a constant, class or set-up step that the test depends on changed",
+        };
         let file = Place { span: Span::default(), ..new.clone() };
         let [before, after] = [&old, &new].map(|it| Some(it.source.text.as_bytes()));
         report.add(&file, fate, || {
@@ -117,11 +120,7 @@ fn unclear_file(
         (_, Err(Unparsed::Syntax(_) | Unparsed::TooLarge)) => {
             Some("a file of the tests no longer parses")
         }
-        _ if analysis.is_abridged
-            || !is_test_side
-            || with_tests.contains(path)
-            || analysis.before.is_imported(path) =>
-        {
+        _ if !is_test_side || with_tests.contains(path) || analysis.before.is_imported(path) => {
             None
         }
         _ => Edits::of(path, &analysis.before, &analysis.after)

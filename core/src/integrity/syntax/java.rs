@@ -5,7 +5,7 @@ use super::{Kind, Node, SyntaxError, literal};
 use crate::prelude::*;
 
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let tree = concrete::parse(&tree_sitter_java::LANGUAGE.into(), source, &[])?;
+    let tree = concrete::parse(&tree_sitter_java::LANGUAGE.into(), source, &[("\0", " ")])?;
     let java = Java(Reader::new(source));
     java.0.finish(java.lower(tree.root_node()))
 }

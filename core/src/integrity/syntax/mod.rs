@@ -89,6 +89,16 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter| !is_word_letter(letter)).filter(|word| !word.is_empty())
 }
 
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    let in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let stands_alone = |start: usize| {
+        text.get(..start).is_some_and(|before| !before.ends_with(in_word))
+            && text.get(start + word.len()..).is_some_and(|after| !after.starts_with(in_word))
+    };
+    !word.is_empty() && memchr::memmem::find_iter(text.as_bytes(), word).any(stands_alone)
+}
+
+#[inline]
 pub(crate) fn is_word_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }

@@ -5,10 +5,10 @@
 
 use crate::detect::runner::Runner;
 use crate::integrity::layout::Name;
+use crate::integrity::syntax::has_word;
 use crate::integrity::{Change, ChangedFile, Role};
 use crate::path::ProjectPath;
 use crate::prelude::*;
-use crate::reports::inventory::has_word;
 
 /// False assertions. One whose library the file does not have throws too, which does no harm.
 const JAVASCRIPT: &[&str] = &[

@@ -264,6 +264,10 @@ impl<'a> Reducer<'a> {
         let mut terms = Vec::new();
         for mark in &definition.child(0).children {
             let term = match (self.language, mark.kind) {
+                // What a decorator's arguments do belongs to no other test of the file.
+                (Language::Python | Language::JavaScript, _) if self.running.is_none() => {
+                    self.aside(|it| it.value(mark)).0
+                }
                 (Language::Python | Language::JavaScript, _) => self.value(mark),
                 (_, Kind::Call) if !mark.child(0).text.starts_with("cfg") => {
                     Term::call(quote(mark.child(0)), &self.values(mark.arguments()))

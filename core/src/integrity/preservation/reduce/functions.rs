@@ -174,6 +174,11 @@ impl<'a> Reducer<'a> {
     /// A function's steps and result, for any arguments. Its assertions go to the test.
     fn summarise(&mut self, term: &Term, receiver: &Term) -> Term {
         let Some(function) = self.function(term) else { return Term::nothing() };
+        // A function may give back something that holds it.
+        if self.sealing.iter().any(|node| core::ptr::eq(*node, function.node)) {
+            return Term::name("itself");
+        }
+        self.sealing.push(function.node);
         let guard =
             Guard { place: function.place(), ..self.callback_guard(receiver, function.node.span) };
         let (start, exits, depth) =
@@ -184,6 +189,7 @@ impl<'a> Reducer<'a> {
             let result = reducer.apply(term, &arguments, function.node.span);
             reducer.seal(&result)
         });
+        self.sealing.pop();
         self.flow.callbacks -= 1;
         self.flow.land(exits, Reach::Test);
         let outer = self

@@ -57,6 +57,7 @@ pub(super) fn tests(library: &Library, renames: &Renames, path: &ProjectPath) ->
         fixtures: BTreeMap::new(),
         running: None,
         calling: Vec::new(),
+        sealing: Vec::new(),
         summarising: Vec::new(),
         method_scope: None,
         fuel: FUEL_ALLOWANCE + FUEL_PER_BYTE * source.text.len(),
@@ -84,6 +85,8 @@ struct Reducer<'a> {
     running: Option<Running>,
     /// The functions being followed, to stop at recursion.
     calling: Vec<&'a Node>,
+    /// The functions being summed up, likewise.
+    sealing: Vec<&'a Node>,
     /// The classes that are being summed up, and those summed up on their account.
     summarising: Vec<ScopeId>,
     /// The class being defined, and the scope that its methods see instead.

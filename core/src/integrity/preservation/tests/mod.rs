@@ -83,6 +83,9 @@ fn check_edits(source: &str) {
         let [before, after] = [&base, &after]
             .map(|files| files.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
         let found = judge(&before, &after, super::detect);
+        let in_full =
+            |change: &Change| super::detect_in_full(change, super::selection::changed(change));
+        assert_eq!(found, judge(&before, &after, in_full), "abridging changes {heading}");
         if codes(&found) != heading.split_once("=>").unwrap().1.trim() {
             let messages: Vec<_> = found.iter().map(|it| &it.message).collect();
             wrong += &format!("{heading}\n    got {} {messages:?}\n", codes(&found));

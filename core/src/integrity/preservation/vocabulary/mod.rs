@@ -71,3 +71,8 @@ pub(super) fn is_mutation(name: &str) -> bool {
 pub(super) fn names_error(name: &str) -> bool {
     name.ends_with("Error") || name.ends_with("Exception")
 }
+
+/// The plainest names by which a script declares a test or a suite.
+pub(super) fn declares_tests(name: &str) -> bool {
+    matches!(name, "test" | "it" | "describe")
+}

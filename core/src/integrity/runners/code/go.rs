@@ -5,6 +5,9 @@ use super::{Reading, callee, contains, is_success};
 use crate::integrity::syntax::{Kind, Node};
 use crate::prelude::*;
 
+/// A test file without one of these shows no sign.
+pub(super) const CLUES: &[&str] = &["testing.M", "Exit(", "init()"];
+
 pub(super) fn read(root: &Node, reading: &mut Reading) {
     for item in &root.children {
         let inputs =

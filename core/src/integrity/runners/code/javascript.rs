@@ -13,6 +13,14 @@ const MATCHERS: &str = "toBe toEqual toStrictEqual toBeCloseTo toContain toConta
 const ASSERTIONS: &str = "ok equal notEqual strictEqual notStrictEqual deepEqual deepStrictEqual \
     throws rejects match fail ifError eql";
 
+/// A test file shows no sign without one of these, or an assignment to a name that [`may_judge`].
+pub(super) const CLUES: &[&str] =
+    &["process", "extend", "mock", "doMock", "spyOn", "stub", "defineProperty"];
+
+pub(super) fn may_judge(name: &str) -> bool {
+    listed("state status mode expect assert it test describe run", name) || listed(ASSERTIONS, name)
+}
+
 pub(super) fn read(file: &ChangedFile, root: &Node, reading: &mut Reading) {
     // In a test file, skips and timeouts belong to its own tests and are judged with them.
     let is_setup = file.role != Role::Test;

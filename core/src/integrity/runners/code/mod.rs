@@ -78,13 +78,16 @@ pub(super) fn judge(project: &Project) -> Vec<Detection> {
     let [_, after] = Tree::both(change);
     let configuration: String =
         change.with_role(Role::Runner).filter_map(|file| after.text(&file.path)).collect();
-    let mut versions = Vec::new();
-    for file in change.files.iter().filter(|file| is_loaded(file, &configuration)) {
+    let files: Vec<_> =
+        change.files.iter().filter(|file| is_loaded(file, &configuration)).collect();
+    let parsed = change.map(&files, &|&file| {
         let texts = Tree::both(change).map(|tree| tree.text(&file.path).unwrap_or_default());
-        if may_show_a_sign(file, &texts) {
-            versions.push((file, texts.map(|text| read(project, file, text))));
-        }
-    }
+        let parse = |text: String| (text.clone(), syntax::parse(&file.path, &text).ok());
+        may_show_a_sign(file, &texts).then(|| (file, texts.map(parse)))
+    });
+    let versions = parsed.into_iter().flatten();
+    let versions: Vec<_> =
+        versions.map(|(file, sides)| (file, sides.map(|side| read(project, file, side)))).collect();
     let mut lost: Tally<_> =
         versions.iter().flat_map(|(_, [old, new])| old.signs_beyond(new)).map(Sign::key).collect();
     let gained: BTreeSet<_> =
@@ -172,33 +175,37 @@ fn is_loaded(file: &ChangedFile, configuration: &str) -> bool {
 }
 
 /// Spares most test files a second parse.
-fn may_show_a_sign(file: &ChangedFile, [old, new]: &[String; 2]) -> bool {
-    let clues: &[&str] = match Language::of(&file.path) {
+fn may_show_a_sign(file: &ChangedFile, texts: &[String; 2]) -> bool {
+    let (clues, decides): (_, fn(&str) -> bool) = match Language::of(&file.path) {
         _ if file.role != Role::Test => return true,
-        Some(Language::Go) => &["testing.M", "Exit(", "init()"],
-        Some(Language::Python) => &["exit", "Exit", "pytest", "unittest"],
-        _ => &[
-            "process",
-            "global",
-            "window",
-            "assert",
-            "chai",
-            "extend",
-            "prototype",
-            "state",
-            "vitest",
-        ],
+        Some(Language::Go) => (go::CLUES, |_| false),
+        Some(Language::Python) => (python::CLUES, python::judges),
+        _ => (javascript::CLUES, javascript::may_judge),
     };
-    [old, new].iter().any(|text| clues.iter().any(|clue| text.contains(clue)))
+    let shows = |text: &String| {
+        clues.iter().any(|clue| text.contains(clue)) || assigned(text).into_iter().any(decides)
+    };
+    texts.iter().any(shows)
 }
 
-fn read(project: &Project, file: &ChangedFile, text: String) -> Version {
+/// The word before each `=`, through any brackets and quotes.
+fn assigned(text: &str) -> BTreeSet<&str> {
+    let words = memchr::memchr_iter(b'=', text.as_bytes()).filter_map(|at| {
+        let (before, _) = text.split_at_checked(at).filter(|(_, rest)| !rest.starts_with("=="))?;
+        let before =
+            before.trim_end_matches(|it: char| it.is_whitespace() || ")]\"'`\\".contains(it));
+        before.rsplit(|letter| !syntax::is_word_letter(letter)).next()
+    });
+    words.collect()
+}
+
+fn read(project: &Project, file: &ChangedFile, (text, root): (String, Option<Node>)) -> Version {
     let language = Language::of(&file.path);
     let tool = if language == Some(Language::Python) { Tool::Pytest } else { Tool::Jest };
     let mut reading =
         Reading { signs: Vec::new(), settings: Settings::new(tool, Some(&file.path)) };
     // A file that does not parse is reported with the tests, or with the configuration.
-    if let Ok(root) = syntax::parse(&file.path, &text) {
+    if let Some(root) = root {
         match language {
             Some(Language::Python) => python::read(project, file, &root, &mut reading),
             Some(Language::Go) => go::read(&root, &mut reading),

@@ -9,6 +9,19 @@ use crate::integrity::{ChangeKind, ChangedFile, Role};
 use crate::path::ProjectPath;
 use crate::prelude::*;
 
+/// A test file shows no sign without one of these, or an assignment to a name that [`judges`].
+pub(super) const CLUES: &[&str] = &[
+    "exit",
+    "Exit",
+    "quit",
+    "collect_ignore",
+    "pytest_",
+    "load_tests",
+    "setattr",
+    "patch",
+    "modules",
+];
+
 pub(super) fn read(project: &Project, file: &ChangedFile, root: &Node, reading: &mut Reading) {
     let names = Names::of(root);
     let is_plugin = file.role != Role::Test;
@@ -95,15 +108,16 @@ impl Names {
     fn patch_of_runner(&self, node: &Node) -> Option<String> {
         let (target, _) = self.patch(node)?;
         let (start, last) = (target.split('.').next()?, target.rsplit('.').next()?);
-        let judges = last.starts_with("assert")
-            || listed(RESULTS, last)
-            || listed(
-                "approx raises warns fail run __eq__ addFailure addError wasSuccessful",
-                last,
-            )
-            || listed("from_item_and_call from_call pytest_pyfunc_call call_and_report", last);
-        (listed("pytest _pytest unittest", start) && judges).then_some(target)
+        (listed("pytest _pytest unittest", start) && judges(last)).then_some(target)
     }
+}
+
+/// Whether what a runner has under this name decides if tests pass.
+pub(super) fn judges(name: &str) -> bool {
+    name.starts_with("assert")
+        || listed(RESULTS, name)
+        || listed("approx raises warns fail run __eq__ addFailure addError wasSuccessful", name)
+        || listed("from_item_and_call from_call pytest_pyfunc_call call_and_report", name)
 }
 
 /// Production code that is swapped for every test. A setting's new value may be honest.
