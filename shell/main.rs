@@ -18,10 +18,6 @@ mod tools;
 
 use std::process::ExitCode;
 
-/// Listing and parsing make many small allocations on several threads, where the system's is slow.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     threads::with_room(cli::run).unwrap_or(cli::Exit::Stop).into()
 }

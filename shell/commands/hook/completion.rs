@@ -59,7 +59,9 @@ pub fn stop(
     let session = payload.as_ref().ok().and_then(|payload| payload.session.as_deref());
     let attempts = project.as_ref().ok().map(|project| Attempts::of(project, host, session));
     let may_refuse = stop::may_refuse(host, payload.as_ref().ok(), || attempts.as_ref()?.add());
-    if !may_refuse {
+    if may_refuse {
+        super::refuse_on_abort();
+    } else {
         attempts.iter().for_each(Attempts::forget);
         std::panic::set_hook(Box::new(move |panic| {
             let bug = Error::new(ErrorCode::Internal, format!("ah has a bug: {panic}"));

@@ -6,7 +6,8 @@ mod write;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use ah_core::error::Result;
@@ -15,6 +16,7 @@ use ah_core::hosts::edit::{Edit, Write};
 use ah_core::hosts::payload::{self, Payload, Request};
 use ah_core::hosts::{Action, Host};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use signal_hook::consts::SIGABRT;
 
 pub(super) use self::reach::resolve;
 pub(super) use self::write::working_file;
@@ -74,11 +76,13 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let here = Path::new(".");
     let decision = match arguments.question {
         Question::CanWrite { path } => {
+            refuse_on_abort();
             let decision = write::decide(here, &[Write::new(path, Edit::Unknown)])?;
             terminal::print(&decision, json, |_| String::new());
             decision
         }
         Question::CanStop => {
+            refuse_on_abort();
             let status = Gate::local(&Project::find(here)?, None)?.status()?;
             let decision = Decision::completion(&status);
             terminal::print(&status, json, |_| String::new());
@@ -96,6 +100,10 @@ fn answer(host: Host, action: Action, json: bool) -> Result<Decision> {
     let print = move |decision: &Decision| {
         terminal::print(decision, json, |it| it.reply(host, action).unwrap_or_default());
     };
+    // A stop is refused only so often, and decides that for itself.
+    if action != Action::CanStop {
+        refuse_on_abort();
+    }
     let payload = read_stdin().and_then(|bytes| payload::parse(host, action, &bytes));
     let cwd = payload.as_ref().ok().and_then(|payload| payload.cwd.as_deref()).unwrap_or(".");
     let cwd = PathBuf::from(cwd);
@@ -113,6 +121,12 @@ fn answer(host: Host, action: Action, json: bool) -> Result<Decision> {
     };
     print(&decision);
     Ok(decision)
+}
+
+/// Running out of memory or of stack aborts, and a host would take that for consent.
+fn refuse_on_abort() {
+    let always = Arc::new(AtomicBool::new(true));
+    let _ = signal_hook::flag::register_conditional_shutdown(SIGABRT, Exit::Stop as i32, always);
 }
 
 /// Reads on a thread of its own, which is left behind if the host never closes the pipe.

@@ -92,3 +92,19 @@ fn a_stdin_that_never_closes_is_refused() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("5 s"));
 }
+
+#[test]
+#[cfg(unix)]
+fn an_abort_is_a_refusal() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let sandbox = project();
+    let mut command = sandbox.command(AH);
+    command.args(["hook", "claude-code", "can-write"]).stdin(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    // More than a pipe holds, so that ah is under way when this returns.
+    let mut held_open = child.stdin.take().unwrap();
+    held_open.write_all(&vec![b' '; 4 << 20]).unwrap();
+    kill_process(Pid::from_child(&child), Signal::ABORT).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(2), Vec::new()));
+}
