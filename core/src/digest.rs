@@ -40,8 +40,8 @@ impl Digest {
         let mut text = [0; TEXT_LENGTH];
         let (prefix, digits) = text.split_at_mut(PREFIX.len());
         prefix.copy_from_slice(PREFIX.as_bytes());
-        for (pair, byte) in digits.chunks_exact_mut(2).zip(self.0) {
-            pair.copy_from_slice(&hex_pair(byte));
+        for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(&self.0) {
+            *pair = hex_pair(*byte);
         }
         text
     }
@@ -49,7 +49,8 @@ impl Digest {
 
 fn hex_pair(byte: u8) -> [u8; 2] {
     // A look-up, since a branch on random digits is mispredicted half of the time.
-    [byte >> 4, byte & 15].map(|nibble| *b"0123456789abcdef".get(usize::from(nibble)).unwrap_or(&0))
+    let digit = |nibble: u8| *b"0123456789abcdef".get(usize::from(nibble & 15)).unwrap_or(&0);
+    [digit(byte >> 4), digit(byte)]
 }
 
 pub fn hex(bytes: &[u8]) -> String {

@@ -95,7 +95,7 @@ impl Gate {
     pub fn binding(&self, seen: &Observation) -> Binding {
         let other_versions =
             seen.other_versions.iter().flat_map(|version| version.marks.clone()).collect();
-        Binding::new(&seen.files, other_versions, self.pin.as_ref())
+        Binding::new(&seen.files, seen.source_digest, other_versions, self.pin.as_ref())
     }
 
     fn scope(&self) -> Scope<'_> {

@@ -27,10 +27,18 @@ use crate::snapshot::{self, Found, Proceed, Walk};
 pub struct Observation {
     /// In byte order of their paths.
     pub files: Vec<File>,
+    pub source_digest: Digest,
     /// How the working tree differs from the baseline.
     pub changes: Vec<ChangedFile>,
     pub other_versions: Vec<OtherVersion>,
     pub unmerged: Vec<ProjectPath>,
+}
+
+impl Observation {
+    /// For a command that is about to end: freeing each path would take a twentieth of its time.
+    pub fn abandon(self) {
+        std::mem::forget(self);
+    }
 }
 
 /// What is staged or committed and is neither the baseline's nor the working tree's.
@@ -57,8 +65,7 @@ impl Gate {
         });
         let (mut files, (staged, committed)): (_, (Versions, Versions)) = (files?, versions?);
 
-        let mut differences =
-            Folder::root(&files, self.repository.format).differences(&self.before)?;
+        let (mut differences, mut source_digest) = self.sum_up(&files)?;
         let known_to_git = differences
             .iter()
             .filter(|difference| difference.before.is_some())
@@ -70,7 +77,7 @@ impl Gate {
                 .map(|(path, _)| path),
         );
         if self.reveal_tracked(known_to_git, &mut files, proceed)? {
-            differences = Folder::root(&files, self.repository.format).differences(&self.before)?;
+            (differences, source_digest) = self.sum_up(&files)?;
         }
         let changes = self.changes(differences, &files, &self.before)?;
 
@@ -84,7 +91,16 @@ impl Gate {
         if staged.files != committed.files {
             other_versions.extend(self.other_version(Stage::Staged, &staged, &files, &changes)?);
         }
-        Ok(Observation { files, changes, other_versions, unmerged: staged.unmerged })
+        Ok(Observation { files, source_digest, changes, other_versions, unmerged: staged.unmerged })
+    }
+
+    /// Two passes over every file, side by side.
+    fn sum_up(&self, files: &[File]) -> Result<(Vec<Difference>, Digest)> {
+        let (differences, source_digest) = rayon::join(
+            || Folder::root(files, self.repository.format).differences(&self.before),
+            || listing::source_digest(files),
+        );
+        Ok((differences?, source_digest))
     }
 
     /// Whether the working tree is exactly HEAD, as far as the project goes.

@@ -22,7 +22,10 @@ impl Gate {
             execution_supported: process::SUPPORTED,
             now_ms: clock::now_ms(),
         };
-        Status::new(Store::of(&self.project).receipt(), &present, &Now { gate: self, seen: &seen })
+        let now = Now { gate: self, seen: &seen };
+        let status = Status::new(Store::of(&self.project).receipt(), &present, &now);
+        seen.abandon();
+        status
     }
 }
 

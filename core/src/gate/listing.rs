@@ -130,7 +130,12 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub fn new(files: &[File], other_versions: Vec<Digest>, pin: Option<&Pin>) -> Self {
+    pub fn new(
+        files: &[File],
+        source_digest: Digest,
+        other_versions: Vec<Digest>,
+        pin: Option<&Pin>,
+    ) -> Self {
         let mut watched = Hasher::with_purpose("ah-watched-v1");
         watched.field(watched_digest(files).as_bytes());
         for pattern in pin
@@ -140,11 +145,7 @@ impl Binding {
         {
             watched.field(pattern);
         }
-        Self {
-            source_digest: source_digest(files),
-            watched_digest: watched.finish(),
-            other_versions,
-        }
+        Self { source_digest, watched_digest: watched.finish(), other_versions }
     }
 }
 
