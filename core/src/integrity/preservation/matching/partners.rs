@@ -31,6 +31,7 @@ pub(super) struct Index<'t> {
     /// Whether each test of the candidate has a title that its file did not have.
     is_newcomer: Vec<bool>,
     newcomers_by_name: Postings<&'t str, usize>,
+    newcomers_by_claim: BTreeMap<Identity, &'t Check>,
     /// The checks that the baseline did not have, with their tests.
     fresh_by_subject: Postings<Identity, (usize, &'t Check)>,
     /// Of each title that only one side has, the last title before it that both have.
@@ -56,6 +57,7 @@ impl<'t> Index<'t> {
             by_check: BTreeMap::new(),
             is_newcomer: Vec::new(),
             newcomers_by_name: BTreeMap::new(),
+            newcomers_by_claim: BTreeMap::new(),
             fresh_by_subject: BTreeMap::new(),
             anchors: BTreeMap::new(),
             similar: OnceCell::new(),
@@ -66,6 +68,9 @@ impl<'t> Index<'t> {
             index.is_newcomer.push(is_newcomer);
             if is_newcomer {
                 post(&mut index.newcomers_by_name, &test.name, at);
+                index
+                    .newcomers_by_claim
+                    .extend(test.checks.iter().map(|it| (it.claim.term.id, it)));
             }
             for check in &test.checks {
                 post(&mut index.by_check, check.id, at);
@@ -101,6 +106,11 @@ impl<'t> Index<'t> {
     /// The checks of the candidate, in any test, that are new and about the same thing.
     pub(super) fn fresh_like(&self, check: &Check) -> impl Iterator<Item = &'t Check> {
         posted(&self.fresh_by_subject, &check.claim.subject.id).iter().map(|(_, check)| *check)
+    }
+
+    /// The same claim in a new test, which may have been split off.
+    pub(super) fn split_off(&self, check: &Check) -> Option<&'t Check> {
+        self.newcomers_by_claim.get(&check.claim.term.id).copied().filter(|it| !it.is_dead())
     }
 
     fn is_newcomer(&self, at: usize) -> bool {

@@ -101,16 +101,19 @@ pub(super) fn follows_set_up<'t>(
     let mut changed = Vec::new();
     let is_comparable = (old.relation, old.negated) == (new.relation, new.negated)
         && changed_literals(&old.expected, &new.expected, &mut changed).is_some();
-    let had: BTreeSet<_> = old_steps.take(256).flat_map(literals).collect();
-    let has: BTreeSet<_> = new_steps.take(256).flat_map(literals).collect();
-    let is_only_in = |text: &Term, one: &BTreeSet<_>, other: &BTreeSet<_>| {
-        text.kind == Kind::Text && one.contains(&text.id) && !other.contains(&text.id)
+    let (had, has) = (texts(old_steps), texts(new_steps));
+    let edits = || {
+        let gone = had.difference(&has).take(16);
+        gone.flat_map(|from| has.difference(&had).take(16).map(move |to| difference(from, to)))
     };
-    is_comparable
-        && !changed.is_empty()
-        && changed
-            .iter()
-            .all(|(old, new)| is_only_in(old, &had, &has) && is_only_in(new, &has, &had))
+    let is_echo = |(old, new): &(&Term, &Term)| {
+        old.kind == Kind::Text && edits().any(|edit| edit == difference(&old.text, &new.text))
+    };
+    is_comparable && !changed.is_empty() && changed.iter().all(is_echo)
+}
+
+fn texts<'t>(steps: impl Iterator<Item = &'t Term>) -> BTreeSet<&'t str> {
+    steps.take(256).flat_map(Term::parts).filter_map(Term::as_text).collect()
 }
 
 /// Two texts without the start and the end that they share.

@@ -64,11 +64,14 @@ impl<'a> Reducer<'a> {
         self.value(last)
     }
 
+    /// Where an error is expected, reading a field or an item may be what raises it.
+    fn may_act(&self, value: &Term) -> bool {
+        value.has_call || (self.flow.expects_error && !value.is_literal)
+    }
+
     /// A value that is thrown away was wanted for its effect, or is one of chai's assertions.
     pub(super) fn discard(&mut self, value: &Term, node: &Node) {
-        // Where an error is expected, reading a field or an item may be what raises it.
-        let may_act = value.has_call || (self.flow.expects_error && !value.is_literal);
-        if !may_act || value.link == Link::Asserted {
+        if !self.may_act(value) || value.link == Link::Asserted {
             return;
         }
         let mut value = self.seal(value);
@@ -142,7 +145,7 @@ impl<'a> Reducer<'a> {
 
     pub(super) fn declaration(&mut self, node: &'a Node) -> Term {
         let value = self.value(node.child(1));
-        if value.has_call && node.child(1).kind != Kind::Name && !value.is_open {
+        if self.may_act(&value) && node.child(1).kind != Kind::Name && !value.is_open {
             self.step(&value, true, node.span);
         }
         self.bind(node.child(0), value.clone(), false);

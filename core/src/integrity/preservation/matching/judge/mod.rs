@@ -253,7 +253,7 @@ impl<'t, 'j> Judge<'t, 'j> {
         let verdict = match strength {
             Strength::Weaker if new.claim.is_circular() => Verdict::Vacuous,
             Strength::Weaker if !is_split && !self.examines_error(old) => Verdict::Weaker,
-            Strength::Different if !self.echoes_set_up(old, new) => Verdict::Different,
+            Strength::Different if !self.is_another_scenario(old, new) => Verdict::Different,
             _ => self.unless_disabled(old, new, Doubt::Rewritten),
         };
         Some(Loss { old, new: Some(new), verdict })
@@ -267,8 +267,13 @@ impl<'t, 'j> Judge<'t, 'j> {
         old.claim.relation == Relation::Throws && self.replacements(old).iter().any(examines)
     }
 
-    /// Whether `new` expects other words only because the test now puts those words in.
-    fn echoes_set_up(&self, old: &Check, new: &Check) -> bool {
+    /// Whether `new` may expect something else because its test does something else: it has another
+    /// title and other steps, or puts in the very words that it now expects.
+    fn is_another_scenario(&self, old: &Check, new: &Check) -> bool {
+        let is_retitled = self.partners.iter().all(|partner| partner.name != self.test.name);
+        if is_retitled && old.setup != new.setup {
+            return true;
+        }
         let new_steps = self.partners.iter().flat_map(|partner| &partner.steps);
         follows_set_up((&old.claim, self.test.steps.iter()), (&new.claim, new_steps))
     }

@@ -35,6 +35,10 @@ impl<'t> Judge<'t, '_> {
                     .map_or(Verdict::Unclear(doubt), |new| self.unless_disabled(old, new, doubt)),
             );
         }
+        let is_in_place = self.partners.iter().any(|partner| partner.titles == self.test.titles);
+        if let Some(new) = self.index.split_off(old).filter(|_| is_in_place) {
+            return loss(Some(new), self.unless_disabled(old, new, Doubt::Merged));
+        }
         let shared = others.iter().take(MAX_CANDIDATES).find_map(|it| shared_successor(it, old));
         if let Some(new) =
             fresh.iter().copied().find(|it| may_stand_for_several(it, old)).or(shared)
