@@ -1,6 +1,7 @@
 //! Lists and hashes a project's files, without starting a program.
 
 pub mod content;
+mod folder;
 mod ignore_rules;
 mod walk;
 
@@ -13,7 +14,8 @@ use ah_core::inputs::{Entry, EntryKind};
 use ah_core::path::ProjectPath;
 use rayon::prelude::*;
 
-pub use walk::{Found, Walk, stamp};
+pub use folder::stamp;
+pub use walk::{Found, Walk};
 
 /// Asked around each read; its error ends the work.
 pub type Proceed<'a> = &'a (dyn Fn() -> Result<()> + Sync);

@@ -1,6 +1,6 @@
 //! Lists a project's folders on every core.
 
-use std::fs::{self, DirEntry, Metadata};
+use std::fs::Metadata;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -11,6 +11,7 @@ use ah_core::integrity::layout::is_dependency_or_cache_folder;
 use ah_core::path::{ProjectPath, place};
 use rayon::prelude::*;
 
+use super::folder::{self, Folder};
 use super::ignore_rules::{Anchor, IgnoreRules};
 use super::{Proceed, unreadable};
 use crate::git::Checkout;
@@ -30,14 +31,8 @@ pub struct Found {
 impl Found {
     /// `None` for a FIFO, a socket or a device.
     pub fn new(path: ProjectPath, metadata: &Metadata, cover: Cover) -> Option<Self> {
-        let kind = match metadata.file_type() {
-            kind if kind.is_symlink() => EntryKind::Symlink,
-            kind if kind.is_dir() => EntryKind::Directory,
-            kind if kind.is_file() && is_executable(metadata) => EntryKind::Executable,
-            kind if kind.is_file() => EntryKind::File,
-            _ => return None,
-        };
-        Some(Self { path, kind, stamp: stamp(metadata), cover })
+        let (kind, stamp) = folder::describe(metadata)?;
+        Some(Self { path, kind, stamp, cover })
     }
 }
 
@@ -81,22 +76,23 @@ impl Walk<'_> {
     ) -> Result<Vec<Listed>> {
         (self.proceed)()?;
         let location = files::locate(self.root, folder);
-        let named = |entry: DirEntry| (folder.join(entry.file_name().as_encoded_bytes()), entry);
-        let entries: Vec<_> =
-            match fs::read_dir(&location).and_then(|all| all.map(|one| one.map(named)).collect()) {
-                Ok(entries) => entries,
-                // What is hidden and no input may be closed to us, as a container's volume is.
-                Err(_) if cover.hides() && !(self.keeps)(folder, EntryKind::Directory, cover) => {
-                    Vec::new()
-                }
-                Err(cause) => return Err(unreadable(folder, cause)),
-            };
+        let mut entries = Vec::new();
+        let note = |name: &[u8], is_folder| entries.push((folder.join(name), is_folder));
+        let opened = match Folder::read(&location, note) {
+            Ok(opened) => opened,
+            // What is hidden and no input may be closed to us, as a container's volume is.
+            Err(_) if cover.hides() && !(self.keeps)(folder, EntryKind::Directory, cover) => {
+                return Ok(Vec::new());
+            }
+            Err(cause) => return Err(unreadable(folder, cause)),
+        };
         let (cover, rules) = self.inside(folder, &location, &entries, cover, rules);
 
         let mut listed = Vec::with_capacity(entries.len());
-        for (path, entry) in entries {
-            self.visit(path, &entry, cover, &rules, &mut listed)?;
+        for entry in entries {
+            self.visit(entry, &opened, cover, &rules, &mut listed)?;
         }
+        drop(opened);
         let kept = listed.iter().filter(|item| matches!(item, Listed::One(_))).count();
         if count.fetch_add(kept, Ordering::Relaxed) + kept > MAX_ENTRIES {
             return Err(past_limit(format!("the project has more than {MAX_ENTRIES} files")));
@@ -121,7 +117,7 @@ impl Walk<'_> {
         &self,
         folder: &ProjectPath,
         location: &Path,
-        entries: &[(ProjectPath, DirEntry)],
+        entries: &[(ProjectPath, bool)],
         mut cover: Cover,
         mut rules: IgnoreRules,
     ) -> (Cover, IgnoreRules) {
@@ -151,8 +147,8 @@ impl Walk<'_> {
 
     fn visit(
         &self,
-        path: ProjectPath,
-        entry: &DirEntry,
+        (path, is_folder): (ProjectPath, bool),
+        parent: &Folder,
         outer: Cover,
         rules: &IgnoreRules,
         listed: &mut Vec<Listed>,
@@ -160,7 +156,6 @@ impl Walk<'_> {
         if place::is_never_input(&path) {
             return Ok(());
         }
-        let is_folder = entry.file_type().map_err(|cause| unreadable(&path, cause))?.is_dir();
         let mut cover = Cover {
             ignored: outer.ignored || rules.ignores(&path, is_folder),
             excluded: outer.excluded || self.exclude.matches_itself(&path),
@@ -177,8 +172,11 @@ impl Walk<'_> {
             if is_folder { EntryKind::Directory } else { EntryKind::File },
             cover,
         ) {
-            match entry.metadata() {
-                Ok(metadata) => listed.extend(Found::new(path, &metadata, cover).map(Listed::One)),
+            match parent.describe(path.name()) {
+                Ok(Some((kind, stamp))) => {
+                    listed.push(Listed::One(Found { path, kind, stamp, cover }))
+                }
+                Ok(None) => {}
                 Err(cause) if files::is_absent(&cause) => {}
                 Err(cause) => return Err(unreadable(&path, cause)),
             }
@@ -217,33 +215,4 @@ fn flatten(listed: Vec<Listed>, found: &mut Vec<Found>) {
 fn past_limit(cause: String) -> Error {
     Error::new(ErrorCode::LimitExceeded, format!("{cause}, which is the limit"))
         .help("ignore generated files in git, or add them to the policy's `exclude`")
-}
-
-#[cfg(unix)]
-pub fn stamp(metadata: &Metadata) -> Stamp {
-    use std::os::unix::fs::MetadataExt;
-    let nanoseconds =
-        |seconds: i64, rest| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
-    Stamp {
-        inode: metadata.ino(),
-        size: metadata.len(),
-        mtime_ns: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
-        ctime_ns: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
-    }
-}
-
-/// There is no `ctime` here, and a stamp without one is never trusted.
-#[cfg(not(unix))]
-pub fn stamp(metadata: &Metadata) -> Stamp {
-    Stamp { size: metadata.len(), ..Stamp::default() }
-}
-
-#[cfg(unix)]
-fn is_executable(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &Metadata) -> bool {
-    false
 }
