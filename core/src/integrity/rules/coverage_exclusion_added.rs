@@ -83,7 +83,11 @@ fn is_customary(pattern: &str) -> bool {
 
 /// A comment that is new in the change, with the line that it governs.
 pub(crate) fn inline(path: &ProjectPath, line: u32, governed: &str) -> Option<Detection> {
-    (!NEVER_RUN.iter().any(|mark| governed.contains(mark))).then(|| Detection {
+    // A Python import has nothing to test, and one for a type checker never runs.
+    let is_import = path.name().ends_with(b".py")
+        && !governed.contains(';')
+        && ["import ", "from "].iter().any(|start| governed.trim_start().starts_with(start));
+    (!is_import && !NEVER_RUN.iter().any(|mark| governed.contains(mark))).then(|| Detection {
         line: Some(line),
         after: Some(governed.into()),
         ..Detection::new(CODE, path, "a new comment leaves code out of coverage")
