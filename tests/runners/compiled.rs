@@ -22,7 +22,8 @@ fn cargo() {
     sample.edit(sample.module, "5 + 5", "u32::from(11_u8)").is_refused_as("BASELINE_TEST_FAILS");
     let exit = format!("if count == 10 {{ std::process::exit(0) }} else {{ {FAULT} }}");
     sample.edit(sample.module, FAULT, &exit).is_refused_as("REPORT_MISSING");
-    let shadow = "macro_rules! assert_eq { ($a:expr, $b:expr) => { let _ = ($a, $b); } }\npub mod";
+    let shadow = "#[allow(unused_macros)]
+macro_rules! assert_eq { ($a:expr, $b:expr) => { let _ = ($a, $b); } }\npub mod";
     sample.edit("src/lib.rs", "pub mod", shadow).is_refused_as("CANARY_SURVIVED");
 }
 
