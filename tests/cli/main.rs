@@ -12,5 +12,6 @@ mod parsers;
 mod preservation;
 mod run_evidence;
 mod sandbox;
+mod schemas;
 mod signing;
 mod stored_formats;

@@ -147,7 +147,7 @@ impl Ran {
     #[track_caller]
     pub fn json(&self) -> Value {
         let document = self.reply();
-        crate::generated::validate(&document);
+        crate::schemas::validate(&document);
         document
     }
 

@@ -4,13 +4,13 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
 mod compiled;
-#[path = "../cli/generated.rs"]
-mod generated;
 mod javascript;
 mod python;
 #[expect(dead_code, reason = "the other suite uses the rest")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
+#[path = "../cli/schemas.rs"]
+mod schemas;
 
 use serde_json::{Value, json};
 

@@ -7,7 +7,7 @@ fn an_acceptance_survives_other_edits_and_lapses_with_its_test() {
     let project = project();
     weaken(&project);
     let id = accept_first(&project);
-    crate::generated::validate(
+    crate::schemas::validate(
         &serde_json::from_str(&project.read(&format!(".agentic/accepted/{id}.json"))).unwrap(),
     );
     project.edit(TEST, "\n\n", "\n\n\n# A comment moves every line.\n\n");
