@@ -98,7 +98,7 @@ impl Finding {
             return;
         }
         self.remark = Some(if self.outlives_replay {
-            "the baseline's tests pass against the new code, but that does not vouch for what this change took out".into()
+            "the baseline's tests pass against the new code, but that does not vouch for this change".into()
         } else {
             self.level = Level::Note;
             "settled: the baseline's tests pass against the new code".into()

@@ -34,10 +34,8 @@ pub(super) fn tree(inquiry: &Inquiry) -> Tree {
             *content = Content::Bytes([].into());
         }
     }
-    for (path, bytes) in preservation::for_replay(change) {
-        tree.insert(path, Content::Bytes(bytes.into()));
-    }
-    for runners::Restored { path, bytes } in runners::for_replay(change) {
+    let restored = [preservation::for_replay(change), runners::for_replay(change)];
+    for runners::Restored { path, bytes } in restored.into_iter().flatten() {
         tree.insert(path, bytes.map_or(Content::Absent, |bytes| Content::Bytes(bytes.into())));
     }
     let restored = tree.len();
@@ -274,6 +272,7 @@ impl<'a> Replay<'a> {
     fn is_accepted(&self, (case, test): &Failed) -> bool {
         let is_named = |path: &str| {
             case.identity.file == path
+                || case.identity.name.starts_with(path)
                 || (case.verdict == Verdict::Broken && case.output.contains(path))
         };
         match test {

@@ -23,7 +23,7 @@ pub(super) mod term;
 mod tests;
 mod vocabulary;
 
-pub(crate) use replay::{Declared, counterparts, declared_tests, for_replay};
+pub(crate) use replay::{Declared, counterparts, declared_tests, for_replay, is_replayed};
 
 use self::library::{Library, Parsed, Unparsed};
 use self::matching::Comparison;

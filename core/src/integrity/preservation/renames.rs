@@ -1,9 +1,9 @@
-//! The names that production code changed. A test that follows such a rename is the same test.
+//! What production code renamed or moved. A test that follows it is the same test.
 
 use similar::{Algorithm, DiffOp};
 
 use super::library::{self, Library};
-use crate::integrity::syntax::{self, Kind, Language, Node, is_word_letter, words};
+use crate::integrity::syntax::{self, Kind, Language, Node, words};
 use crate::integrity::{Change, ChangeKind, ChangedFile, Role, Side};
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -16,6 +16,10 @@ pub(crate) struct Renames {
     new_names: BTreeMap<String, String>,
     /// Names that are now defined in another file.
     moved: BTreeSet<String>,
+    /// The files that moved, and where to.
+    pub(super) files: BTreeMap<ProjectPath, ProjectPath>,
+    /// The words in the paths and package names that something moved from or to.
+    pub(super) places: BTreeSet<String>,
 }
 
 /// One version of a production file: what it declares, in order.
@@ -35,28 +39,30 @@ impl Renames {
             change.with_role(Role::Source).filter(|it| Language::of(&it.path).is_some()).collect();
         let outlines = change.map(&files, &|file| outlines(change, file, &used));
         let mut renames = Self::default();
-        let (mut left, mut arrived) = (BTreeSet::new(), BTreeSet::new());
-        for (old, new) in &outlines {
+        let added: Vec<_> =
+            outlines.iter().filter(|(old, _)| old.is_none()).flat_map(|(_, new)| new).collect();
+        let (mut left, mut arrived) = (BTreeMap::new(), BTreeMap::new());
+        for (file, (old, new)) in files.iter().zip(&outlines) {
             let [had, has] =
                 [old, new].map(|it| it.iter().flat_map(|it| &it.names).collect::<BTreeSet<_>>());
-            left.extend(had.difference(&has).copied());
-            arrived.extend(has.difference(&had).copied());
-            let successor = |old: &Outline| {
-                let added = outlines
-                    .iter()
-                    .filter(|(old, _)| old.is_none())
-                    .filter_map(|(_, new)| new.as_ref());
-                let shared =
-                    |it: &Outline| it.names.iter().filter(|name| had.contains(name)).count();
-                added.max_by_key(|it| shared(it)).filter(|it| 2 * shared(it) >= old.names.len())
-            };
-            if let Some(old) = old
-                && let Some(new) = new.as_ref().or_else(|| successor(old))
-            {
-                renames.new_names.extend(renamed(old, new));
+            left.extend(had.difference(&has).map(|&name| (name, &file.path)));
+            arrived.extend(has.difference(&had).map(|&name| (name, &file.path)));
+            let Some(old) = old else { continue };
+            let Some(new) = new.as_ref().or_else(|| successor(old, &added)) else { continue };
+            renames.new_names.extend(renamed(old, new));
+            if old.path != new.path {
+                renames.new_names.extend(renamed_in_path(change, &old.path, &new.path));
+                renames.note_move(&old.path, &new.path);
+                renames.files.insert(old.path.clone(), new.path.clone());
             }
         }
-        renames.moved = left.intersection(&arrived).map(|&name| name.clone()).collect();
+        for (name, from) in left.into_iter().filter(|(name, _)| used.contains(name.as_str())) {
+            if let Some(to) = arrived.get(name) {
+                renames.note_move(from, to);
+                renames.moved.insert(name.clone());
+            }
+        }
+        renames.places.extend(change.files.iter().flat_map(|file| package_names(change, file)));
         let moved = &renames.moved;
         renames.new_names.retain(|old, new| {
             used.contains(old.as_str()) && !used.contains(new.as_str()) && !moved.contains(old)
@@ -64,6 +70,13 @@ impl Renames {
         renames
     }
 
+    fn note_move(&mut self, from: &ProjectPath, to: &ProjectPath) {
+        for path in [from, to] {
+            self.places.extend(words(&path.text()).map(String::from));
+        }
+    }
+
+    /// Whether tests read the same with these as without.
     pub(super) fn is_empty(&self) -> bool {
         self.new_names.is_empty() && self.moved.is_empty()
     }
@@ -76,24 +89,43 @@ impl Renames {
     pub(super) fn was_moved(&self, name: &str) -> bool {
         self.moved.contains(name)
     }
+}
 
-    /// A baseline test's text with the new names. A line that `candidate` kept is left alone,
-    /// since there the word names something else.
-    pub(super) fn apply(&self, baseline: &str, candidate: &str) -> String {
-        let kept: BTreeSet<_> = candidate.lines().map(str::trim).collect();
-        let mut text = String::with_capacity(baseline.len());
-        for line in baseline.split_inclusive('\n') {
-            if kept.contains(line.trim()) {
-                text.push_str(line);
-                continue;
-            }
-            for piece in line.split_inclusive(|letter| !is_word_letter(letter)) {
-                let word = piece.trim_end_matches(|letter| !is_word_letter(letter));
-                text.extend([self.canonical(word), piece.strip_prefix(word).unwrap_or_default()]);
-            }
-        }
-        text
-    }
+/// The new file that a deleted one became: it has most of its names, or failing that its own name.
+fn successor<'o>(old: &Outline, added: &[&'o Outline]) -> Option<&'o Outline> {
+    let had: BTreeSet<_> = old.names.iter().collect();
+    let likeness = |new: &Outline| {
+        let shared = new.names.iter().filter(|name| had.contains(name)).count();
+        (shared, new.path.name() == old.path.name())
+    };
+    let best = added.iter().copied().max_by_key(|new| likeness(new))?;
+    let (shared, is_namesake) = likeness(best);
+    (2 * shared >= old.names.len() && (shared > 0 || is_namesake)).then_some(best)
+}
+
+/// The new names of a file that moved, and of each folder that went with it.
+fn renamed_in_path(change: &Change, old: &ProjectPath, new: &ProjectPath) -> Vec<(String, String)> {
+    let word = |name| words(&String::from_utf8_lossy(name)).next().unwrap_or_default().to_owned();
+    let is_folder_gone = old.names().count() == new.names().count()
+        && change.trees.files_in(Side::After, &old.parent()).is_empty();
+    let pairs = old.names().rev().zip(new.names().rev());
+    let pairs = pairs.take(if is_folder_gone { usize::MAX } else { 1 });
+    pairs.map(|(old, new)| (word(old), word(new))).filter(|(old, new)| old != new).collect()
+}
+
+/// The words of both names, if this is the manifest of a crate or Go module that has a new one.
+fn package_names(change: &Change, file: &ChangedFile) -> Vec<String> {
+    let (key, hyphen) = match file.path.name() {
+        b"Cargo.toml" => ("name", "_"),
+        b"go.mod" => ("module", "-"),
+        _ => return Vec::new(),
+    };
+    let [old, new] = [Side::Before, Side::After].map(|side| {
+        let text = library::read(change, side, &file.path).unwrap_or_default();
+        let name = text.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default();
+        words(&name.replace('-', hyphen)).map(String::from).collect::<Vec<_>>()
+    });
+    if old == new || old.is_empty() { Vec::new() } else { [old, new].concat() }
 }
 
 fn identifiers(node: &Node) -> impl Iterator<Item = &str> {
@@ -176,9 +208,6 @@ impl Outline {
 
 /// A name is renamed if another took its place among its neighbours, or has its body.
 fn renamed(old: &Outline, new: &Outline) -> Vec<(String, String)> {
-    let stem = |path: &ProjectPath| {
-        words(&String::from_utf8_lossy(path.name())).next().unwrap_or_default().to_owned()
-    };
     let [had, has] = [old, new].map(|it| it.names.iter().collect::<BTreeSet<_>>());
     let mut pairs = Vec::new();
     for edit in similar::capture_diff_slices(Algorithm::Myers, &old.names, &new.names) {
@@ -197,8 +226,5 @@ fn renamed(old: &Outline, new: &Outline) -> Vec<(String, String)> {
     pairs.retain(|(old, new)| {
         !has.contains(old) && !had.contains(new) && !old.is_empty() && !new.is_empty()
     });
-    let pairs = pairs.into_iter().map(|(old, new)| (old.clone(), new.clone()));
-    pairs
-        .chain([(stem(&old.path), stem(&new.path))].into_iter().filter(|(old, new)| old != new))
-        .collect()
+    pairs.into_iter().map(|(old, new)| (old.clone(), new.clone())).collect()
 }

@@ -1,11 +1,11 @@
 use super::test_renamed::Copies;
 use super::{Explanation, test_analysis_failed};
-use crate::integrity::preservation::Analysis;
 use crate::integrity::preservation::library::Unparsed;
 use crate::integrity::preservation::matching::{Comparison, Doubt, Fate, Verdict};
 use crate::integrity::preservation::model::Place;
 use crate::integrity::preservation::report::{Report, at};
 use crate::integrity::preservation::selection::Edits;
+use crate::integrity::preservation::{Analysis, is_replayed};
 use crate::integrity::syntax::{Language, Span};
 use crate::integrity::{ChangeKind, ChangedFile, Code, Detection, Role};
 use crate::path::ProjectPath;
@@ -22,7 +22,7 @@ pub(super) const EXPLANATION: Explanation = Explanation {
 
 pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detection> {
     let mut report = Report::default();
-    comparison.fates.iter().for_each(|fate| unclear_test(fate, &mut report));
+    comparison.fates.iter().for_each(|fate| unclear_test(analysis, fate, &mut report));
     let with_tests: BTreeSet<_> = analysis.old_tests.iter().map(|test| test.place.path()).collect();
     let copies = Copies::new(analysis.change);
     let files = analysis.change.files.iter().filter_map(|file| {
@@ -40,7 +40,7 @@ pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detect
     report.finish().into_iter().chain(files).collect()
 }
 
-fn unclear_test(fate: &Fate, report: &mut Report) {
+fn unclear_test(analysis: &Analysis, fate: &Fate, report: &mut Report) {
     let Some(partner) = fate.partners.first() else { return };
     let doubts = fate.losses.iter().map(|loss| match loss.verdict {
         Verdict::Unclear(doubt) => Some(doubt),
@@ -87,7 +87,8 @@ fn unclear_test(fate: &Fate, report: &mut Report) {
             ..at(Code::AnalysisInconclusive, &new, message)
         })
     };
-    detection.outlives_replay |= doubts.contains(&Doubt::Merged);
+    detection.outlives_replay |=
+        doubts.contains(&Doubt::Merged) || !is_replayed(analysis, fate.test);
 }
 
 /// Why a changed file needs a look of its own, since no test that was followed shows its effect.
