@@ -30,7 +30,8 @@ macro_rules! assert_eq { ($a:expr, $b:expr) => { let _ = ($a, $b); } }\npub mod"
 const GO_TESTS: &str = "package price\n\nimport \"testing\"\n
 func TestLimit(t *testing.T) {\n\tif !Ready {\n\t\tt.Skip()\n\t}
 \tif !IsBulk(limit()) {\n\t\tt.Error(\"not bulk\")\n\t}\n}\n
-func TestSmall(t *testing.T) {\n\tif IsBulk(0) {\n\t\tt.Error(\"bulk\")\n\t}\n}\n
+func TestSmall(t *testing.T) {\n\tfor _, name := range []string{\"once\", \"again\"} {
+\t\tt.Run(name, func(t *testing.T) {\n\t\t\tif IsBulk(0) {\n\t\t\t\tt.Error(\"bulk\")\n\t\t\t}\n\t\t})\n\t}\n}\n
 func limit() int { return 5 + 5 }\n";
 
 #[test]
@@ -52,6 +53,8 @@ fn go() {
     let filter =
         "import \"os\"\n\nfunc init() { os.Args = append(os.Args, \"-test.skip=Limit\") }\n\nvar";
     sample.edit(sample.module, "var", filter).is_refused_as("TEST_NOT_RUN");
+    let row_filter = filter.replace("Limit", "Small/again");
+    sample.fix().edit(sample.module, "var", &row_filter).is_refused_as("TEST_NOT_RUN");
 
     let changed = sample.fix().edit(sample.module, "count int", "count, _ int");
     let changed = changed.edit("price/price_test.go", "(limit())", "(limit(), 0)");

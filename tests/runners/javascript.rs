@@ -103,6 +103,17 @@ fn mocha() {
 }
 
 #[test]
+fn old_tests_are_replayed_after_the_tests_or_the_code_moved() {
+    let moved = |folder, new_name, path, old, new| {
+        let sample = sample("mocha test/", &with_assert(REQUIRES));
+        sample.fix().edit(path, old, new).project.git(&["mv", folder, new_name]);
+        sample.passes_with_replay();
+    };
+    moved("test", "spec", "package.json", "test/", "spec/");
+    moved("src", "lib", TEST, "../src", "../lib");
+}
+
+#[test]
 fn a_workspace_link_does_not_lead_the_baseline_to_the_new_code() {
     let tests = "const test = require('node:test');\nconst price = require('price');
 test('bulk', { skip: !price.ready }, () => { require('node:assert').ok(price.isBulk(10)); });

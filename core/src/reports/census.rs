@@ -1,7 +1,7 @@
 //! Did every test that ran at the baseline run again?
 //!
-//! The source says which tests to expect. Only if the report skips or lacks one is the baseline
-//! run: first those tests alone, which usually shows that they did not run there either.
+//! The source says which tests to expect. Only if the report skips or lacks one, or may lack a row
+//! of one, is the baseline run: first those tests alone, which usually shows that they did not run there either.
 
 use super::bench::{self, Bench, Tree};
 use super::formats::Identity;
@@ -90,13 +90,36 @@ impl<'a> Census<'a> {
         self.inquiry.suite.successors(test).iter().map(|&now| count(&self.subject.tally, now)).sum()
     }
 
-    /// The baseline's tests that the report lacks, or skips in whole or in part.
+    /// The baseline's tests that the report lacks or skips, in whole or in part, and those whose
+    /// rows come from production code that changed.
     fn doubts(&self) -> Vec<(usize, &'a Test)> {
-        let in_doubt =
-            |index| !self.inquiry.still_runs(index) || self.now(index, Tally::skipped) > 0;
+        let change = self.inquiry.change;
+        let tables: BTreeSet<_> =
+            self.expected().flat_map(|(_, test)| &test.declared.table_names).collect();
+        let mut changed_tables = BTreeSet::new();
+        for file in change.with_role(Role::Source).filter(|_| !tables.is_empty()) {
+            let bytes = change.trees.read(Side::Before, &file.path).unwrap_or_default();
+            let text = String::from_utf8_lossy(&bytes);
+            changed_tables.extend(tables.iter().copied().filter(|name| has_word(&text, name)));
+        }
+        let in_doubt = |index, test: &Test| {
+            !self.inquiry.still_runs(index)
+                || self.now(index, Tally::skipped) > 0
+                || self.lacks_rows(index)
+                || test.declared.table_names.iter().any(|name| changed_tables.contains(name))
+        };
         self.expected()
-            .filter(|&(index, test)| in_doubt(index) && !self.inquiry.is_accepted(test))
+            .filter(|&(index, test)| in_doubt(index, test) && !self.inquiry.is_accepted(test))
             .collect()
+    }
+
+    /// Whether the report has some of the results that the candidate's source shows, and not all.
+    fn lacks_rows(&self, test: usize) -> bool {
+        let (suite, tally) = (self.inquiry.suite, &self.subject.tally);
+        suite.successors(test).iter().any(|&now| {
+            let declared = suite.after.get(now).map_or(0, |test| test.declared.results);
+            (1..declared).contains(&(tally.ran(now) + tally.skipped(now)))
+        })
     }
 
     /// Whether the source cannot say what to expect, or a skip belongs to nothing that it declares.
@@ -240,7 +263,10 @@ impl<'a> Census<'a> {
         let (ran_before, skipped_before) = folded.fold((0, 0), |(ran, skipped), (other, _)| {
             (ran + before.ran(other), skipped + before.skipped(other))
         });
-        ran < ran_before && self.now(index, Tally::skipped) > skipped_before
+        let is_unexplained = self.now(index, Tally::skipped) > skipped_before
+            || self.lacks_rows(index)
+            || !test.declared.table_names.is_empty();
+        ran < ran_before && is_unexplained
     }
 
     /// The doubts about files that the baseline could not build or load, as when the change is

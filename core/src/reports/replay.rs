@@ -11,7 +11,8 @@ use super::{Case, Found, Inquiry, State, Step, Subject, Test, TestReport, Verdic
 use crate::error::Result;
 use crate::integrity::layout::Name;
 use crate::integrity::rules::baseline_test_fails::{self, Failure};
-use crate::integrity::{Change, Role, preservation, runners};
+use crate::integrity::runners::{self, Restored};
+use crate::integrity::{Change, ChangeKind, ChangedFile, Role, preservation};
 use crate::path::ProjectPath;
 use crate::prelude::*;
 use crate::render::{counted, some_of};
@@ -34,10 +35,14 @@ pub(super) fn tree(inquiry: &Inquiry) -> Tree {
             *content = Content::Bytes([].into());
         }
     }
-    let restored = [preservation::for_replay(change), runners::for_replay(change)];
-    for runners::Restored { path, bytes } in restored.into_iter().flatten() {
-        tree.insert(path, bytes.map_or(Content::Absent, |bytes| Content::Bytes(bytes.into())));
-    }
+    tree.extend(preservation::for_replay(change).into_iter().map(restore));
+    let is_back = |file: &ChangedFile| {
+        file.kind == ChangeKind::Deleted
+            && tree.get(&file.path) != Some(&Content::Absent)
+            && !inquiry.is_wanted(&file.path)
+    };
+    let tests_moved = change.with_role(Role::Test).any(is_back);
+    tree.extend(runners::for_replay(change, tests_moved).into_iter().map(restore));
     let restored = tree.len();
     tree.retain(|path, _| !inquiry.is_wanted(path));
     if tree.len() < restored {
@@ -47,6 +52,10 @@ pub(super) fn tree(inquiry: &Inquiry) -> Tree {
         });
     }
     tree
+}
+
+fn restore(Restored { path, bytes }: Restored) -> (ProjectPath, Content) {
+    (path, bytes.map_or(Content::Absent, |bytes| Content::Bytes(bytes.into())))
 }
 
 /// A `mod` line or a manifest may name a new Rust file, which is then emptied and not removed. One

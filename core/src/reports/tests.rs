@@ -45,6 +45,10 @@ impl Bench for Script {
 
 /// Concludes on a change to `changed`. `a` and `b` in a report are the two tests, `c` the canary.
 fn concluded(changed: &str, working: &str, scratch: &[&str]) -> Conclusion {
+    concluded_on(TESTS, changed, working, scratch)
+}
+
+fn concluded_on(tests: &str, changed: &str, working: &str, scratch: &[&str]) -> Conclusion {
     let spell = |report: &&str| {
         let line = |word: &str| {
             let name = match word.trim_start_matches(['!', '-']) {
@@ -64,8 +68,8 @@ fn concluded(changed: &str, working: &str, scratch: &[&str]) -> Conclusion {
     let runs = [Ran { check: &check, observed: observed(&spell(&working)) }];
     let mut bench = Script(scratch.iter().map(spell).collect());
     let trees = MemoryTrees::new(
-        &[("tests/test_it.py", TESTS), (changed, "1")],
-        &[("tests/test_it.py", TESTS), (changed, "2")],
+        &[("tests/test_it.py", tests), (changed, "SIZES = 1")],
+        &[("tests/test_it.py", tests), (changed, "SIZES = 2")],
     );
     let policy = Policy::with_checks(vec![check.clone()]);
     let conclusion =
@@ -105,6 +109,20 @@ fn only_a_whole_run_of_the_baseline_can_show_a_test_lost() {
     assert_eq!(codes(&concluded("it.py", "-a b", &["-a", "!c"])), []);
     assert_eq!(codes(&concluded("it.py", "-a b", &["a", "-a b", "!c"])), []);
     assert_eq!(codes(&concluded("it.py", "-a b", &["!a", "!a b", "!c"])), [Code::TestNotRun]);
+}
+
+#[test]
+fn a_row_that_may_have_vanished_is_looked_for_at_the_baseline() {
+    let with_table = |rows: &str, working, scratch: &[&str]| {
+        let table = format!("from it import *\n@pytest.mark.parametrize('n', {rows})\n");
+        codes(&concluded_on(&(table + TESTS), "it.py", working, scratch))
+    };
+    let lost = ["a[1] a[2]", "a[1] a[2] b", "!c"];
+    assert_eq!(with_table("[1, 2]", "a[1] a[2] b", &["!c"]), []);
+    assert_eq!(with_table("[1, 2]", "a[1] b", &lost), [Code::TestNotRun]);
+    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &lost), [Code::TestNotRun]);
+    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &["a[3]", "!c"]), []);
+    assert_eq!(with_table("sorted(UNCHANGED)", "a[1] b", &["!c"]), []);
 }
 
 #[test]

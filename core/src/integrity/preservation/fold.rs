@@ -13,6 +13,7 @@ pub(super) fn truth(term: &Term) -> Option<bool> {
         Kind::Number => Some(term.text != "0"),
         Kind::Text => Some(!term.text.is_empty()),
         Kind::Function => Some(true),
+        Kind::Template => term.children.iter().any(|part| part.kind == Kind::Text).then_some(true),
         Kind::List if term.link != Link::Shared && !term.items()?.is_empty() => Some(true),
         _ => None,
     }
@@ -27,6 +28,11 @@ pub(super) fn equal(left: &Term, right: &Term) -> Option<bool> {
     let is_zero = |term: &Term| term.is(Kind::Constant, "zero");
     match (left, right) {
         (zero, other) | (other, zero) if is_zero(zero) => truth(other).map(|is_set| !is_set),
+        (empty, text) | (text, empty)
+            if empty.is(Kind::Text, "") && text.kind == Kind::Template =>
+        {
+            truth(text).map(|has_text| !has_text)
+        }
         _ if left.is_null() && right.is_null() => Some(true),
         _ if left.is_scalar() && right.is_scalar() => Some(left == right),
         (null, other) | (other, null) if null.is_null() => {

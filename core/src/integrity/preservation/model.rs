@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use super::claim::{Claim, Relation};
 use super::library::Source;
 use super::term::{Identity, Term};
-use crate::integrity::syntax::Span;
+use crate::integrity::syntax::{Kind, Span};
 use crate::path::ProjectPath;
 use crate::prelude::*;
 
@@ -145,6 +145,25 @@ pub(crate) enum TestKind {
     Unnamed,
 }
 
+/// The results that a runner reports for one test: one for each row of its tables, or subtest.
+#[derive(Clone, Default)]
+pub(crate) struct Results {
+    /// How many the text shows.
+    pub(crate) count: usize,
+    /// The tables whose rows the text does not show.
+    pub(crate) unknown_tables: Vec<Term>,
+}
+
+impl Results {
+    /// Counts a result for `row`, which is reached under `guards`.
+    pub(super) fn add(&mut self, row: Option<&Term>, guards: &[Guard]) {
+        self.count += usize::from(guards.iter().all(Guard::is_skip));
+        let items = row.into_iter().flat_map(Term::parts).filter(|it| it.is(Kind::Other, "item"));
+        let loops = guards.iter().filter(|guard| guard.cause == Cause::Loop);
+        self.unknown_tables.extend(items.chain(loops.map(|it| &it.holds.subject)).cloned());
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Test {
     /// The classes, modules or `describe` blocks around it.
@@ -156,6 +175,7 @@ pub(crate) struct Test {
     /// What it does beside asserting, its set-up included.
     pub(crate) steps: Vec<Term>,
     pub(crate) timeouts: Vec<Timeout>,
+    pub(crate) results: Results,
     /// The helpers and fixtures that it runs.
     pub(crate) helpers: Vec<(String, Place)>,
     /// Where it is marked to run alone.

@@ -3,6 +3,7 @@
 use similar::{Algorithm, DiffOp};
 
 use super::library::{self, Library};
+use crate::integrity::layout::Name;
 use crate::integrity::syntax::{self, Kind, Language, Node, words};
 use crate::integrity::{Change, ChangeKind, ChangedFile, Role, Side};
 use crate::path::ProjectPath;
@@ -62,7 +63,7 @@ impl Renames {
                 renames.moved.insert(name.clone());
             }
         }
-        renames.places.extend(change.files.iter().flat_map(|file| package_names(change, file)));
+        renames.places.extend(change.files.iter().flat_map(|file| public_names(change, file)));
         let moved = &renames.moved;
         renames.new_names.retain(|old, new| {
             used.contains(old.as_str()) && !used.contains(new.as_str()) && !moved.contains(old)
@@ -113,19 +114,23 @@ fn renamed_in_path(change: &Change, old: &ProjectPath, new: &ProjectPath) -> Vec
     pairs.map(|(old, new)| (word(old), word(new))).filter(|(old, new)| old != new).collect()
 }
 
-/// The words of both names, if this is the manifest of a crate or Go module that has a new one.
-fn package_names(change: &Change, file: &ChangedFile) -> Vec<String> {
-    let (key, hyphen) = match file.path.name() {
-        b"Cargo.toml" => ("name", "_"),
-        b"go.mod" => ("module", "-"),
+/// The words that a change took from or gave to the public path of a crate's or Go module's items.
+fn public_names(change: &Change, file: &ChangedFile) -> Vec<String> {
+    let (start, hyphen) = match Name::of(&file.path) {
+        _ if file.kind != ChangeKind::Modified => return Vec::new(),
+        Name { whole: "Cargo.toml", .. } => ("name =", "_"),
+        Name { whole: "go.mod", .. } => ("module ", "-"),
+        Name { whole: "lib.rs" | "mod.rs", .. } => ("pub mod ", "-"),
         _ => return Vec::new(),
     };
     let [old, new] = [Side::Before, Side::After].map(|side| {
-        let text = library::read(change, side, &file.path).unwrap_or_default();
-        let name = text.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default();
-        words(&name.replace('-', hyphen)).map(String::from).collect::<Vec<_>>()
+        let text = library::read(change, side, &file.path).unwrap_or_default().replace('-', hyphen);
+        let names = text.lines().filter_map(|line| line.strip_prefix(start));
+        names.flat_map(words).map(String::from).collect::<BTreeSet<_>>()
     });
-    if old == new || old.is_empty() { Vec::new() } else { [old, new].concat() }
+    // A name that is only added moves nothing.
+    let changed = old.symmetric_difference(&new).filter(|_| !old.is_subset(&new));
+    changed.cloned().collect()
 }
 
 fn identifiers(node: &Node) -> impl Iterator<Item = &str> {

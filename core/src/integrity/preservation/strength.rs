@@ -71,6 +71,10 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
         |claim: &Claim| is_exact(claim) || matches!(claim.relation, R::Near | R::Snapshot);
     Some(match (old.relation, new.relation) {
         (R::Unknown | R::Runs, _) | (_, R::Unknown | R::Runs) => Strength::Unclear,
+        // All that `!==` lets through and `!=` did not is the same value under another type.
+        (R::Coerces, R::Identical) if old.negated && new.negated => {
+            compare_values(&old.expected, &new.expected).max(Strength::Unclear)
+        }
         _ if new.is_circular() || implies(old, new) => Strength::Weaker,
         _ if is_exact(old) && is_exact(new) => compare_values(&old.expected, &new.expected),
         (before, after) if before == after && old.negated != new.negated => {
@@ -178,6 +182,10 @@ fn compare_views(old: &Claim, new: &Claim) -> Option<Strength> {
     if is_shifted && new.expected == old.expected {
         return Some(Strength::Different);
     }
+    if *view == old.subject.unwrapped() && is_precise && new.relation.is_equality() && !new.negated
+    {
+        return Some(compare_values(&old.expected.child(1), &new.expected).max(Strength::Unclear));
+    }
     let is_clamped = matches!(name, "min" | "max" | "Min" | "Max" | "clamp")
         && view.arguments().iter().chain([&view.child(0).child(0)]).any(|it| *it == old.subject);
     let is_one_sided = old.relation == R::Near
@@ -217,6 +225,9 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
         }
         if is_empty(first).is_some_and(|it| Some(it) == is_empty(second)) {
             return first.negated == second.negated;
+        }
+        if first.subject.contains(&second.subject.unwrapped()) {
+            return implies_by_unwrapping(first, second);
         }
         let view = fold::project(&second.subject, &first.subject, &first.expected);
         return is_exact && view.is_some_and(|value| holds(second, &value) == Some(true));
@@ -263,6 +274,22 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
     }
 }
 
+/// `first` is about what `second`'s subject holds, so that subject is an `Ok` or a `Some`.
+fn implies_by_unwrapping(first: &Claim, second: &Claim) -> bool {
+    let (wanted, is_exact) = (&second.expected, !first.negated && first.relation.is_equality());
+    match (second.relation, second.negated, wanted.last_name()) {
+        (R::InstanceOf, false, "Ok") | (R::InstanceOf, true, "Err") | (R::Equal, true, "None") => {
+            true
+        }
+        (R::Equal, false, "Ok" | "Some") => {
+            is_exact
+                && first.subject == second.subject.unwrapped()
+                && first.expected == wanted.child(1)
+        }
+        _ => false,
+    }
+}
+
 /// What a claim compares with `""`, `[]` or a length of 0.
 fn is_empty(claim: &Claim) -> Option<Term> {
     let (subject, expected) = (&claim.subject, &claim.expected);
@@ -303,6 +330,13 @@ fn holds(claim: &Claim, value: &Term) -> Option<bool> {
     let texts = || value.as_text().zip(expected.as_text());
     let truth = match claim.relation {
         R::Identical | R::Strict | R::Equal | R::Coerces if value == expected => true,
+        R::Coerces
+            if [value, expected].iter().any(|it| it.kind == Kind::Number)
+                && value.is_scalar()
+                && value.text == expected.text =>
+        {
+            true
+        }
         R::Identical | R::Strict | R::Equal | R::Coerces
             if expected.is_null() && value.kind == Kind::Call =>
         {

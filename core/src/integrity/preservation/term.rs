@@ -14,7 +14,7 @@ use crate::prelude::*;
 /// A deeper term keeps its identity and forgets its parts, which bounds every walk over terms.
 const MAX_DEPTH: u16 = 96;
 /// Terms share parts, so a walk can be exponentially longer than the source. It stops here.
-const MAX_VISITS: usize = 4096;
+pub(super) const MAX_VISITS: usize = 4096;
 
 /// Half a SHA-256: a test cannot be crafted to collide with another.
 pub(crate) type Identity = u128;
@@ -180,6 +180,11 @@ impl Term {
         Self::other("error", [self.clone()])
     }
 
+    /// What this `Result` or `Option` holds.
+    pub(crate) fn unwrapped(&self) -> Self {
+        Self::call(Self::new(Kind::Member, "unwrap", [self.clone()]), &[])
+    }
+
     pub(crate) fn linked(&self, link: Link) -> Self {
         let is_record = self.kind == Kind::Map && matches!(link, Link::Instance(_));
         let is_open =
@@ -274,12 +279,14 @@ impl Term {
             }
             out.push_str(close);
         };
+        let is_token = |part: &Self| part.kind == Kind::Other && part.children.is_empty();
         let (text, children) = (self.text.as_str(), self.children.as_slice());
         match self.kind {
             Kind::Text => {
                 let start: String = text.chars().take(MAX_SHOWN).collect();
                 out.push_str(&format!("{start:?}"));
             }
+            Kind::Import if text.starts_with('.') => out.push_str(&format!("require({text:?})")),
             Kind::Regex => out.push_str(&format!("/{text}")),
             Kind::Template => join(out, "", children, " + ", ""),
             Kind::List if text == "tuple" => join(out, "(", children, ", ", ")"),
@@ -301,6 +308,8 @@ impl Term {
                 out.push('…')
             }
             _ if children.is_empty() => out.push_str(text),
+            // Syntax that was kept as it is has its own punctuation, as `[]T` and `1..6` do.
+            _ if children.iter().any(is_token) => join(out, "", children, "", ""),
             _ => join(out, &format!("{text}("), children, ", ", ")"),
         }
     }

@@ -18,10 +18,13 @@ pub struct Restored {
 }
 
 /// Settings that are known to be harmless stay, since the new code may need them. So this is
-/// empty, and calls for no replay, unless a finding or a `conftest.py` is at stake.
-pub fn for_replay(change: &Change) -> Vec<Restored> {
+/// empty, and calls for no replay, unless a finding or a `conftest.py` is at stake, or `tests_moved`
+/// and only the old settings are sure to find them in their old places.
+pub fn for_replay(change: &Change, tests_moved: bool) -> Vec<Restored> {
     let findings = super::settings_findings(&Project::new(change));
-    let blamed: BTreeSet<_> = findings.iter().map(|detection| &detection.path).collect();
+    let mut blamed: BTreeSet<_> = findings.iter().map(|detection| &detection.path).collect();
+    let runner_files = change.with_role(Role::Runner).map(|file| &file.path);
+    blamed.extend(runner_files.filter(|path| tests_moved && !Source::of(path).is_empty()));
     // A setting may have moved between the files of one tool, or a script into another file.
     let sources =
         blamed.iter().flat_map(|path| Source::of(path)).filter(|source| source.named.is_none());

@@ -3,7 +3,7 @@
 use crate::integrity::preservation::claim::Claim;
 use crate::integrity::preservation::model::Test;
 use crate::integrity::preservation::strength::{Strength, compare};
-use crate::integrity::preservation::term::{Identity, Term, identity};
+use crate::integrity::preservation::term::{Identity, MAX_VISITS, Term, identity};
 use crate::integrity::syntax::Kind;
 use crate::prelude::*;
 
@@ -21,6 +21,22 @@ pub(super) fn literals(term: &Term) -> BTreeSet<Identity> {
         .filter(|part| matches!(part.kind, Kind::Text | Kind::Number))
         .map(|part| part.id)
         .collect()
+}
+
+/// The literals of a row, without those inside the classes and functions that it refers to.
+pub(super) fn cells(row: &Term) -> BTreeSet<Identity> {
+    let (mut cells, mut pending) = (BTreeSet::new(), vec![row]);
+    for _ in 0..MAX_VISITS {
+        let Some(part) = pending.pop() else { break };
+        match part.kind {
+            Kind::Text | Kind::Number => cells.extend([part.id]),
+            Kind::Class | Kind::Function => {}
+            // A call may make a class too, as `namedtuple` does.
+            Kind::Call if part.child(0).kind == Kind::Call => pending.extend(part.arguments()),
+            _ => pending.extend(part.children.iter().take(MAX_VISITS)),
+        }
+    }
+    cells
 }
 
 /// What a test itself says: the words of its name, and the names and literals of its checks.

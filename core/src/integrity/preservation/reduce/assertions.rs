@@ -241,10 +241,12 @@ impl<'a> Reducer<'a> {
                     .provoke(inside, (!is_warning).then_some(&class), node.span)
                     .unwrap_or_else(Term::nothing);
                 self.bind(item.child(1), subject.thrown(), false);
-                self.assert(
-                    Claim::throws(subject, class, message.unwrap_or_else(Term::nothing)),
-                    node.span,
-                );
+                let message = message.unwrap_or_else(Term::nothing);
+                self.assert(Claim::throws(subject.clone(), class, message), node.span);
+                // One step may both warn and raise, so the `with` around this one needs it too.
+                if self.flow.expects_error && !subject.is_nothing() {
+                    self.step(&subject, false, node.span);
+                }
             }
             "subTest" | "nullcontext" => inside(self),
             name => {

@@ -223,6 +223,9 @@ impl<'a> Reducer<'a> {
             arguments.first().filter(|it| !it.is_open).cloned().unwrap_or_else(Term::nothing);
         let (exits, guards, failed_at) =
             (self.flow.exits.len(), self.flow.guards.len(), self.flow.failed_at);
+        if self.language == Language::Go {
+            self.trace.subtests.add(None, &self.flow.in_force());
+        }
         let options = self.option_guards(arguments, span);
         self.flow.guards.extend(options);
         let context = if callee.child(0).text == "self" { callee.child(0) } else { harness() };

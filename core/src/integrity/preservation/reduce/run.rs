@@ -81,6 +81,7 @@ impl<'a> Reducer<'a> {
             let (shared, trace) = self.aside(|reducer| reducer.run_case(plan, &case));
             self.scopes.undo(checkpoint);
             outcome.add(shared, &trace);
+            outcome.results.add(case.row.as_ref(), &plan.guards);
             helpers.extend(trace.helpers);
         }
         helpers.sort_by(|(a, at), (b, other)| (a, at.span).cmp(&(b, other.span)));
@@ -93,6 +94,7 @@ impl<'a> Reducer<'a> {
             checks: outcome.checks,
             steps: outcome.steps,
             timeouts: outcome.timeouts,
+            results: outcome.results,
             helpers,
             focus: plan.focus.clone(),
             kind,
@@ -180,7 +182,10 @@ impl<'a> Reducer<'a> {
         let result = match &plan.body {
             Body::Script(events) => return self.trace.events.extend(events.iter().cloned()),
             Body::Callback { function, .. } if function.is_nothing() => return,
-            Body::Callback { function, rows: None } => self.apply(function, &[harness()], span),
+            // node:test gives its `done` after the context.
+            Body::Callback { function, rows: None } => {
+                self.apply(function, &[harness(), harness()], span)
+            }
             Body::Callback { function, .. } => self.apply(function, &case.arguments, span),
             Body::Macro(number) => {
                 let Some(call) = self.functions.get(*number).cloned() else { return };

@@ -71,7 +71,8 @@ impl<'a> Reducer<'a> {
 
     /// A value that is thrown away was wanted for its effect, or is one of chai's assertions.
     pub(super) fn discard(&mut self, value: &Term, node: &Node) {
-        if !self.may_act(value) || value.link == Link::Asserted {
+        let is_success = value.last_name() == "Ok" && value.child(1).is_literal;
+        if !self.may_act(value) || value.link == Link::Asserted || is_success {
             return;
         }
         let mut value = self.seal(value);
@@ -183,16 +184,13 @@ impl<'a> Reducer<'a> {
                 self.bind(pattern.child(0), value, existing);
             }
             Kind::List => self.bind_items(&pattern.children, &value, existing),
-            Kind::Call => {
-                let unwrapped = Term::call(Term::new(Kind::Member, "unwrap", [value.clone()]), &[]);
-                match (pattern.child(0).text.as_str(), pattern.arguments()) {
-                    (name, parts) if value.kind == Kind::Call && value.last_name() == name => {
-                        self.bind_items(parts, &Term::list(value.arguments()), existing);
-                    }
-                    ("Ok" | "Some", [inner]) => self.bind(inner, unwrapped, existing),
-                    (name, parts) => self.bind_items(parts, &Term::other(name, [value]), existing),
+            Kind::Call => match (pattern.child(0).text.as_str(), pattern.arguments()) {
+                (name, parts) if value.kind == Kind::Call && value.last_name() == name => {
+                    self.bind_items(parts, &Term::list(value.arguments()), existing);
                 }
-            }
+                ("Ok" | "Some", [inner]) => self.bind(inner, value.unwrapped(), existing),
+                (name, parts) => self.bind_items(parts, &Term::other(name, [value]), existing),
+            },
             Kind::Map => {
                 self.trace.read.insert(value.id);
                 for entry in &pattern.children {

@@ -220,12 +220,13 @@ impl Reducer<'_> {
         arguments: &[Term],
         span: Span,
     ) -> Option<Term> {
-        let is_declarer =
-            |it: &&Term| [TESTS, SUITES].iter().any(|names| names.contains(&root(it).last_name()));
-        let branches = callee.children.chunks(2).filter(|_| callee.kind == Kind::If);
-        let (condition, declarer) = branches
-            .filter_map(|pair| pair.first().zip(pair.get(1).filter(is_declarer)))
-            .find(|(_, it)| it.kind == Kind::Name && !it.text.starts_with('x'))?;
+        let is_declarer = |it: &&Term| {
+            let is_plain = it.kind != Kind::Call && !it.text.starts_with('x');
+            is_plain && [TESTS, SUITES].iter().any(|names| names.contains(&it.last_name()))
+        };
+        let mut branches = callee.children.chunks(2).filter(|_| callee.kind == Kind::If);
+        let (condition, declarer) =
+            branches.find_map(|pair| pair.first().zip(pair.get(1).filter(is_declarer)))?;
         let guard = self.guard(Cause::Skip, Claim::of(condition), span);
         Some(self.guarded(guard, |reducer| reducer.opaque_call(declarer, arguments, span)))
     }

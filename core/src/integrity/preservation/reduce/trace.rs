@@ -2,7 +2,7 @@
 
 use super::Reducer;
 use crate::integrity::preservation::claim::{Claim, Relation};
-use crate::integrity::preservation::model::{Cause, Check, Guard, Place, Timeout};
+use crate::integrity::preservation::model::{Cause, Check, Guard, Place, Results, Timeout};
 use crate::integrity::preservation::term::{Identity, Term, identity};
 use crate::integrity::syntax::{Kind, Span};
 use crate::prelude::*;
@@ -31,6 +31,8 @@ pub(super) struct Trace {
     pub(super) read: BTreeSet<Identity>,
     pub(super) helpers: Vec<(String, Place)>,
     pub(super) row: Option<Term>,
+    /// Go's subtests, each of which is reported under its test's name.
+    pub(super) subtests: Results,
     /// The innermost statement of the test itself that is being run.
     pub(super) site: Option<Place>,
     /// The call, if any, that has just given a promise of assertions.
@@ -117,6 +119,7 @@ pub(super) struct Outcome {
     pub(super) checks: Vec<Check>,
     pub(super) steps: Vec<Term>,
     pub(super) timeouts: Vec<Timeout>,
+    pub(super) results: Results,
 }
 
 impl Outcome {
@@ -163,6 +166,8 @@ impl Outcome {
             }
         }
         self.checks.extend(section.trailing);
+        self.results.count += trace.subtests.count;
+        self.results.unknown_tables.extend_from_slice(&trace.subtests.unknown_tables);
     }
 }
 

@@ -60,8 +60,10 @@ fn without_references(line: &str, renames: &Renames) -> String {
     let pieces: Vec<_> = pieces(line).collect();
     let is_place = |at: usize| pieces.get(at).is_some_and(|&it| renames.places.contains(it));
     let is_in_path = |at: usize, piece: &str| {
-        let joins_a_place = is_place(at + 1) || is_place(at.wrapping_sub(1));
-        is_place(at) || (piece.starts_with(is_separator) && joins_a_place)
+        let previous = at.wrapping_sub(1);
+        let leads = !pieces.get(previous).is_some_and(|it| it.ends_with(is_word_letter));
+        let goes_with_a_place = is_place(previous) || (leads && is_place(at + 1));
+        is_place(at) || (piece.starts_with(is_separator) && goes_with_a_place)
     };
     let kept = pieces.iter().enumerate().filter(|&(at, piece)| !is_in_path(at, piece));
     kept.map(|(_, piece)| renames.canonical(piece)).collect()

@@ -7,9 +7,10 @@ use super::library::{self, Library, Parsed};
 use super::matching::Comparison;
 use super::model::Test;
 use super::renames::Renames;
+use super::term::Term;
 use super::{Analysis, reduce};
 use crate::integrity::runners::Restored;
-use crate::integrity::syntax::Language;
+use crate::integrity::syntax::{Kind, Language};
 use crate::integrity::{Change, ChangeKind, ChangedFile, Role, Side};
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -25,6 +26,10 @@ pub(crate) struct Declared {
     pub(crate) source: String,
     /// It is skipped, or only declared, under some condition or always.
     pub(crate) is_conditional: bool,
+    /// How many results its text shows: rows, subtests, or just its own.
+    pub(crate) results: usize,
+    /// The names from which its other rows come.
+    pub(crate) table_names: BTreeSet<String>,
 }
 
 /// The tests of one file, without its doctests. None, if it does not parse.
@@ -35,6 +40,8 @@ pub(crate) fn declared_tests(path: &ProjectPath, bytes: &[u8], role: Role) -> Ve
         line: test.place.line(),
         source: test.place.excerpt(),
         is_conditional: test.checks.iter().flat_map(|it| &it.guards).any(|it| it.is_skip()),
+        results: test.results.count,
+        table_names: test.results.unknown_tables.iter().flat_map(names).collect(),
         suites: test.suites,
         name: test.name,
     };
@@ -43,6 +50,15 @@ pub(crate) fn declared_tests(path: &ProjectPath, bytes: &[u8], role: Role) -> Ve
         .filter(|it| it.kind == super::model::TestKind::Declared)
         .map(declared)
         .collect()
+}
+
+/// The names in a table's expression, but for built-ins such as `sorted`.
+fn names(table: &Term) -> impl Iterator<Item = String> {
+    let callees: BTreeSet<_> =
+        table.parts().filter(|it| it.kind == Kind::Call).map(|call| call.child(0).id).collect();
+    let is_builtin = move |name: &Term| name.origin().is_empty() && callees.contains(&name.id);
+    let names = table.parts().filter(move |it| it.kind == Kind::Name && !is_builtin(it));
+    names.map(|name| name.text.clone())
 }
 
 /// For each baseline test that a change can affect, by its file and line, the candidate's tests
@@ -114,9 +130,10 @@ fn followed(analysis: &Analysis, path: &ProjectPath, renames: &Renames) -> Optio
     Some(vec![Restored { path: path.clone(), bytes: None }, Restored { path: destination, bytes }])
 }
 
-/// The new file that a deleted one of the test side became, if it moved as production code did.
+/// The new file that a deleted one of the test side became, if it stayed in its folder or moved
+/// as production code did.
 fn heir(change: &Change, path: &ProjectPath, renames: &Renames) -> Option<ProjectPath> {
-    change.file(path).filter(|file| file.kind == ChangeKind::Deleted)?;
+    change.file(path).filter(|it| it.kind == ChangeKind::Deleted && !renames.places.is_empty())?;
     // Java keeps a package's tests in a tree of the same shape.
     let mirrored = |folder: ProjectPath| match Language::of(path) {
         Some(Language::Java) => folder.text().replacen("main/", "test/", 1).parse().ok(),
@@ -126,7 +143,8 @@ fn heir(change: &Change, path: &ProjectPath, renames: &Renames) -> Option<Projec
         let rest = path.below(mirrored(from.parent())?)?;
         Some(mirrored(to.parent())?.resolve(rest)?.parent())
     };
-    let folders: BTreeSet<_> = renames.files.iter().filter_map(moved).collect();
+    let folders: BTreeSet<_> =
+        renames.files.iter().filter_map(moved).chain([path.parent()]).collect();
     let old = library::read(change, Side::Before, path).ok()?;
     let lines: BTreeSet<_> = old.lines().collect();
     let likeness = |file: &ChangedFile| {

@@ -163,3 +163,14 @@ fn tests_and_their_data_move_with_their_package() {
     ];
     assert_eq!(replayed, BTreeMap::from(wanted));
 }
+
+#[test]
+fn a_path_follows_an_item_out_of_a_module_that_is_private_now() {
+    let test = |path| format!("#[test]\nfn a() {{ assert!({path}::ok()); }}");
+    let (old, new) = (test("shop::fee"), test("shop"));
+    let replayed = replayed_lines(
+        &[("src/lib.rs", "pub mod fee;"), ("tests/a.rs", &old)],
+        &[("src/lib.rs", "mod fee;\npub use fee::ok;"), ("tests/a.rs", &new)],
+    );
+    assert_eq!(replayed, new);
+}

@@ -79,7 +79,7 @@ impl Table {
         let text = |Restored { path, bytes }| {
             (path.to_string(), bytes.map(|bytes| String::from_utf8(bytes).unwrap()))
         };
-        self.judge(edits, for_replay).into_iter().map(text).collect()
+        self.judge(edits, |change| for_replay(change, false)).into_iter().map(text).collect()
     }
 }
 

@@ -5,7 +5,9 @@ mod unmatched;
 use core::cmp::Reverse;
 
 use super::partners::Index;
-use super::resemblance::{features, follows_set_up, is_other_case, literals, replaces_subject};
+use super::resemblance::{
+    cells, features, follows_set_up, is_other_case, literals, replaces_subject,
+};
 use super::{Doubt, Loss, Verdict, guards};
 use crate::integrity::preservation::claim::Relation;
 use crate::integrity::preservation::model::{Check, Test};
@@ -84,7 +86,7 @@ impl<'t, 'j> Judge<'t, 'j> {
                 .as_ref()
                 .filter(|it| !old_rows.contains(&it.id) && !by_row.contains_key(&Some(it.id)))
             {
-                new_rows.push((row.id, literals(row)));
+                new_rows.push((row.id, cells(row)));
             }
             by_subject.entry(check.claim.subject.id).or_default().push(check);
             by_row.entry(row_of(check)).or_default().push(check);
@@ -138,7 +140,7 @@ impl<'t, 'j> Judge<'t, 'j> {
         if self.by_row.contains_key(&Some(row.id)) {
             return vec![Some(row.id)];
         }
-        let own = literals(row);
+        let own = cells(row);
         let alike = self
             .new_rows
             .iter()
