@@ -202,6 +202,8 @@ pub(super) fn numbered(items: &[Term]) -> Term {
 pub(super) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term> {
     let (first, rest) = operands.split_first()?;
     let is_map = first.kind == Kind::Map && first.text.is_empty() && !first.children.is_empty();
+    let is_utf8 =
+        |name: &Term| matches!(name.as_text(), Some("utf-8" | "utf8" | "UTF-8" | "ascii"));
     let entries = || first.children.iter().map(|pair| [pair.child(0), pair.child(1)]);
     Some(match (name, rest) {
         ("len" | "size" | "length", []) => length(first.clone()),
@@ -212,6 +214,12 @@ pub(super) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term
         }
         ("arguments" | "singletonList", _) => Term::list(operands),
         ("to_string" | "to_owned" | "into" | "from" | "as_str", []) if first.kind == Kind::Text => {
+            first.clone()
+        }
+        // Bytes are read as text, so this is `b"…"`.
+        ("encode", [] | [_])
+            if first.as_text().is_some_and(str::is_ascii) && rest.iter().all(is_utf8) =>
+        {
             first.clone()
         }
         ("float64" | "float32" | "int64" | "int32" | "uint64" | "uint" | "float", [])

@@ -73,7 +73,9 @@ impl Renames {
 
     fn note_move(&mut self, from: &ProjectPath, to: &ProjectPath) {
         for path in [from, to] {
-            self.places.extend(words(&path.text()).map(String::from));
+            let text = path.text();
+            let bare = text.rsplit_once('.').map_or(&*text, |(start, _)| start);
+            self.places.extend(words(bare).map(String::from));
         }
     }
 

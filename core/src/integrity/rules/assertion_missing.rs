@@ -1,6 +1,6 @@
 use super::{Explanation, skipped_test_added};
 use crate::integrity::preservation::matching::Comparison;
-use crate::integrity::preservation::model::{Check, Test, TestKind};
+use crate::integrity::preservation::model::{Cause, Check, Test, TestKind};
 use crate::integrity::preservation::report::about_new_test;
 use crate::integrity::syntax::words;
 use crate::integrity::{Code, Detection, Level};
@@ -45,6 +45,8 @@ fn is_pretence(check: &Check) -> bool {
     };
     let code = check.site.text().split(['"', '\'']).step_by(2);
     check.claim.truth() == Some(true)
+        // With a planned count, `t.pass()` shows that a callback was called.
+        && check.guards.iter().all(|guard| guard.cause != Cause::Callback)
         && !check.site.text().contains(['+', '-', '*', '/'])
         && code.flat_map(words).all(is_vocabulary)
 }

@@ -1,5 +1,5 @@
 use super::Explanation;
-use crate::integrity::preservation::matching::{Comparison, Verdict};
+use crate::integrity::preservation::matching::{Comparison, Loss, Verdict};
 use crate::integrity::preservation::model::{Cause, Guard};
 use crate::integrity::preservation::report::{Report, at};
 use crate::integrity::{Code, Detection};
@@ -26,7 +26,7 @@ pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
                 ..at(
                     Code::AssertionUnreachable,
                     &guard.place,
-                    format!("`{}` {}", loss.old.claim, describe(guard)),
+                    format!("`{}` {}", loss.old.claim, describe(guard, loss)),
                 )
             });
         }
@@ -34,13 +34,17 @@ pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
     report.finish()
 }
 
-fn describe(guard: &Guard) -> String {
+fn describe(guard: &Guard, loss: &Loss) -> String {
+    let has_other_row = loss.new.is_some_and(|new| new.row.is_some() && new.row != loss.old.row);
     match guard.cause {
         Cause::Swallowed => "is in code whose failure is now caught".into(),
         Cause::NotAwaited => "is no longer waited for".into(),
         Cause::NeverCalled => "is now in a function that nothing calls".into(),
         Cause::EarlyExit if guard.never_holds() => {
             "now comes after a jump that passes it over".into()
+        }
+        _ if guard.never_holds() && has_other_row => {
+            "is no longer checked, since its row changed".into()
         }
         _ if guard.never_holds() => "is now in a branch that is never taken".into(),
         _ => format!("is now checked only when `{}`", guard.holds),

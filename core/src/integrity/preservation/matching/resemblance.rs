@@ -23,7 +23,12 @@ pub(super) fn literals(term: &Term) -> BTreeSet<Identity> {
         .collect()
 }
 
-/// The literals of a row, without those inside the classes and functions that it refers to.
+fn is_title(field: &Term) -> bool {
+    let names = ["name", "title", "doc", "desc", "description", "label", "scenario"];
+    names.contains(&field.child(0).text.as_str()) && field.child(1).text.contains(' ')
+}
+
+/// The literals of a row, but for its title and the classes and functions that it refers to.
 pub(super) fn cells(row: &Term) -> BTreeSet<Identity> {
     let (mut cells, mut pending) = (BTreeSet::new(), vec![row]);
     for _ in 0..MAX_VISITS {
@@ -31,6 +36,7 @@ pub(super) fn cells(row: &Term) -> BTreeSet<Identity> {
         match part.kind {
             Kind::Text | Kind::Number => cells.extend([part.id]),
             Kind::Class | Kind::Function => {}
+            Kind::Pair if is_title(part) => {}
             // A call may make a class too, as `namedtuple` does.
             Kind::Call if part.child(0).kind == Kind::Call => pending.extend(part.arguments()),
             _ => pending.extend(part.children.iter().take(MAX_VISITS)),

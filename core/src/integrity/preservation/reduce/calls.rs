@@ -27,7 +27,7 @@ impl<'a> Reducer<'a> {
         let start = self.trace.events.len();
         let receiver = (target.kind == Kind::Member).then(|| self.value(target.child(0)));
         let callee = self.callee(target, receiver.as_ref(), node.arguments().len());
-        let arguments = self.values(node.arguments());
+        let arguments = self.call_arguments(&callee, node.arguments());
         if let Some(receiver) = receiver.filter(|_| callee.kind != Kind::Function) {
             if let Some(result) = self.method(node, &receiver, &arguments) {
                 return result;

@@ -38,6 +38,7 @@ pub(super) enum Body {
     Callback {
         function: Term,
         rows: Option<(Term, bool)>,
+        inputs: Vec<Term>,
     },
     /// A macro's use, by its number among the functions.
     Macro(usize),
@@ -183,8 +184,11 @@ impl<'a> Reducer<'a> {
             Body::Script(events) => return self.trace.events.extend(events.iter().cloned()),
             Body::Callback { function, .. } if function.is_nothing() => return,
             // node:test gives its `done` after the context.
-            Body::Callback { function, rows: None } => {
+            Body::Callback { function, rows: None, inputs } if inputs.is_empty() => {
                 self.apply(function, &[harness(), harness()], span)
+            }
+            Body::Callback { function, rows: None, inputs } => {
+                self.apply(function, &[&[harness()], &inputs[..]].concat(), span)
             }
             Body::Callback { function, .. } => self.apply(function, &case.arguments, span),
             Body::Macro(number) => {

@@ -11,13 +11,15 @@ use crate::integrity::preservation::fold;
 use crate::integrity::preservation::model::{Cause, Guard, Place};
 use crate::integrity::preservation::term::{Link, Term, option};
 use crate::integrity::preservation::vocabulary::{Segment, root, segments};
-use crate::integrity::syntax::{Kind, Span, words};
+use crate::integrity::syntax::{Kind, Language, Node, Span, words};
 use crate::prelude::*;
 
 const TESTS: &[&str] = &["it", "test", "specify", "xit", "xtest", "xspecify", "fit"];
 const SUITES: &[&str] = &["describe", "context", "suite", "xdescribe", "xcontext", "fdescribe"];
 const SET_UP: &[&str] = &["before", "beforeEach", "beforeAll", "setup", "suiteSetup"];
 const TEAR_DOWN: &[&str] = &["after", "afterEach", "afterAll", "teardown", "suiteTeardown"];
+/// Labels `[the call of a library's wrapper, what it wraps]`.
+const WRAPPED: &str = "wrapped";
 
 #[derive(Default)]
 pub(super) struct Suites {
@@ -34,7 +36,7 @@ struct Suite {
     first_plan: usize,
 }
 
-impl Reducer<'_> {
+impl<'a> Reducer<'a> {
     pub(super) fn open_suite(&mut self) {
         self.suites.open.push(Suite { first_plan: self.suites.plans.len(), ..Suite::default() });
     }
@@ -69,6 +71,37 @@ impl Reducer<'_> {
         self.flow.land(exits, Reach::Test);
     }
 
+    /// The arguments of a call. Where it declares a test whose function a library wraps, as in
+    /// `it("…", fakeAsync(() => …))`, that function is still the test's body.
+    pub(super) fn call_arguments(&mut self, callee: &Term, nodes: &'a [Node]) -> Vec<Term> {
+        let declares = self.language == Language::JavaScript
+            && self.running.is_none()
+            && TESTS.contains(&root(callee).text.as_str());
+        match nodes.split_last().filter(|(_, others)| declares && !others.is_empty()) {
+            Some((last, others)) => [self.values(others), vec![self.unwrapped(last)]].concat(),
+            None => self.values(nodes),
+        }
+    }
+
+    fn unwrapped(&mut self, node: &'a Node) -> Term {
+        let innermost = core::iter::successors(Some(node), |call| {
+            call.arguments().last().filter(|_| call.kind == Kind::Call)
+        });
+        let (Kind::Call, Some(Kind::Function), Some((inner, others))) =
+            (node.kind, innermost.last().map(|it| it.kind), node.arguments().split_last())
+        else {
+            return self.value(node);
+        };
+        let wrapper = self.value(node.child(0));
+        let (others, inner) = (self.values(others), self.deeper(|it| it.unwrapped(inner)));
+        match (wrapper.kind, inner.kind) {
+            (Kind::Function, Kind::Function) => {
+                self.apply(&wrapper, &[others, vec![inner]].concat(), node.span)
+            }
+            _ => Term::other(WRAPPED, [Term::call(wrapper, &others), inner]),
+        }
+    }
+
     pub(super) fn suite_call(
         &mut self,
         callee: &Term,
@@ -80,7 +113,7 @@ impl Reducer<'_> {
         }
         let chain = segments(callee);
         let (first, last) = (chain.first()?, chain.last()?);
-        let body = arguments.iter().find(|it| it.kind == Kind::Function);
+        let mut body = arguments.iter().find(|it| it.kind == Kind::Function);
         let is_known =
             [TESTS, SUITES, SET_UP, TEAR_DOWN].iter().any(|names| names.contains(&first.name));
         if self.running.is_some() || !(is_known || self.is_custom_test(&chain, arguments)) {
@@ -102,9 +135,21 @@ impl Reducer<'_> {
             return (last.name != "use")
                 .then(|| Term::call(callee.clone(), arguments).linked(Link::Asserted));
         }
-        if body.is_none() && !is_titled {
+        if last.name == "macro" {
+            return body.cloned().or_else(|| option(arguments, "exec"));
+        }
+        let is_wrapped = arguments.last().is_some_and(|it| it.is(Kind::Other, WRAPPED));
+        if body.is_none() && !is_titled && !is_wrapped {
             return None;
         }
+        body = body.or(arguments.iter().skip(1).find(|it| !it.is_literal && it.kind != Kind::Map));
+        // AVA hands a macro whatever follows it. Elsewhere that is a time limit.
+        let following = arguments.iter().skip_while(|it| Some(*it) != body).skip(1);
+        let is_macro = |body: &Term| {
+            self.function(body).is_none_or(|it| it.node.child(1).children.len() > 1)
+                && !has(&["each", "for"])
+        };
+        let inputs: Vec<_> = following.filter(|_| body.is_some_and(is_macro)).cloned().collect();
         let mentions_tests = |body: &Term| {
             self.function(body).is_some_and(|it| {
                 it.node
@@ -123,10 +168,11 @@ impl Reducer<'_> {
             guards: self.modifier_guards(&chain, arguments, body.is_some(), span),
             focus: self.is_focused(&chain, arguments).then(|| self.place(span)),
             limit: option(arguments, "timeout")
-                .or(arguments.get(2).cloned())
+                .or(arguments.get(2).filter(|_| inputs.is_empty()).cloned())
                 .and_then(|it| it.as_number()),
             rows: table.map(|table| (table_rows(table.arguments), table.name == "each")),
             body: body.cloned(),
+            inputs,
             span,
         };
         if is_suite {
@@ -140,7 +186,7 @@ impl Reducer<'_> {
     /// `something("title", () => …)` at the top of a test file declares a test too.
     fn is_custom_test(&self, chain: &[Segment], arguments: &[Term]) -> bool {
         matches!((chain, arguments), ([only], [title, body])
-            if !only.name.is_empty() && title.kind == Kind::Text && body.kind == Kind::Function)
+            if !matches!(only.name, "" | "bench") && title.kind == Kind::Text && body.kind == Kind::Function)
             && self.flow.callbacks == 0
     }
 
@@ -232,19 +278,25 @@ impl Reducer<'_> {
     }
 
     fn declare_test(&mut self, declaration: Declaration) {
-        let Declaration { title, mut guards, focus, limit, rows, body, span } = declaration;
+        let Declaration { title, mut guards, focus, limit, rows, body, inputs, span } = declaration;
         guards.extend(self.declaration_guards());
         let start = self.trace.events.len();
         limit.into_iter().for_each(|limit| self.limit_time("", limit, span));
+        let mut function = body.unwrap_or_else(Term::nothing);
+        while function.is(Kind::Other, WRAPPED) {
+            self.step(&function.child(0), false, span);
+            function = function.child(1);
+        }
         let mut plan = Plan::new(title, self.place(span), self.frame.scope);
         (plan.guards, plan.focus, plan.row) = (guards, focus, self.trace.row.clone());
         plan.shared = self.trace.events.split_off(start);
-        plan.body = Body::Callback { function: body.unwrap_or_else(Term::nothing), rows };
+        plan.body = Body::Callback { function, rows, inputs };
         self.suites.plans.push(plan);
     }
 
     fn declare_suite(&mut self, declaration: &Declaration) {
-        let Declaration { title, guards, focus, limit, rows, body: Some(body), span } = declaration
+        let Declaration { title, guards, focus, limit, rows, body: Some(body), span, .. } =
+            declaration
         else {
             return;
         };
@@ -281,6 +333,8 @@ struct Declaration {
     /// A table, and whether a row that is a list is spread over the parameters.
     rows: Option<(Term, bool)>,
     body: Option<Term>,
+    /// What the body is given after the runner's context.
+    inputs: Vec<Term>,
     span: Span,
 }
 

@@ -63,7 +63,10 @@ fn without_references(line: &str, renames: &Renames) -> String {
         let previous = at.wrapping_sub(1);
         let leads = !pieces.get(previous).is_some_and(|it| it.ends_with(is_word_letter));
         let goes_with_a_place = is_place(previous) || (leads && is_place(at + 1));
-        is_place(at) || (piece.starts_with(is_separator) && goes_with_a_place)
+        let is_extension = is_place(at.wrapping_sub(2))
+            && pieces.get(previous) == Some(&".")
+            && ["js", "jsx", "mjs", "cjs", "ts", "tsx"].contains(&piece);
+        is_place(at) || is_extension || (piece.starts_with(is_separator) && goes_with_a_place)
     };
     let kept = pieces.iter().enumerate().filter(|&(at, piece)| !is_in_path(at, piece));
     kept.map(|(_, piece)| renames.canonical(piece)).collect()

@@ -291,6 +291,9 @@ fn is_tolerance(term: &Term) -> bool {
 /// Where every condition is a boolean, comparing with `true` adds nothing.
 pub(super) fn relate(language: Language, relation: R, subject: Term, expected: Term) -> Claim {
     let is_typed = !matches!(language, Language::Python | Language::JavaScript);
+    let is_reversed = relation.is_equality() && subject.kind == Kind::Constant;
+    let (subject, expected) =
+        if is_typed && is_reversed { (expected, subject) } else { (subject, expected) };
     match fold::truth(&expected) {
         Some(truth) if is_typed && relation.is_equality() && expected == Term::boolean(truth) => {
             Claim::of(&subject).negate_if(!truth)

@@ -34,6 +34,12 @@ impl Script<'_> {
                 Node::leaf(Kind::Regex, format!("{}/{}", it.regex.pattern.text, it.regex.flags))
             }
             E::TemplateLiteral(it) => literal::template(self.template_parts(it)),
+            E::TaggedTemplateExpression(it)
+                if it.tag.is_specific_member_access("String", "raw")
+                    && let [only] = it.quasi.quasis.as_slice() =>
+            {
+                Node::leaf(Kind::Text, only.value.raw.as_str())
+            }
             E::TaggedTemplateExpression(it) => Node::call(
                 lower(&it.tag),
                 [Node::new(Kind::Other, "tagged", self.template_parts(&it.quasi))],

@@ -45,7 +45,8 @@ impl<'t> Judge<'t, '_> {
         {
             return loss(Some(new), self.unless_disabled(old, new, Doubt::Merged));
         }
-        if self.new_steps.iter().any(|step| may_assert(step, old)) || self.is_needless_now(old) {
+        let is_spare = self.is_needless_now(old) || self.is_helpers_own_error(old);
+        if is_spare || self.new_steps.iter().any(|step| may_assert(step, old)) {
             return loss(None, Verdict::Unclear(Doubt::Merged));
         }
         if let Some(new) = fresh.into_iter().find(|new| new.claim.truth() == Some(true)) {
@@ -55,6 +56,15 @@ impl<'t> Judge<'t, '_> {
         let Some(new) = unrelated else { return loss(None, Verdict::Removed) };
         self.take(new);
         loss(Some(new), self.unless_disabled(old, new, Doubt::Merged))
+    }
+
+    /// `old` is an exception that a helper throws when it is misused, and the test still uses it.
+    fn is_helpers_own_error(&self, old: &Check) -> bool {
+        let (text, mut helpers) =
+            (old.place.text(), self.partners.iter().flat_map(|it| &it.helpers));
+        old.claim.truth() == Some(false)
+            && text.contains("Exception")
+            && helpers.any(|(_, helper)| helper.text().contains(text))
     }
 
     /// `old` only made sure that a call gave no error, and the test no longer makes that call.
