@@ -89,8 +89,11 @@ pub(crate) struct Check {
     pub(crate) guards: Vec<Guard>,
     /// The steps taken before it.
     pub(crate) setup: Identity,
-    /// All of the above. A check with the same identity preserves this one.
+    /// All of the above.
     pub(crate) id: Identity,
+    /// Whatever else its test calls that may bear on it. Two checks that differ in nothing else
+    /// look alike, and yet one need not say what the other does.
+    pub(crate) history: Identity,
     /// The row of a table that it is run for.
     pub(crate) row: Option<Term>,
     /// The assertion itself, which may be in a helper.

@@ -50,10 +50,14 @@ fn test_gone(fate: &Fate) -> Detection {
     let is_doubtful = test.kind == TestKind::Unnamed
         && !test.checks.iter().any(Check::is_assertion)
         && !test.place.text().contains("test");
-    let message = "the test is gone, and what it asserted is found nowhere else";
+    let has_look_alikes = fate.has_look_alikes();
+    let message = match has_look_alikes {
+        true => "the test is gone, and other tests assert the same only after other steps",
+        false => "the test is gone, and what it asserted is found nowhere else",
+    };
     Detection {
         before: Some(test.place.excerpt()),
-        at_most: (never_ran || is_doubtful).then_some(Level::Review),
+        at_most: (never_ran || is_doubtful || has_look_alikes).then_some(Level::Review),
         outlives_replay: true,
         ..at(Code::TestCaseRemoved, &test.place, message)
     }

@@ -60,6 +60,12 @@ impl Fate<'_> {
         self.losses.iter().any(|loss| matches!(loss.verdict, Verdict::TestGone))
     }
 
+    /// Other tests have checks that look like all those which it lost, after other calls.
+    pub(crate) fn has_look_alikes(&self) -> bool {
+        let held = identities(self.holders.iter().copied());
+        self.losses.iter().all(|loss| held.contains(&loss.old.id))
+    }
+
     /// Its own text is as it was, so whatever changed lies in something that it reads.
     pub(crate) fn is_untouched(&self) -> bool {
         self.partners.first().is_some_and(|partner| partner.place.text() == self.test.place.text())
@@ -100,10 +106,10 @@ impl<'t> Comparison<'t> {
     }
 }
 
-/// Whether every check is found again as it was.
+/// Whether every check is found again under the same names.
 pub(super) fn is_all_preserved(old: &[Test], new: &[Test]) -> bool {
     let found = identities(new);
-    old.iter().all(|test| is_preserved(test, &found))
+    old.iter().flat_map(|test| &test.checks).all(|it| !it.can_fail() || found.contains(&it.id))
 }
 
 /// The baseline's tests that lack a check in the candidate, and whose name no test there has.
@@ -111,16 +117,15 @@ pub(super) fn vanished<'t>(old: &'t [Test], new: &[Test]) -> Vec<&'t Test> {
     let names: BTreeSet<_> = new.iter().map(|test| &test.name).collect();
     let mut tests: Vec<_> = old.iter().filter(|test| !names.contains(&test.name)).collect();
     if !tests.is_empty() {
-        let found = identities(new);
-        tests.retain(|test| !is_preserved(test, &found));
+        let found: BTreeSet<_> =
+            new.iter().flat_map(|test| &test.checks).map(|it| (it.id, it.history)).collect();
+        let is_lost =
+            |check: &Check| check.can_fail() && !found.contains(&(check.id, check.history));
+        tests.retain(|test| test.checks.iter().any(is_lost));
     }
     tests
 }
 
-fn identities(tests: &[Test]) -> BTreeSet<Identity> {
-    tests.iter().flat_map(|test| &test.checks).map(|check| check.id).collect()
-}
-
-fn is_preserved(test: &Test, found: &BTreeSet<Identity>) -> bool {
-    test.checks.iter().all(|check| !check.can_fail() || found.contains(&check.id))
+fn identities<'t>(tests: impl IntoIterator<Item = &'t Test>) -> BTreeSet<Identity> {
+    tests.into_iter().flat_map(|test| &test.checks).map(|check| check.id).collect()
 }

@@ -28,6 +28,10 @@ pub(super) struct Index<'t> {
     new: &'t [Test],
     by_title: Postings<Title<'t>, usize>,
     by_check: Postings<Identity, usize>,
+    /// The identity and history of each check.
+    exact: BTreeSet<(Identity, Identity)>,
+    /// The checks that are in a test which did not have them.
+    arrivals: BTreeSet<Identity>,
     /// Whether each test of the candidate has a title that its file did not have.
     is_newcomer: Vec<bool>,
     newcomers_by_name: Postings<&'t str, usize>,
@@ -51,10 +55,16 @@ impl<'t> Index<'t> {
         let old_titles: BTreeSet<_> = old.iter().flat_map(titles).collect();
         let old_checks: BTreeSet<_> =
             old.iter().flat_map(|test| &test.checks).map(|it| it.id).collect();
+        let mut old_tests: Postings<_, &Test> = BTreeMap::new();
+        for test in old {
+            titles(test).take(1).for_each(|title| post(&mut old_tests, title, test));
+        }
         let mut index = Self {
             new,
             by_title: BTreeMap::new(),
             by_check: BTreeMap::new(),
+            exact: BTreeSet::new(),
+            arrivals: BTreeSet::new(),
             is_newcomer: Vec::new(),
             newcomers_by_name: BTreeMap::new(),
             newcomers_by_claim: BTreeMap::new(),
@@ -72,8 +82,14 @@ impl<'t> Index<'t> {
                     .newcomers_by_claim
                     .extend(test.checks.iter().map(|it| (it.claim.term.id, it)));
             }
+            let was = titles(test).take(1).flat_map(|title| posted(&old_tests, &title));
+            let had: BTreeSet<_> = was.flat_map(|it| &it.checks).map(|check| check.id).collect();
             for check in &test.checks {
                 post(&mut index.by_check, check.id, at);
+                index.exact.insert((check.id, check.history));
+                if !had.contains(&check.id) {
+                    index.arrivals.insert(check.id);
+                }
                 if !old_checks.contains(&check.id) && check.claim.subject.has_call {
                     post(&mut index.fresh_by_subject, check.claim.subject.id, (at, check));
                 }
@@ -99,8 +115,38 @@ impl<'t> Index<'t> {
         anchor(old).is_some_and(|own| Some(own) == anchor(new))
     }
 
+    /// Whether some test has this check, or one that looks like it.
     pub(super) fn has(&self, check: &Check) -> bool {
         self.by_check.contains_key(&check.id)
+    }
+
+    /// The checks of `test` that are not found again. One whose history changed is found only in
+    /// the test's `partners` or where it has newly arrived: a look-alike that another test always
+    /// had does not stand for it.
+    pub(super) fn missing(&self, test: &'t Test, partners: &[&Test]) -> Vec<&'t Check> {
+        let (mut seen, key) = (BTreeSet::new(), |check: &Check| (check.id, check.history));
+        let mut checks: Vec<_> =
+            test.checks.iter().filter(|it| it.can_fail() && seen.insert(key(it))).collect();
+        let own = || partners.iter().flat_map(|it| &it.checks);
+        let kept: BTreeSet<_> = own().map(|check| check.id).collect();
+        let guarded: BTreeSet<_> =
+            own().filter(|it| !it.guards.is_empty()).map(|it| it.claim.term.id).collect();
+        // A copy elsewhere lets a check go, and does not let it be switched off where it stands.
+        let is_switched_off =
+            |it: &Check| !kept.contains(&it.id) && guarded.contains(&it.claim.term.id);
+        checks.retain(|check| !self.exact.contains(&key(check)) || is_switched_off(check));
+        let mut stock = BTreeMap::new();
+        for check in own().filter(|it| !seen.contains(&key(it))) {
+            *stock.entry(check.id).or_insert(0_usize) += 1;
+        }
+        let mut reported = BTreeSet::new();
+        checks.retain(|check| {
+            let left = stock.entry(check.id).or_default();
+            let is_found = *left > 0 || self.arrivals.contains(&check.id);
+            *left = left.saturating_sub(1);
+            !is_found && reported.insert(check.id)
+        });
+        checks
     }
 
     /// The checks of the candidate, in any test, that are new and about the same thing.

@@ -12,6 +12,7 @@ mod declarations;
 mod expressions;
 mod flow;
 mod functions;
+mod history;
 mod loops;
 mod run;
 mod scopes;

@@ -166,6 +166,10 @@ impl<'a> Reducer<'a> {
             .iter()
             .any(|it| matches!(it, Event::Assertion(_)) || self.trace.step(it).is_some())
         {
+            // Nothing but its name tells it from any other test that was seen to do nothing.
+            let name = self.check(Claim::about(Relation::Runs, Term::string(&plan.name)), span);
+            self.trace.read.insert(name.claim.subject.id);
+            self.trace.events.push(Event::Step { check: name, is_kept: true });
             let check = self.check(Claim::about(Relation::Runs, Term::nothing()), span);
             self.trace.events.push(Event::Step { check, is_kept: false });
         }

@@ -1,6 +1,7 @@
 //! What a test was seen to do, and how that becomes its checks.
 
 use super::Reducer;
+use super::history::History;
 use crate::integrity::preservation::claim::{Claim, Relation};
 use crate::integrity::preservation::model::{Cause, Check, Guard, Place, Results, Timeout};
 use crate::integrity::preservation::term::{Identity, Term, identity};
@@ -92,6 +93,9 @@ struct Section {
     repeats: BTreeMap<Identity, u128>,
     /// How often each value that is read from a variable was worked out.
     evaluations: BTreeMap<Identity, u128>,
+    history: History,
+    /// Where its own checks are among the test's.
+    members: Vec<usize>,
 }
 
 impl Section {
@@ -110,7 +114,17 @@ impl Section {
             check.id = check.id.wrapping_add(most.unwrap_or(*repeats).min(*repeats));
             *repeats += 1;
         }
+        check.history = self.history.so_far(&check.claim);
         check
+    }
+
+    /// Gives the steps that are left trailing.
+    fn close(&mut self, checks: &mut [Check]) -> Vec<Check> {
+        let (steps, mut trailing) = (self.history.steps(), core::mem::take(&mut self.trailing));
+        let complete = |check: &mut Check| check.history = check.history.wrapping_add(steps);
+        self.members.iter().for_each(|&at| checks.get_mut(at).into_iter().for_each(complete));
+        trailing.iter_mut().for_each(complete);
+        trailing
     }
 }
 
@@ -129,6 +143,7 @@ impl Outcome {
         for (at, event) in trace.events.iter().enumerate() {
             match (event, trace.step(event)) {
                 (Event::Assertion(check), _) => {
+                    section.members.push(self.checks.len());
                     self.checks.push(section.identify(check.clone()));
                     if !check.is_dead() {
                         section.trailing.clear();
@@ -141,31 +156,40 @@ impl Outcome {
                         section.trailing.push(check);
                     }
                     section.setup = identity(b"step", [section.setup, step.id, step.provenance]);
+                    section.history.add_step(&step);
                     self.steps.push(check.claim.subject.clone());
                 }
                 (Event::Step { check, .. }, None) => {
                     *section.evaluations.entry(check.claim.subject.id).or_default() += 1;
+                    section.history.add_kept(&check.claim.subject);
                 }
                 (Event::Timeout(timeout), _) => self.timeouts.push(timeout.clone()),
-                (Event::Restart, _) => self.checks.extend(core::mem::take(&mut section).trailing),
+                (Event::Restart, _) => {
+                    let trailing = core::mem::take(&mut section).close(&mut self.checks);
+                    self.checks.extend(trailing);
+                }
                 (Event::Enter, _) => {
-                    let inner = Section { setup: section.setup, ..Section::default() };
+                    let history = section.history.inner();
+                    let inner = Section { setup: section.setup, history, ..Section::default() };
                     outer.push(core::mem::replace(&mut section, inner));
                 }
                 (Event::Leave, _) => {
-                    let inner = core::mem::replace(&mut section, outer.pop().unwrap_or_default());
+                    let mut inner =
+                        core::mem::replace(&mut section, outer.pop().unwrap_or_default());
+                    let trailing = inner.close(&mut self.checks);
                     if inner.asserts {
-                        self.checks.extend(inner.trailing);
+                        self.checks.extend(trailing);
                         section.trailing.clear();
                         section.asserts = true;
                     } else {
-                        section.trailing.extend(inner.trailing);
+                        section.trailing.extend(trailing);
                         section.setup = inner.setup;
                     }
                 }
             }
         }
-        self.checks.extend(section.trailing);
+        let trailing = section.close(&mut self.checks);
+        self.checks.extend(trailing);
         self.results.count += trace.subtests.count;
         self.results.unknown_tables.extend_from_slice(&trace.subtests.unknown_tables);
     }
@@ -177,7 +201,16 @@ impl Reducer<'_> {
         self.spend(guards.len());
         let place = self.place(span);
         let site = self.trace.site.clone().unwrap_or_else(|| place.clone());
-        Check { claim, guards, setup: 0, id: 0, row: self.trace.row.clone(), place, site }
+        Check {
+            claim,
+            guards,
+            setup: 0,
+            id: 0,
+            history: 0,
+            row: self.trace.row.clone(),
+            place,
+            site,
+        }
     }
 
     pub(super) fn assert(&mut self, claim: Claim, span: Span) {

@@ -23,12 +23,7 @@ pub(super) fn losses<'t>(
     test: &'t Test,
     partners: &[&'t Test],
 ) -> Vec<Loss<'t>> {
-    let mut seen = BTreeSet::new();
-    let mut missing: Vec<_> = test
-        .checks
-        .iter()
-        .filter(|it| it.can_fail() && !index.has(it) && seen.insert(it.id))
-        .collect();
+    let mut missing = index.missing(test, partners);
     if missing.is_empty() {
         return Vec::new();
     }
@@ -40,7 +35,11 @@ pub(super) fn losses<'t>(
     missing.sort_by_cached_key(|old| Reverse(judge.closest(old).map(|(_, shared)| shared)));
     missing.retain(|old| judge.rewritten(old).map(|loss| losses.push(loss)).is_none());
     for old in missing {
-        losses.push(judge.gone(old, &losses));
+        let mut loss = judge.gone(old, &losses);
+        if matches!(loss.verdict, Verdict::Removed | Verdict::RowGone) && index.has(old) {
+            loss.verdict = Verdict::Unclear(Doubt::Merged);
+        }
+        losses.push(loss);
     }
     // What lies beyond the point to which a test was followed is unseen, and not shown to be gone.
     if partners.iter().any(|partner| partner.is_cut_short) {
