@@ -12,8 +12,15 @@ use serde_json::Value;
 pub const AH: &str = env!("CARGO_BIN_EXE_ah");
 
 /// What programs need to start at all, and to find Rust's toolchain from a scratch home.
-const INHERITED: &[&str] =
-    &["PATH", "SYSTEMROOT", "PATHEXT", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_HOME"];
+const INHERITED: &[&str] = &[
+    "PATH",
+    "SYSTEMROOT",
+    "PATHEXT",
+    "RUSTUP_AUTO_INSTALL",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "CARGO_HOME",
+];
 
 pub struct Sandbox {
     _folder: tempfile::TempDir,

@@ -24,6 +24,14 @@ const CARRIED_OVER: &[&str] = &[
     "VIRTUAL_ENV",
 ];
 
+/// Switches by which a user keeps a toolchain from downloading or installing. A check that lost
+/// them could change the machine in a way that the same command, typed by hand, would not.
+#[rustfmt::skip]
+pub(crate) const RESTRAINTS: &[&str] = &[
+    "RUSTUP_AUTO_INSTALL", "CARGO_NET_OFFLINE", "GOTOOLCHAIN",
+    "UV_OFFLINE", "UV_PYTHON_DOWNLOADS", "COREPACK_ENABLE_NETWORK",
+];
+
 /// Time for reading the inputs and tools, on top of the checks' own limits.
 const REVIEW_ALLOWANCE_MS: u64 = 60_000;
 
@@ -48,6 +56,7 @@ pub fn bind(policy: &Policy, host: &Host, machine: &impl Surroundings) -> Result
     let folders: Vec<_> = folders.filter(|it| host.is_absolute(it) && seen.insert(*it)).collect();
     let environment: BTreeMap<_, _> = CARRIED_OVER
         .iter()
+        .chain(RESTRAINTS)
         .filter_map(|&name| Some((name.to_string(), machine.variable(name)?)))
         .chain([("PATH".into(), folders.join(host.path_separator()))])
         .chain(policy.environment.set.clone())

@@ -1,6 +1,7 @@
 //! The environment of a check under `verify` and `ci`: cleared, then filled by name.
 
 use crate::document::policy::Policy;
+use crate::execution::bind::RESTRAINTS;
 
 /// Where things are and how text is shown. None of these changes which tests run.
 #[rustfmt::skip]
@@ -18,7 +19,10 @@ const PASSED_BY_DEFAULT: &[&str] = &[
 impl Policy {
     /// Whether checks inherit the variable of this name.
     pub fn passes_variable(&self, name: &str) -> bool {
-        PASSED_BY_DEFAULT.contains(&name) || name.starts_with("LC_") || self.names_variable(name)
+        PASSED_BY_DEFAULT.contains(&name)
+            || RESTRAINTS.contains(&name)
+            || name.starts_with("LC_")
+            || self.names_variable(name)
     }
 
     /// Whether the owner asked for the variable by name, so that its value may be a secret.

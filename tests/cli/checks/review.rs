@@ -132,7 +132,8 @@ fn bound_settings_are_ready_to_use_and_hold_no_secret() {
     let search_path = std::env::join_paths([Path::new("."), helper.parent().unwrap()]).unwrap();
     let mut bind = project.command(crate::sandbox::AH);
     bind.args(["checks", "bind"]).env("PATH", search_path).env("API_TOKEN", "hunter2");
-    let bound = project.run(&mut bind).exits(0);
+    let bound = project.run(bind.env("GOTOOLCHAIN", "local")).exits(0);
+    assert_eq!(bound.json()["environment"]["GOTOOLCHAIN"], "local");
     assert_eq!(Path::new(bound.json()["tools"][name].as_str().unwrap()), helper);
     assert!(!bound.stdout.contains("hunter2"));
     project.write(SETTINGS, bound.stdout);

@@ -43,10 +43,14 @@ fn the_environment_is_cleared_and_no_value_is_recorded() {
     let project = project_with(
         json!({"checks": [unit], "environment": {"pass": ["LICENCE"], "set": {"MODE": "ci"}}}),
     );
-    let variables =
-        [("LICENCE", "correct-horse"), ("PYTEST_ADDOPTS", "-k none"), ("NODE_OPTIONS", "-r x")];
+    let variables = [
+        ("LICENCE", "correct-horse"),
+        ("PYTEST_ADDOPTS", "-k none"),
+        ("NODE_OPTIONS", "-r x"),
+        ("RUSTUP_AUTO_INSTALL", "0"),
+    ];
     let ran = project.run(project.command(AH).envs(variables).args(["verify", "--json"])).exits(1);
-    for line in ["LICENCE=correct-horse", "MODE=ci", "OWN=1", "HOME="] {
+    for line in ["LICENCE=correct-horse", "MODE=ci", "OWN=1", "HOME=", "RUSTUP_AUTO_INSTALL=0"] {
         assert!(ran.stderr.contains(line), "{ran}");
     }
     assert!(
