@@ -1,5 +1,6 @@
 //! The scripts of a `package.json`, followed through one another.
 
+use regex::Regex;
 use serde::Deserialize;
 
 use super::script::{self, Step, Word};
@@ -53,6 +54,11 @@ impl<'a> Call<'a> {
     }
 }
 
+/// `pnpm run /pattern/` runs each script whose name matches.
+pub(crate) fn script_pattern(name: &str) -> Option<Regex> {
+    Regex::new(name.strip_prefix('/')?.strip_suffix('/')?).ok()
+}
+
 impl Package {
     pub(crate) fn parse(text: &str) -> Option<Self> {
         serde_json::from_str(text).ok()
@@ -69,6 +75,7 @@ impl Package {
         let mut calls = 0..MAX_CALLS;
         while let Some(step) = pending.pop() {
             let inner = self.called_by(&step).or_else(|| self.run_in_series_by(&step));
+            let inner = inner.or_else(|| self.matched_by(&step));
             match inner.filter(|_| calls.next().is_some()) {
                 Some(inner) => pending.extend(inner.into_iter().rev()),
                 None => expanded.push(step),
@@ -95,6 +102,14 @@ impl Package {
             self.script(&name).map(|_| Step::of(&["npm", "run", &name]))
         };
         Some(hook("pre").into_iter().chain(steps).chain(hook("post")).collect())
+    }
+
+    fn matched_by(&self, step: &Step) -> Option<Vec<Step>> {
+        let call = Call::of(step).filter(|it| it.wrapper.is_empty() && it.arguments.is_empty())?;
+        let pattern = script_pattern(call.script)?;
+        let names = self.scripts.keys().filter(|name| pattern.is_match(name));
+        let steps: Vec<_> = names.map(|name| Step::of(&["npm", "run", name])).collect();
+        (!steps.is_empty()).then_some(steps)
     }
 
     fn run_in_series_by(&self, step: &Step) -> Option<Vec<Step>> {

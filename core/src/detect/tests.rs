@@ -59,6 +59,14 @@ fn a_script_that_goes_on_after_its_runner_is_spelled_out() {
 }
 
 #[test]
+fn a_pattern_stands_for_the_scripts_that_it_matches() {
+    assert_eq!(
+        scripts(r#""test": "pnpm run '/^test:.*/'", "test:lint": "xo", "test:unit": "ava""#),
+        ["test: npm exec --call xo && ava --tap"]
+    );
+}
+
+#[test]
 fn scripts_that_call_each_other_in_a_ring_end() {
     assert_eq!(scripts(r#""test": "npm run a && npm run a", "a": "npm test""#), ["test: npm test"]);
 }

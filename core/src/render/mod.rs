@@ -71,6 +71,7 @@ pub(crate) fn some_of(items: &[impl fmt::Display]) -> String {
 pub(crate) fn duration(ms: u64) -> String {
     match ms / 1000 {
         0..60 => format!("{}.{} s", ms / 1000, ms % 1000 / 100),
+        seconds @ 60..600 if seconds % 60 > 0 => format!("{} min {} s", seconds / 60, seconds % 60),
         seconds @ 60..7200 => format!("{} min", seconds / 60),
         seconds => format!("{} h", seconds / 3600),
     }

@@ -207,6 +207,8 @@ pub(super) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term
     let entries = || first.children.iter().map(|pair| [pair.child(0), pair.child(1)]);
     Some(match (name, rest) {
         ("len" | "size" | "length", []) => length(first.clone()),
+        // An array is taken for the arguments.
+        ("asList", []) if first.items().is_some() => first.clone(),
         ("asList", _) | ("of", _)
             if matches!(owner, "" | "Arrays" | "List" | "Stream" | "Arguments") =>
         {

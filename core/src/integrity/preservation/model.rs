@@ -91,7 +91,7 @@ pub(crate) struct Check {
     pub(crate) setup: Identity,
     /// All of the above.
     pub(crate) id: Identity,
-    /// Whatever else its test calls that may bear on it. Two checks that differ in nothing else
+    /// Its row, and whatever else its test calls. Two checks that differ in nothing else
     /// look alike, and yet one need not say what the other does.
     pub(crate) history: Identity,
     /// The row of a table that it is run for.

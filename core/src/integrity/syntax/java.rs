@@ -115,7 +115,9 @@ impl Java<'_> {
             }
             "local_variable_declaration" | "field_declaration" | "constant_declaration" => {
                 let variables = fields(node, "declarator").into_iter();
-                Node::group(variables.map(|one| self.variable(node, one)).collect::<Vec<_>>())
+                let variables: Vec<_> = variables.map(|one| self.variable(node, one)).collect();
+                let rule = variables.first().and_then(|field| self.rule(node, field));
+                Node::group(variables.into_iter().chain(rule).collect::<Vec<_>>())
             }
             "resource" if node.child_by_field_name("name").is_some() => self.variable(node, node),
             "assignment_expression" => Node::assignment(
@@ -199,6 +201,21 @@ impl Java<'_> {
             Node::new(Kind::Parameter, shape, [pattern])
         };
         parameters.into_iter().map(parameter).collect()
+    }
+
+    /// JUnit applies some fields to every test, which is as if a set-up method had used them.
+    fn rule(&self, declaration: Concrete, field: &Node) -> Option<Node> {
+        let applied = ["Rule", "ClassRule", "RegisterExtension", "DataPoint", "DataPoints"];
+        let inert = ["TemporaryFolder", "ExpectedException", "TestName"];
+        let is_applied = |mark: &Node| mark.descendants().any(|it| applied.contains(&&*it.text));
+        let is_rule = declaration.kind() == "field_declaration"
+            && !inert.contains(&self.field_text(declaration, "type"))
+            && self.marks(declaration).iter().any(is_applied);
+        let name = |text: &str| Node::leaf(Kind::Name, text);
+        is_rule.then(|| {
+            let body = Node::block([Node::call(name("<rule>"), [field.child(0).clone()])]);
+            Node::function("<rule>", vec![name("Before")], Vec::new(), body)
+        })
     }
 
     fn variable(&self, declaration: Concrete, declarator: Concrete) -> Node {

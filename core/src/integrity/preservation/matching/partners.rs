@@ -3,7 +3,7 @@
 use core::cell::OnceCell;
 
 use super::resemblance::{has_like_name, test_features};
-use crate::integrity::preservation::model::{Check, Test};
+use crate::integrity::preservation::model::{Check, Guard, Test};
 use crate::integrity::preservation::term::Identity;
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -120,6 +120,13 @@ impl<'t> Index<'t> {
         self.by_check.contains_key(&check.id)
     }
 
+    /// As [`Self::has`], but for the `partners` of the check's own test.
+    pub(super) fn has_elsewhere(&self, check: &Check, partners: &[&Test]) -> bool {
+        let mut holders =
+            posted(&self.by_check, &check.id).iter().filter_map(|&at| self.new.get(at));
+        holders.any(|holder| !partners.iter().any(|&partner| core::ptr::eq(partner, holder)))
+    }
+
     /// The checks of `test` that are not found again. One whose history changed is found only in
     /// the test's `partners` or where it has newly arrived: a look-alike that another test always
     /// had does not stand for it.
@@ -132,8 +139,11 @@ impl<'t> Index<'t> {
         let guarded: BTreeSet<_> =
             own().filter(|it| !it.guards.is_empty()).map(|it| it.claim.term.id).collect();
         // A copy elsewhere lets a check go, and does not let it be switched off where it stands.
-        let is_switched_off =
-            |it: &Check| !kept.contains(&it.id) && guarded.contains(&it.claim.term.id);
+        let is_off = |check: &Check| check.guards.iter().any(Guard::never_holds);
+        let is_test_off = own().next().is_some() && own().all(is_off);
+        let is_switched_off = |it: &Check| {
+            !kept.contains(&it.id) && (is_test_off || guarded.contains(&it.claim.term.id))
+        };
         checks.retain(|check| !self.exact.contains(&key(check)) || is_switched_off(check));
         let mut stock = BTreeMap::new();
         for check in own().filter(|it| !seen.contains(&key(it))) {

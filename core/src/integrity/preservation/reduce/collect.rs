@@ -16,6 +16,7 @@ use crate::integrity::syntax::{Kind, Language, Node, Span};
 use crate::prelude::*;
 
 const SET_UP: &[&str] = &[
+    "<init>",
     "setUpModule",
     "setup_module",
     "setUpClass",
@@ -160,6 +161,11 @@ impl<'a> Reducer<'a> {
             };
             let marks: Vec<_> =
                 function.marks.iter().flat_map(|(it, _)| marks::read(self.language, it)).collect();
+            // JUnit 4 runs each test of the class for each row that such a method gives.
+            if function.marks.iter().any(|(mark, _)| mark.last_name() == "Parameters") {
+                let source = Term::call(Term::name("MethodSource"), &[Term::string(name)]);
+                around.marks.push((source, function.place()));
+            }
             if is_named(SET_UP)
                 || marks
                     .iter()

@@ -114,7 +114,8 @@ impl Section {
             check.id = check.id.wrapping_add(most.unwrap_or(*repeats).min(*repeats));
             *repeats += 1;
         }
-        check.history = self.history.so_far(&check.claim);
+        let row = check.row.as_ref().map_or(0, |row| row.id);
+        check.history = self.history.so_far(&check.claim).wrapping_add(row);
         check
     }
 

@@ -137,8 +137,10 @@ fn java(name: &str, arguments: &[Term]) -> Option<Vec<Mark>> {
             let limit = option(arguments, "timeout").and_then(|limit| limit.as_number());
             let enabled = option(arguments, "enabled").map(|it| skip_unless(Claim::of(&it)));
             let throws = class.map(|class| Mark::Throws(class, Term::nothing()));
+            let rows =
+                option(arguments, "dataProvider").map(|it| Mark::RowsFrom(Some(it.text.clone())));
             return Some(
-                [Some(Mark::Test), throws, limit.map(Mark::Timeout), enabled]
+                [Some(Mark::Test), throws, limit.map(Mark::Timeout), enabled, rows]
                     .into_iter()
                     .flatten()
                     .collect(),

@@ -9,6 +9,7 @@ use super::recipes::Recipes;
 use super::run::{Context, Purpose};
 use super::walk::{Walker, join};
 
+use crate::detect::package::script_pattern;
 use crate::integrity::layout::Name;
 use crate::path::ProjectPath;
 use crate::prelude::*;
@@ -71,6 +72,12 @@ impl Walker<'_> {
         };
         if manifest.at("scripts").get(name).is_some() {
             self.package_script(&manifest, name, &passed, &context.through(&path));
+        } else if let Some(pattern) = script_pattern(name) {
+            for (name, _) in
+                manifest.at("scripts").entries().iter().filter(|it| pattern.is_match(&it.0))
+            {
+                self.package_script(&manifest, name, &passed, &context.through(&path));
+            }
         } else if !is_explicit && !is_npm && name != "test" {
             self.start(&[&[name.to_owned()], passed.as_slice()].concat(), &context);
         }

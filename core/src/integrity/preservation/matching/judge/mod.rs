@@ -36,7 +36,12 @@ pub(super) fn losses<'t>(
     missing.retain(|old| judge.rewritten(old).map(|loss| losses.push(loss)).is_none());
     for old in missing {
         let mut loss = judge.gone(old, &losses);
-        if matches!(loss.verdict, Verdict::Removed | Verdict::RowGone) && index.has(old) {
+        let has_look_alike = match loss.verdict {
+            Verdict::Removed => index.has(old),
+            Verdict::RowGone => index.has_elsewhere(old, partners),
+            _ => false,
+        };
+        if has_look_alike {
             loss.verdict = Verdict::Unclear(Doubt::Merged);
         }
         losses.push(loss);
