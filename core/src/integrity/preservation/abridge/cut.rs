@@ -156,22 +156,26 @@ fn items(language: Language, source: &str) -> Vec<Item<'_>> {
 /// A decorator, attribute or annotation, without the item that it is on.
 fn is_only_marks(line: &str) -> bool {
     let declares =
-        line.trim_end().ends_with([';', '}']) || line.contains(" void ") || line.contains(") {");
-    (line.starts_with('@') || line.starts_with("#[")) && !declares
+        || line.trim_end().ends_with([';', '}']) || line.contains(" void ") || line.contains(") {");
+    (line.starts_with('@') || line.starts_with("#[")) && !declares()
 }
 
 /// The name of the test that starts on `line`, or of the function that declares it. `marks` runs
 /// from its first mark to the end of that line.
 fn test_name<'t>(language: Language, marks: &str, line: &'t str) -> Option<&'t str> {
-    let (head, _) = line.split_once('(')?;
-    let (first, name) = (words(head).next()?, words(head).last()?);
+    // Most lines are told by their start, which spares a look at their words.
+    let may_be_one = match language {
+        Language::Python => line.starts_with("def ") || line.starts_with("async "),
+        Language::Go => line.starts_with("func "),
+        Language::Rust => marks.starts_with("#["),
+        Language::Java => marks.starts_with('@'),
+        Language::JavaScript => line.starts_with(['i', 't', 'd']),
+    };
+    let (head, _) = may_be_one.then(|| line.split_once('('))??;
+    let name = words(head).last()?;
     let is_test = match language {
-        Language::Python => {
-            matches!(first, "def" | "async")
-                && name.starts_with("test")
-                && !marks.contains("fixture")
-        }
-        Language::Go => first == "func" && name.starts_with("Test") && name != "TestMain",
+        Language::Python => name.starts_with("test") && !marks.contains("fixture"),
+        Language::Go => name.starts_with("Test") && name != "TestMain",
         Language::Rust => marks.contains("test]") && words(head).any(|word| word == "fn"),
         Language::Java => ["@Test", "@ParameterizedTest"]
             .iter()

@@ -35,11 +35,12 @@ pub(super) fn files(change: &Change, paths: &[ProjectPath]) -> Option<Vec<[Parse
     let files = files.into_iter().collect::<Option<Vec<_>>>()?;
     let changed: BTreeSet<_> =
         files.iter().flat_map(|it| &it.names.changed).map(String::as_str).collect();
+    let shortest = changed.iter().map(|name| name.len()).min().unwrap_or(0);
     let reads_changed = |file: &Abridged| {
         let read = words(&file.left_out).chain(file.names.read.iter().map(String::as_str));
         !changed.is_empty()
             && !file.left_out.is_empty()
-            && read.into_iter().any(|it| changed.contains(it))
+            && read.into_iter().any(|it| it.len() >= shortest && changed.contains(it))
     };
     let is_sound = !change.map(&files, &reads_changed).contains(&true);
     is_sound.then(|| files.into_iter().map(|file| file.versions).collect())

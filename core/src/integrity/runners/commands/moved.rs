@@ -33,6 +33,9 @@ pub(crate) fn moved_out_of_reach(change: &Change) -> Vec<Detection> {
     for line in reached.iter().flat_map(|path| lines(after, path)) {
         left.remove(&line);
     }
+    if left.is_empty() {
+        return Vec::new();
+    }
     let took_them = |path: &&ProjectPath| {
         let had = lines(before, path);
         lines(after, path).difference(&had).filter(|line| left.contains(*line)).nth(1).is_some()
