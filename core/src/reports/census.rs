@@ -1,7 +1,8 @@
 //! Did every test that ran at the baseline run again?
 //!
 //! The source says which tests to expect. Only if the report skips or lacks one, or may lack a row
-//! of one, is the baseline run: first those tests alone, which usually shows that they did not run there either.
+//! of one, is the baseline run: first those tests alone, which usually shows that they did not run
+//! there either.
 
 use super::bench::{self, Bench, Tree};
 use super::formats::Identity;

@@ -6,6 +6,7 @@
 
 mod abridge;
 pub(super) mod claim;
+mod declared;
 mod expectations;
 mod fold;
 mod imports;
@@ -23,7 +24,8 @@ pub(super) mod term;
 mod tests;
 mod vocabulary;
 
-pub(crate) use replay::{Declared, counterparts, declared_tests, for_replay, is_replayed};
+pub(crate) use declared::{Declared, counterparts, declared_tests};
+pub(crate) use replay::{for_replay, is_replayed};
 
 use self::library::{Library, Parsed, Unparsed};
 use self::matching::Comparison;

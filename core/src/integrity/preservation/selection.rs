@@ -164,7 +164,7 @@ pub(super) fn dependents(
         };
         if is_shared {
             let is_whole = edits.reaches_all && role != Role::Test;
-            search.readers(path, Some(&edits.names).filter(|_| !is_whole));
+            search.readers(path, (!is_whole).then_some(&edits.names));
         }
     }
     search.found.into_iter().collect()

@@ -19,6 +19,7 @@ mod scopes;
 mod statements;
 mod suites;
 mod trace;
+mod wrappers;
 
 use self::flow::Flow;
 use self::functions::Function;

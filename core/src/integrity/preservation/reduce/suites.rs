@@ -6,20 +6,19 @@ use super::flow::Reach;
 use super::functions::harness;
 use super::run::{Body, Plan};
 use super::trace::Event;
+use super::wrappers::WRAPPED;
 use crate::integrity::preservation::claim::Claim;
 use crate::integrity::preservation::fold;
 use crate::integrity::preservation::model::{Cause, Guard, Place};
 use crate::integrity::preservation::term::{Link, Term, option};
 use crate::integrity::preservation::vocabulary::{Segment, root, segments};
-use crate::integrity::syntax::{Kind, Language, Node, Span, words};
+use crate::integrity::syntax::{Kind, Span, words};
 use crate::prelude::*;
 
-const TESTS: &[&str] = &["it", "test", "specify", "xit", "xtest", "xspecify", "fit"];
+pub(super) const TESTS: &[&str] = &["it", "test", "specify", "xit", "xtest", "xspecify", "fit"];
 const SUITES: &[&str] = &["describe", "context", "suite", "xdescribe", "xcontext", "fdescribe"];
 const SET_UP: &[&str] = &["before", "beforeEach", "beforeAll", "setup", "suiteSetup"];
 const TEAR_DOWN: &[&str] = &["after", "afterEach", "afterAll", "teardown", "suiteTeardown"];
-/// Labels `[the call of a library's wrapper, what it wraps]`.
-const WRAPPED: &str = "wrapped";
 
 #[derive(Default)]
 pub(super) struct Suites {
@@ -36,7 +35,7 @@ struct Suite {
     first_plan: usize,
 }
 
-impl<'a> Reducer<'a> {
+impl Reducer<'_> {
     pub(super) fn open_suite(&mut self) {
         self.suites.open.push(Suite { first_plan: self.suites.plans.len(), ..Suite::default() });
     }
@@ -69,37 +68,6 @@ impl<'a> Reducer<'a> {
             }
         }
         self.flow.land(exits, Reach::Test);
-    }
-
-    /// The arguments of a call. Where it declares a test whose function a library wraps, as in
-    /// `it("…", fakeAsync(() => …))`, that function is still the test's body.
-    pub(super) fn call_arguments(&mut self, callee: &Term, nodes: &'a [Node]) -> Vec<Term> {
-        let declares = self.language == Language::JavaScript
-            && self.running.is_none()
-            && TESTS.contains(&root(callee).text.as_str());
-        match nodes.split_last().filter(|(_, others)| declares && !others.is_empty()) {
-            Some((last, others)) => [self.values(others), vec![self.unwrapped(last)]].concat(),
-            None => self.values(nodes),
-        }
-    }
-
-    fn unwrapped(&mut self, node: &'a Node) -> Term {
-        let innermost = core::iter::successors(Some(node), |call| {
-            call.arguments().last().filter(|_| call.kind == Kind::Call)
-        });
-        let (Kind::Call, Some(Kind::Function), Some((inner, others))) =
-            (node.kind, innermost.last().map(|it| it.kind), node.arguments().split_last())
-        else {
-            return self.value(node);
-        };
-        let wrapper = self.value(node.child(0));
-        let (others, inner) = (self.values(others), self.deeper(|it| it.unwrapped(inner)));
-        match (wrapper.kind, inner.kind) {
-            (Kind::Function, Kind::Function) => {
-                self.apply(&wrapper, &[others, vec![inner]].concat(), node.span)
-            }
-            _ => Term::other(WRAPPED, [Term::call(wrapper, &others), inner]),
-        }
     }
 
     pub(super) fn suite_call(
