@@ -34,7 +34,7 @@ pub fn treatment(name: &[u8], is_folder: bool, holds: impl Fn(&str) -> bool) -> 
         b".git" | b".agentic" => Ignored::Leave,
         _ if !is_folder => Ignored::Copy,
         b"node_modules" => Ignored::LinkEach,
-        b"__pycache__" | b".gradle" => Ignored::Cache,
+        b"__pycache__" | b".hypothesis" | b".gradle" => Ignored::Cache,
         // Maven's folder of this name would keep the resources of tests that were taken out.
         b"target" if holds(".rustc_info.json") => Ignored::Cache,
         _ if installed.contains(&name) || holds("pyvenv.cfg") || holds("conda-meta") => {
