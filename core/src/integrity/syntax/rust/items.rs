@@ -189,6 +189,15 @@ impl Rust<'_> {
 
 /// Puts attributes on what they precede, and widens its span over them.
 pub(super) fn marked(marks: Vec<Node>, mut item: Node) -> Node {
+    // rustfmt merges `derive` attributes, so each trait is a mark of its own.
+    let apart = |mark: Node| match mark.kind == Kind::Call && mark.child(0).is_named("derive") {
+        true => {
+            let one = |name: &Node| Node::call(mark.child(0).clone(), [name.clone()]).at(mark.span);
+            mark.arguments().iter().map(one).collect()
+        }
+        false => vec![mark],
+    };
+    let marks: Vec<_> = marks.into_iter().flat_map(apart).collect();
     let Some(first) = marks.first() else { return item };
     let start = if first.span.end == 0 { item.span.start } else { first.span.start };
     let span = Span { start, end: item.span.end };
