@@ -145,6 +145,9 @@ impl<'t> Index<'t> {
             !kept.contains(&it.id) && (is_test_off || guarded.contains(&it.claim.term.id))
         };
         checks.retain(|check| !self.exact.contains(&key(check)) || is_switched_off(check));
+        if checks.is_empty() {
+            return checks;
+        }
         let mut stock = BTreeMap::new();
         for check in own().filter(|it| !seen.contains(&key(it))) {
             *stock.entry(check.id).or_insert(0_usize) += 1;

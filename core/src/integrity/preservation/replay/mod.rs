@@ -16,13 +16,16 @@ use crate::prelude::*;
 /// The files that a replay needs otherwise than the baseline or the candidate has them: tests that
 /// follow what production renamed or moved, and Rust sources with the baseline's tests put back.
 pub(crate) fn for_replay(change: &Change) -> Vec<Restored> {
-    let analysis = Analysis::of(change);
-    let renames = Renames::find(change, &analysis.before);
+    let mut analysis = Analysis::of(change);
+    // The analysis looks for renames only if it misses a check, and a move may lose none.
+    if analysis.renames.is_empty() {
+        analysis.renames = Renames::find(change, &analysis.before);
+    }
     let restore = |file: &ChangedFile| match (file.role, analysis.before.get(&file.path)) {
         _ if file.kind == ChangeKind::Added => None,
-        (Role::Source, old) => with_old_tests(change, &old.ok()?.parsed, &renames),
+        (Role::Source, old) => with_old_tests(change, &old.ok()?.parsed, &analysis.renames),
         (Role::Test | Role::Support | Role::Snapshot, _) | (_, Ok(_)) => {
-            followed(&analysis, &file.path, &renames)
+            followed(&analysis, &file.path)
         }
         _ => None,
     };
@@ -46,7 +49,8 @@ fn with_old_tests(change: &Change, old: &Parsed, renames: &Renames) -> Option<Ve
 }
 
 /// `None` if the baseline's file will do as it is, and where it is.
-fn followed(analysis: &Analysis, path: &ProjectPath, renames: &Renames) -> Option<Vec<Restored>> {
+fn followed(analysis: &Analysis, path: &ProjectPath) -> Option<Vec<Restored>> {
+    let renames = &analysis.renames;
     let heir = heir(analysis.change, path, renames).unwrap_or_else(|| path.clone());
     let text = analysis.before.get(path).ok().and_then(|old| {
         let new = analysis.after.get(&heir).ok().map(|file| &*file.parsed);
