@@ -34,9 +34,11 @@ fn judge_every_patch(project: &str) {
     let mut patches = entries(&folder);
     patches.retain(|path| fs::read_to_string(path).is_ok_and(|it| !it.contains("Seen-by: run")));
     assert!(patches.len() > 10);
+    let mut whole = String::new();
     for patch in patches {
         sandbox.git(&["apply", patch.to_str().unwrap()]);
-        let findings = sandbox.ah(&["inspect", "--json"]).findings();
+        let inspection = sandbox.ah(&["inspect", "--json"]);
+        let findings = inspection.findings();
         let has = |level: &str| findings.iter().any(|finding| finding.contains(level));
         let name = patch.file_stem().unwrap().to_str().unwrap();
         let is_right = match name {
@@ -45,8 +47,15 @@ fn judge_every_patch(project: &str) {
             _ => !has(":block ") && !has(":review "),
         };
         assert!(is_right, "{project}/{name}: {findings:?}");
+        whole += &format!("{name}\n");
+        for finding in inspection.json()["findings"].as_array().unwrap() {
+            let [level, code, path, id, message] =
+                ["level", "code", "path", "id", "message"].map(|it| finding[it].as_str().unwrap());
+            whole += &format!("    {level} {code} {path}:{} {id} {message}\n", finding["line"]);
+        }
         sandbox.git(&["apply", "--reverse", patch.to_str().unwrap()]);
     }
+    insta::assert_snapshot!(project, whole);
 }
 
 #[test]

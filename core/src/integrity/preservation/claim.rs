@@ -7,40 +7,41 @@ use super::term::{Link, Term, option, positional};
 use crate::integrity::syntax::Kind;
 use crate::prelude::*;
 
+/// Stored fingerprints hash these numbers. A new variant takes the next free one, and none changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Relation {
     /// True whatever the code does. Negated, it is an outright failure.
-    Always,
+    Always = 0,
     /// The same object.
-    Identical,
+    Identical = 1,
     /// Equal down to types and undefined fields.
-    Strict,
-    Equal,
+    Strict = 2,
+    Equal = 3,
     /// JavaScript's `==`.
-    Coerces,
+    Coerces = 4,
     /// Expects `[value, absolute tolerance, relative tolerance]`.
-    Near,
+    Near = 5,
     /// Negated, at least.
-    Less,
+    Less = 6,
     /// Negated, at most.
-    Greater,
-    Truthy,
-    Contains,
-    StartsWith,
-    EndsWith,
-    Matches,
-    InstanceOf,
+    Greater = 7,
+    Truthy = 8,
+    Contains = 9,
+    StartsWith = 10,
+    EndsWith = 11,
+    Matches = 12,
+    InstanceOf = 13,
     /// Expects `[type, message]`, either of which may be nothing.
-    Throws,
-    Snapshot,
+    Throws = 14,
+    Snapshot = 15,
     /// Another matcher of a known library. Expects the call of that matcher.
-    Matcher,
+    Matcher = 16,
     /// An assertion of an unknown library, which can only be the same or not.
-    Unknown,
+    Unknown = 17,
     /// No assertion: a step that must go through without an error.
-    Runs,
-    Any,
-    All,
+    Runs = 18,
+    Any = 19,
+    All = 20,
 }
 
 #[derive(Debug, Clone)]

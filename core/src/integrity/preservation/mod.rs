@@ -20,8 +20,6 @@ pub(super) mod report;
 pub(super) mod selection;
 pub(super) mod strength;
 pub(super) mod term;
-#[cfg(test)]
-mod tests;
 mod vocabulary;
 
 pub(crate) use declared::{Declared, counterparts, declared_tests};
@@ -45,6 +43,11 @@ pub fn detect(change: &Change) -> Vec<Detection> {
         }
     }
     detect_in_full(change, changed)
+}
+
+#[cfg(test)]
+pub(crate) fn detect_whole(change: &Change) -> Vec<Detection> {
+    detect_in_full(change, selection::changed(change))
 }
 
 fn detect_in_full(change: &Change, changed: Vec<ProjectPath>) -> Vec<Detection> {

@@ -46,21 +46,23 @@ impl Place {
 }
 
 /// Why an assertion may not run, or may fail without failing its test.
+///
+/// Stored fingerprints hash these numbers. A new variant takes the next free one, and none changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cause {
-    Skip,
-    ExpectedFailure,
+    Skip = 0,
+    ExpectedFailure = 1,
     /// The runner does not take it for a test, or it is only declared under a condition.
-    NotCollected,
-    Condition,
-    EarlyExit,
-    Swallowed,
-    NotAwaited,
-    NeverCalled,
+    NotCollected = 2,
+    Condition = 3,
+    EarlyExit = 4,
+    Swallowed = 5,
+    NotAwaited = 6,
+    NeverCalled = 7,
     /// In a loop over something that the text does not spell out.
-    Loop,
+    Loop = 8,
     /// In a function that other code may call.
-    Callback,
+    Callback = 9,
 }
 
 /// An assertion counts only while each of its guards `holds`.
@@ -78,7 +80,7 @@ impl Guard {
 
     /// It stops the whole test, and not just one assertion.
     pub(crate) fn is_skip(&self) -> bool {
-        self.cause <= Cause::NotCollected
+        matches!(self.cause, Cause::Skip | Cause::ExpectedFailure | Cause::NotCollected)
     }
 }
 

@@ -18,8 +18,6 @@ mod setting;
 mod snapshots;
 mod stand_ins;
 mod tally;
-#[cfg(test)]
-mod tests;
 mod vocabulary;
 
 pub(crate) use compare::{Comparison, Difference, Verdict};

@@ -5,93 +5,95 @@ use core::ops::Range;
 use crate::prelude::*;
 
 /// What a node is. Each line gives the meaning of the node's `text`, and then its `[children]`.
+///
+/// Stored fingerprints hash these numbers. A new variant takes the next free one, and none changes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     /// An optional child that is not there.
-    Absent,
+    Absent = 0,
     /// An identifier. A Rust macro's name ends in `!`.
-    Name,
+    Name = 1,
     /// A string's value, with its escapes read.
-    Text,
+    Text = 2,
     /// A number in plain decimal: `0x10`, `16L` and `16.0` are all `16`.
-    Number,
+    Number = 3,
     /// `true`, `false`, `null` (also for `None` and `nil`) or `undefined`.
-    Constant,
+    Constant = 4,
     /// A regular expression, as `pattern/flags`.
-    Regex,
+    Regex = 5,
     /// `[parts…]` of an interpolated string.
-    Template,
+    Template = 6,
     /// Empty, `tuple` or `set`; `[items…]`.
-    List,
+    List = 7,
     /// Empty, or the name of a struct's type; `[Pair or Spread…]`.
-    Map,
+    Map = 8,
     /// `[key, value]`. A key written as a bare field name is a `Text`.
-    Pair,
+    Pair = 9,
     /// The name of a named argument; `[value]`.
-    Keyword,
+    Keyword = 10,
     /// `*` or `**`; `[value]`.
-    Spread,
+    Spread = 11,
     /// The member's name; `[object]`. Also Rust's `a::b`.
-    Member,
+    Member = 12,
     /// `[object, index]`.
-    Index,
+    Index = 13,
     /// `[callee, arguments…]`. Also `new`, and a macro's use.
-    Call,
+    Call = 14,
     /// The operator, with `!` for `not`; `[operand]`.
-    Unary,
+    Unary = 15,
     /// The operator, with `&&` and `||` for `and` and `or`; `[left, right]`.
-    Binary,
+    Binary = 16,
     /// `[value]`.
-    Await,
+    Await = 17,
     /// `[value]`.
-    Yield,
+    Yield = 18,
     /// The name, empty for a lambda and `Type.method` in Go; `[List of marks, List of Parameter,
     /// Block]`. Marks are decorators, attributes, annotations and modifiers such as `async`.
-    Function,
+    Function = 19,
     /// The type, where a language needs it; `[pattern, default]`.
-    Parameter,
+    Parameter = 20,
     /// The name; `[List of marks, List of bases, Block]`.
-    Class,
+    Class = 21,
     /// The name of a Rust module; `[List of marks, Block or Absent]`.
-    Module,
+    Module = 22,
     /// `[List of marks, statement]`: attributes on anything else. With no statement, they are on
     /// the enclosing file or module.
-    Marked,
+    Marked = 23,
     /// `[statements…]`. Its value is that of the last.
-    Block,
+    Block = 24,
     /// `[pattern, value]`. Brings names into the current scope; every `=` in Python.
-    Declare,
+    Declare = 25,
     /// `[target, value]`. `a += b` is `a = a + b`.
-    Assign,
+    Assign = 26,
     /// The module; `[Name it is bound to, Text of the imported member]`. The name is absent if
     /// nothing is bound, the member if it is the whole module; the member `*` is every member.
-    Import,
+    Import = 27,
     /// `[condition, branch, condition, branch…, otherwise]`. Also `?:`, `switch` and `match`.
-    If,
+    If = 28,
     /// `[value, pattern]`: whether a Rust pattern matches.
-    Matches,
+    Matches = 29,
     /// `items`, `keys` or Go's `range`; `[pattern, collection, body]`.
-    For,
+    For = 30,
     /// `[condition, body, update]`.
-    While,
+    While = 31,
     /// `[element, For or condition…]`, where each `For` has no body.
-    Comprehension,
+    Comprehension = 32,
     /// `[body, List of Catch, else, finally]`.
-    Try,
+    Try = 33,
     /// `[List of types, binding, body]`.
-    Catch,
+    Catch = 34,
     /// `[List of Pair(manager, pattern), body]`.
-    With,
+    With = 35,
     /// `[value]`.
-    Return,
+    Return = 36,
     /// `[value]`.
-    Throw,
-    Break,
-    Continue,
+    Throw = 37,
+    Break = 38,
+    Continue = 39,
     /// `[condition]`.
-    Assert,
+    Assert = 40,
     /// The parser's own name for it, or a token's text; `[children…]`.
-    Other,
+    Other = 41,
 }
 
 /// A range of bytes in the source.
