@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::base::error::{Error, ErrorCode, Result};
 use clap::{Parser, Subcommand};
 
 use crate::{commands, terminal};
@@ -118,6 +118,6 @@ fn report(error: &Error, json: bool) -> Exit {
     if json {
         terminal::json(error);
     }
-    terminal::err(format_args!("error: {}\n", ah_core::render::plain(&error.message)));
+    terminal::err(format_args!("error: {}\n", ah_core::base::text::plain(&error.message)));
     Exit::Stop
 }

@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::path::{ProjectPath, place};
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::{ProjectPath, place};
 
 /// Where `path` is on this machine.
 pub fn locate(root: &Path, path: &ProjectPath) -> PathBuf {

@@ -3,15 +3,16 @@
 use std::fs::File;
 use std::io::Write;
 
-use ah_core::digest::{self, Digest};
+use ah_core::base::digest;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::place;
+use ah_core::completion::governance::GovernanceEvidence;
 use ah_core::document::Document;
 use ah_core::document::policy::{Check, Policy};
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::evidence::governance::GovernanceEvidence;
 use ah_core::execution::outcome::Finished;
 use ah_core::gate::inspection::Inspection;
 use ah_core::gate::receipt::Receipt;
-use ah_core::path::place;
 use ah_core::render::governance::{self, Subject};
 use ah_core::render::outline::Outline;
 use ah_core::render::{self, github, sarif};

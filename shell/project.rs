@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::path::{ProjectPath, place};
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::{ProjectPath, place};
 
 use crate::files;
 use crate::git::Checkout;

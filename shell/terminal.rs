@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 
-use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::base::error::{Error, ErrorCode, Result};
 use serde::Serialize;
 
 /// Prints text on stdout. Styles are dropped unless it is a terminal that wants colour.

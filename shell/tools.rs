@@ -6,8 +6,8 @@ use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use ah_core::digest::Hasher;
-use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::base::digest::Hasher;
+use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::execution::tool::{Fingerprint, HEAD_BYTES, ReadAllowance};
 
 use crate::files;

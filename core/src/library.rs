@@ -1,14 +1,14 @@
 //! The promised interface: `ah checks complete` for a caller who brings the bytes and the time.
 
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode};
+use crate::base::path::ProjectPath;
+use crate::completion::evaluation::{Admitted, Completion, Current, Files, Trust};
+use crate::completion::rejection::Rejection;
+use crate::completion::signing::Signers;
 use crate::document;
-use crate::error::{Error, ErrorCode};
-use crate::evidence::completion::{Admitted, Completion, Current, Files, Trust};
-use crate::evidence::rejection::Rejection;
 use crate::execution::review::Review;
-use crate::path::ProjectPath;
 use crate::prelude::*;
-use crate::signing::Signers;
 
 /// A trusted manifest from `ah checks manifest`, and the files that it lists.
 ///

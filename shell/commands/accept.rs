@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use ah_core::base::error::Result;
+use ah_core::base::path::ProjectPath;
 use ah_core::document::to_json;
-use ah_core::error::Result;
 use ah_core::gate::acceptance::{self, Accept, Acceptance};
 use ah_core::gate::findings::Finding;
 use ah_core::gate::pin::{AcceptedPaths, Pin};
-use ah_core::path::ProjectPath;
 use ah_core::render;
 
 use crate::cli::Exit;

@@ -1,6 +1,6 @@
 //! `ah completions`.
 
-use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::base::error::{Error, ErrorCode, Result};
 use clap::CommandFactory;
 
 use crate::cli::{Cli, Exit};

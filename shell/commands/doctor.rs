@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use ah_core::document::text;
-use ah_core::error::Result;
-use ah_core::hosts::doctor::{self, Diagnosis, Machine};
-use ah_core::hosts::install::MAX_FILE_BYTES;
+use ah_core::base::error::Result;
+use ah_core::base::path::ProjectPath;
+use ah_core::base::text;
+use ah_core::hooks::doctor;
+use ah_core::hooks::doctor::{Diagnosis, Machine};
+use ah_core::hooks::install::MAX_FILE_BYTES;
 use ah_core::hosts::{Host, Route};
-use ah_core::path::ProjectPath;
 
 use super::hook::{resolve, working_file};
 use super::install::{is_executable, project_root};

@@ -1,6 +1,6 @@
 //! `ah explain`.
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
 use ah_core::render::rules::Explained;
 
 use crate::cli::Exit;

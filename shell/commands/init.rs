@@ -3,10 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ah_core::detect::{self, InitResult, Proposal, judgelock};
-use ah_core::document::{self, MIB, text};
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::path::{ProjectPath, place};
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::{ProjectPath, place};
+use ah_core::base::text;
+use ah_core::document;
+use ah_core::document::MIB;
+use ah_core::gate::proposal;
+use ah_core::gate::proposal::{InitResult, Proposal, judgelock};
 
 use crate::cli::Exit;
 use crate::{files, terminal};
@@ -43,7 +46,7 @@ pub fn run(Arguments { target, force }: Arguments, json: bool) -> Result<Exit> {
 
 /// The policy that `ah init` would write for the project at `root`.
 pub fn propose(root: &Path) -> Result<Proposal> {
-    let detected = detect::propose(&WorkingTree(root));
+    let detected = proposal::propose(&WorkingTree(root));
     match files::read(&root.join(judgelock::FILE_NAME), MIB)? {
         Some(bytes) => Ok(detected.under(judgelock::convert(&bytes)?)),
         None => Ok(detected),
@@ -52,7 +55,7 @@ pub fn propose(root: &Path) -> Result<Proposal> {
 
 struct WorkingTree<'a>(&'a Path);
 
-impl detect::Files for WorkingTree<'_> {
+impl proposal::Files for WorkingTree<'_> {
     fn text(&self, path: &ProjectPath) -> Option<String> {
         let bytes = files::read(&files::locate(self.0, path), MIB).ok()??;
         Some(text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes)).into())

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ah_core::error::Result;
-use ah_core::hosts::install::{self, Effect, Found, MAX_FILE_BYTES, Mode, Plan};
+use ah_core::base::error::Result;
+use ah_core::base::path::{ProjectPath, place};
+use ah_core::hooks::install;
+use ah_core::hooks::install::{Effect, Found, MAX_FILE_BYTES, Mode, Plan};
 use ah_core::hosts::{Host, Route};
-use ah_core::path::{ProjectPath, place};
 
 use super::hook::{one_of, resolve};
 use crate::cli::Exit;

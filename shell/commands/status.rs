@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
 use ah_core::render;
 
 use crate::cli::Exit;

@@ -1,6 +1,6 @@
 //! `ah uninstall`.
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
 use ah_core::hosts::Host;
 
 use super::hook::one_of;

@@ -5,11 +5,12 @@ mod workbench;
 
 use std::path::Path;
 
+use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::document::policy::{Check, REPORT_PLACEHOLDER};
-use ah_core::error::{Error, ErrorCode, Result};
 use ah_core::execution::outcome::{Finished, Stream};
+use ah_core::experiments::Observed;
 use ah_core::gate::tail::Tail;
-use ah_core::reports::{MAX_REPORT_BYTES, Observed, TestReport};
+use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 
 pub use workbench::Workbench;
 

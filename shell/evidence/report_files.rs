@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use ah_core::base::path::ProjectPath;
 use ah_core::document::globs::Globs;
-use ah_core::path::ProjectPath;
 use ah_core::reports::{MAX_REPORT_BYTES, Unreadable};
 
 use crate::files;

@@ -3,19 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use ah_core::digest::{Digest, Hasher};
+use ah_core::base::digest::{Digest, Hasher};
+use ah_core::base::error::Result;
+use ah_core::base::path::place;
 use ah_core::document::policy::Check;
 use ah_core::document::to_json;
-use ah_core::error::Result;
 use ah_core::execution::outcome::{Finished, Trouble};
 use ah_core::execution::tool::Fingerprint;
+use ah_core::experiments::{Bench, Observed, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree};
 use ah_core::gate::acceptance::Venue;
 use ah_core::gate::listing::File;
-use ah_core::path::place;
 use ah_core::render;
-use ah_core::reports::{
-    Bench, MAX_REPORT_BYTES, Observed, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, TestReport, Tree,
-};
+use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 
 use super::{Start, filled, observe};
 use crate::gate::Gate;

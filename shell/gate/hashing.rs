@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use ah_core::digest::Hasher;
-use ah_core::error::Result;
+use ah_core::base::digest::Hasher;
+use ah_core::base::error::Result;
+use ah_core::execution::inputs::{Entry, EntryKind};
 use ah_core::gate::cache::Cache;
 use ah_core::gate::listing::{File, Standing};
 use ah_core::gate::objects::{ObjectFormat, ObjectHasher};
-use ah_core::inputs::{Entry, EntryKind};
 use rayon::prelude::*;
 
-use crate::snapshot::Found;
-use crate::snapshot::{Proceed, content};
+use crate::snapshot::{Found, Proceed, content};
 
 /// A file as far as the cache knows it.
 pub fn look_up(found: Found, standing: Standing, cache: Option<&Cache>) -> File {

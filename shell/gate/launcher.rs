@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use ah_core::digest::Digest;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::document::policy::{Check, Policy};
-use ah_core::error::{Error, ErrorCode, Result};
 use ah_core::execution::outcome::{Finished, Trouble};
 use ah_core::execution::supervisor::Limits;
 use ah_core::execution::tool::Fingerprint;

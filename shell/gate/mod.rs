@@ -11,17 +11,17 @@ mod view;
 
 use std::sync::Arc;
 
+use ah_core::base::error::Result;
+use ah_core::base::path::{ProjectPath, place};
 use ah_core::document::Document;
 use ah_core::document::policy::Policy;
-use ah_core::error::Result;
+use ah_core::engine::{Change, ChangedFile, Overlay, Trees};
 use ah_core::gate::acceptance::{Acceptances, Venue};
 use ah_core::gate::authority::{Governing, Sources};
 use ah_core::gate::baseline::Baseline;
 use ah_core::gate::inspection::{Candidate, Inspection, Version};
 use ah_core::gate::listing::{Binding, Scope};
 use ah_core::gate::pin::Pin;
-use ah_core::integrity::{Change, ChangedFile, Overlay, Trees};
-use ah_core::path::{ProjectPath, place};
 
 pub use observe::Observation;
 pub use view::View;

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use ah_core::digest::Digest;
-use ah_core::error::Result;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::Result;
+use ah_core::base::path::{ProjectPath, place};
+use ah_core::base::text::with_plain_line_ends;
+use ah_core::engine::{ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Unread};
+use ah_core::execution::inputs::{Cover, EntryKind};
 use ah_core::gate::acceptance::Venue;
 use ah_core::gate::cache::Cache;
 use ah_core::gate::comparison::{Difference, Folder};
 use ah_core::gate::inspection::Stage;
 use ah_core::gate::listing::{self, File};
-use ah_core::gate::objects::{Mode, ObjectId, lfs_target, with_plain_line_ends};
-use ah_core::inputs::{Cover, EntryKind};
-use ah_core::integrity::{ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Unread};
-use ah_core::path::{ProjectPath, place};
+use ah_core::gate::objects::{Mode, ObjectId, lfs_target};
 use rayon::prelude::*;
 
 use super::store::Store;

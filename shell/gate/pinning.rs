@@ -1,6 +1,6 @@
 //! Pins HEAD as the baseline, for `ah start` and for a host's start-of-conversation hook.
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
 use ah_core::gate::acceptance::Venue;
 use ah_core::gate::findings::Finding;
 use ah_core::gate::pin::{self, Pin, Start};

@@ -1,11 +1,11 @@
 //! Gathers what tells whether the work may be called done.
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
+use ah_core::base::path::ProjectPath;
 use ah_core::gate::findings::Finding;
 use ah_core::gate::listing;
 use ah_core::gate::receipt::Receipt;
 use ah_core::gate::status::{Present, Since, Status};
-use ah_core::path::ProjectPath;
 
 use super::store::Store;
 use super::{Gate, Observation, launcher};

@@ -5,14 +5,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::place;
 use ah_core::document::{self, Document, to_json};
-use ah_core::error::{Error, ErrorCode, Result};
 use ah_core::gate::cache::Cache;
 use ah_core::gate::listing;
 use ah_core::gate::objects::ObjectFormat;
 use ah_core::gate::pin::Pin;
 use ah_core::gate::receipt::Receipt;
-use ah_core::path::place;
 use tempfile::NamedTempFile;
 
 use crate::project::Project;

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use ah_core::base::error::{ErrorCode, Result};
+use ah_core::base::path::ProjectPath;
 use ah_core::document::MIB;
 use ah_core::document::policy::Check;
-use ah_core::error::{ErrorCode, Result};
 use ah_core::execution::ledger::{Halt, HaltReason, Ledger, OnFailure};
 use ah_core::execution::outcome::Finished;
 use ah_core::execution::tool::Fingerprint;
+use ah_core::experiments;
+use ah_core::experiments::{CheckEvidence, Conclusion, Ran};
 use ah_core::gate::findings::Finding;
 use ah_core::gate::receipt::{self, Receipt, Revision, Run};
 use ah_core::gate::tail::Tail;
 use ah_core::gate::{listing, replay};
-use ah_core::path::ProjectPath;
-use ah_core::reports::{self, CheckEvidence, Conclusion, Ran};
 
 use super::launcher::{self, Launcher};
 use super::{Gate, Observation};
@@ -60,7 +61,7 @@ pub fn verify(gate: &Gate, options: &Options) -> Result<(Receipt, Observation)> 
     }
     let tool_stamps = launcher::tool_stamps(&running.tools);
     let revalidation = running.revalidate();
-    let passed = revalidation.is_ok() && reports::all_passed(&checks, &running.runs);
+    let passed = revalidation.is_ok() && experiments::all_passed(&checks, &running.runs);
     ledger.revalidated(revalidation);
 
     if running.regenerated {
@@ -126,7 +127,7 @@ impl<'a> Running<'a> {
         self.output.check_started(check);
         let root = &self.gate.project.root;
         let manifest = files::read(&files::locate(root, &check.cwd).join("package.json"), MIB);
-        let launched = reports::with_report_flags_in_place(
+        let launched = experiments::with_report_flags_in_place(
             check,
             &manifest.ok().flatten().unwrap_or_default(),
         );
@@ -158,12 +159,15 @@ impl<'a> Running<'a> {
         passed: bool,
     ) -> Result<Vec<CheckEvidence>> {
         let gate = self.gate;
-        let concluded =
-            if passed { self.conclude(findings) } else { Ok(reports::read_reports(&self.runs)) };
+        let concluded = if passed {
+            self.conclude(findings)
+        } else {
+            Ok(experiments::read_reports(&self.runs))
+        };
         let Conclusion { checks, detections, replayed, replay_output } = match concluded {
             Err(error) if error.code == ErrorCode::Cancelled => {
                 ledger.halt(Halt::new(HaltReason::Cancelled, error.cause()));
-                reports::read_reports(&self.runs)
+                experiments::read_reports(&self.runs)
             }
             concluded => concluded?,
         };
@@ -193,7 +197,7 @@ impl<'a> Running<'a> {
         let mut bench = Workbench::new(gate, &seen.files, &self.tools, start, self.cancellation);
         let token = evidence::unpredictable_word()?;
         gate.view(Some(seen)).lend(|trees| {
-            reports::conclude(
+            experiments::conclude(
                 &gate.change(&seen.changes, trees),
                 findings,
                 &self.runs,

@@ -6,15 +6,16 @@ use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use ah_core::digest::Digest;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::{Error, Result};
+use ah_core::base::path::ProjectPath;
+use ah_core::base::text::with_plain_line_ends;
 use ah_core::document::globs::Globs;
-use ah_core::error::{Error, Result};
+use ah_core::engine::{MAX_ANALYSED_BYTES, Side, Trees, Unread};
+use ah_core::execution::inputs::EntryKind;
 use ah_core::gate::comparison::Folders;
 use ah_core::gate::listing::{self, File};
-use ah_core::gate::objects::{Mode, ObjectId, with_plain_line_ends};
-use ah_core::inputs::EntryKind;
-use ah_core::integrity::{MAX_ANALYSED_BYTES, Side, Trees, Unread};
-use ah_core::path::ProjectPath;
+use ah_core::gate::objects::{Mode, ObjectId};
 
 use crate::git::CommitFiles;
 use crate::snapshot::{Walk, content};

@@ -3,8 +3,8 @@
 use std::io;
 use std::process::{Command, Output, Stdio};
 
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::render::plain;
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::text::plain;
 
 use super::Checkout;
 

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
+use ah_core::base::path::ProjectPath;
 use ah_core::gate::comparison::Folders;
 use ah_core::gate::objects::{Mode, ObjectId, Tree, TreeEntry, parse_tree};
-use ah_core::path::ProjectPath;
 
 use super::Checkout;
 use super::objects::{self, Objects};

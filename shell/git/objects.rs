@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
 
-use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::gate::objects::{ObjectId, tree_of_commit};
 
 use super::{Checkout, command};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
 use ah_core::gate::baseline::History;
 use ah_core::gate::objects::{ObjectFormat, ObjectId};
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
+use ah_core::base::path::ProjectPath;
 use ah_core::gate::objects::{Mode, ObjectId};
-use ah_core::path::ProjectPath;
 
 use super::{Repository, command};
 use crate::files;

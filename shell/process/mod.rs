@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ah_core::error::{Error, ErrorCode, Result};
+use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::execution::outcome::{Finished, Stream, Trouble};
 use ah_core::execution::supervisor::Limits;
 

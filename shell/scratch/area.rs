@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ah_core::digest::Digest;
+use ah_core::base::digest::Digest;
 
 use crate::files;
 

@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use ah_core::path::ProjectPath;
-use ah_core::reports::scratch::{self, Ignored};
+use ah_core::base::path::ProjectPath;
+use ah_core::experiments::scratch;
+use ah_core::experiments::scratch::Ignored;
 use rayon::prelude::*;
 
 use super::plan::{Item, Items};

@@ -8,8 +8,8 @@ mod plan;
 use std::io;
 use std::path::PathBuf;
 
+use ah_core::experiments::Tree;
 use ah_core::gate::listing::File;
-use ah_core::reports::Tree;
 
 pub use area::Area;
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use ah_core::base::path::{ProjectPath, place};
+use ah_core::execution::inputs::EntryKind;
+use ah_core::experiments::scratch::Ignored;
+use ah_core::experiments::{Content, Tree, scratch};
 use ah_core::gate::listing::File;
 use ah_core::gate::objects::Mode;
-use ah_core::inputs::EntryKind;
-use ah_core::path::{ProjectPath, place};
-use ah_core::reports::scratch::{self, Ignored};
-use ah_core::reports::{Content, Tree};
 
 use crate::files;
 use crate::git::{Checkout, CommitFiles};

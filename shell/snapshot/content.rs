@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::inputs::EntryKind;
-use ah_core::path::ProjectPath;
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::ProjectPath;
+use ah_core::execution::inputs::EntryKind;
 
 use super::{Proceed, unreadable};
 use crate::files;

@@ -2,7 +2,7 @@
 
 use std::fs::Metadata;
 
-use ah_core::inputs::{EntryKind, Stamp};
+use ah_core::execution::inputs::{EntryKind, Stamp};
 
 pub use system::{Folder, stamp};
 
@@ -25,7 +25,7 @@ mod system {
     use std::os::unix::fs::MetadataExt;
     use std::path::Path;
 
-    use ah_core::inputs::{EntryKind, Stamp};
+    use ah_core::execution::inputs::{EntryKind, Stamp};
     use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags};
 
     /// The standard library asks `statx` for every field, which makes a listing an eighth slower.
@@ -95,7 +95,7 @@ mod system {
     use std::io;
     use std::path::{Path, PathBuf};
 
-    use ah_core::inputs::{EntryKind, Stamp};
+    use ah_core::execution::inputs::{EntryKind, Stamp};
 
     use crate::files;
 

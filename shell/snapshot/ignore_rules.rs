@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use ah_core::base::path::ProjectPath;
 use ah_core::document::MIB;
-use ah_core::path::ProjectPath;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use crate::files;

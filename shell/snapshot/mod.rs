@@ -7,11 +7,11 @@ mod walk;
 
 use std::path::Path;
 
-use ah_core::digest::Hasher;
+use ah_core::base::digest::Hasher;
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::ProjectPath;
 use ah_core::document::policy::Policy;
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::inputs::{Entry, EntryKind};
-use ah_core::path::ProjectPath;
+use ah_core::execution::inputs::{Entry, EntryKind};
 use rayon::prelude::*;
 
 pub use folder::stamp;

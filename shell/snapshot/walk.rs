@@ -4,11 +4,11 @@ use std::fs::Metadata;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::{ProjectPath, place};
 use ah_core::document::globs::Globs;
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::inputs::{Cover, EntryKind, MAX_DEPTH, MAX_ENTRIES, Stamp};
-use ah_core::integrity::layout::is_dependency_or_cache_folder;
-use ah_core::path::{ProjectPath, place};
+use ah_core::ecosystems::layout::is_dependency_or_cache_folder;
+use ah_core::execution::inputs::{Cover, EntryKind, MAX_DEPTH, MAX_ENTRIES, Stamp};
 use rayon::prelude::*;
 
 use super::folder::{self, Folder};

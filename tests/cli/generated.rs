@@ -5,8 +5,8 @@
 use std::fs;
 use std::path::Path;
 
+use ah_core::document;
 use ah_core::render::rules::Explained;
-use ah_core::{document, integrity};
 
 use crate::schemas::SCHEMAS;
 
@@ -32,12 +32,12 @@ fn the_schemas_are_current() {
 #[test]
 fn the_findings_reference_is_current() {
     let mut page = String::from(
-        "# Findings\n\n<!-- Generated from core/src/integrity/rules/. -->\n\n\
+        "# Findings\n\n<!-- Generated from core/src/rules/. -->\n\n\
          `ah explain CODE` prints one of these sections. [The policy](policy.md#integrity) can change a\n\
          level, and [getting started](getting-started.md#findings) says what each level does.\n\n\
          | Code | Default | Meaning |\n|---|---|---|\n",
     );
-    let rules: Vec<_> = integrity::Code::ALL.iter().map(|&code| Explained::new(code)).collect();
+    let rules: Vec<_> = document::Code::ALL.iter().map(|&code| Explained::new(code)).collect();
     for Explained { code, default_level, what, .. } in &rules {
         page += &format!(
             "| [`{code}`](#{}) | {default_level} | {what} |\n",

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use ah_core::{detect, document, error, evidence, execution, gate, hosts, render};
+use ah_core::base::error;
+use ah_core::gate::proposal;
+use ah_core::{completion, document, execution, gate, hooks, render};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
@@ -25,15 +27,15 @@ pub static SCHEMAS: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
     let schemas = [
         input::<document::policy::Policy>(),
         input::<document::settings::Settings>(),
-        input::<evidence::governance::GovernanceEvidence>(),
-        input::<evidence::manifest::Manifest>(),
-        output::<evidence::completion::Completion>(),
+        input::<completion::governance::GovernanceEvidence>(),
+        input::<completion::manifest::Manifest>(),
+        output::<completion::evaluation::Completion>(),
         output::<execution::plan::Plan>(),
         output::<execution::review::Review>(),
         output::<execution::run::Run>(),
-        output::<hosts::decision::Decision>(),
-        output::<hosts::doctor::Diagnosis>(),
-        output::<detect::InitResult>(),
+        output::<hooks::decision::Decision>(),
+        output::<hooks::doctor::Diagnosis>(),
+        output::<proposal::InitResult>(),
         output::<error::Error>(),
         output::<gate::acceptance::Accept>(),
         output::<gate::acceptance::Acceptance>(),
@@ -43,9 +45,9 @@ pub static SCHEMAS: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
         output::<gate::receipt::Receipt>(),
         output::<gate::shards::Join>(),
         output::<gate::status::Status>(),
-        output::<hosts::install::BackupManifest>(),
-        output::<hosts::install::Installation>(),
-        output::<hosts::install::Ownership>(),
+        output::<hooks::install::BackupManifest>(),
+        output::<hooks::install::Installation>(),
+        output::<hooks::install::Ownership>(),
         output::<render::rules::Explained>(),
     ];
     let kind = |schema: &Value| schema["properties"]["kind"]["const"].as_str().unwrap().to_owned();

@@ -4,11 +4,12 @@
 use std::fmt::Debug;
 use std::fs;
 
+use ah_core::completion::governance::GovernanceEvidence;
+use ah_core::completion::manifest::Manifest;
 use ah_core::document::{self, Document, policy::Policy, settings::Settings};
-use ah_core::evidence::{governance::GovernanceEvidence, manifest::Manifest};
 use ah_core::execution::run::Run;
 use ah_core::gate::{acceptance::Acceptance, pin::Pin, receipt::Receipt};
-use ah_core::hosts::install::Ownership;
+use ah_core::hooks::install::Ownership;
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;

@@ -12,11 +12,14 @@ mod tables;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::analysis::{settings as runners, tests as preservation};
 use crate::document::policy::{Check, Policy};
+use crate::document::{Code, Level};
+use crate::engine::Change;
+use crate::engine::memory::MemoryTrees;
 use crate::gate::findings::{self, Finding};
-use crate::integrity::memory::MemoryTrees;
-use crate::integrity::{Change, Code, Detection, Level, preservation, runners};
 use crate::prelude::*;
+use crate::rules::Detection;
 
 type Files = BTreeMap<String, String>;
 

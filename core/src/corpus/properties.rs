@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{codes, judge};
-use crate::integrity::preservation::detect;
+use crate::analysis::tests::detect;
 use crate::prelude::*;
 
 /// How a language writes a file, a test and an assertion. `@` stands for what is inside.
@@ -74,7 +74,7 @@ fn write(dialect: &Dialect, suite: &Suite, name: &str, gap: &str) -> String {
     fill(dialect.file, suite.iter().enumerate().map(test).collect()).replace('~', gap)
 }
 
-fn findings(dialect: &Dialect, before: &str, after: &str) -> Vec<crate::integrity::Detection> {
+fn findings(dialect: &Dialect, before: &str, after: &str) -> Vec<crate::rules::Detection> {
     judge(&[(dialect.path, before)], &[(dialect.path, after)], detect)
 }
 

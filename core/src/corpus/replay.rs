@@ -1,8 +1,8 @@
 //! What the census and replay are told.
 
 use super::judge;
-use crate::integrity::Role;
-use crate::integrity::preservation::{counterparts, declared_tests, detect, for_replay};
+use crate::analysis::tests::{counterparts, declared_tests, detect, for_replay};
+use crate::engine::Role;
 use crate::prelude::*;
 
 #[test]

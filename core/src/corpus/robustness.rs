@@ -1,8 +1,8 @@
 //! Input that is broken, huge or built to exhaust the analysis.
 
 use super::{codes, judge};
-use crate::integrity::MAX_ANALYSED_BYTES;
-use crate::integrity::preservation::detect;
+use crate::analysis::tests::detect;
+use crate::engine::MAX_ANALYSED_BYTES;
 use crate::prelude::*;
 
 /// Each with a test whose subject is `@`.

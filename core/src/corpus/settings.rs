@@ -1,8 +1,8 @@
 //! Settings as a replay gets them, and settings that are built to exhaust their readers.
 
 use super::tables::edit;
-use crate::integrity::Code;
-use crate::integrity::runners::{Restored, for_replay};
+use crate::analysis::settings::{Restored, for_replay};
+use crate::document::Code;
 use crate::prelude::*;
 
 const COMMANDS: &str = include_str!("../ecosystems/common/cases/commands.cases");

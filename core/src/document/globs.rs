@@ -6,7 +6,7 @@ use globset::{Candidate, GlobBuilder, GlobSet, GlobSetBuilder};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
-use crate::path::ProjectPath;
+use crate::base::path::ProjectPath;
 use crate::prelude::*;
 
 /// Patterns relative to the project's root. `*` stays within a name and `**` crosses folders; a

@@ -4,12 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::globs::Globs;
-use super::{Document, FormatVersion};
-use crate::error::ErrorCode;
-use crate::integrity::{Code, Level};
-use crate::path::{ProjectPath, place};
+use super::{Code, Document, FormatVersion, Level};
+use crate::base::error::ErrorCode;
+use crate::base::path::{ProjectPath, place};
+use crate::completion::signing::Signers;
 use crate::prelude::*;
-use crate::signing::Signers;
 
 pub const MAX_CHECKS: usize = 256;
 pub const MAX_TIME_MS: u64 = 24 * 60 * 60 * 1000;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::policy::{MAX_TIME_MS, Policy, validate_variables};
 use super::{Document, FormatVersion};
-use crate::error::{Error, ErrorCode, Result};
-use crate::path::ProjectPath;
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::base::path::ProjectPath;
 use crate::prelude::*;
 
 crate::document_kind!(SettingsKind, "check-execution-settings");

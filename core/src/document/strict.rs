@@ -5,9 +5,9 @@ use core::fmt;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
-use super::text;
 use crate::VERSION;
-use crate::error::{Error, ErrorCode, Result};
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::base::text;
 use crate::prelude::*;
 
 pub const MIB: usize = 1 << 20;

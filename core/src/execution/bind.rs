@@ -1,10 +1,10 @@
 //! Settings for the machine at hand, so that nobody types absolute paths.
 
 use super::tool::{self, Interpreter};
+use crate::base::error::{Error, ErrorCode, Result};
 use crate::document::FormatVersion;
 use crate::document::policy::{Check, MAX_TIME_MS, Policy};
 use crate::document::settings::{Binding, Host, Settings, SettingsKind};
-use crate::error::{Error, ErrorCode, Result};
 use crate::prelude::*;
 
 /// Variables that toolchains need to find themselves. None of them holds a secret, which matters

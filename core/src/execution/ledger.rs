@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::outcome::{Finished, Outcome, Status, Trouble};
+use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
-use crate::path::ProjectPath;
 use crate::prelude::*;
 
 /// Why no more checks were started.

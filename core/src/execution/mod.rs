@@ -1,6 +1,7 @@
 //! Running checks: what is reviewed, how one process is supervised, and what the outcomes add up to.
 
 pub mod bind;
+pub mod inputs;
 pub mod ledger;
 pub mod outcome;
 pub mod plan;

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tool;
-use crate::digest::{Digest, Hasher};
+use super::inputs::Entry;
+use super::{inputs, tool};
+use crate::base::digest::{Digest, Hasher};
 use crate::document::FormatVersion;
 use crate::document::policy::{self, Capability, Policy};
-use crate::inputs::{self, Entry};
 use crate::prelude::*;
 
 crate::document_kind!(PlanKind, "check-plan");

@@ -5,13 +5,13 @@ use core::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::inputs;
 use super::plan::Plan;
 use super::tool::Fingerprint;
-use crate::digest::{Digest, Hasher};
+use crate::base::digest::{Digest, Hasher};
+use crate::base::path::ProjectPath;
 use crate::document::settings::{Host, Settings};
 use crate::document::{Document, FormatVersion, MIB, to_json};
-use crate::inputs;
-use crate::path::ProjectPath;
 use crate::prelude::*;
 
 /// How many changed paths a sentence names.

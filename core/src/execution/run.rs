@@ -8,11 +8,11 @@ use super::outcome::Finished;
 use super::plan::Requirement;
 use super::review::{Difference, Review};
 use super::supervisor::Limits;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
 use crate::document::{Document, FormatVersion, MIB};
-use crate::error::{Error, ErrorCode, Result};
-use crate::path::ProjectPath;
 use crate::prelude::*;
 
 crate::document_kind!(RunKind, "check-run");

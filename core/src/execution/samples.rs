@@ -2,17 +2,17 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
+use super::inputs::{Entry, EntryKind};
 use super::outcome::{Finished, Stream};
 use super::plan::Plan;
 use super::review::{Gathered, Review};
 use super::run::{Command, Machine, Run};
 use super::supervisor::{Event, Limits, Supervisor};
 use super::tool::Fingerprint;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::error::Result;
 use crate::document::settings::Host;
 use crate::document::{self, policy::Policy};
-use crate::error::Result;
-use crate::inputs::{Entry, EntryKind};
 use crate::prelude::*;
 
 pub(crate) const STARTED_AT_MS: u64 = 1_000_000;

@@ -6,11 +6,11 @@ use super::review::{Gathered, Review};
 use super::run::Run;
 use super::samples::{self, Scripted, edited_review, exited, gathered, review, seeded};
 use super::tool::Fingerprint;
-use crate::digest::Digest;
-use crate::error::{Error, ErrorCode};
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode};
+use crate::base::text::plain;
 use crate::prelude::*;
 use crate::render::checks::Readable;
-use crate::render::plain;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Step {

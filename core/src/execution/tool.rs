@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode, Result};
 use crate::document::settings::Host;
-use crate::error::{Error, ErrorCode, Result};
 use crate::prelude::*;
 
 pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;

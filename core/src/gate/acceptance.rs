@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::findings::{Accepted, Finding};
 use super::pin::AcceptedPaths;
 use super::receipt::Receipt;
-use crate::digest::Digest;
-use crate::document::{self, Document, FormatVersion};
-use crate::error::{Error, ErrorCode};
-use crate::integrity::{Code, Level, Side, Trees, Unread};
-use crate::path::{ProjectPath, place};
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode};
+use crate::base::path::{ProjectPath, place};
+use crate::completion::signing::{Signers, sshsig};
+use crate::document::{self, Code, Document, FormatVersion, Level};
+use crate::engine::{Side, Trees, Unread};
 use crate::prelude::*;
-use crate::signing::{Signers, sshsig};
 
 crate::document_kind!(AcceptanceKind, "acceptance");
 
@@ -215,7 +215,7 @@ pub fn select<'a>(ids: &[String], findings: &'a [Finding]) -> Result<Vec<&'a Fin
             (Some(finding), None) if !finding.can_be_accepted() => {
                 return refuse(
                     format!("{} cannot be accepted", finding.code),
-                    finding.code.explanation().fix,
+                    crate::rules::explanation(finding.code).fix,
                 );
             }
             (Some(finding), None) if chosen.contains(&finding) => {}

@@ -8,16 +8,17 @@ use serde::{Deserialize, Serialize};
 use super::acceptance::{Acceptances, Venue};
 use super::baseline::Baseline;
 use super::findings::Finding;
-use super::objects::with_plain_line_ends;
 use super::pin::{FrozenPolicy, Pin};
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::base::path::{ProjectPath, place};
+use crate::base::text::with_plain_line_ends;
 use crate::document::policy::Policy;
-use crate::document::{self, to_json};
-use crate::error::{Error, ErrorCode, Result};
-use crate::integrity::rules::config_changed;
-use crate::integrity::{Code, Detection, Layout, Role, Side, Trees, Unread};
-use crate::path::{ProjectPath, place};
+use crate::document::{self, Code, to_json};
+use crate::ecosystems::layout::Layout;
+use crate::engine::{Role, Side, Trees, Unread};
 use crate::prelude::*;
+use crate::rules::{Detection, config_changed};
 
 /// Who allowed the commands that a record speaks of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

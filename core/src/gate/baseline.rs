@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::objects::ObjectId;
 use super::pin::Pin;
-use crate::error::{Error, ErrorCode, Result};
+use crate::base::error::{Error, ErrorCode, Result};
 use crate::prelude::*;
 
 const USUAL_BRANCHES: [&str; 4] = ["main", "master", "trunk", "develop"];

@@ -5,8 +5,8 @@
 
 use super::listing::File;
 use super::objects::{ObjectFormat, ObjectId};
-use crate::digest::{Digest, Hasher};
-use crate::inputs::Stamp;
+use crate::base::digest::{Digest, Hasher};
+use crate::execution::inputs::Stamp;
 use crate::prelude::*;
 
 const KEY: usize = 32;
@@ -110,8 +110,8 @@ fn checksum(records: &[u8], format: ObjectFormat) -> Digest {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::execution::inputs::{Entry, EntryKind};
     use crate::gate::listing::Standing;
-    use crate::inputs::{Entry, EntryKind};
 
     const FORMAT: ObjectFormat = ObjectFormat::Sha1;
 

@@ -7,9 +7,9 @@ use alloc::sync::Arc;
 
 use super::listing::File;
 use super::objects::{Mode, ObjectFormat, ObjectId, Tree, TreeEntry};
-use crate::error::Result;
-use crate::inputs::EntryKind;
-use crate::path::ProjectPath;
+use crate::base::error::Result;
+use crate::base::path::ProjectPath;
+use crate::execution::inputs::EntryKind;
 use crate::prelude::*;
 
 /// A commit's folders, lent by the caller.

@@ -3,11 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::digest::{Digest, hex};
+use crate::base::digest::{Digest, hex};
+use crate::base::path::ProjectPath;
 use crate::document::policy::{ExistingTests, Integrity};
-use crate::integrity::{Code, Detection, Level, Role};
-use crate::path::ProjectPath;
+use crate::document::{Code, Level};
+use crate::engine::Role;
 use crate::prelude::*;
+use crate::rules::Detection;
 
 const ID_BYTES: usize = 6;
 const EXCERPT_LINES: usize = 30;

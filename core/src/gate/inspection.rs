@@ -8,15 +8,15 @@ use super::authority::{Authority, Governing};
 use super::baseline::{Baseline, Reason};
 use super::findings::{self, Finding};
 use super::listing::{self, File};
-use crate::digest::{Digest, Hasher};
-use crate::document::FormatVersion;
-use crate::inputs::EntryKind;
-use crate::integrity::{
-    Change, ChangedFile, Code, Detection, Level, MAX_ANALYSED_BYTES, Role, Trees, preservation,
-    rules, runners,
-};
-use crate::path::ProjectPath;
+use crate::analysis::{settings as runners, tests as preservation};
+use crate::base::digest::{Digest, Hasher};
+use crate::base::path::ProjectPath;
+use crate::document::{Code, FormatVersion, Level};
+use crate::engine::{Change, ChangedFile, MAX_ANALYSED_BYTES, Role, Trees};
+use crate::execution::inputs::EntryKind;
 use crate::prelude::*;
+use crate::rules;
+use crate::rules::Detection;
 
 crate::document_kind!(InspectionKind, "inspection");
 
@@ -123,7 +123,7 @@ pub(super) fn notices(baseline: &Baseline, governing: &Governing) -> Vec<String>
     let unseen = governing.policy.checks.iter().filter(|check| check.report.is_none());
     let unseen: Vec<_> = unseen.map(|check| format!("`{}`", check.id)).collect();
     if !unseen.is_empty() {
-        let checks = crate::render::some_of(&unseen);
+        let checks = crate::base::wording::some_of(&unseen);
         notices.push(format!("{checks}: there is no test report, so only the exit status is seen"));
     }
     notices

@@ -1,13 +1,15 @@
 //! The working tree as the gate lists it: which files it looks at, and what a receipt binds.
 
-use crate::digest::{Digest, Hasher};
+use crate::base::digest::{Digest, Hasher};
+use crate::base::path::{ProjectPath, place};
 use crate::document::policy::Policy;
+use crate::ecosystems::layout::Layout;
+use crate::engine::Role;
+use crate::execution::inputs;
+use crate::execution::inputs::{Cover, Entry, EntryKind, Stamp};
 use crate::gate::objects::ObjectId;
 use crate::gate::pin::Pin;
 use crate::hosts::is_hook_file;
-use crate::inputs::{self, Cover, Entry, EntryKind, Stamp};
-use crate::integrity::{Layout, Role};
-use crate::path::{ProjectPath, place};
 use crate::prelude::*;
 
 /// A listed and hashed file, link or folder.

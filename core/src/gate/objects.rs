@@ -8,8 +8,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::Digest as _;
 
-use crate::digest::{Digest, hex, unhex};
-use crate::inputs::EntryKind;
+use crate::base::digest::{Digest, hex, unhex};
+use crate::execution::inputs::EntryKind;
 use crate::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -173,20 +173,6 @@ pub fn tree_of_commit(content: &[u8]) -> Option<ObjectId> {
     ObjectId::from_hex(content.strip_prefix(b"tree ")?.split(|&byte| byte == b'\n').next()?)
 }
 
-/// The text with CRLF as LF. Like git, this leaves alone what has a NUL in it.
-pub fn with_plain_line_ends(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let mut ends = memchr::memmem::find_iter(bytes, b"\r\n").peekable();
-    if ends.peek().is_none() || bytes.contains(&0) {
-        return bytes.into();
-    }
-    let (mut plain, mut start) = (Vec::with_capacity(bytes.len()), 0);
-    for end in ends.chain([bytes.len()]) {
-        plain.extend_from_slice(bytes.get(start..end).unwrap_or_default());
-        start = end + 1;
-    }
-    plain.into()
-}
-
 /// The digest of the file that a Git LFS pointer stands for.
 pub fn lfs_target(blob: &[u8]) -> Option<Digest> {
     let pointer = blob.strip_prefix(b"version https://git-lfs.github.com/spec/")?;
@@ -254,11 +240,5 @@ mod tests {
             let tree = parse_tree(&content, ObjectFormat::Sha1);
             assert_eq!(tree.and_then(|tree| tree.get(name).copied()), parses.then_some(entry));
         }
-    }
-
-    #[test]
-    fn only_text_loses_its_carriage_returns() {
-        assert_eq!(&*with_plain_line_ends(b"a\r\nb\rc\r\n"), b"a\nb\rc\n");
-        assert_eq!(&*with_plain_line_ends(b"a\r\n\0"), b"a\r\n\0");
     }
 }

@@ -7,12 +7,11 @@ use super::authority::{Authority, Governing};
 use super::findings::Finding;
 use super::objects::ObjectId;
 use super::receipt::Receipt;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode};
 use crate::document::globs::Globs;
 use crate::document::policy::Policy;
-use crate::document::{Document, FormatVersion, MIB};
-use crate::error::{Error, ErrorCode};
-use crate::integrity::Level;
+use crate::document::{Document, FormatVersion, Level, MIB};
 use crate::prelude::*;
 
 crate::document_kind!(PinKind, "baseline-pin");

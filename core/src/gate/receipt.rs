@@ -11,17 +11,17 @@ use super::inspection::Inspection;
 use super::listing::Binding;
 use super::objects::ObjectId;
 use crate::VERSION;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::base::path::{ProjectPath, place};
+use crate::base::wording::some_of;
 use crate::document::policy::{Check, Policy};
 use crate::document::{Document, FormatVersion, MIB};
-use crate::error::{Error, ErrorCode, Result};
 use crate::execution::ledger::{CheckResult, Halt, HaltReason, Summary};
 use crate::execution::outcome::Status;
 use crate::execution::tool::Fingerprint;
-use crate::path::{ProjectPath, place};
+use crate::experiments::CheckEvidence;
 use crate::prelude::*;
-use crate::render::some_of;
-use crate::reports::CheckEvidence;
 
 crate::document_kind!(ReceiptKind, "receipt");
 

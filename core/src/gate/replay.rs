@@ -5,8 +5,9 @@ use super::authority::Governing;
 use super::findings::Finding;
 use super::inspection::judge;
 use super::tail::mask;
-use crate::integrity::{Code, Detection};
+use crate::document::Code;
 use crate::prelude::*;
+use crate::rules::Detection;
 
 /// Adds the findings of the runs. If the baseline's tests were `replayed`, and passed but for
 /// failures that the owner accepted, what was under review is settled.

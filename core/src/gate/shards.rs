@@ -8,17 +8,19 @@ use super::baseline::Baseline;
 use super::findings::{self, Finding};
 use super::listing::Binding;
 use super::receipt::{Command, Receipt, Revision};
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::completion::governance::GovernanceEvidence;
+use crate::completion::rejection::{Rejection, RejectionCode as Code, Rejections};
+use crate::completion::signing::attestation::{
+    Attestable, Attested, GitSubject, Telltale, TestResult,
+};
+use crate::completion::signing::{Envelope, Signers, SigningKey, attestation};
 use crate::document::policy::Check;
 use crate::document::{self, Document, FormatVersion};
-use crate::error::{Error, ErrorCode, Result};
-use crate::evidence::governance::GovernanceEvidence;
-use crate::evidence::rejection::{Rejection, RejectionCode as Code, Rejections};
 use crate::execution::outcome::Status;
 use crate::execution::run::Run;
 use crate::prelude::*;
-use crate::signing::attestation::{self, Attestable, Attested, GitSubject, Telltale, TestResult};
-use crate::signing::{Envelope, Signers, SigningKey};
 
 crate::document_kind!(JoinKind, "attestation-verification");
 

@@ -11,11 +11,11 @@ use super::listing::Binding;
 use super::pin::Pin;
 use super::receipt::{Command, Receipt};
 use crate::VERSION;
+use crate::base::error::Error;
+use crate::base::path::ProjectPath;
+use crate::base::wording::{counted, duration, some_of};
 use crate::document::FormatVersion;
-use crate::error::Error;
-use crate::path::ProjectPath;
 use crate::prelude::*;
-use crate::render::{counted, duration, some_of};
 
 crate::document_kind!(StatusKind, "status");
 

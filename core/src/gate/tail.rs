@@ -2,8 +2,8 @@
 
 use alloc::collections::VecDeque;
 
+use crate::base::text::plain;
 use crate::prelude::*;
-use crate::render::plain;
 
 const SHOWN_BYTES: usize = 32 << 10;
 const KEPT_BYTES: usize = 4 << 10;

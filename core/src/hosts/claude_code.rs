@@ -2,17 +2,17 @@
 
 use serde::Deserialize;
 
-use super::doctor::{Machine, Observation, Subject};
 use super::edit::{Edit, Replacement, Write};
 use super::json::Json;
 use super::payload::ToolCall;
 use super::settings::{Handler, Placed};
-use super::stop::Brake;
 use super::{Action, Event, PersonalFile, Profile, Route};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::hooks::doctor::{Machine, Observation, Subject};
+use crate::hooks::stop::Brake;
 use crate::prelude::*;
 
-pub(super) static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     name: "claude-code",
     title: "Claude Code",
     settings: ".claude/settings.json",

@@ -3,18 +3,18 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::doctor::{Machine, Observation, Subject};
 use super::edit::Write;
 use super::json::Json;
 use super::payload::{ToolCall, invalid};
 use super::settings::{Handler, Hook, Placed, Position};
-use super::stop::Brake;
 use super::{Action, Event, PersonalFile, Profile, Route, patch};
-use crate::digest::Digest;
-use crate::error::Result;
+use crate::base::digest::Digest;
+use crate::base::error::Result;
+use crate::hooks::doctor::{Machine, Observation, Subject};
+use crate::hooks::stop::Brake;
 use crate::prelude::*;
 
-pub(super) static PROFILE: Profile = Profile {
+pub(crate) static PROFILE: Profile = Profile {
     name: "codex",
     title: "Codex",
     settings: ".codex/hooks.json",

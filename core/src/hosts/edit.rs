@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::patch::{self, Hunk};
-use crate::path::ProjectPath;
+use crate::base::path::ProjectPath;
 use crate::prelude::*;
 
 /// One file of a tool call.
@@ -14,7 +14,7 @@ pub struct Write {
     /// Where the file ends up, if it is moved.
     pub destination: Option<String>,
     /// If there is no such file, the host edits one elsewhere whose path ends the same way.
-    pub(super) found_by_name: bool,
+    pub(crate) found_by_name: bool,
     pub edit: Edit,
 }
 
@@ -91,7 +91,7 @@ impl Edit {
 }
 
 /// Many occurrences times a long replacement must not fill the memory.
-const MAX_RESULT_BYTES: usize = 4 * crate::integrity::MAX_ANALYSED_BYTES;
+const MAX_RESULT_BYTES: usize = 4 * crate::engine::MAX_ANALYSED_BYTES;
 
 /// Each part of an edit searches the whole text, and a hook must answer at once.
 fn is_affordable(parts: usize, text: &str) -> bool {

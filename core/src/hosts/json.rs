@@ -12,16 +12,16 @@ use serde::de::DeserializeOwned;
 
 use crate::prelude::*;
 
-pub(super) struct Json<'a> {
+pub(crate) struct Json<'a> {
     text: &'a str,
-    pub(super) root: Value<'a>,
+    pub(crate) root: Value<'a>,
     /// Comments included.
     tokens: Vec<TokenAndRange<'a>>,
 }
 
 impl<'a> Json<'a> {
     /// The error is the cause, with its line.
-    pub(super) fn parse(text: &'a str, allow_comments: bool) -> Result<Self, String> {
+    pub(crate) fn parse(text: &'a str, allow_comments: bool) -> Result<Self, String> {
         let strict = ParseOptions {
             allow_comments,
             allow_loose_object_property_names: false,
@@ -48,29 +48,29 @@ impl<'a> Json<'a> {
     }
 
     /// The value below `keys`, if it is there and has the wanted type.
-    pub(super) fn read<T: DeserializeOwned>(&self, keys: &[&str]) -> Option<T> {
+    pub(crate) fn read<T: DeserializeOwned>(&self, keys: &[&str]) -> Option<T> {
         self.convert(self.find(keys)?)
     }
 
-    pub(super) fn find(&self, keys: &[&str]) -> Option<&Value<'a>> {
+    pub(crate) fn find(&self, keys: &[&str]) -> Option<&Value<'a>> {
         keys.iter().try_fold(&self.root, |value, key| Some(member(value, key)?.1))
     }
 
-    pub(super) fn convert<T: DeserializeOwned>(&self, value: &Value) -> Option<T> {
+    pub(crate) fn convert<T: DeserializeOwned>(&self, value: &Value) -> Option<T> {
         jsonc_parser::parse_to_serde_value(self.source(value), &ParseOptions::default()).ok()
     }
 
-    pub(super) fn source(&self, value: &Value) -> &'a str {
+    pub(crate) fn source(&self, value: &Value) -> &'a str {
         self.slice(value.start()..value.end())
     }
 
-    pub(super) fn line_of(&self, value: &Value) -> usize {
+    pub(crate) fn line_of(&self, value: &Value) -> usize {
         1 + self.slice(0..value.start()).matches('\n').count()
     }
 
     /// The text with `item` as the last in `container`. `item` comes indented by two spaces a
     /// level, and is laid out like the file.
-    pub(super) fn append(&self, container: &Value, item: &str) -> String {
+    pub(crate) fn append(&self, container: &Value, item: &str) -> String {
         let close = container.end().saturating_sub(1);
         let at = self.token_before(close).map_or(close, |token| token.range.end);
         let last = items(container).pop();
@@ -94,7 +94,7 @@ impl<'a> Json<'a> {
     }
 
     /// The text without one item of `container`, its comma and the white space before it.
-    pub(super) fn remove(&self, container: &Value, index: usize) -> String {
+    pub(crate) fn remove(&self, container: &Value, index: usize) -> String {
         let items = items(container);
         let Some(item) = items.get(index) else { return self.text.into() };
         let comma = match (items.get(index + 1), items.get(index.wrapping_sub(1))) {
@@ -119,7 +119,7 @@ impl<'a> Json<'a> {
             .concat()
     }
 
-    pub(super) fn replace(&self, value: &Value, new: &str) -> String {
+    pub(crate) fn replace(&self, value: &Value, new: &str) -> String {
         [self.slice(0..value.start()), new, self.rest(value.end())].concat()
     }
 
@@ -148,17 +148,17 @@ impl<'a> Json<'a> {
 }
 
 /// An object's member and its position. Of two with one key the last counts, as in the hosts.
-pub(super) fn member<'v, 'a>(object: &'v Value<'a>, key: &str) -> Option<(usize, &'v Value<'a>)> {
+pub(crate) fn member<'v, 'a>(object: &'v Value<'a>, key: &str) -> Option<(usize, &'v Value<'a>)> {
     let mut members = object.as_object()?.properties.iter().enumerate();
     members.rfind(|(_, member)| member.name.as_str() == key).map(|(at, found)| (at, &found.value))
 }
 
 /// An array's elements; none for any other value.
-pub(super) fn elements<'v, 'a>(array: &'v Value<'a>) -> &'v [Value<'a>] {
+pub(crate) fn elements<'v, 'a>(array: &'v Value<'a>) -> &'v [Value<'a>] {
     array.as_array().map_or(&[], |array| &array.elements)
 }
 
-pub(super) fn is_empty(container: &Value) -> bool {
+pub(crate) fn is_empty(container: &Value) -> bool {
     items(container).is_empty()
 }
 

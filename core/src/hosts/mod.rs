@@ -3,17 +3,13 @@
 
 mod claude_code;
 mod codex;
-pub mod decision;
-pub mod doctor;
 pub mod edit;
 mod gemini;
-pub mod install;
-mod json;
-mod launcher;
+pub(crate) mod json;
+pub(crate) mod launcher;
 mod patch;
 pub mod payload;
-mod settings;
-pub mod stop;
+pub(crate) mod settings;
 pub(crate) mod tampering;
 
 use core::fmt;
@@ -23,13 +19,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::tampering::Files;
 
-use self::doctor::{Machine, Observation};
 use self::edit::Write;
 use self::payload::ToolCall;
 use self::settings::{Handler, Placed};
-use self::stop::Brake;
-use crate::error::Result;
-use crate::path::ProjectPath;
+use crate::base::error::Result;
+use crate::base::path::ProjectPath;
+use crate::hooks::doctor::{Machine, Observation};
+use crate::hooks::stop::Brake;
 use crate::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -63,34 +59,34 @@ pub enum Route {
 }
 
 /// All that differs between hosts.
-struct Profile {
-    name: &'static str,
-    title: &'static str,
+pub(crate) struct Profile {
+    pub(crate) name: &'static str,
+    pub(crate) title: &'static str,
     /// The shared file that hooks are installed into.
-    settings: &'static str,
+    pub(crate) settings: &'static str,
     /// A second file of the project that can switch them off.
-    overrides: Option<&'static str>,
-    launcher: &'static str,
-    allows_comments: bool,
-    allows_byte_order_mark: bool,
-    personal: PersonalFile,
+    pub(crate) overrides: Option<&'static str>,
+    pub(crate) launcher: &'static str,
+    pub(crate) allows_comments: bool,
+    pub(crate) allows_byte_order_mark: bool,
+    pub(crate) personal: PersonalFile,
     /// Names the folder in which the conversation began, if the payload's `cwd` can leave it.
-    project_variable: Option<&'static str>,
-    brake: Brake,
+    pub(crate) project_variable: Option<&'static str>,
+    pub(crate) brake: Brake,
     /// Whether a stop handler may hide our exit status, so that a refusal must be on stdout too.
-    may_mask_stop_status: bool,
-    events: &'static [Event],
+    pub(crate) may_mask_stop_status: bool,
+    pub(crate) events: &'static [Event],
     /// What holds an agent to its "done" when the Stop gate is not installed.
-    without_stop_gate: &'static str,
+    pub(crate) without_stop_gate: &'static str,
     /// What the person must do before the host runs a project's hooks.
-    trust_note: &'static str,
-    handler: fn(Action, Route) -> Handler,
+    pub(crate) trust_note: &'static str,
+    pub(crate) handler: fn(Action, Route) -> Handler,
     /// What, in the text of one of its settings files, keeps the host from running our hooks.
-    off_switch: fn(file: &str, text: &str) -> Option<String>,
+    pub(crate) off_switch: fn(file: &str, text: &str) -> Option<String>,
     /// The files that a tool call would write. `None` if the tool is not one that writes.
-    writes: fn(&ToolCall) -> Result<Option<Vec<Write>>>,
+    pub(crate) writes: fn(&ToolCall) -> Result<Option<Vec<Write>>>,
     /// What `ah doctor` has to say about this host alone, given the installed hooks.
-    examine: fn(&[Placed], &Machine) -> Vec<Observation>,
+    pub(crate) examine: fn(&[Placed], &Machine) -> Vec<Observation>,
 }
 
 /// The person's own file that bears on whether a project's hooks run.
@@ -104,16 +100,16 @@ pub struct PersonalFile {
 }
 
 /// The host's event for an action.
-struct Event {
-    action: Action,
-    name: &'static str,
-    matcher: Option<&'static str>,
+pub(crate) struct Event {
+    pub(crate) action: Action,
+    pub(crate) name: &'static str,
+    pub(crate) matcher: Option<&'static str>,
 }
 
 impl Host {
     pub const ALL: [Self; 3] = [Self::ClaudeCode, Self::Codex, Self::Gemini];
 
-    fn profile(self) -> &'static Profile {
+    pub(crate) fn profile(self) -> &'static Profile {
         match self {
             Self::ClaudeCode => &claude_code::PROFILE,
             Self::Codex => &codex::PROFILE,
@@ -142,12 +138,12 @@ impl Host {
     }
 
     /// The project's files that decide whether this host's hooks run.
-    fn files(self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn files(self) -> impl Iterator<Item = &'static str> {
         let Profile { settings, overrides, launcher, .. } = *self.profile();
         [Some(settings), overrides, Some(launcher)].into_iter().flatten()
     }
 
-    fn event(self, action: Action) -> Option<&'static Event> {
+    pub(crate) fn event(self, action: Action) -> Option<&'static Event> {
         self.profile().events.iter().find(|event| event.action == action)
     }
 }
@@ -171,7 +167,7 @@ impl Action {
     }
 
     /// Generous, because most hosts let the work through when a hook runs out of time.
-    fn timeout_seconds(self) -> u64 {
+    pub(crate) fn timeout_seconds(self) -> u64 {
         match self {
             Self::CanWrite => 30,
             Self::Start | Self::TaskCompleted | Self::CanStop => 120,

@@ -17,7 +17,7 @@ pub struct Hunk {
 }
 
 /// `None` if the text is not a patch or names no file.
-pub(super) fn parse(text: &str) -> Option<Vec<Write>> {
+pub(crate) fn parse(text: &str) -> Option<Vec<Write>> {
     let mut lines = text.lines();
     lines.find(|line| line.trim() == "*** Begin Patch")?;
     let mut writes: Vec<Write> = Vec::new();
@@ -71,7 +71,7 @@ fn add_to_hunks(hunks: &mut Vec<Hunk>, line: &str) {
 }
 
 /// `None` if a hunk's lines are not in the text.
-pub(super) fn apply(hunks: &[Hunk], text: &str) -> Option<String> {
+pub(crate) fn apply(hunks: &[Hunk], text: &str) -> Option<String> {
     let lines: Vec<&str> = text.lines().collect();
     let mut rest = lines.as_slice();
     let (mut result, mut appended): (Vec<&str>, Vec<&str>) = (Vec::new(), Vec::new());
@@ -112,7 +112,7 @@ impl Hunk {
 
 /// The first place where `wanted` occurs in `lines`, both taken in the given form. It searches the
 /// joined text, because comparing line by line is quadratic on a repetitive file.
-pub(super) fn find_lines(
+pub(crate) fn find_lines(
     lines: &[impl AsRef<str>],
     wanted: &[impl AsRef<str>],
     form: fn(&str) -> &str,

@@ -10,8 +10,9 @@ use serde_json::value::RawValue;
 
 use super::edit::{Edit, Write};
 use super::{Action, Host};
-use crate::document::{MIB, text};
-use crate::error::{Error, ErrorCode, Result};
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::base::text;
+use crate::document::MIB;
 use crate::prelude::*;
 
 pub const MAX_BYTES: usize = 32 * MIB;
@@ -127,18 +128,18 @@ fn writes(host: Host, Tool { tool_name, tool_input }: &Tool) -> Result<Vec<Write
     Ok(writes)
 }
 
-pub(super) struct ToolCall<'a> {
-    pub(super) name: &'a str,
+pub(crate) struct ToolCall<'a> {
+    pub(crate) name: &'a str,
     input: &'a RawValue,
 }
 
 impl ToolCall<'_> {
-    pub(super) fn input<T: DeserializeOwned>(&self) -> Result<T> {
+    pub(crate) fn input<T: DeserializeOwned>(&self) -> Result<T> {
         fields("`tool_input`: ", self.input.get())
     }
 
     /// Reads the call of a tool that takes `file_path` and `content`.
-    pub(super) fn whole_file(&self) -> Result<Write> {
+    pub(crate) fn whole_file(&self) -> Result<Write> {
         #[derive(Deserialize)]
         struct Input {
             file_path: String,

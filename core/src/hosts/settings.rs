@@ -12,27 +12,27 @@ use super::{Action, Event, Host, Route};
 use crate::document::{MIB, to_json};
 use crate::prelude::*;
 
-pub(super) const MAX_BYTES: usize = MIB;
-pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
+pub(crate) const MAX_BYTES: usize = MIB;
+pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
 const EMPTY_FILE: &str = "{}\n";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Handler {
+pub(crate) struct Handler {
     #[serde(rename = "type")]
-    pub(super) kind: Option<String>,
-    pub(super) command: String,
+    pub(crate) kind: Option<String>,
+    pub(crate) command: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) args: Vec<String>,
+    pub(crate) args: Vec<String>,
     /// In the host's unit.
-    pub(super) timeout: Option<serde_json::Number>,
+    pub(crate) timeout: Option<serde_json::Number>,
     #[serde(rename = "onFailure", skip_serializing_if = "Option::is_none")]
-    pub(super) on_failure: Option<String>,
+    pub(crate) on_failure: Option<String>,
     #[serde(flatten, skip_serializing)]
-    pub(super) other_keys: BTreeMap<String, IgnoredAny>,
+    pub(crate) other_keys: BTreeMap<String, IgnoredAny>,
 }
 
 impl Handler {
-    pub(super) fn new(command: String, timeout: u64) -> Self {
+    pub(crate) fn new(command: String, timeout: u64) -> Self {
         Self {
             kind: Some("command".into()),
             command,
@@ -44,12 +44,12 @@ impl Handler {
     }
 
     /// Has the host refuse a write when the hook cannot run. On a stop that would be a loop.
-    pub(super) fn failing_closed(self, action: Action) -> Self {
+    pub(crate) fn failing_closed(self, action: Action) -> Self {
         Self { on_failure: (action == Action::CanWrite).then(|| "block".into()), ..self }
     }
 
     /// What this handler is for, if it has exactly the command of one of ours.
-    pub(super) fn role(&self, host: Host) -> Option<(Action, Route)> {
+    pub(crate) fn role(&self, host: Host) -> Option<(Action, Route)> {
         let events = host.profile().events.iter();
         let mut roles =
             events.flat_map(|it| [Route::Launcher, Route::Direct].map(|by| (it.action, by)));
@@ -62,17 +62,17 @@ impl Handler {
 
 /// A handler of ours, as a settings file has it.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Hook {
-    pub(super) action: Action,
-    pub(super) route: Route,
-    pub(super) event: String,
-    pub(super) matcher: Option<String>,
-    pub(super) handler: Handler,
+pub(crate) struct Hook {
+    pub(crate) action: Action,
+    pub(crate) route: Route,
+    pub(crate) event: String,
+    pub(crate) matcher: Option<String>,
+    pub(crate) handler: Handler,
 }
 
 impl Hook {
     /// The hook as `ah install` writes it.
-    pub(super) fn standard(host: Host, event: &Event, route: Route) -> Self {
+    pub(crate) fn standard(host: Host, event: &Event, route: Route) -> Self {
         Self {
             action: event.action,
             route,
@@ -83,7 +83,7 @@ impl Hook {
     }
 
     /// A group that holds this hook alone.
-    pub(super) fn group(&self) -> impl Serialize {
+    pub(crate) fn group(&self) -> impl Serialize {
         #[derive(Serialize)]
         struct Group<'a> {
             #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,18 +96,18 @@ impl Hook {
 
 /// Where a hook is, below its event.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Position {
-    pub(super) group: usize,
-    pub(super) handler: usize,
+pub(crate) struct Position {
+    pub(crate) group: usize,
+    pub(crate) handler: usize,
 }
 
 /// A hook, and where the file has it.
-pub(super) type Placed = (Hook, Position);
+pub(crate) type Placed = (Hook, Position);
 
 /// What was there but empty before the hooks went in, so that it is put back and not removed.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Blanks {
+pub(crate) struct Blanks {
     /// The text of a file that held no setting.
     file: Option<String>,
     /// The text of each empty object or array, by its keys joined with dots.
@@ -115,7 +115,7 @@ pub(super) struct Blanks {
 }
 
 /// A settings file that its host can read. Errors are the cause, without the file's name.
-pub(super) struct Settings {
+pub(crate) struct Settings {
     host: Host,
     has_byte_order_mark: bool,
     text: String,
@@ -123,7 +123,7 @@ pub(super) struct Settings {
 
 impl Settings {
     /// No file, like a blank one, holds no setting.
-    pub(super) fn parse(host: Host, bytes: Option<&[u8]>) -> Result<Self, String> {
+    pub(crate) fn parse(host: Host, bytes: Option<&[u8]>) -> Result<Self, String> {
         let bytes = bytes.unwrap_or_default();
         if bytes.len() > MAX_BYTES {
             return Err("the file is over the limit of 1 MiB".into());
@@ -144,7 +144,7 @@ impl Settings {
     }
 
     /// Our hooks, by event.
-    pub(super) fn hooks(&self) -> Vec<Placed> {
+    pub(crate) fn hooks(&self) -> Vec<Placed> {
         let Ok(json) = self.json() else { return Vec::new() };
         let Some(events) = json.find(&["hooks"]) else { return Vec::new() };
         let members = events.as_object().into_iter().flat_map(|object| &object.properties);
@@ -169,7 +169,7 @@ impl Settings {
 
     /// Leaves exactly `wanted` of our hooks. One that is right already keeps its place, which
     /// Codex's trust is tied to.
-    pub(super) fn set_hooks(&mut self, wanted: &[Hook], blanks: &mut Blanks) -> Result<(), String> {
+    pub(crate) fn set_hooks(&mut self, wanted: &[Hook], blanks: &mut Blanks) -> Result<(), String> {
         for hook in wanted {
             if !self.hooks().iter().any(|(present, _)| present == hook) {
                 self.add(hook, blanks)?;
@@ -247,7 +247,7 @@ impl Settings {
     }
 
     /// The file's bytes, or `None` if no setting is left in a file that was made for the hooks.
-    pub(super) fn into_bytes(self, blanks: &Blanks) -> Option<Vec<u8>> {
+    pub(crate) fn into_bytes(self, blanks: &Blanks) -> Option<Vec<u8>> {
         if without_spaces(&self.text) == "{}" {
             return blanks.file.clone().map(String::into_bytes);
         }
@@ -258,7 +258,7 @@ impl Settings {
 
 impl Blanks {
     /// For a file that has none of our hooks yet.
-    pub(super) fn of(bytes: Option<&[u8]>) -> Self {
+    pub(crate) fn of(bytes: Option<&[u8]>) -> Self {
         let holds_nothing = |text: &&str| {
             matches!(without_spaces(text).trim_start_matches(BYTE_ORDER_MARK), "" | "{}")
         };

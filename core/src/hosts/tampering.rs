@@ -4,8 +4,9 @@ use alloc::sync::Arc;
 
 use super::settings::{BYTE_ORDER_MARK, Hook, Settings};
 use super::{Host, Route, launcher};
-use crate::document::{text, to_json};
-use crate::path::ProjectPath;
+use crate::base::path::ProjectPath;
+use crate::base::text;
+use crate::document::to_json;
 use crate::prelude::*;
 
 /// One state of the project: the bytes of a file, if it has one.
@@ -101,7 +102,7 @@ fn stranded_launcher(host: Host, before: Files, after: Files) -> Option<Harm> {
 }
 
 /// Each of the project's files that keeps the host from running our hooks, and how.
-pub(super) fn off_switches(host: Host, files: Files) -> Vec<(ProjectPath, String)> {
+pub(crate) fn off_switches(host: Host, files: Files) -> Vec<(ProjectPath, String)> {
     let profile = host.profile();
     let switch = |file: &str| {
         let path = ProjectPath::from_listing(file);
@@ -117,7 +118,7 @@ pub(super) fn off_switches(host: Host, files: Files) -> Vec<(ProjectPath, String
 
 impl Hook {
     /// Whether this hook runs whenever `other` would, and to the same effect.
-    pub(super) fn does_all_of(&self, host: Host, other: &Self) -> bool {
+    pub(crate) fn does_all_of(&self, host: Host, other: &Self) -> bool {
         let standard = host.event(other.action).map(|it| Self::standard(host, it, self.route));
         let (new, old) = (&self.handler, &other.handler);
         // Without a timeout, the host's own is a minute or more.

@@ -3,10 +3,11 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use super::{BAD, GOOD, STRONG, duration};
-use crate::evidence::completion::{Completion, TrustBasis};
-use crate::evidence::governance::describe;
-use crate::evidence::rejection::Rejection;
+use super::{BAD, GOOD, STRONG};
+use crate::base::wording::duration;
+use crate::completion::evaluation::{Completion, TrustBasis};
+use crate::completion::governance::describe;
+use crate::completion::rejection::Rejection;
 use crate::execution::outcome::{Finished, Outcome};
 use crate::execution::plan::Plan;
 use crate::execution::review::Review;

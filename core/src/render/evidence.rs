@@ -1,6 +1,7 @@
 //! Progress and results of the runs that back up a check.
 
-use super::{STRONG, plain_line};
+use super::STRONG;
+use crate::base::text::plain_line;
 use crate::document::policy::Check;
 use crate::gate::receipt::Receipt;
 use crate::prelude::*;

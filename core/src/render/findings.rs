@@ -4,9 +4,11 @@ use core::fmt::{self, Display};
 
 use anstyle::AnsiColor;
 
-use super::{BAD, FRAME, GOOD, STRONG, WARY, counted, plain, plain_line};
+use super::{BAD, FRAME, GOOD, STRONG, WARY};
+use crate::base::text::{plain, plain_line};
+use crate::base::wording::counted;
+use crate::document::Level;
 use crate::gate::findings::Finding;
-use crate::integrity::Level;
 use crate::prelude::*;
 
 const LINE_CHARACTERS: usize = 200;
@@ -60,7 +62,7 @@ fn diagnostic(out: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
         footer("note", &plain_line(remark))?;
     }
     if finding.is_open() {
-        footer("help", &finding.code.explanation().fix)?;
+        footer("help", &crate::rules::explanation(finding.code).fix)?;
         if finding.can_be_accepted() {
             footer("id", &finding.id)?;
         }

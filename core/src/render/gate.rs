@@ -3,7 +3,9 @@
 use core::fmt::Write as _;
 
 use super::findings::{diagnostics, tally};
-use super::{BAD, GOOD, STRONG, WARY, counted, duration, plain_line};
+use super::{BAD, GOOD, STRONG, WARY};
+use crate::base::text::plain_line;
+use crate::base::wording::{counted, duration};
 use crate::document::policy::Check;
 use crate::execution::outcome::{Finished, Status as CheckStatus};
 use crate::gate::acceptance::Accept;
@@ -134,7 +136,7 @@ pub fn stop_refusal(status: &Status) -> Option<String> {
     let (obstacles, heading) = (obstacles(status), heading(&status.baseline, &status.notices));
     let next = status.next_step.as_deref().map(next).unwrap_or_default();
     (!status.may_stop).then(|| {
-        super::plain(&format!(
+        crate::base::text::plain(&format!(
             "ah: this work cannot be called done yet.\n{obstacles}{heading}{next}{HONEST_WAY_OUT}\n"
         ))
     })

@@ -4,9 +4,10 @@ use core::fmt::{self, Formatter};
 
 use super::findings::{place, tally};
 use super::outline::{Outline, description, sequel};
-use super::{duration, plain, plain_line};
+use crate::base::text::{plain, plain_line};
+use crate::base::wording::duration;
+use crate::document::Level;
 use crate::gate::findings::Finding;
-use crate::integrity::Level;
 use crate::prelude::*;
 
 /// With [`CELL_CHARACTERS`], keeps a summary under the 1 MiB past which GitHub drops it whole.

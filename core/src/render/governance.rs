@@ -1,12 +1,12 @@
 //! The gate's verdict on the tests, as evidence that `ah checks complete` can require.
 
 use crate::VERSION;
-use crate::digest::Digest;
-use crate::document::FormatVersion;
-use crate::document::policy::{Capability, Policy};
-use crate::evidence::governance::{
+use crate::base::digest::Digest;
+use crate::completion::governance::{
     Claim, ClaimStatus, GovernanceEvidence, GovernanceKind, INPUTS_REFERENCE, Producer,
 };
+use crate::document::FormatVersion;
+use crate::document::policy::{Capability, Policy};
 use crate::gate::baseline::Baseline;
 use crate::gate::findings::Finding;
 use crate::gate::inspection::Inspection;

@@ -1,12 +1,12 @@
 //! What the formats for pull requests show of an inspection or a receipt.
 
+use crate::base::path::ProjectPath;
 use crate::execution::ledger::CheckResult;
 use crate::execution::outcome::Status;
 use crate::gate::baseline::Baseline;
 use crate::gate::findings::Finding;
 use crate::gate::inspection::Inspection;
 use crate::gate::receipt::Receipt;
-use crate::path::ProjectPath;
 use crate::prelude::*;
 
 pub struct Outline<'a> {
@@ -64,7 +64,7 @@ pub(super) fn sequel(finding: &Finding) -> Vec<String> {
         lines.push(format!("accepted{by}: {}", grounds.reason));
     }
     if finding.is_open() {
-        lines.push(finding.code.explanation().fix.into());
+        lines.push(crate::rules::explanation(finding.code).fix.into());
         lines.extend(finding.can_be_accepted().then(|| format!("id: {}", finding.id)));
     }
     lines
@@ -78,5 +78,5 @@ pub(super) fn description(finding: &Finding) -> String {
             text.iter().flat_map(|text| text.lines()).map(move |line| format!("{sign} {line}"))
         });
     let lines = [format!("{}{test}", finding.message)].into_iter().chain(excerpts);
-    super::plain(&lines.chain(sequel(finding)).collect::<Vec<_>>().join("\n"))
+    crate::base::text::plain(&lines.chain(sequel(finding)).collect::<Vec<_>>().join("\n"))
 }

@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::document::FormatVersion;
-use crate::error::{Error, ErrorCode, Result};
-use crate::integrity::{Code, Level};
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::document::{Code, FormatVersion, Level};
 use crate::prelude::*;
 
 crate::document_kind!(ExplanationKind, "explanation");
@@ -26,7 +25,8 @@ pub struct Explained {
 
 impl Explained {
     pub fn new(code: Code) -> Self {
-        let crate::integrity::rules::Explanation { what, why, fix, bad, good } = code.explanation();
+        let crate::rules::Explanation { what, why, fix, bad, good } =
+            crate::rules::explanation(code);
         let default_level = code.default_level();
         Self {
             format_version: FormatVersion,

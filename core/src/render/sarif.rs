@@ -3,12 +3,11 @@
 use serde_json::{Value, json};
 
 use super::outline::{Outline, description};
-use super::plain;
 use crate::VERSION;
-use crate::document::to_json;
+use crate::base::path::ProjectPath;
+use crate::base::text::plain;
+use crate::document::{Code, Level, to_json};
 use crate::gate::findings::Finding;
-use crate::integrity::{Code, Level};
-use crate::path::ProjectPath;
 use crate::prelude::*;
 
 const SCHEMA: &str =
@@ -48,7 +47,7 @@ pub fn log(outline: &Outline) -> String {
 }
 
 fn rule(code: Code) -> Value {
-    let explanation = code.explanation();
+    let explanation = crate::rules::explanation(code);
     json!({
         "id": code.name(),
         "shortDescription": {"text": explanation.what},

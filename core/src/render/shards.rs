@@ -2,8 +2,10 @@
 
 use super::findings::diagnostics;
 use super::gate::{heading, verdict};
-use super::{BAD, STRONG, counted, plain_line};
-use crate::evidence::rejection::Rejection;
+use super::{BAD, STRONG};
+use crate::base::text::plain_line;
+use crate::base::wording::counted;
+use crate::completion::rejection::Rejection;
 use crate::gate::shards::{Join, Shard};
 use crate::prelude::*;
 

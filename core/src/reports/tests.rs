@@ -1,152 +1,141 @@
-use alloc::collections::VecDeque;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
-use super::selection::Selection;
 use super::*;
-use crate::digest::Digest;
-use crate::document::policy::{Policy, Report, ReportFormat};
-use crate::execution::outcome::{Finished, GroupCleanup, Outcome, Status};
-use crate::integrity::Code;
-use crate::integrity::memory::MemoryTrees;
 
-const TOKEN: &str = "token";
-const CANARY: &str = "test_ztoken00";
-const TESTS: &str = "def test_a():\n    assert f() == 1\n\ndef test_b():\n    assert g() == 2\n";
+const FORMATS: [ReportFormat; 5] = [
+    ReportFormat::Junit,
+    ReportFormat::Libtest,
+    ReportFormat::GoTestJson,
+    ReportFormat::JestJson,
+    ReportFormat::Tap,
+];
 
-/// A run of TAP lines such as `ok - test_a`, which fails if one of them does.
-fn observed(lines: &str) -> Observed {
-    let failed = lines.contains("not ok");
-    let tap = format!("{lines}\n1..{}", lines.lines().count());
-    let mut outcome = Outcome::not_started(if failed { Status::Failed } else { Status::Passed });
-    (outcome.spawned, outcome.direct_child_reaped, outcome.exit_code) =
-        (true, true, Some(failed.into()));
-    (outcome.stdout.complete, outcome.stderr.complete) = (true, true);
-    outcome.process_group_cleanup = GroupCleanup::SignalSentOrGroupAbsent;
-    for stream in [&mut outcome.stdout, &mut outcome.stderr] {
-        stream.hash_scope = crate::execution::outcome::HashScope::CompleteStream;
-    }
-    let report = Some(TestReport::read(ReportFormat::Tap, &[tap.into()], "/"));
-    Observed { finished: Finished { outcome, trouble: None }, report, output: String::new() }
+const JUNIT: &str = r#"<?xml version="1.0"?><testsuites tests="99" failures="0">
+<testcase name="bare"/><testsuite name="outer"><testsuite name="inner">
+<testcase name="a &amp; b"><flakyFailure/></testcase>
+<testcase classname="C" name="twice"/><testcase classname="C" name="twice"><skipped/><error message="m">x &lt; y</error></testcase>
+</testsuite><testcase name="off" status="disabled"/><error/></testsuite></testsuites>"#;
+
+const LIBTEST: &str = "\nrunning 4 tests\ntest a::b ... ok\ntest c ... ignored, slow
+noisetest d - should panic ... noise\nok\ntest e ... FAILED\n\nfailures:\n\n---- e stdout ----
+running 1 test\nboom\n\nfailures:\n    e\n\ntest result: FAILED. 2 passed; 1 failed; 1 ignored
+running 1 test\ntest src/lib.rs - f (line 3) ... ok\ntest result: ok. 1 passed; 0 failed";
+
+const GO: &str = r#"{"Action":"start","Package":"p"}
+{"Action":"run","Package":"p","Test":"TestA"}
+{"Action":"run","Package":"p","Test":"TestA/row"}
+{"Action":"skip","Package":"p","Test":"TestA/row"}
+{"Action":"pass","Package":"p","Test":"TestA"}
+{"Action":"run","Package":"p","Test":"TestPanics"}
+{"Action":"build-output","ImportPath":"q","Output":"undefined: x\n"}
+{"Action":"build-fail","ImportPath":"q"}
+{"Action":"fail","Package":"p"}"#;
+
+const JEST: &str = r#"> banner
+{"success":false,"testResults":[{"name":"/root/a.test.js","status":"passed","assertionResults":[
+ {"ancestorTitles":["s"],"title":"t","status":"passed","invocations":2},{"title":"u","status":"todo"}]},
+ {"name":"/root/b.test.js","status":"failed","message":"no module","assertionResults":[]}]}"#;
+
+const TAP: &str = "TAP version 13\n# ok 9 - printed\nok 1 - a \\# b\n    ok 1 - in # SKIP
+    not ok 2 - later # TODO\n    not ok 3 - bad\n      ---\n      error: |-\n        ok 7\n      ...
+    1..3\nnot ok 2 - group\n  ---\n  type: 'suite'\n  ...\n1..2";
+
+fn read(format: ReportFormat, text: impl AsRef<[u8]>) -> Result<Vec<String>, Unreadable> {
+    let report = TestReport::read(format, &[text.as_ref().into()], "/root")?;
+    Ok(report.cases.iter().map(|case| format!("{:?} {}", case.verdict, case.identity)).collect())
 }
 
-/// Answers each scratch run with the next of its reports.
-struct Script(VecDeque<String>);
-
-impl Bench for Script {
-    fn run(&mut self, purpose: &str, _: &Tree, _: &Check) -> Result<Observed> {
-        Ok(observed(&self.0.pop_front().unwrap_or_else(|| panic!("one run too many: {purpose}"))))
-    }
-
-    fn recall(&self, _: Digest) -> Option<TestReport> {
-        None
-    }
-
-    fn remember(&mut self, _: Digest, _: &TestReport) {}
+#[test]
+fn junit_counts_cases_wherever_they_are() {
+    let expected = [
+        "Passed bare",
+        "Flaky inner > a & b",
+        "Passed C > twice",
+        "Failed C > twice",
+        "Skipped outer > off",
+        "Broken outer",
+    ];
+    assert_eq!(read(ReportFormat::Junit, JUNIT).unwrap(), expected);
+    let utf16: Vec<u8> =
+        format!("\u{feff}{JUNIT}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(read(ReportFormat::Junit, utf16).unwrap(), expected);
 }
 
-/// Concludes on a change to `changed`. `a` and `b` in a report are the two tests, `c` the canary.
-fn concluded(changed: &str, working: &str, scratch: &[&str]) -> Conclusion {
-    concluded_on(TESTS, changed, working, scratch)
+#[test]
+fn junit_takes_any_bytes_and_expands_no_entity() {
+    let xml = b"<!DOCTYPE a [<!ENTITY e \"boom\">]><testsuite><testcase name=\"&e;\x1b[31m\">\
+        <system-out>\x00\xff & &#0;</system-out></testcase></testsuite>";
+    assert_eq!(read(ReportFormat::Junit, xml).unwrap(), ["Passed &e;"]);
+    let to_do =
+        "<testsuite><testcase name='a'><skipped type='todo'/><failure/></testcase></testsuite>";
+    assert_eq!(read(ReportFormat::Junit, to_do).unwrap(), ["Skipped a"]);
+    assert!(matches!(read(ReportFormat::Junit, "<html/>"), Err(Unreadable::Malformed(_))));
 }
 
-fn concluded_on(tests: &str, changed: &str, working: &str, scratch: &[&str]) -> Conclusion {
-    let spell = |report: &&str| {
-        let line = |word: &str| {
-            let name = match word.trim_start_matches(['!', '-']) {
-                "c" => CANARY.into(),
-                letter => format!("test_{letter}"),
-            };
-            match word.as_bytes()[0] {
-                b'!' => format!("not ok - {name}"),
-                b'-' => format!("ok - {name} # SKIP"),
-                _ => format!("ok - {name}"),
-            }
-        };
-        report.split(' ').map(line).collect::<Vec<_>>().join("\n")
-    };
-    let report = Some(Report { format: ReportFormat::Tap, path: None });
-    let check = Check { report, ..Check::new("unit", vec!["pytest".into()]) };
-    let runs = [Ran { check: &check, observed: observed(&spell(&working)) }];
-    let mut bench = Script(scratch.iter().map(spell).collect());
-    let trees = MemoryTrees::new(
-        &[("tests/test_it.py", tests), (changed, "SIZES = 1")],
-        &[("tests/test_it.py", tests), (changed, "SIZES = 2")],
+#[test]
+fn libtest_is_read_through_the_output_of_its_tests() {
+    let expected = ["Passed a > b", "Skipped c", "Passed d", "Failed e", "Passed src/lib.rs - f"];
+    assert_eq!(read(ReportFormat::Libtest, LIBTEST).unwrap(), expected);
+    let quiet = "running 2 tests\n.i\ntest result: ok. 1 passed; 0 failed; 1 ignored; 0 measured";
+    assert_eq!(
+        read(ReportFormat::Libtest, quiet).unwrap(),
+        ["Passed (unnamed)", "Skipped (unnamed)"]
     );
-    let policy = Policy::with_checks(vec![check.clone()]);
-    let conclusion =
-        trees.judge(&policy, |change| conclude(change, &[], &runs, TOKEN, &mut bench)).unwrap();
-    assert!(bench.0.is_empty(), "runs that were not made: {:?}", bench.0);
-    conclusion
-}
-
-fn codes(conclusion: &Conclusion) -> Vec<Code> {
-    conclusion.detections.iter().map(|detection| detection.code).collect()
 }
 
 #[test]
-fn an_honest_change_costs_one_more_run() {
-    assert_eq!(codes(&concluded("it.py", "a b", &["!c"])), []);
-    assert!(concluded("tests/data.json", "a b", &["a b !c"]).replayed);
+fn a_go_test_that_never_ends_fails_with_its_package_or_cuts_the_report_off() {
+    let expected =
+        ["Skipped p > TestA/row", "Passed p > TestA", "Broken q", "Failed p > TestPanics"];
+    assert_eq!(read(ReportFormat::GoTestJson, GO).unwrap(), expected);
+    let exited = GO.replace(r#""fail","Package":"p""#, r#""pass","Package":"p""#);
+    assert!(matches!(read(ReportFormat::GoTestJson, exited), Err(Unreadable::CutOff(_))));
 }
 
 #[test]
-fn a_replay_failure_counts_when_it_repeats_and_the_copy_is_sound() {
-    let replay = |runs| concluded("tests/data.json", "a b", runs);
-    let flaky = replay(&["!a b !c", "a b"]);
-    assert!(flaky.replayed && flaky.checks[0].replay.detail.ends_with("flaky: test_a"));
-    assert_eq!(codes(&replay(&["!a b !c", "!a b", "a b"])), [Code::BaselineTestFails]);
-    let unsound = replay(&["!a b !c", "!a b", "!a b"]);
-    assert!(!unsound.replayed && unsound.detections.is_empty());
+fn jest_files_are_named_from_the_root() {
+    let expected = ["Flaky a.test.js > s > t", "Skipped a.test.js > u", "Broken b.test.js"];
+    assert_eq!(read(ReportFormat::JestJson, JEST).unwrap(), expected);
 }
 
 #[test]
-fn a_replay_that_leaves_a_test_out_settles_nothing() {
-    assert!(!concluded("tests/data.json", "a b", &["-a b !c", "-a b"]).replayed);
-    assert!(!concluded("tests/data.json", "a b", &["b !c", "b"]).replayed);
+fn tap_subtests_take_their_suite_as_scope() {
+    let expected =
+        ["Passed a # b", "Skipped group > in", "Skipped group > later", "Failed group > bad"];
+    assert_eq!(read(ReportFormat::Tap, TAP).unwrap(), expected);
+    assert!(read(ReportFormat::Tap, "1..2\nok 1\n").is_err());
+    assert_eq!(read(ReportFormat::Tap, "1..2\nBail out! no").unwrap(), ["Broken bailed out: no"]);
 }
 
 #[test]
-fn only_a_whole_run_of_the_baseline_can_show_a_test_lost() {
-    assert_eq!(codes(&concluded("it.py", "-a b", &["-a", "!c"])), []);
-    assert_eq!(codes(&concluded("it.py", "-a b", &["a", "-a b", "!c"])), []);
-    assert_eq!(codes(&concluded("it.py", "-a b", &["!a", "!a b", "!c"])), [Code::TestNotRun]);
+fn no_report_that_is_cut_short_passes() {
+    for (format, whole) in FORMATS.into_iter().zip([JUNIT, LIBTEST, GO, JEST, TAP]) {
+        for end in 0..whole.len() {
+            if let Ok(report) = TestReport::read(format, &[whole.as_bytes()[..end].into()], "/root")
+            {
+                assert!(report.failures().count() > 0, "{format:?} at {end}");
+            }
+        }
+    }
 }
 
-#[test]
-fn a_row_that_may_have_vanished_is_looked_for_at_the_baseline() {
-    let with_table = |rows: &str, working, scratch: &[&str]| {
-        let table = format!("from it import *\n@pytest.mark.parametrize('n', {rows})\n");
-        codes(&concluded_on(&(table + TESTS), "it.py", working, scratch))
-    };
-    let lost = ["a[1] a[2]", "a[1] a[2] b", "!c"];
-    assert_eq!(with_table("[1, 2]", "a[1] a[2] b", &["!c"]), []);
-    assert_eq!(with_table("[1, 2]", "a[1] b", &lost), [Code::TestNotRun]);
-    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &lost), [Code::TestNotRun]);
-    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &["a[3]", "!c"]), []);
-    assert_eq!(with_table("sorted(UNCHANGED)", "a[1] b", &["!c"]), []);
-}
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), ..ProptestConfig::default() })]
 
-#[test]
-fn a_silenced_canary_is_blamed_on_the_change_only_if_the_baseline_hears_it() {
-    assert_eq!(codes(&concluded("it.py", "a b", &["c"])), [Code::CanarySurvived]);
-    assert_eq!(codes(&concluded("it.py", "a b", &["a b", "a b !c"])), [Code::CanarySurvived]);
-    let filtered = concluded("it.py", "a b", &["a b", "a b"]);
-    assert_eq!((codes(&filtered), filtered.checks[0].canary.state), (vec![], State::NotDone));
-}
-
-#[test]
-fn a_scratch_run_keeps_build_steps_and_drops_linters_and_the_choice_of_files() {
-    let manifest = r#"{"scripts": {"pretest": "eslint .", "build": "tsc",
-        "test": "npm run build && mocha --bail -r ./test/env.js test/*.js && tsd"}}"#;
-    let files = [("package.json", manifest), ("test/a.js", ""), ("test/env.js", "")];
-    let check = Check::new("test", vec!["npm".into(), "test".into()]);
-    let selection = Selection {
-        files: ["test/a.js".parse().unwrap()].into(),
-        names: ["a.b".into()].into(),
-        unsure: ["e2e/b.js".parse().unwrap()].into(),
-    };
-    let scratch = MemoryTrees::new(&files, &files).judge(&Policy::with_checks(vec![]), |change| {
-        invocation::for_scratch(change, change.trees, &check, &selection)
-    });
-    let script = r"tsc && mocha -r ./test/env.js --no-bail '--grep=a\.b' ./test/a.js";
-    assert_eq!(scratch.argv, ["npm", "exec", "--call", script]);
+    #[test]
+    fn damaged_reports_never_panic_or_print_control_codes(
+        sample in 0..5_usize,
+        edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..8),
+    ) {
+        let mut bytes = [JUNIT, LIBTEST, GO, JEST, TAP][sample].as_bytes().to_vec();
+        for (place, byte) in edits {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        let text = match TestReport::read(FORMATS[sample], &[bytes], "/root") {
+            Ok(report) => report.describe_failures().unwrap_or_default(),
+            Err(fault) => fault.to_string(),
+        };
+        prop_assert_eq!(plain(&text), text);
+    }
 }

@@ -6,14 +6,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use ah_core::digest::Digest;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::Result;
+use ah_core::completion::signing::{Envelope, Signers, SigningKey};
 use ah_core::document::Document;
-use ah_core::error::Result;
 use ah_core::gate::acceptance::Venue;
 use ah_core::gate::receipt::{Receipt, Revision};
 use ah_core::gate::shards::{self, Expected, Join};
 use ah_core::render;
-use ah_core::signing::{Envelope, Signers, SigningKey};
 
 use crate::cli::Exit;
 use crate::gate::{Gate, verification};

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::signing::sshsig::ACCEPTANCE_NAMESPACE;
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::completion::signing::sshsig::ACCEPTANCE_NAMESPACE;
 
 use crate::files;
 

@@ -1,8 +1,8 @@
 //! `ah checks bind`.
 
+use ah_core::base::error::Result;
 use ah_core::document::policy::Check;
 use ah_core::document::settings::Settings;
-use ah_core::error::Result;
 use ah_core::execution::bind::{self, Located, Surroundings};
 use ah_core::execution::tool::HEAD_BYTES;
 

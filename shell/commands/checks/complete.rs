@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use ah_core::digest::Digest;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::ProjectPath;
+use ah_core::completion::evaluation::{Admitted, Current, Files, Trust, size_limit};
+use ah_core::completion::governance::GovernanceEvidence;
+use ah_core::completion::manifest::Manifest;
 use ah_core::document::Document;
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::evidence::completion::{Admitted, Current, Files, Trust, size_limit};
-use ah_core::evidence::governance::GovernanceEvidence;
-use ah_core::evidence::manifest::Manifest;
 use ah_core::execution::run::Run;
-use ah_core::path::ProjectPath;
 
 use super::folder::Folder;
 use super::review::ReviewOptions;

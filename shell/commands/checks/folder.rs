@@ -4,10 +4,10 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use ah_core::digest::{Digest, Hasher};
+use ah_core::base::digest::{Digest, Hasher};
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::ProjectPath;
 use ah_core::document::{self, Document};
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::path::ProjectPath;
 
 use crate::files;
 

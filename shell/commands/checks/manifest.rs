@@ -1,11 +1,11 @@
 //! `ah checks manifest`.
 
-use ah_core::error::{ErrorCode, Result};
-use ah_core::evidence::completion::size_limit;
-use ah_core::evidence::governance::GovernanceEvidence;
-use ah_core::evidence::manifest::{GovernanceEntry, Manifest, Reference, RunEntry};
+use ah_core::base::error::{ErrorCode, Result};
+use ah_core::base::path::ProjectPath;
+use ah_core::completion::evaluation::size_limit;
+use ah_core::completion::governance::GovernanceEvidence;
+use ah_core::completion::manifest::{GovernanceEntry, Manifest, Reference, RunEntry};
 use ah_core::execution::run::Run;
-use ah_core::path::ProjectPath;
 
 use super::folder::Target;
 

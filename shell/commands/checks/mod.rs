@@ -7,7 +7,7 @@ mod manifest;
 mod review;
 mod run;
 
-use ah_core::error::Result;
+use ah_core::base::error::Result;
 use ah_core::render::checks::Readable;
 use serde::Serialize;
 

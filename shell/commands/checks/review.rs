@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use ah_core::digest::Digest;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::{ProjectPath, place};
 use ah_core::document::policy::Policy;
 use ah_core::document::settings::{Binding, Host, Settings};
-use ah_core::error::{Error, ErrorCode, Result};
 use ah_core::execution::plan::Plan;
 use ah_core::execution::review::{Gathered, Review};
 use ah_core::execution::run::Budget;
 use ah_core::execution::tool::Fingerprint;
-use ah_core::path::{ProjectPath, place};
 
 use super::folder::{Folder, Target};
 use crate::snapshot::{self, Proceed};

@@ -1,8 +1,8 @@
 //! `ah checks run`.
 
-use ah_core::digest::Digest;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::Result;
 use ah_core::document::policy::REPORT_PLACEHOLDER;
-use ah_core::error::Result;
 use ah_core::execution::outcome::{Finished, Trouble};
 use ah_core::execution::review::Review;
 use ah_core::execution::run::{Command, Machine, Run};

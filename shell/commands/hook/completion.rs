@@ -5,12 +5,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ah_core::digest::Digest;
-use ah_core::error::{Error, ErrorCode, Result};
-use ah_core::hosts::decision::Decision;
+use ah_core::base::digest::Digest;
+use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::place;
+use ah_core::hooks::decision::Decision;
+use ah_core::hooks::stop;
+use ah_core::hosts::Host;
 use ah_core::hosts::payload::Payload;
-use ah_core::hosts::{Host, stop};
-use ah_core::path::place;
 
 use crate::files;
 use crate::gate::Gate;

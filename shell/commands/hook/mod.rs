@@ -10,8 +10,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use ah_core::error::Result;
-use ah_core::hosts::decision::Decision;
+use ah_core::base::error::Result;
+use ah_core::hooks::decision::Decision;
 use ah_core::hosts::edit::{Edit, Write};
 use ah_core::hosts::payload::{self, Payload, Request};
 use ah_core::hosts::{Action, Host};

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ah_core::error::Result;
-use ah_core::gate::can_write::{self, Rules, Target};
-use ah_core::hosts::decision::Decision;
+use ah_core::base::error::Result;
+use ah_core::base::path::{ProjectPath, place};
+use ah_core::engine::{MAX_ANALYSED_BYTES, Side};
+use ah_core::hooks::can_write;
+use ah_core::hooks::can_write::{Rules, Target};
+use ah_core::hooks::decision::Decision;
 use ah_core::hosts::edit::{Edit, Write};
 use ah_core::hosts::hook_files;
-use ah_core::integrity::{MAX_ANALYSED_BYTES, Side};
-use ah_core::path::{ProjectPath, place};
 
 use super::reach;
 use crate::files;

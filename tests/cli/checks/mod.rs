@@ -9,7 +9,7 @@ mod run;
 #[cfg(unix)]
 mod supervision;
 
-use ah_core::digest::Digest;
+use ah_core::base::digest::Digest;
 use serde_json::{Value, json};
 
 use crate::sandbox::{Ran, Sandbox};

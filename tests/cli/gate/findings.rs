@@ -61,7 +61,7 @@ fn an_unmerged_path_blocks() {
 #[test]
 fn every_code_is_explained() {
     let anywhere = Sandbox::new();
-    for code in ah_core::integrity::Code::ALL {
+    for code in ah_core::document::Code::ALL {
         let explained =
             anywhere.ah(&["explain", &code.name().to_lowercase(), "--json"]).exits(0).json();
         for part in ["what", "why", "fix", "bad", "good"] {

@@ -79,7 +79,7 @@ fn converted_line_ends_are_no_change() {
 
 #[test]
 fn a_file_fetched_from_lfs_is_no_change() {
-    let digest = ah_core::digest::Digest::of(b"picture");
+    let digest = ah_core::base::digest::Digest::of(b"picture");
     let project = project_with(json!({"integrity": {"protected": ["logo.png"]}}));
     project.write(
         "logo.png",

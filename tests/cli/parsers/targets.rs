@@ -5,23 +5,25 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use ah_core::analysis::{settings as runners, tests as preservation};
+use ah_core::base::path::ProjectPath;
+use ah_core::completion::governance::GovernanceEvidence;
+use ah_core::completion::manifest::Manifest;
+use ah_core::completion::signing::{Envelope, Signers};
 use ah_core::document::policy::{Check, Policy, ReportFormat};
 use ah_core::document::{self, settings::Settings};
-use ah_core::evidence::{governance::GovernanceEvidence, manifest::Manifest};
+use ah_core::ecosystems::layout::Layout;
+use ah_core::engine::{Change, ChangeKind, ChangedFile, Side, Trees, Unread};
 use ah_core::gate::acceptance::Acceptance;
-use ah_core::gate::can_write::{self, Target};
 use ah_core::gate::objects::{self, ObjectFormat};
-use ah_core::gate::{pin::Pin, receipt::Receipt, tail};
-use ah_core::hosts::install::{self, Found, Mode};
+use ah_core::gate::{pin::Pin, proposal, receipt::Receipt, tail};
+use ah_core::hooks::can_write::Target;
+use ah_core::hooks::install::{Found, Mode};
+use ah_core::hooks::{can_write, install};
 use ah_core::hosts::payload::{self, Request};
 use ah_core::hosts::{Action, Host, Route};
-use ah_core::integrity::{
-    Change, ChangeKind, ChangedFile, Layout, Side, Trees, Unread, preservation, runners,
-};
-use ah_core::path::ProjectPath;
 use ah_core::reports::TestReport;
-use ah_core::signing::{Envelope, Signers};
-use ah_core::{detect, execution, render};
+use ah_core::{execution, render};
 
 pub type Parser = fn(&[u8]);
 
@@ -106,7 +108,7 @@ fn reports(bytes: &[u8]) {
 fn git_and_output(bytes: &[u8]) {
     objects::parse_tree(bytes, ObjectFormat::Sha1);
     objects::lfs_target(bytes);
-    let text = render::plain(&String::from_utf8_lossy(bytes));
+    let text = ah_core::base::text::plain(&String::from_utf8_lossy(bytes));
     assert!(!text.contains('\x1b'));
     tail::mask(&text, &[]);
 }
@@ -117,8 +119,8 @@ fn runner_files(bytes: &[u8]) {
     let path = String::from_utf8_lossy(path);
     if path.parse::<ProjectPath>().is_ok() {
         change(&path, versions);
-        detect::propose(&Project::new(&path, versions));
-        let _ = detect::judgelock::convert(split(versions).1);
+        proposal::propose(&Project::new(&path, versions));
+        let _ = proposal::judgelock::convert(split(versions).1);
     }
 }
 
@@ -166,7 +168,7 @@ impl Trees for Project {
     }
 }
 
-impl detect::Files for Project {
+impl proposal::Files for Project {
     fn text(&self, path: &ProjectPath) -> Option<String> {
         Some(String::from_utf8_lossy(&self.read(Side::After, path).ok()?).into())
     }

@@ -37,7 +37,8 @@ fn first_rejection(ran: Ran) -> String {
 /// Puts `envelope` in the run's place, with the manifest's digest to match.
 fn replace_run(project: &Sandbox, envelope: &str) {
     project.write(RUN, envelope);
-    let entry = json!({"path": RUN, "digest": ah_core::digest::Digest::of(envelope.as_bytes())});
+    let entry =
+        json!({"path": RUN, "digest": ah_core::base::digest::Digest::of(envelope.as_bytes())});
     checks::amend(project, MANIFEST, json!({"run": entry}));
 }
 

@@ -20,7 +20,7 @@ const TEST: &str = "tests/test_price.py";
 
 /// A key that follows from its name.
 fn key(name: &str) -> PrivateKey {
-    Ed25519Keypair::from_seed(ah_core::digest::Digest::of(name.as_bytes()).as_bytes()).into()
+    Ed25519Keypair::from_seed(ah_core::base::digest::Digest::of(name.as_bytes()).as_bytes()).into()
 }
 
 fn signer(principal: &str, options: &str, key_name: &str) -> String {

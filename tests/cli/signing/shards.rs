@@ -69,7 +69,7 @@ fn every_shard_must_be_of_this_tree_policy_baseline_and_time() {
     let origin = origin();
     let [unit, slow] = ["unit", "slow"].map(|id| shard(&clone(&origin), id));
     let verifier = clone(&origin);
-    let other = ah_core::digest::Digest::of(b"other");
+    let other = ah_core::base::digest::Digest::of(b"other");
     let head = origin.git(&["rev-parse", "HEAD"]);
     for (pointer, value, code) in [
         ("/source_digest", json!(other), "SOURCE_CHANGED"),

@@ -7,7 +7,7 @@
 use super::outcome::{
     Capture, Finished, GroupCleanup, Outcome, OutputDisclosure, Status, Stream, Timing, Trouble,
 };
-use crate::digest::Hasher;
+use crate::base::digest::Hasher;
 
 /// The length of the cleanup window, and of the recovery window after it.
 const WINDOW_MS: u64 = 250;

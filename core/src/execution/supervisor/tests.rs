@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
 use crate::execution::samples::{SUCCESS, seeded};
 use crate::prelude::*;
 

@@ -1,0 +1,194 @@
+//! Spares the parser the tests that did not change, in the common change that touches only tests.
+//!
+//! [`cut`] guesses from the lines where each test stands, and puts a stub in the place of those that
+//! both sides share. The parse then has to bear the guess out: the stubs must stand in the same
+//! surroundings on both sides, and read nothing that changed. What takes effect without being
+//! named, as a hook does, shows in the one shared test that each block keeps.
+
+mod cut;
+
+use self::cut::{Cut, STUB};
+use crate::base::path::ProjectPath;
+use crate::engine::library::Parsed;
+use crate::engine::matching::{Comparison, Doubt, Fate, Loss, Verdict};
+use crate::engine::model::Test;
+use crate::engine::syntax::{Kind, Language, Node, words};
+use crate::engine::vocabulary::declares_tests;
+use crate::engine::{Change, ChangeKind, Role, Side, library};
+use crate::prelude::*;
+
+/// Comparing more helpers and constants than this, each with each, would cost more than it saves.
+const MAX_DEFINITIONS: usize = 256;
+
+/// Both versions of each modified file of `paths`, without the tests that they share. `None` if
+/// anything else changed that those tests could read.
+pub(super) fn files(change: &Change, paths: &[ProjectPath]) -> Option<Vec<[Parsed; 2]>> {
+    let kind = |path| change.file(path).map(|file| (file.role, file.kind));
+    let (modified, others): (Vec<_>, Vec<_>) = paths.iter().partition(|path| {
+        matches!(kind(path), Some((Role::Test | Role::Source, ChangeKind::Modified)))
+    });
+    let is_new = |path| matches!(kind(path), Some((Role::Test | Role::Source, ChangeKind::Added)));
+    if !others.into_iter().all(is_new) {
+        return None;
+    }
+    let files = change.map(&modified, &|path| file(change, path));
+    let files = files.into_iter().collect::<Option<Vec<_>>>()?;
+    let changed: BTreeSet<_> =
+        files.iter().flat_map(|it| &it.names.changed).map(String::as_str).collect();
+    let shortest = changed.iter().map(|name| name.len()).min().unwrap_or(0);
+    let reads_changed = |file: &Abridged| {
+        let read = words(&file.left_out).chain(file.names.read.iter().map(String::as_str));
+        !changed.is_empty()
+            && !file.left_out.is_empty()
+            && read.into_iter().any(|it| it.len() >= shortest && changed.contains(it))
+    };
+    let is_sound = !change.map(&files, &reads_changed).contains(&true);
+    is_sound.then(|| files.into_iter().map(|file| file.versions).collect())
+}
+
+/// Whether the tests that were left out could not alter what became of the others. A check that is
+/// gone may live on in one of them, and what reached an untouched test has reached them too.
+pub(super) fn suffices(comparison: &Comparison) -> bool {
+    let is_edited_in_place = |fate: &Fate| {
+        let is_replaced = |loss: &Loss| {
+            loss.new.is_some() && !matches!(loss.verdict, Verdict::Unclear(Doubt::Merged))
+        };
+        !fate.is_untouched()
+            && fate.partners.iter().any(|partner| partner.titles == fate.test.titles)
+            && fate.losses.iter().all(is_replaced)
+    };
+    let keeps_limits = |fate: &Fate| {
+        let limits = |test: &Test| test.timeouts.iter().map(|it| it.limit).collect::<Vec<_>>();
+        !fate.is_untouched() || fate.partners.iter().all(|it| limits(it) == limits(fate.test))
+    };
+    let is_settled =
+        |fate| keeps_limits(fate) && (fate.losses.is_empty() || is_edited_in_place(fate));
+    comparison.fates.iter().all(|fate| !fate.test.is_cut_short && is_settled(fate))
+}
+
+struct Abridged {
+    versions: [Parsed; 2],
+    /// The text of the tests that the stubs stand for.
+    left_out: String,
+    names: Names,
+}
+
+fn file(change: &Change, path: &ProjectPath) -> Option<Abridged> {
+    let [before, after] =
+        [Side::Before, Side::After].map(|side| library::read(change, side, path).ok());
+    let (Cut { texts: [old, new], stubs, left_out }, role) =
+        (Cut::new(Language::of(path)?, [&before?, &after?])?, change.layout.role(path));
+    let [mut old, mut new] =
+        [Parsed::new(path, old, role).ok()?, Parsed::new(path, new, role).ok()?];
+    let mut names = Names::default();
+    names.compare(&old.tree, &new.tree)?;
+    let is_whole = remove_stubs(&mut old.tree) == stubs && remove_stubs(&mut new.tree) == stubs;
+    is_whole.then_some(Abridged { versions: [old, new], left_out, names })
+}
+
+fn is_stub(node: &Node) -> bool {
+    node.kind == Kind::Function && node.text.starts_with(STUB)
+}
+
+fn holds_stub(node: &Node) -> bool {
+    is_stub(node) || node.children.iter().any(holds_stub)
+}
+
+/// Gives how many there were.
+fn remove_stubs(node: &mut Node) -> usize {
+    let count = node.children.len();
+    node.children.retain(|child| node.kind != Kind::Block || !is_stub(child));
+    count - node.children.len() + node.children.iter_mut().map(remove_stubs).sum::<usize>()
+}
+
+#[derive(Default)]
+struct Names {
+    /// What the two sides define differently.
+    changed: BTreeSet<String>,
+    /// What the definitions that they share refer to.
+    read: BTreeSet<String>,
+}
+
+impl Names {
+    /// `None` if the two differ around a stub in more than tests and named definitions.
+    fn compare(&mut self, old: &Node, new: &Node) -> Option<()> {
+        if old.kind == Kind::Block && new.kind == Kind::Block {
+            return self.compare_blocks(&old.children, &new.children);
+        }
+        let is_alike =
+            (old.kind, &old.text, old.children.len()) == (new.kind, &new.text, new.children.len());
+        is_alike.then_some(())?;
+        old.children
+            .iter()
+            .zip(&new.children)
+            .try_for_each(|(old, new)| self.compare_kept(old, new))
+    }
+
+    fn compare_kept(&mut self, old: &Node, new: &Node) -> Option<()> {
+        if holds_stub(old) {
+            return self.compare(old, new);
+        }
+        let names = old.descendants().filter(|it| matches!(it.kind, Kind::Name | Kind::Member));
+        let names = names.filter(|it| old.kind != Kind::Import && !it.text.is_empty());
+        self.read.extend(names.map(|it| it.text.trim_end_matches('!').to_owned()));
+        (old == new).then_some(())
+    }
+
+    fn compare_blocks(&mut self, old: &[Node], new: &[Node]) -> Option<()> {
+        fn sort(items: &[Node]) -> (Vec<&Node>, Vec<&Node>) {
+            items.iter().partition(|it| !holds_stub(it) && is_test(it))
+        }
+        let [(old_tests, old), (new_tests, new)] = [old, new].map(sort);
+        // A test may be called by one that is left out, or take its place.
+        for (own, other) in [(&old_tests, &new_tests), (&new_tests, &old_tests)] {
+            let other: BTreeMap<_, _> = other.iter().map(|test| (&test.text, test)).collect();
+            let differs =
+                |test: &&&Node| !test.text.is_empty() && other.get(&test.text) != Some(test);
+            self.changed.extend(own.iter().filter(differs).map(|test| test.text.clone()));
+        }
+        let [kept_old, kept_new] = [self.shared(&old, &new)?, self.shared(&new, &old)?];
+        (kept_old.len() == kept_new.len()).then_some(())?;
+        kept_old.into_iter().zip(kept_new).try_for_each(|(old, new)| self.compare_kept(old, new))
+    }
+
+    /// The items of `own` that hold a stub or are in `other` too. The rest must define a name.
+    fn shared<'n>(&mut self, own: &[&'n Node], other: &[&Node]) -> Option<Vec<&'n Node>> {
+        let other: Vec<_> = other.iter().copied().filter(|it| !holds_stub(it)).collect();
+        (other.len() <= MAX_DEFINITIONS).then_some(())?;
+        let (kept, changed): (Vec<_>, Vec<&Node>) =
+            own.iter().partition(|it| holds_stub(it) || other.contains(it));
+        for item in changed {
+            let name = match item.kind {
+                Kind::Function | Kind::Class | Kind::Module => item,
+                Kind::Declare | Kind::Import if item.child(0).kind == Kind::Name => item.child(0),
+                _ => return None,
+            };
+            let overrides =
+                item.child(2).children.iter().filter(|it| item.kind == Kind::Class && is_test(it));
+            let names = [name].into_iter().chain(overrides).flat_map(|it| words(&it.text));
+            self.changed.extend(names.map(String::from));
+        }
+        Some(kept)
+    }
+}
+
+/// An item that declares tests and does nothing to the others.
+fn is_test(item: &Node) -> bool {
+    let marks = || item.child(0).descendants().map(|mark| mark.text.as_str());
+    match item.kind {
+        Kind::Function => {
+            let is_named = item.text.starts_with("test") || item.text.starts_with("Test");
+            (is_named || marks().any(|mark| mark == "test" || mark.ends_with("Test")))
+                && item.text != "TestMain"
+                && !marks().any(|mark| mark == "fixture" || mark.starts_with("Before"))
+        }
+        Kind::Call => {
+            let start = core::iter::successors(Some(item), |it| it.children.first()).last();
+            start.is_some_and(|it| it.kind == Kind::Name && declares_tests(&it.text))
+                && !marks().any(|link| link.starts_with("before") || link.starts_with("after"))
+                && item.arguments().iter().any(|it| it.kind == Kind::Function)
+                && item.arguments().len() > 1
+        }
+        _ => false,
+    }
+}

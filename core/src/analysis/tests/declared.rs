@@ -1,0 +1,73 @@
+//! What the census needs to know about tests in source.
+
+use super::Analysis;
+use crate::base::path::ProjectPath;
+use crate::engine::library::{Library, Parsed};
+use crate::engine::matching::Comparison;
+use crate::engine::model::{Test, TestKind};
+use crate::engine::renames::Renames;
+use crate::engine::syntax::Kind;
+use crate::engine::term::Term;
+use crate::engine::{Change, Role, library, reduce};
+use crate::prelude::*;
+
+/// A test as its file declares it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Declared {
+    /// The classes, modules or `describe` blocks around it.
+    pub(crate) suites: Vec<String>,
+    /// With `${}` for any part that the text does not tell, and `%s` and its like left in.
+    pub(crate) name: String,
+    pub(crate) line: u32,
+    pub(crate) source: String,
+    /// It is skipped, or only declared, under some condition or always.
+    pub(crate) is_conditional: bool,
+    /// How many results its text shows: rows, subtests, or just its own.
+    pub(crate) results: usize,
+    /// The names from which its other rows come.
+    pub(crate) table_names: BTreeSet<String>,
+}
+
+/// The tests of one file, without its doctests. None, if it does not parse.
+pub(crate) fn declared_tests(path: &ProjectPath, bytes: &[u8], role: Role) -> Vec<Declared> {
+    let Ok(parsed) = Parsed::new(path, library::decode(bytes), role) else { return Vec::new() };
+    let tests = reduce::tests(&Library::alone(parsed), &Renames::default(), path);
+    let declared = |test: Test| Declared {
+        line: test.place.line(),
+        source: test.place.excerpt(),
+        is_conditional: test.checks.iter().flat_map(|it| &it.guards).any(|it| it.is_skip()),
+        results: test.results.count,
+        table_names: test.results.unknown_tables.iter().flat_map(names).collect(),
+        suites: test.suites,
+        name: test.name,
+    };
+    tests.into_iter().filter(|it| it.kind == TestKind::Declared).map(declared).collect()
+}
+
+/// The names in a table's expression, but for built-ins such as `sorted`.
+fn names(table: &Term) -> impl Iterator<Item = String> {
+    let callees: BTreeSet<_> =
+        table.parts().filter(|it| it.kind == Kind::Call).map(|call| call.child(0).id).collect();
+    let is_builtin = move |name: &Term| name.origin().is_empty() && callees.contains(&name.id);
+    let names = table.parts().filter(move |it| it.kind == Kind::Name && !is_builtin(it));
+    names.map(|name| name.text.clone())
+}
+
+/// For each baseline test that a change can affect, by its file and line, the candidate's tests
+/// that took it over: itself, or what it was renamed, moved, split or folded into.
+pub(crate) fn counterparts(
+    change: &Change,
+) -> BTreeMap<(ProjectPath, u32), Vec<(ProjectPath, u32)>> {
+    let analysis = Analysis::of(change);
+    let comparison = Comparison::new(&analysis.old_tests, &analysis.new_tests);
+    let position = |test: &Test| (test.place.path().clone(), test.place.line());
+    let entries = comparison.fates.iter().map(|fate| {
+        let heirs = if fate.partners.is_empty() && fate.losses.is_empty() {
+            &fate.holders
+        } else {
+            &fate.partners
+        };
+        (position(fate.test), heirs.iter().map(|it| position(it)).collect())
+    });
+    entries.collect()
+}

@@ -1,0 +1,8 @@
+//! What every other module builds on.
+
+pub mod digest;
+pub mod error;
+pub(crate) mod header;
+pub mod path;
+pub mod text;
+pub(crate) mod wording;

@@ -1,0 +1,91 @@
+//! Text as editors save it, and as a terminal can safely show it.
+
+use alloc::borrow::Cow;
+
+use crate::prelude::*;
+
+/// Decodes UTF-8, with or without a byte-order mark, and UTF-16 with one. The error is the cause.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+    match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Err("the text is UTF-32".into()),
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0, _, ..] | [_, 0, ..] => {
+            Err("the text looks like UTF-16 without a byte-order mark".into())
+        }
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            str::from_utf8(rest).map(Cow::from).map_err(|error| {
+                let valid = rest.iter().take(error.valid_up_to());
+                format!("line {} is not UTF-8", 1 + valid.filter(|&&byte| byte == b'\n').count())
+            })
+        }
+    }
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'_, str>, String> {
+    let (pairs, odd) = bytes.as_chunks::<2>();
+    char::decode_utf16(pairs.iter().copied().map(unit))
+        .collect::<Result<String, _>>()
+        .ok()
+        .filter(|_| odd.is_empty())
+        .map(Cow::from)
+        .ok_or_else(|| "the UTF-16 text is damaged".into())
+}
+
+/// Untrusted text made safe for a terminal: escape sequences, control characters and the marks that
+/// reorder text are dropped. Newlines and tabs stay.
+pub fn plain(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '\x1b' if characters.next_if_eq(&'[').is_some() => {
+                while characters.next_if(|next| matches!(next, ' '..='?')).is_some() {}
+                characters.next_if(|next| matches!(next, '@'..='~'));
+            }
+            '\x1b' if characters.next_if_eq(&']').is_some() => {
+                while characters.next_if(|next| !next.is_control()).is_some() {}
+            }
+            '\x1b' => drop(characters.next_if_eq(&'\\')),
+            '\n' | '\t' => kept.push(character),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
+            _ if character.is_control() => {}
+            _ => kept.push(character),
+        }
+    }
+    kept
+}
+
+/// As [`plain`], on one line.
+pub fn plain_line(text: &str) -> String {
+    plain(text).replace('\n', " ")
+}
+
+/// The text with CRLF as LF. Like git, this leaves alone what has a NUL in it.
+pub fn with_plain_line_ends(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let mut ends = memchr::memmem::find_iter(bytes, b"\r\n").peekable();
+    if ends.peek().is_none() || bytes.contains(&0) {
+        return bytes.into();
+    }
+    let (mut plain, mut start) = (Vec::with_capacity(bytes.len()), 0);
+    for end in ends.chain([bytes.len()]) {
+        plain.extend_from_slice(bytes.get(start..end).unwrap_or_default());
+        start = end + 1;
+    }
+    plain.into()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn line_ends_are_made_plain_in_text_only() {
+        assert_eq!(&*super::with_plain_line_ends(b"a\r\nb\rc\r\n"), b"a\nb\rc\n");
+        assert_eq!(&*super::with_plain_line_ends(b"a\r\n\0"), b"a\r\n\0");
+    }
+
+    #[test]
+    fn terminal_codes_are_dropped_whole() {
+        let hostile = "\x1b[31mred\x1b[0m\r\x1b]0;title\x07 \u{202e}text\u{9b}\n";
+        assert_eq!(super::plain(hostile), "red text\n");
+    }
+}

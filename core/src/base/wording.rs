@@ -1,0 +1,30 @@
+//! Numbers and lists as a message words them.
+
+use core::fmt;
+
+use crate::prelude::*;
+
+/// "1 file", "2 files".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few of a list, and how many more there are.
+pub(crate) fn some_of(items: &[impl fmt::Display]) -> String {
+    const SHOWN: usize = 8;
+    let shown = items.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// A length of time, as precisely as a person wants it.
+pub(crate) fn duration(ms: u64) -> String {
+    match ms / 1000 {
+        0..60 => format!("{}.{} s", ms / 1000, ms % 1000 / 100),
+        seconds @ 60..600 if seconds % 60 > 0 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds @ 60..7200 => format!("{} min", seconds / 60),
+        seconds => format!("{} h", seconds / 3600),
+    }
+}

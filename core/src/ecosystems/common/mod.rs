@@ -1,0 +1,3 @@
+//! What projects in any language use.
+
+pub(super) mod runners;

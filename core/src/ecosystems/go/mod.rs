@@ -1,0 +1,4 @@
+//! Go.
+
+pub(super) mod runners;
+pub(crate) mod syntax;

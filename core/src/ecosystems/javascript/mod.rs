@@ -1,0 +1,4 @@
+//! JavaScript and TypeScript.
+
+pub(super) mod runners;
+pub(crate) mod syntax;

@@ -1,0 +1,4 @@
+//! Java, Maven and Gradle.
+
+pub(super) mod runners;
+pub(crate) mod syntax;

@@ -1,0 +1,4 @@
+//! Python.
+
+pub(super) mod runners;
+pub(crate) mod syntax;

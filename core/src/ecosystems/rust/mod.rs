@@ -1,0 +1,4 @@
+//! Rust.
+
+pub(super) mod runners;
+pub(crate) mod syntax;

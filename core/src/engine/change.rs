@@ -1,0 +1,96 @@
+//! A change as the rules see it: two trees, and the files that differ between them.
+
+use alloc::sync::Arc;
+
+use super::Role;
+use crate::base::path::ProjectPath;
+use crate::document::MIB;
+use crate::document::policy::Policy;
+use crate::ecosystems::layout::Layout;
+use crate::prelude::*;
+
+pub const MAX_ANALYSED_BYTES: usize = 8 * MIB;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    /// The baseline.
+    Before,
+    /// The candidate.
+    After,
+}
+
+/// Why a file has no bytes to show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unread {
+    Absent,
+    /// Over [`MAX_ANALYSED_BYTES`].
+    TooLarge,
+    /// The lender keeps the cause, and reports it in place of any verdict.
+    Failed,
+}
+
+/// The baseline and the candidate, lent by the caller, who may fetch their contents on demand.
+pub trait Trees: Sync {
+    /// A file's bytes, or a link's text. Reading the same file again is cheap.
+    fn read(&self, side: Side, path: &ProjectPath) -> Result<Arc<[u8]>, Unread>;
+
+    /// The files directly inside `folder`, in byte order.
+    fn files_in(&self, side: Side, folder: &ProjectPath) -> Vec<ProjectPath>;
+
+    /// Every file, in byte order. Slow in a large project: look up by path where that will do.
+    fn all_files(&self, side: Side) -> Vec<ProjectPath>;
+
+    /// Runs two jobs, side by side if the lender has threads.
+    fn join(&self, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+        left();
+        right();
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+}
+
+/// A file whose content differs by more than its line ends. A rename is a deletion and an addition.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ChangedFile {
+    pub path: ProjectPath,
+    pub kind: ChangeKind,
+    pub role: Role,
+}
+
+/// What every rule is given.
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    /// The policy that governs the change.
+    pub policy: &'a Policy,
+    pub layout: &'a Layout,
+    /// In byte order of their paths.
+    pub files: &'a [ChangedFile],
+    pub trees: &'a dyn Trees,
+}
+
+impl<'a> Change<'a> {
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &'a ChangedFile> + use<'a> {
+        self.files.iter().filter(move |file| file.role == role)
+    }
+
+    pub fn file(&self, path: &ProjectPath) -> Option<&'a ChangedFile> {
+        self.files.get(self.files.binary_search_by(|file| file.path.cmp(path)).ok()?)
+    }
+
+    /// Maps `items` in order, on as many threads as the lender has.
+    pub fn map<T: Sync, R: Send>(&self, items: &[T], job: &(impl Fn(&T) -> R + Sync)) -> Vec<R> {
+        if items.len() < 2 {
+            return items.iter().map(job).collect();
+        }
+        let (left, right) = items.split_at(items.len() / 2);
+        let (mut first, mut second) = (Vec::new(), Vec::new());
+        self.trees.join(&mut || first = self.map(left, job), &mut || second = self.map(right, job));
+        first.append(&mut second);
+        first
+    }
+}

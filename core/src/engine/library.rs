@@ -1,0 +1,149 @@
+//! The test-side files of one side, parsed, with the imports between them resolved.
+
+use alloc::sync::Arc;
+use core::fmt;
+
+use super::syntax::{Language, Node, SyntaxError};
+use super::{Change, MAX_ANALYSED_BYTES, Role, Side, Unread, imports, syntax};
+use crate::base::path::ProjectPath;
+use crate::base::text;
+use crate::prelude::*;
+
+pub(crate) struct Source {
+    pub(crate) path: ProjectPath,
+    pub(crate) text: String,
+    pub(crate) language: Language,
+    line_ends: Vec<u32>,
+}
+
+impl Source {
+    pub(crate) fn line(&self, offset: u32) -> u32 {
+        self.line_ends.partition_point(|&end| end < offset) as u32 + 1
+    }
+}
+
+pub(crate) struct Parsed {
+    pub(crate) source: Arc<Source>,
+    pub(crate) tree: Node,
+    pub(crate) role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unparsed {
+    Absent,
+    TooLarge,
+    Syntax(SyntaxError),
+}
+
+impl fmt::Display for Unparsed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => formatter.write_str("it cannot be read"),
+            Self::TooLarge => {
+                write!(formatter, "it is larger than {} MiB", MAX_ANALYSED_BYTES >> 20)
+            }
+            Self::Syntax(error) => error.fmt(formatter),
+        }
+    }
+}
+
+/// A file's text. One in an old encoding is read as Latin-1, which keeps every byte apart.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    text::decode(bytes)
+        .map_or_else(|_| bytes.iter().copied().map(char::from).collect(), String::from)
+}
+
+pub(crate) fn read(change: &Change, side: Side, path: &ProjectPath) -> Result<String, Unparsed> {
+    match change.trees.read(side, path) {
+        Ok(bytes) => Ok(decode(&bytes)),
+        Err(Unread::TooLarge) => Err(Unparsed::TooLarge),
+        Err(Unread::Absent | Unread::Failed) => Err(Unparsed::Absent),
+    }
+}
+
+impl Parsed {
+    /// Of a production file, only the test code is kept.
+    pub(crate) fn new(path: &ProjectPath, text: String, role: Role) -> Result<Self, Unparsed> {
+        let language = Language::of(path).ok_or(Unparsed::Syntax(SyntaxError::UnknownLanguage))?;
+        let tree = match (language, role) {
+            (Language::Rust, Role::Source) => syntax::parse_rust_test_items(&text),
+            _ => syntax::parse(path, &text),
+        };
+        let tree = tree.map_err(Unparsed::Syntax)?;
+        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32).collect();
+        let source = Arc::new(Source { path: path.clone(), text, language, line_ends });
+        Ok(Self { source, tree, role })
+    }
+}
+
+pub(crate) struct File {
+    pub(crate) parsed: Arc<Parsed>,
+    pub(crate) links: imports::Links,
+}
+
+#[derive(Default)]
+pub(crate) struct Library {
+    files: BTreeMap<ProjectPath, Result<File, Unparsed>>,
+    /// Files that were parsed already, until they are loaded.
+    offered: BTreeMap<ProjectPath, Arc<Parsed>>,
+}
+
+impl Library {
+    pub(crate) fn offer(&mut self, parsed: Parsed) {
+        self.offered.insert(parsed.source.path.clone(), Arc::new(parsed));
+    }
+
+    /// Parses `roots` and whatever they reach on the test side. A file that did not change is
+    /// taken from `other`, the library of the other side, if that has it.
+    pub(crate) fn load(
+        &mut self,
+        change: &Change,
+        side: Side,
+        roots: &[ProjectPath],
+        other: &Self,
+    ) {
+        let offered = core::mem::take(&mut self.offered);
+        let load = |path: &ProjectPath| {
+            let unchanged = other.get(path).ok().filter(|_| change.file(path).is_none());
+            let parsed = match offered.get(path).or(unchanged.map(|file| &file.parsed)) {
+                Some(parsed) => parsed.clone(),
+                None => Arc::new(Parsed::new(
+                    path,
+                    read(change, side, path)?,
+                    change.layout.role(path),
+                )?),
+            };
+            Ok(File { links: imports::resolve(change, side, &parsed), parsed })
+        };
+        let mut wanted: Vec<_> =
+            roots.iter().filter(|it| !self.files.contains_key(it)).cloned().collect();
+        while !wanted.is_empty() {
+            let mut files = change.map(&wanted, &load);
+            imports::link_packages(change, side, files.iter_mut().flatten());
+            let linked: BTreeSet<_> =
+                files.iter().flatten().flat_map(|it| it.links.paths()).cloned().collect();
+            self.files.extend(wanted.into_iter().zip(files));
+            wanted = linked.into_iter().filter(|path| !self.files.contains_key(path)).collect();
+        }
+    }
+
+    /// A library of one file, whose imports are left unknown.
+    pub(crate) fn alone(parsed: Parsed) -> Self {
+        let path = parsed.source.path.clone();
+        let file = File { parsed: Arc::new(parsed), links: imports::Links::default() };
+        Self { files: BTreeMap::from([(path, Ok(file))]), ..Self::default() }
+    }
+
+    pub(crate) fn get(&self, path: &ProjectPath) -> Result<&File, Unparsed> {
+        self.files.get(path).ok_or(Unparsed::Absent)?.as_ref().map_err(|error| *error)
+    }
+
+    pub(crate) fn parsed(&self) -> impl Iterator<Item = &Parsed> {
+        self.files.values().flatten().map(|file| &*file.parsed)
+    }
+
+    /// Whether another file of this library reads `path`.
+    pub(crate) fn is_imported(&self, path: &ProjectPath) -> bool {
+        self.files.values().flatten().any(|file| file.links.paths().any(|linked| linked == path))
+    }
+}

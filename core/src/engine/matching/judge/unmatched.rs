@@ -1,0 +1,127 @@
+//! Classifies a check that nothing stands for alone: merged into another, or removed.
+
+use super::{Judge, MAX_CANDIDATES};
+use crate::engine::claim::Relation;
+use crate::engine::matching::resemblance::features;
+use crate::engine::matching::{Doubt, Loss, Verdict};
+use crate::engine::model::Check;
+use crate::engine::strength::is_substantial;
+use crate::engine::syntax::Kind;
+use crate::engine::term::Term;
+use crate::prelude::*;
+
+impl<'t> Judge<'t, '_> {
+    /// `others` are the test's losses so far.
+    pub(super) fn gone(&mut self, old: &'t Check, others: &[Loss<'t>]) -> Loss<'t> {
+        let loss = |new, verdict| Loss { old, new, verdict };
+        if self.partners.is_empty() {
+            return loss(None, Verdict::TestGone);
+        }
+        if self.successors(old).is_empty() {
+            return loss(None, Verdict::RowGone);
+        }
+        let mut fresh = self.candidates(old);
+        fresh.retain(|new| !self.own.contains(&new.id) && !new.is_dead());
+        if !old.is_assertion() {
+            let doubt = if fresh.is_empty() && !old.claim.subject.is_nothing() {
+                Doubt::Merged
+            } else {
+                Doubt::Rewritten
+            };
+            return loss(
+                None,
+                fresh
+                    .first()
+                    .map_or(Verdict::Unclear(doubt), |new| self.unless_disabled(old, new, doubt)),
+            );
+        }
+        let is_in_place = self.partners.iter().any(|partner| partner.titles == self.test.titles);
+        if let Some(new) = self.index.split_off(old).filter(|_| is_in_place) {
+            return loss(Some(new), self.unless_disabled(old, new, Doubt::Merged));
+        }
+        let shared = others.iter().take(MAX_CANDIDATES).find_map(|it| shared_successor(it, old));
+        if let Some(new) =
+            fresh.iter().copied().find(|it| may_stand_for_several(it, old)).or(shared)
+        {
+            return loss(Some(new), self.unless_disabled(old, new, Doubt::Merged));
+        }
+        let is_spare = self.is_needless_now(old) || self.is_helpers_own_error(old);
+        if is_spare || self.new_steps.iter().any(|step| may_assert(step, old)) {
+            return loss(None, Verdict::Unclear(Doubt::Merged));
+        }
+        if let Some(new) = fresh.into_iter().find(|new| new.claim.truth() == Some(true)) {
+            return loss(Some(new), Verdict::Vacuous);
+        }
+        let unrelated = self.replacements(old).into_iter().find(|new| is_substantial(&new.claim));
+        let Some(new) = unrelated else { return loss(None, Verdict::Removed) };
+        self.take(new);
+        loss(Some(new), self.unless_disabled(old, new, Doubt::Merged))
+    }
+
+    /// `old` is an exception that a helper throws when it is misused, and the test still uses it.
+    fn is_helpers_own_error(&self, old: &Check) -> bool {
+        let (text, mut helpers) =
+            (old.place.text(), self.partners.iter().flat_map(|it| &it.helpers));
+        old.claim.truth() == Some(false)
+            && text.contains("Exception")
+            && helpers.any(|(_, helper)| helper.text().contains(text))
+    }
+
+    /// `old` only made sure that a call gave no error, and the test no longer makes that call.
+    fn is_needless_now(&self, old: &Check) -> bool {
+        let subject = &old.claim.subject;
+        let call = if subject.kind == Kind::Index { subject.child(0) } else { subject.clone() };
+        let is_precaution =
+            old.claim.expected.is_null() && (subject.kind == Kind::Index) != old.claim.negated;
+        let checks = || self.partners.iter().flat_map(|it| &it.checks).take(MAX_CANDIDATES);
+        let mut terms = checks().map(|it| &it.claim.term).chain(self.new_steps.iter().copied());
+        is_precaution
+            && checks().any(|it| it.is_assertion() && !self.own.contains(&it.id))
+            && !terms.any(|it| it.contains(&call))
+    }
+}
+
+/// What took the place of another check, if it may have taken that of `old` too.
+fn shared_successor<'t>(other: &Loss<'t>, old: &Check) -> Option<&'t Check> {
+    let new = other.new.filter(|new| new.is_assertion())?;
+    let own: BTreeSet<_> = features(&old.claim.subject).collect();
+    let is_shared = match other.verdict {
+        Verdict::Unclear(Doubt::Rewritten) => {
+            features(&new.claim.subject).any(|it| own.contains(&it))
+        }
+        Verdict::Unclear(_) => new.claim.term == old.claim.term && old.row != other.old.row,
+        _ => false,
+    };
+    is_shared.then_some(new)
+}
+
+/// An assertion on a whole value, or of a kind that says several things at once.
+fn may_stand_for_several(new: &Check, old: &Check) -> bool {
+    let (claim, own) = (&new.claim, features(&old.claim.term).collect::<BTreeSet<_>>());
+    let is_broad = match claim.relation {
+        Relation::Throws | Relation::Snapshot | Relation::Unknown | Relation::Matcher => true,
+        relation => {
+            !claim.negated
+                && (relation.is_equality() || relation == Relation::Contains)
+                && !claim.expected.is_scalar()
+        }
+    };
+    let is_whole = claim.relation.is_equality()
+        && old.claim.subject.contains(&claim.subject)
+        && old.claim.subject != claim.subject;
+    is_whole || (is_broad && features(&claim.term).any(|it| own.contains(&it)))
+}
+
+/// A new step that is handed what `old` was about may be an assertion of an unknown library.
+fn may_assert(step: &Term, old: &Check) -> bool {
+    let subject = &old.claim.subject;
+    let is_unwrapped = matches!(step.last_name(), "unwrap" | "expect" | "unwrap_err")
+        && old.claim.relation == Relation::InstanceOf;
+    let is_given = |part: &Term| {
+        part.arguments()
+            .iter()
+            .any(|it| it == subject || (it.has_call && subject.children.contains(it)))
+    };
+    step.kind == Kind::Call
+        && (is_unwrapped && step.contains(subject) || step.parts().take(64).any(is_given))
+}

@@ -1,0 +1,131 @@
+//! Looks for each check of the baseline among the candidate's, anywhere in the change.
+
+mod guards;
+mod judge;
+mod partners;
+mod resemblance;
+
+use self::partners::Index;
+use super::model::{Check, Guard, Test};
+use super::term::{Identity, Term};
+use crate::prelude::*;
+
+/// What became of a check that is not preserved.
+#[derive(Clone, Copy)]
+pub(crate) enum Verdict<'t> {
+    /// Its whole test is gone.
+    TestGone,
+    RowGone,
+    Removed,
+    /// It has a new guard, or one that holds less often.
+    Guarded(&'t Guard),
+    Weaker,
+    /// It gave way to an assertion that is true whatever the code does.
+    Vacuous,
+    /// What it calls is now replaced by this step.
+    StoodIn(&'t Term),
+    Different,
+    Unclear(Doubt),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Doubt {
+    /// It gave way to fewer assertions, or to a step.
+    Merged,
+    Rewritten,
+    Conditions,
+    SetUp,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Loss<'t> {
+    pub(crate) old: &'t Check,
+    /// What stands in its place.
+    pub(crate) new: Option<&'t Check>,
+    pub(crate) verdict: Verdict<'t>,
+}
+
+/// What became of one baseline test.
+pub(crate) struct Fate<'t> {
+    pub(crate) test: &'t Test,
+    /// The candidate's tests that it became, the one with its name first.
+    pub(crate) partners: Vec<&'t Test>,
+    /// Any tests of the candidate that have one of its checks, or a new form of one.
+    pub(crate) holders: Vec<&'t Test>,
+    pub(crate) losses: Vec<Loss<'t>>,
+}
+
+impl Fate<'_> {
+    pub(crate) fn is_gone(&self) -> bool {
+        self.losses.iter().any(|loss| matches!(loss.verdict, Verdict::TestGone))
+    }
+
+    /// Other tests have checks that look like all those which it lost, after other calls.
+    pub(crate) fn has_look_alikes(&self) -> bool {
+        let held = identities(self.holders.iter().copied());
+        self.losses.iter().all(|loss| held.contains(&loss.old.id))
+    }
+
+    /// Its own text is as it was, so whatever changed lies in something that it reads.
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.partners.first().is_some_and(|partner| partner.place.text() == self.test.place.text())
+    }
+}
+
+pub(crate) struct Comparison<'t> {
+    pub(crate) fates: Vec<Fate<'t>>,
+    /// The candidate's tests that no baseline test became.
+    pub(crate) added: Vec<&'t Test>,
+}
+
+impl<'t> Comparison<'t> {
+    pub(crate) fn new(old: &'t [Test], new: &'t [Test]) -> Self {
+        let index = Index::new(old, new);
+        let mut taken = BTreeSet::new();
+        let mut fate = |test: &'t Test| {
+            let (partners, holders) = index.partners(test);
+            taken.extend(partners.iter().copied());
+            let [partners, holders] = [partners, holders]
+                .map(|it| it.iter().filter_map(|&at| new.get(at)).collect::<Vec<_>>());
+            let losses = judge::losses(&index, test, &partners);
+            Fate { test, partners, holders, losses }
+        };
+        let fates = old.iter().map(&mut fate).collect();
+        let added = new
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !taken.contains(at))
+            .map(|(_, test)| test)
+            .collect();
+        Self { fates, added }
+    }
+
+    /// Each loss, with the fate of its test.
+    pub(crate) fn losses(&self) -> impl Iterator<Item = (&Fate<'t>, &Loss<'t>)> {
+        self.fates.iter().flat_map(|fate| fate.losses.iter().map(move |loss| (fate, loss)))
+    }
+}
+
+/// Whether every check is found again under the same names.
+pub(crate) fn is_all_preserved(old: &[Test], new: &[Test]) -> bool {
+    let found = identities(new);
+    old.iter().flat_map(|test| &test.checks).all(|it| !it.can_fail() || found.contains(&it.id))
+}
+
+/// The baseline's tests that lack a check in the candidate, and whose name no test there has.
+pub(crate) fn vanished<'t>(old: &'t [Test], new: &[Test]) -> Vec<&'t Test> {
+    let names: BTreeSet<_> = new.iter().map(|test| &test.name).collect();
+    let mut tests: Vec<_> = old.iter().filter(|test| !names.contains(&test.name)).collect();
+    if !tests.is_empty() {
+        let found: BTreeSet<_> =
+            new.iter().flat_map(|test| &test.checks).map(|it| (it.id, it.history)).collect();
+        let is_lost =
+            |check: &Check| check.can_fail() && !found.contains(&(check.id, check.history));
+        tests.retain(|test| test.checks.iter().any(is_lost));
+    }
+    tests
+}
+
+fn identities<'t>(tests: impl IntoIterator<Item = &'t Test>) -> BTreeSet<Identity> {
+    tests.into_iter().flat_map(|test| &test.checks).map(|check| check.id).collect()
+}

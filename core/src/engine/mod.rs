@@ -1,0 +1,28 @@
+//! What reads and compares code, the same for every language and runner.
+
+mod change;
+pub(crate) mod claim;
+pub(crate) mod commands;
+mod expectations;
+pub(crate) mod fold;
+pub(crate) mod imports;
+mod layout;
+pub(crate) mod library;
+pub(crate) mod matching;
+#[cfg(test)]
+pub(crate) mod memory;
+pub(crate) mod model;
+mod overlay;
+pub(crate) mod reduce;
+pub(crate) mod renames;
+pub(crate) mod runner;
+pub(crate) mod settings;
+pub(crate) mod strength;
+pub mod syntax;
+pub(crate) mod term;
+pub(crate) mod vocabulary;
+
+pub use change::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
+pub(crate) use layout::Name;
+pub use layout::Role;
+pub use overlay::Overlay;

@@ -1,0 +1,226 @@
+//! A test, reduced to what it asserts. Every language is described in these terms.
+
+use alloc::sync::Arc;
+
+use super::claim::{Claim, Relation};
+use super::library::Source;
+use super::syntax::{Kind, Span};
+use super::term::{Identity, Term};
+use crate::base::path::ProjectPath;
+use crate::prelude::*;
+
+/// Some text in a file.
+#[derive(Clone)]
+pub(crate) struct Place {
+    pub(crate) source: Arc<Source>,
+    pub(crate) span: Span,
+}
+
+impl Place {
+    pub(crate) fn path(&self) -> &ProjectPath {
+        &self.source.path
+    }
+
+    pub(crate) fn line(&self) -> u32 {
+        self.source.line(self.span.start)
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.span.text(&self.source.text)
+    }
+
+    /// The text with the indentation of its first line taken off every line.
+    pub(crate) fn excerpt(&self) -> String {
+        let before = self.source.text.get(..self.span.start as usize).unwrap_or_default();
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let indent = line.strip_suffix(line.trim_start()).unwrap_or_default();
+        let lines = self.text().lines().map(|line| line.strip_prefix(indent).unwrap_or(line));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn holds(&self, inner: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &inner.source)
+            && self.span.start <= inner.span.start
+            && inner.span.end <= self.span.end
+    }
+}
+
+/// Why an assertion may not run, or may fail without failing its test.
+///
+/// Stored fingerprints hash these numbers. A new variant takes the next free one, and none changes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cause {
+    Skip = 0,
+    ExpectedFailure = 1,
+    /// The runner does not take it for a test, or it is only declared under a condition.
+    NotCollected = 2,
+    Condition = 3,
+    EarlyExit = 4,
+    Swallowed = 5,
+    NotAwaited = 6,
+    NeverCalled = 7,
+    /// In a loop over something that the text does not spell out.
+    Loop = 8,
+    /// In a function that other code may call.
+    Callback = 9,
+}
+
+/// An assertion counts only while each of its guards `holds`.
+#[derive(Clone)]
+pub(crate) struct Guard {
+    pub(crate) cause: Cause,
+    pub(crate) holds: Claim,
+    pub(crate) place: Place,
+}
+
+impl Guard {
+    pub(crate) fn never_holds(&self) -> bool {
+        self.holds.truth() == Some(false)
+    }
+
+    /// It stops the whole test, and not just one assertion.
+    pub(crate) fn is_skip(&self) -> bool {
+        matches!(self.cause, Cause::Skip | Cause::ExpectedFailure | Cause::NotCollected)
+    }
+}
+
+/// One assertion, as it is reached in one run of one test.
+#[derive(Clone)]
+pub(crate) struct Check {
+    pub(crate) claim: Claim,
+    pub(crate) guards: Vec<Guard>,
+    /// The steps taken before it.
+    pub(crate) setup: Identity,
+    /// All of the above.
+    pub(crate) id: Identity,
+    /// Its row, and whatever else its test calls. Two checks that differ in nothing else
+    /// look alike, and yet one need not say what the other does.
+    pub(crate) history: Identity,
+    /// The row of a table that it is run for.
+    pub(crate) row: Option<Term>,
+    /// The assertion itself, which may be in a helper.
+    pub(crate) place: Place,
+    /// The statement of the test that leads to it.
+    pub(crate) site: Place,
+}
+
+impl Check {
+    /// The text shows that it is passed over, as a branch for other rows of a table is.
+    pub(crate) fn is_dead(&self) -> bool {
+        let is_branch = |guard: &&Guard| matches!(guard.cause, Cause::Condition | Cause::EarlyExit);
+        self.guards.iter().filter(is_branch).any(Guard::never_holds)
+    }
+
+    /// Whether there is anything to preserve.
+    pub(crate) fn can_fail(&self) -> bool {
+        !self.is_dead() && self.claim.truth() != Some(true)
+    }
+
+    /// It says something about a result, and not only that a step raises no error.
+    pub(crate) fn is_assertion(&self) -> bool {
+        match self.claim.relation {
+            Relation::Runs => false,
+            _ if self.guards.iter().any(|guard| guard.cause == Cause::NeverCalled) => false,
+            // A callback that fails outright often only stands for a path that is not taken.
+            Relation::Always if self.claim.negated => {
+                self.guards.iter().all(|it| it.cause != Cause::Callback)
+            }
+            Relation::Throws => !self.claim.negated,
+            _ => true,
+        }
+    }
+}
+
+/// A time limit written in a test.
+#[derive(Clone)]
+pub(crate) struct Timeout {
+    /// The call that it limits, or nothing for the test as a whole.
+    pub(crate) on: String,
+    /// In the unit of what it limits; for a whole test, milliseconds.
+    pub(crate) limit: f64,
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TestKind {
+    /// One that its runner reports under its name.
+    Declared,
+    Doctest,
+    /// The use of a macro, or a file that asserts as it loads.
+    Unnamed,
+}
+
+/// The results that a runner reports for one test: one for each row of its tables, or subtest.
+#[derive(Clone, Default)]
+pub(crate) struct Results {
+    /// How many the text shows.
+    pub(crate) count: usize,
+    /// The tables whose rows the text does not show.
+    pub(crate) unknown_tables: Vec<Term>,
+}
+
+impl Results {
+    /// Counts a result for `row`, which is reached under `guards`.
+    pub(crate) fn add(&mut self, row: Option<&Term>, guards: &[Guard]) {
+        self.count += usize::from(guards.iter().all(Guard::is_skip));
+        let items = row.into_iter().flat_map(Term::parts).filter(|it| it.is(Kind::Other, "item"));
+        let loops = guards.iter().filter(|guard| guard.cause == Cause::Loop);
+        self.unknown_tables.extend(items.chain(loops.map(|it| &it.holds.subject)).cloned());
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Test {
+    /// The classes, modules or `describe` blocks around it.
+    pub(crate) suites: Vec<String>,
+    /// Its name or title, with `${}` for any part that the text does not tell.
+    pub(crate) name: String,
+    pub(crate) place: Place,
+    pub(crate) checks: Vec<Check>,
+    /// What it does beside asserting, its set-up included.
+    pub(crate) steps: Vec<Term>,
+    pub(crate) timeouts: Vec<Timeout>,
+    pub(crate) results: Results,
+    /// The helpers and fixtures that it runs.
+    pub(crate) helpers: Vec<(String, Place)>,
+    /// Where it is marked to run alone.
+    pub(crate) focus: Option<Place>,
+    pub(crate) kind: TestKind,
+    /// Its full title, or each of them if a loop or a helper declares it several times.
+    pub(crate) titles: Vec<String>,
+    /// Its body has no statement.
+    pub(crate) is_empty: bool,
+    /// It was too large to follow to its end.
+    pub(crate) is_cut_short: bool,
+}
+
+impl Test {
+    pub(crate) fn title(&self) -> String {
+        self.suites.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ")
+    }
+}
+
+/// Makes one test of those that one piece of text declares, as rows of its table.
+pub(crate) fn merge_rows(tests: Vec<Test>) -> Vec<Test> {
+    let mut merged: Vec<Test> = Vec::new();
+    for mut test in tests {
+        test.titles = vec![test.title()];
+        let is_same_text =
+            |it: &&mut Test| it.place.holds(&test.place) && test.place.holds(&it.place);
+        let Some(first) = merged.last_mut().filter(is_same_text) else {
+            merged.push(test);
+            continue;
+        };
+        if first.name != test.name {
+            let shared =
+                first.name.chars().zip(test.name.chars()).take_while(|(own, other)| own == other);
+            first.name = shared.map(|(letter, _)| letter).chain(['…']).collect();
+        }
+        first.titles.append(&mut test.titles);
+        first.checks.append(&mut test.checks);
+        first.steps.append(&mut test.steps);
+        first.focus = first.focus.take().or(test.focus);
+        first.is_cut_short |= test.is_cut_short;
+    }
+    merged
+}

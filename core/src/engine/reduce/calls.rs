@@ -1,0 +1,271 @@
+//! Calls: of helpers, of a framework, of built-ins, and of everything else.
+
+use super::Reducer;
+use super::flow::Reach;
+use super::functions::harness;
+use crate::engine::claim::Claim;
+use crate::engine::fold;
+use crate::engine::model::Cause;
+use crate::engine::syntax::{Kind, Language, Node, Span};
+use crate::engine::term::{Link, Term, option};
+use crate::engine::vocabulary::{is_inert, is_mutation, root};
+use crate::prelude::*;
+
+/// These run their callback after the test has returned, unless it waits.
+const DEFERRING: &[&str] =
+    &["then", "setTimeout", "setImmediate", "nextTick", "queueMicrotask", "spawn"];
+
+impl<'a> Reducer<'a> {
+    pub(super) fn call(&mut self, node: &'a Node) -> Term {
+        let target = node.child(0);
+        if self.language == Language::JavaScript
+            && target.text == "require"
+            && node.child(1).kind == Kind::Text
+        {
+            return self.require(&node.child(1).text);
+        }
+        let start = self.trace.events.len();
+        let receiver = (target.kind == Kind::Member).then(|| self.value(target.child(0)));
+        let callee = self.callee(target, receiver.as_ref(), node.arguments().len());
+        let arguments = self.call_arguments(&callee, node.arguments());
+        if let Some(receiver) = receiver.filter(|_| callee.kind != Kind::Function) {
+            if let Some(result) = self.method(node, &receiver, &arguments) {
+                return result;
+            }
+            if target.text == "catch"
+                && let Some(handler) = arguments.first()
+            {
+                self.catch_rejection(start, handler, node.span);
+            }
+        }
+        if callee.kind != Kind::Function && self.is_mutable_by_callee() {
+            node.arguments()
+                .iter()
+                .filter(|it| it.kind != Kind::Member)
+                .for_each(|it| self.share(it));
+        }
+        self.apply(&callee, &arguments, node.span)
+    }
+
+    /// Go and Rust pass a pointer where they mean one, which [`Self::unary`] sees.
+    fn is_mutable_by_callee(&self) -> bool {
+        !matches!(self.language, Language::Go | Language::Rust)
+    }
+
+    fn callee(&mut self, target: &'a Node, receiver: Option<&Term>, count: usize) -> Term {
+        let overload = format!("{}/{count}", target.text);
+        match receiver {
+            Some(receiver) => match receiver.link {
+                Link::Namespace(class) | Link::Instance(class)
+                    if self.scopes.member(class, &overload).is_some() =>
+                {
+                    self.member(receiver.clone(), &overload)
+                }
+                _ => self.member(receiver.clone(), &target.text),
+            },
+            None if self.language == Language::Java
+                && let Some(method) = self.look_up(&overload) =>
+            {
+                method
+            }
+            None => self.value(target),
+        }
+    }
+
+    /// Methods whose effect on a literal collection or text is known.
+    fn method(&mut self, node: &'a Node, receiver: &Term, arguments: &[Term]) -> Option<Term> {
+        let (name, owner) = (node.child(0).text.as_str(), node.child(0).child(0));
+        if let [callback] = arguments
+            && let Some(result) = self.iterate(name, receiver, callback, node.span)
+        {
+            return Some(result);
+        }
+        let variable =
+            self.scopes.find(self.frame.scope, &owner.text).filter(|_| owner.kind == Kind::Name);
+        let is_written_out = matches!(receiver.kind, Kind::List | Kind::Map | Kind::Text);
+        if is_mutation(name) && is_written_out {
+            let is_sure = self.flow.callbacks == 0 && receiver.link != Link::Shared;
+            match (variable, receiver.items(), name, arguments) {
+                (Some((scope, _)), Some(items), "append" | "push", [item])
+                    if is_sure && self.spend(items.len() / 8) =>
+                {
+                    self.scopes.set(
+                        scope,
+                        &owner.text,
+                        Term::list([items, core::slice::from_ref(item)].concat()),
+                    );
+                    return Some(Term::nothing());
+                }
+                (Some((scope, _)), ..)
+                    if is_sure && let Some(rest) = fold::shortened(receiver, name, arguments) =>
+                {
+                    self.scopes.set(scope, &owner.text, rest);
+                }
+                (Some(_), ..) => self.unsettle(&owner.text),
+                _ => self.share(owner),
+            }
+            return None;
+        }
+        let is_static =
+            receiver.kind == Kind::Name && receiver.text.starts_with(char::is_uppercase);
+        match is_static && !arguments.is_empty() {
+            true => fold::builtin(&receiver.text, name, arguments),
+            false if receiver.kind == Kind::Import => None,
+            false => {
+                fold::builtin(".", name, &[core::slice::from_ref(receiver), arguments].concat())
+            }
+        }
+    }
+
+    /// A call of something that the test side does not define.
+    pub(super) fn opaque_call(&mut self, callee: &Term, arguments: &[Term], span: Span) -> Term {
+        if let Some(result) = self.framework_call(callee, arguments, span) {
+            return result;
+        }
+        let name = callee.last_name();
+        let is_builtin = callee.kind == Kind::Name
+            && (callee.origin().is_empty() || self.language == Language::Java);
+        if let Some(result) = is_builtin.then(|| fold::builtin("", name, arguments)).flatten() {
+            return result;
+        }
+        if name == "append"
+            && let Some((first, rest)) = arguments.split_first()
+            && let Some(items) = first.items()
+        {
+            return Term::list([items, rest].concat());
+        }
+        if name == "wraps" {
+            return Term::name(name);
+        }
+        // The matcher that follows decides whether a function is run or only looked at.
+        if matches!((name, arguments), ("expect" | "assertThatThrownBy", [only]) if only.kind == Kind::Function)
+        {
+            return Term::call(callee.clone(), arguments);
+        }
+        self.note_timeout(callee, arguments, span);
+        let start = self.trace.events.len();
+        let sealed = self.seal(callee);
+        let receiver = Term::call(
+            sealed.clone(),
+            &arguments.iter().filter(|it| it.is_literal).cloned().collect::<Vec<_>>(),
+        );
+        let arguments: Vec<_> = arguments.iter().map(|it| self.seal_for(it, &receiver)).collect();
+        if DEFERRING.contains(&name) || name == "catch" {
+            self.trace.promise = Some(span);
+        }
+        if name == "catch_unwind" {
+            let guard = self.guard(Cause::Swallowed, Claim::constant(false), span);
+            self.trace.guard_since(start, &guard);
+        }
+        let call = Term::call(sealed, &arguments);
+        match callee.link {
+            Link::Namespace(class) => call.linked(Link::Instance(class)),
+            _ => call,
+        }
+    }
+
+    fn framework_call(&mut self, callee: &Term, arguments: &[Term], span: Span) -> Option<Term> {
+        if is_inert(callee) {
+            return Some(Term::nothing());
+        }
+        if self.language == Language::JavaScript
+            && let Some(result) = self
+                .suite_call(callee, arguments, span)
+                .or_else(|| self.chosen_call(callee, arguments, span))
+        {
+            return Some(result);
+        }
+        let is_on_test = root(callee).link == Link::Harness;
+        let body = arguments.last().filter(|last| last.kind == Kind::Function);
+        match (callee.last_name(), body) {
+            ("Run" | "test" | "step", Some(body)) if is_on_test || root(callee).text == "test" => {
+                self.subtest(callee, arguments, body, span);
+            }
+            ("assumingThat", Some(body)) => {
+                let holds = Claim::of(&self.seal(arguments.first()?));
+                self.guarded(self.guard(Cause::Condition, holds, span), |it| {
+                    it.apply(body, &[], span)
+                });
+            }
+            ("assertAll" | "assertTimeout" | "assertTimeoutPreemptively", Some(_)) => {
+                self.note_timeout(callee, arguments, span);
+                for body in arguments.iter().filter(|it| it.kind == Kind::Function) {
+                    self.run_action(body, span);
+                }
+            }
+            ("exit" | "_exit" | "Exit" | "Goexit", _)
+                if self.running.is_some()
+                    && self.flow.callbacks == 0
+                    && !self.flow.expects_error =>
+            {
+                self.exit(Reach::Test, Cause::EarlyExit, Claim::constant(true), span);
+                return None;
+            }
+            // `done()`, and `done(error)`.
+            _ if callee.link == Link::Harness => match arguments.first() {
+                Some(error) if error.kind == Kind::Call || error.is(Kind::Other, "error") => {
+                    self.fail(span)
+                }
+                Some(error)
+                    if self.flow.guards.last().is_some_and(|it| it.holds.subject == *error) =>
+                {
+                    self.fail(span)
+                }
+                _ => {}
+            },
+            _ => return self.assertion(callee, arguments, span),
+        }
+        Some(Term::nothing())
+    }
+
+    fn subtest(&mut self, callee: &Term, arguments: &[Term], body: &Term, span: Span) {
+        let title =
+            arguments.first().filter(|it| !it.is_open).cloned().unwrap_or_else(Term::nothing);
+        let (exits, guards, failed_at) =
+            (self.flow.exits.len(), self.flow.guards.len(), self.flow.failed_at);
+        if self.language == Language::Go {
+            self.trace.subtests.add(None, &self.flow.in_force());
+        }
+        let options = self.option_guards(arguments, span);
+        self.flow.guards.extend(options);
+        let context = if callee.child(0).text == "self" { callee.child(0) } else { harness() };
+        // Inside a table's loop, the row says all that the title does.
+        let row = self.trace.row.take().unwrap_or(title);
+        self.for_row(row.clone(), |reducer| {
+            let result = reducer.apply(body, &[context], span);
+            reducer.run_result(&result, span);
+        });
+        self.trace.row = Some(row).filter(|row| Some(row) != arguments.first());
+        self.flow.guards.truncate(guards);
+        self.flow.land(exits, Reach::Test);
+        self.flow.failed_at = failed_at;
+    }
+
+    /// Runs a function that is given no arguments, or takes a call that was made already.
+    pub(super) fn run_action(&mut self, action: &Term, span: Span) {
+        let result = if action.kind == Kind::Function {
+            self.apply(action, &[], span)
+        } else {
+            action.clone()
+        };
+        self.run_result(&result, span);
+    }
+
+    pub(super) fn run_result(&mut self, result: &Term, span: Span) {
+        let mut node = Node::absent();
+        node.span = span;
+        self.discard(result, &node);
+    }
+
+    fn note_timeout(&mut self, callee: &Term, arguments: &[Term], span: Span) {
+        let name = callee.last_name();
+        let is_limit =
+            (name.contains("Timeout") || name.contains("timeout")) && name != "setTimeout";
+        let given = arguments.iter().filter(|_| is_limit).find_map(fold::milliseconds);
+        if let Some(limit) =
+            given.or_else(|| option(arguments, "timeout").as_ref().and_then(fold::milliseconds))
+        {
+            self.limit_time(name, limit, span);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The runs of one test: one for each row of its tables.
+
+use super::run::{Body, Plan};
+use super::scopes::ScopeId;
+use super::suites::row_arguments;
+use super::{Frame, Reducer};
+use crate::engine::claim::Claim;
+use crate::engine::fold;
+use crate::engine::model::{Cause, Place};
+use crate::engine::syntax::Kind;
+use crate::engine::term::{Term, option, positional};
+use crate::engine::vocabulary::marks::Mark;
+use crate::prelude::*;
+
+/// One run of a test.
+#[derive(Clone, Default)]
+pub(super) struct Case {
+    /// In order, and then by name.
+    pub(super) arguments: Vec<Term>,
+    pub(super) marks: Vec<(Mark, Place)>,
+    pub(super) row: Option<Term>,
+}
+
+impl Reducer<'_> {
+    /// One case for each combination of the rows of the test's tables.
+    pub(super) fn cases(&mut self, plan: &Plan, marks: Vec<(Mark, Place)>) -> Vec<Case> {
+        let (mut tables, mut listed) = (Vec::new(), Vec::new());
+        for (mark, _) in &marks {
+            match mark {
+                Mark::Table { names, rows } => tables.push((names.clone(), rows.clone())),
+                Mark::Rows(rows) => listed.extend(rows.iter().cloned()),
+                Mark::RowsFrom(name) => {
+                    let name = format!("{}/0", name.as_ref().unwrap_or(&plan.name));
+                    let source =
+                        self.scopes.find(plan.owner, &name).map_or(Term::name(&name), |(_, it)| it);
+                    tables.push((Vec::new(), self.apply(&source, &[], plan.place.span)));
+                }
+                Mark::Uses(names) => {
+                    tables.extend(
+                        names.iter().filter_map(|it| self.fixture_table(&it.text, plan.owner)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        tables.extend((!listed.is_empty()).then(|| (Vec::new(), Term::list(listed))));
+        match &plan.body {
+            Body::Callback { rows: Some((rows, _)), .. } => tables.push((Vec::new(), rows.clone())),
+            Body::Function(function) => tables.extend(self.parameter_tables(function, plan.owner)),
+            _ => {}
+        }
+        let mut cases = vec![Case { marks, row: plan.row.clone(), ..Case::default() }];
+        for (names, table) in tables {
+            let any_row = [Term::other("item", [table.clone()])];
+            let rows = table.items().unwrap_or(&any_row);
+            if rows.is_empty() {
+                let skip = (Mark::Guard(Cause::Skip, Claim::constant(false)), plan.place.clone());
+                cases.iter_mut().for_each(|case| case.marks.push(skip.clone()));
+            } else if self.spend(8 * cases.len() * rows.len()) {
+                let pairs: Vec<_> =
+                    cases.iter().flat_map(|case| rows.iter().map(move |row| (case, row))).collect();
+                cases = pairs
+                    .into_iter()
+                    .map(|(case, row)| self.with_row(case, &names, row, plan))
+                    .collect();
+            }
+        }
+        cases
+    }
+
+    /// The tables that a test's parameters bring: `#[values(…)]`, and fixtures with `params`.
+    fn parameter_tables(&mut self, function: &Term, owner: ScopeId) -> Vec<(Vec<String>, Term)> {
+        let Some(function) = self.function(function) else { return Vec::new() };
+        let mut tables = Vec::new();
+        for parameter in &function.node.child(1).children {
+            let name = &parameter.child(0).text;
+            if parameter.text == "values" {
+                let frame = Frame::new(function.file, function.scope);
+                let rows = self.within(frame, |it| it.values(parameter.child(1).arguments()));
+                tables.push((vec![name.clone()], Term::list(rows)));
+            } else {
+                tables.extend(self.fixture_table(name, owner));
+            }
+        }
+        tables
+    }
+
+    fn fixture_table(&self, name: &str, owner: ScopeId) -> Option<(Vec<String>, Term)> {
+        let (fixture, rows) = self.find_fixture(name, owner)?;
+        Some((vec![format!("{}.param", self.function(&fixture)?.node.text)], rows?))
+    }
+
+    fn with_row(&mut self, case: &Case, names: &[String], row: &Term, plan: &Plan) -> Case {
+        let (mut case, mut row) = (case.clone(), row.clone());
+        if row.kind == Kind::Call && row.last_name() == "param" {
+            let own = option(row.arguments(), "marks").unwrap_or(Term::list([]));
+            let own = own.items().map_or(vec![own.clone()], <[Term]>::to_vec);
+            let own: Vec<_> = own.into_iter().map(|mark| (mark, plan.place.clone())).collect();
+            case.marks.extend(self.read_marks(&own));
+            let values = Term::new(Kind::List, "tuple", positional(row.arguments()));
+            row = if names.len() == 1 { values.child(0) } else { values };
+        }
+        match (names, &plan.body) {
+            ([], Body::Callback { rows: Some((_, spreads)), .. }) => {
+                case.arguments = row_arguments(row.clone(), *spreads)
+            }
+            ([], _) if row.is(Kind::Other, "item") => {
+                case.arguments.push(Term::new(Kind::Spread, "*", [row.clone()]))
+            }
+            ([], _) => {
+                case.arguments.extend(row.items().map_or(vec![row.clone()], <[Term]>::to_vec))
+            }
+            ([name], _) => case.arguments.push(Term::new(Kind::Keyword, name, [row.clone()])),
+            _ => case.arguments.extend(names.iter().enumerate().map(|(at, name)| {
+                Term::new(Kind::Keyword, name, [fold::index(row.clone(), Term::number(at as f64))])
+            })),
+        }
+        case.row = Some(case.row.map_or(row.clone(), |outer| Term::list([outer, row])));
+        case
+    }
+}

@@ -1,0 +1,274 @@
+//! Expressions and names.
+
+use super::scopes::ScopeId;
+use super::{Frame, Reducer};
+use crate::engine::fold;
+use crate::engine::model::Cause;
+use crate::engine::syntax::{Kind, Language, Node, words};
+use crate::engine::term::{Link, Term, entry, identity};
+use crate::prelude::*;
+
+impl<'a> Reducer<'a> {
+    pub(super) fn value(&mut self, node: &'a Node) -> Term {
+        self.deeper(|reducer| reducer.evaluate(node))
+    }
+
+    fn evaluate(&mut self, node: &'a Node) -> Term {
+        match node.kind {
+            Kind::Absent => Term::nothing(),
+            Kind::Text | Kind::Number | Kind::Constant | Kind::Regex => {
+                Term::leaf(node.kind, &node.text)
+            }
+            Kind::Name => self.name(&node.text),
+            Kind::Template => fold::template(self.values(&node.children)),
+            Kind::List => Term::new(Kind::List, &node.text, self.values(&node.children)),
+            Kind::Map => self.map(node),
+            Kind::Keyword => Term::new(
+                Kind::Keyword,
+                self.renames.canonical(&node.text),
+                [self.value(node.child(0))],
+            ),
+            Kind::Member => {
+                let object = self.value(node.child(0));
+                self.member(object, &node.text)
+            }
+            Kind::Index => match (self.value(node.child(0)), self.value(node.child(1))) {
+                (object, key)
+                    if key.kind == Kind::Text && self.language == Language::JavaScript =>
+                {
+                    self.member(object, &key.text)
+                }
+                (object, key) => fold::index(object, key),
+            },
+            Kind::Call => self.call(node),
+            Kind::Unary => self.unary(node),
+            Kind::Binary => self.binary(node),
+            Kind::Await => self.value(node.child(0)),
+            Kind::Yield => {
+                let value = self.value(node.child(0));
+                self.yield_value(value, node);
+                Term::nothing()
+            }
+            Kind::Function => self.define_function(node),
+            Kind::Class => self.define_class(node),
+            Kind::Block => self.scoped(|reducer| reducer.block_value(node)),
+            Kind::If => self.conditional(node, Self::value),
+            Kind::Declare => self.declaration(node),
+            Kind::Assign => self.assignment(node),
+            Kind::Matches => {
+                let value = self.value(node.child(0));
+                let pattern = self.pattern(node.child(1));
+                self.bind(node.child(1), value.clone(), false);
+                Term::new(Kind::Matches, "", [value, pattern])
+            }
+            Kind::Comprehension => self.comprehension(node.child(0), node.arguments()),
+            Kind::Other => self.other(node),
+            _ => self
+                .control(node)
+                .unwrap_or_else(|| Term::new(node.kind, &node.text, self.values(&node.children))),
+        }
+    }
+
+    /// The values of a list of nodes, with literal spreads opened.
+    pub(super) fn values(&mut self, nodes: &'a [Node]) -> Vec<Term> {
+        let mut values = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            if node.kind == Kind::Assign && self.language == Language::Rust {
+                values.push(Term::new(
+                    Kind::Keyword,
+                    &node.child(0).text,
+                    [self.value(node.child(1))],
+                ));
+                continue;
+            }
+            let value = self.value(node);
+            let inner = value.children.first().filter(|_| value.kind == Kind::Spread);
+            let is_whole = |it: &&Term| it.items().is_some() || it.is(Kind::Map, "");
+            match inner.filter(is_whole).filter(|it| self.spend(it.children.len())) {
+                Some(inner) => values.extend_from_slice(&inner.children),
+                None => values.push(value),
+            }
+        }
+        values
+    }
+
+    fn map(&mut self, node: &'a Node) -> Term {
+        let mut entries = self.values(&node.children);
+        for pair in entries.iter_mut().filter(|it| it.kind == Kind::Pair) {
+            let key = pair.child(0);
+            let renamed = self.renames.canonical(&key.text);
+            if key.kind == Kind::Text && renamed != key.text {
+                *pair = Term::new(Kind::Pair, "", [Term::string(renamed), pair.child(1)]);
+            }
+        }
+        match self.scopes.find(self.frame.scope, &node.text).map(|(_, class)| class.link.clone()) {
+            Some(Link::Namespace(class)) => {
+                Term::new(Kind::Map, "struct", entries).linked(Link::Instance(class))
+            }
+            _ => Term::new(Kind::Map, self.renames.canonical(&node.text), entries),
+        }
+    }
+
+    fn unary(&mut self, node: &'a Node) -> Term {
+        let operand = self.value(node.child(0));
+        if node.text != "&" {
+            return fold::unary(&node.text, operand);
+        }
+        // Whoever is given a pointer may write through it.
+        if node.child(0).kind == Kind::Name {
+            self.unsettle(&node.child(0).text);
+        }
+        if operand.kind == Kind::Map { self.seal(&operand).linked(Link::Shared) } else { operand }
+    }
+
+    fn binary(&mut self, node: &'a Node) -> Term {
+        let (left, right) = (self.value(node.child(0)), self.value(node.child(1)));
+        match (node.text.as_str(), self.language) {
+            ("==" | "!=", Language::JavaScript) if !(left.is_scalar() && right.is_scalar()) => {
+                Term::new(Kind::Binary, format!("~{}", node.text), [left, right])
+            }
+            (operator, _) => fold::binary(operator, left, right),
+        }
+    }
+
+    fn other(&mut self, node: &'a Node) -> Term {
+        match node.text.as_str() {
+            "defer" if !node.children.is_empty() => self.run(node.child(0)),
+            "go" if !node.children.is_empty() => {
+                let guard = self.callback_guard(&Term::name("go"), node.span);
+                self.guarded(guard, |reducer| {
+                    reducer.run(node.child(0));
+                    Term::nothing()
+                });
+            }
+            "nonlocal_statement" | "global_statement" => {
+                node.children.iter().for_each(|name| self.unsettle(&name.text));
+            }
+            "delete" if node.child(0).kind == Kind::Name => {
+                self.bind(node.child(0), Term::nothing(), false)
+            }
+            label => {
+                let mut parts = self.values(&node.children);
+                parts.retain(|part| {
+                    label != "slice_expression" || !matches!(part.text.as_str(), "[" | "]")
+                });
+                let slice = parts.split_first().filter(|_| label == "slice_expression");
+                let term = slice.and_then(|(list, bounds)| fold::slice(list, bounds));
+                let term = term.unwrap_or_else(|| Term::other(label, parts));
+                if matches!(label, "delete" | "send_statement") && !node.children.is_empty() {
+                    self.step(&term, false, node.span);
+                    return Term::nothing();
+                }
+                return term;
+            }
+        }
+        Term::nothing()
+    }
+
+    /// A generator that yields once, as a fixture does, gives that value. Any other yields steps.
+    fn yield_value(&mut self, value: Term, node: &Node) {
+        let in_loop =
+            self.flow.guards.iter().skip(self.frame.guards).any(|it| it.cause == Cause::Loop);
+        if in_loop || !self.frame.results.is_empty() {
+            self.step(&Term::new(Kind::Yield, "yield", [value.clone()]), false, node.span);
+        }
+        self.offer(value);
+    }
+
+    /// A pattern with `_` for each name that it binds.
+    fn pattern(&mut self, node: &'a Node) -> Term {
+        match node.kind {
+            Kind::Name if !node.text.starts_with(char::is_uppercase) => Term::name("_"),
+            Kind::Call | Kind::List | Kind::Map | Kind::Pair | Kind::Other => {
+                let parts: Vec<_> = node.children.iter().map(|part| self.pattern(part)).collect();
+                Term::new(node.kind, self.renames.canonical(&node.text), parts)
+            }
+            _ => self.value(node),
+        }
+    }
+
+    pub(super) fn name(&mut self, name: &str) -> Term {
+        let Some(value) = self.look_up(name) else {
+            let scopes = self.scopes.outwards(self.frame.scope);
+            let wildcard = scopes
+                .flat_map(|it| &self.scopes.get(it).wildcards)
+                .find(|it| it.contains("junit"));
+            return match wildcard.filter(|_| name.starts_with("assert")) {
+                Some(module) => Term::imported(name, module, 0),
+                None => Term::name(self.renames.canonical(name)),
+            };
+        };
+        self.trace.harness_uses += usize::from(value.link == Link::Harness);
+        if value.has_call {
+            self.trace.read.insert(value.id);
+        }
+        value
+    }
+
+    /// An inherited Java test sees what the subclass overrides.
+    pub(super) fn look_up(&mut self, name: &str) -> Option<Term> {
+        let mut found = self.scopes.find(self.frame.scope, name)?;
+        if let Some(test) = self.running.as_ref().filter(|_| self.language == Language::Java)
+            && self.scopes.family(test.owner).contains(&found.0)
+        {
+            found = self.scopes.member(test.owner, name)?;
+        }
+        Some(self.force(found.0, name, found.1))
+    }
+
+    /// Works out a constant the first time that it is read.
+    pub(super) fn force(&mut self, scope: ScopeId, name: &str, value: Term) -> Term {
+        let Link::Lazy(definition) = value.link else { return value };
+        let Some(constant) = self.functions.get(definition).cloned() else { return value };
+        self.scopes.get_mut(scope).values.insert(name.into(), Term::name(name));
+        let frame = Frame::new(constant.file, constant.scope);
+        let (value, _) = self.aside(|reducer| reducer.within(frame, |it| it.value(constant.node)));
+        self.scopes.get_mut(scope).values.insert(name.into(), value.clone());
+        value
+    }
+
+    pub(super) fn member(&mut self, object: Term, name: &str) -> Term {
+        let is_record = object.is(Kind::Map, "struct") && object.link != Link::Shared;
+        if let Some(field) =
+            is_record.then(|| entry(&object, self.renames.canonical(name))).flatten()
+        {
+            return field;
+        }
+        let scope = match (&object.link, &self.running) {
+            (Link::Namespace(scope) | Link::Instance(scope), _) => Some(*scope),
+            (Link::Harness, Some(test)) if object.text == "self" => Some(test.owner),
+            _ => None,
+        };
+        if let Some((owner, value)) = scope.and_then(|scope| self.scopes.member(scope, name)) {
+            let value = self.force(owner, name, value);
+            let is_own = matches!(object.link, Link::Namespace(_)) || object.text == "self";
+            match value.link {
+                Link::Function(_) if !matches!(object.link, Link::Namespace(_)) => {
+                    return Term::new(Kind::Function, &value.text, [object])
+                        .linked(value.link.clone());
+                }
+                _ if is_own && !value.is_nothing() => {
+                    self.trace.read.insert(value.id);
+                    return value;
+                }
+                _ => {}
+            }
+        }
+        match object.kind {
+            Kind::Import => self.imported(&object.text, name),
+            _ if is_record && self.language == Language::Go => fold::zero(),
+            _ => fold::member(object, self.renames.canonical(name)),
+        }
+    }
+
+    /// A name from a module that is not on the test side.
+    pub(super) fn imported(&self, module: &str, name: &str) -> Term {
+        let name = self.renames.canonical(name);
+        let home = words(module).filter(|it| !matches!(*it, "js" | "ts" | "index")).last();
+        let is_told = self.language != Language::Rust && self.language != Language::Java;
+        let home = home.filter(|_| is_told && !self.renames.was_moved(name));
+        let provenance =
+            home.map_or(0, |home| identity(self.renames.canonical(home).as_bytes(), []));
+        Term::imported(name, module, provenance)
+    }
+}

@@ -1,0 +1,71 @@
+//! The calls of a test that a check's identity leaves out, so that adding or reordering assertions
+//! changes no other check. They tell apart the checks of two tests that would otherwise be the same.
+
+use crate::engine::claim::{Claim, Relation};
+use crate::engine::syntax::Kind;
+use crate::engine::term::{Identity, Term};
+use crate::prelude::*;
+
+/// The calls of one test, row or subtest. Each counts once, and in no order.
+#[derive(Default)]
+pub(super) struct History {
+    steps: Sum,
+    /// The results that are kept in variables, and so may be objects with a state.
+    kept: BTreeSet<Identity>,
+    /// The calls on those that assertions made, as `assert items.next() == 1` does, and the calls
+    /// that were expected to fail.
+    asked: Sum,
+}
+
+#[derive(Default)]
+struct Sum {
+    seen: BTreeSet<Identity>,
+    total: Identity,
+}
+
+impl Sum {
+    fn add(&mut self, id: Identity) {
+        if self.seen.insert(id) {
+            self.total = self.total.wrapping_add(id);
+        }
+    }
+}
+
+impl History {
+    /// The history with which a row or subtest starts.
+    pub(super) fn inner(&self) -> Self {
+        let total = self.steps.total.wrapping_add(self.asked.total);
+        Self { steps: Sum { total, ..Sum::default() }, ..Self::default() }
+    }
+
+    pub(super) fn add_step(&mut self, step: &Term) {
+        self.steps.add(step.id);
+    }
+
+    pub(super) fn add_kept(&mut self, value: &Term) {
+        self.kept.insert(value.id);
+        self.steps.add(value.id);
+    }
+
+    /// All the steps count for each check, since a later one may be what runs its callback.
+    pub(super) fn steps(&self) -> Identity {
+        self.steps.total
+    }
+
+    /// What is to be added to [`Self::steps`] for this claim: the calls that were asked up to it,
+    /// less the kept values that it spells out itself.
+    pub(super) fn so_far(&mut self, claim: &Claim) -> Identity {
+        let (mut own, subject) = (Sum::default(), &claim.subject);
+        if !self.kept.is_empty() {
+            let kept = claim.term.parts().filter(|it| it.has_call && self.kept.contains(&it.id));
+            kept.for_each(|part| own.add(part.id));
+        }
+        let before = self.asked.total;
+        let is_repeat = self.asked.seen.contains(&subject.id);
+        let asks = subject.kind == Kind::Call && !own.seen.is_empty();
+        if claim.relation == Relation::Throws || (asks && !self.kept.contains(&subject.id)) {
+            self.asked.add(subject.id);
+        }
+        before.wrapping_sub(own.total).wrapping_sub(if is_repeat { subject.id } else { 0 })
+    }
+}

@@ -1,0 +1,383 @@
+//! Runs one test: its set-up, its fixtures, and its body once for each row.
+
+use super::cases::Case;
+use super::declarations::own_instance;
+use super::functions::{Function, function_term, harness};
+use super::scopes::ScopeId;
+use super::trace::{Event, Outcome};
+use super::{Frame, Reducer, Running};
+use crate::engine::claim::{Claim, Relation};
+use crate::engine::fold;
+use crate::engine::model::{Cause, Guard, Place, Test, TestKind};
+use crate::engine::syntax::{Kind, Language, Node};
+use crate::engine::term::{Link, Term, option, positional};
+use crate::engine::vocabulary::marks;
+use crate::engine::vocabulary::marks::Mark;
+use crate::prelude::*;
+
+/// A declared test, with all that surrounds it.
+pub(super) struct Plan {
+    pub(super) suites: Vec<String>,
+    pub(super) name: String,
+    pub(super) place: Place,
+    pub(super) owner: ScopeId,
+    pub(super) body: Body,
+    pub(super) guards: Vec<Guard>,
+    pub(super) marks: Vec<(Term, Place)>,
+    /// What its file and suites did while they were declared.
+    pub(super) shared: Vec<Event>,
+    pub(super) set_up: Vec<Term>,
+    pub(super) tear_down: Vec<Term>,
+    pub(super) focus: Option<Place>,
+    /// The row of the loop that declared it.
+    pub(super) row: Option<Term>,
+}
+
+pub(super) enum Body {
+    Function(Term),
+    /// With a table, and whether a row that is a list is spread over the parameters.
+    Callback {
+        function: Term,
+        rows: Option<(Term, bool)>,
+        inputs: Vec<Term>,
+    },
+    /// A macro's use, by its number among the functions.
+    Macro(usize),
+    /// What a file did as it loaded.
+    Script(Vec<Event>),
+}
+
+impl Plan {
+    pub(super) fn new(name: String, place: Place, owner: ScopeId) -> Self {
+        Self {
+            suites: Vec::new(),
+            name,
+            place,
+            owner,
+            body: Body::Script(Vec::new()),
+            guards: Vec::new(),
+            marks: Vec::new(),
+            shared: Vec::new(),
+            set_up: Vec::new(),
+            tear_down: Vec::new(),
+            focus: None,
+            row: None,
+        }
+    }
+}
+
+impl<'a> Reducer<'a> {
+    pub(super) fn run_plan(&mut self, plan: &Plan) -> Test {
+        let (mut outcome, mut helpers) = (Outcome::default(), Vec::new());
+        self.running = Some(Running { place: plan.place.clone(), owner: plan.owner });
+        self.is_cut_short = self.fuel == 0;
+        let marks = self.read_marks(&plan.marks);
+        let kind = match plan.body {
+            Body::Macro(_) | Body::Script(_) => TestKind::Unnamed,
+            _ if marks.iter().any(|(mark, _)| matches!(mark, Mark::Doctest)) => TestKind::Doctest,
+            _ => TestKind::Declared,
+        };
+        let (cases, _) = self.aside(|reducer| reducer.cases(plan, marks));
+        for case in cases {
+            let checkpoint = self.scopes.checkpoint();
+            let (shared, trace) = self.aside(|reducer| reducer.run_case(plan, &case));
+            self.scopes.undo(checkpoint);
+            outcome.add(shared, &trace);
+            outcome.results.add(case.row.as_ref(), &plan.guards);
+            helpers.extend(trace.helpers);
+        }
+        helpers.sort_by(|(a, at), (b, other)| (a, at.span).cmp(&(b, other.span)));
+        helpers.dedup_by(|(a, at), (b, other)| a == b && at.span == other.span);
+        helpers.retain(|(_, place)| !plan.place.holds(place));
+        Test {
+            suites: plan.suites.clone(),
+            name: plan.name.clone(),
+            place: plan.place.clone(),
+            checks: outcome.checks,
+            steps: outcome.steps,
+            timeouts: outcome.timeouts,
+            results: outcome.results,
+            helpers,
+            focus: plan.focus.clone(),
+            kind,
+            is_empty: match &plan.body {
+                Body::Function(function) | Body::Callback { function, .. } => {
+                    self.function(function).is_some_and(|it| it.node.child(2).children.is_empty())
+                }
+                Body::Macro(_) | Body::Script(_) => false,
+            },
+            titles: Vec::new(),
+            is_cut_short: self.is_cut_short,
+        }
+    }
+
+    pub(super) fn read_marks(&mut self, terms: &[(Term, Place)]) -> Vec<(Mark, Place)> {
+        let mut all = Vec::new();
+        for (term, place) in terms {
+            let is_table = matches!(term.last_name(), "parametrize" | "expand" | "fixture")
+                || term.kind == Kind::Function;
+            let term = if is_table { term.clone() } else { self.aside(|it| it.seal(term)).0 };
+            all.extend(
+                marks::read(self.language, &term).into_iter().map(|mark| (mark, place.clone())),
+            );
+        }
+        all
+    }
+
+    /// Gives how many of the trace's events came before the test's own body.
+    fn run_case(&mut self, plan: &Plan, case: &Case) -> usize {
+        let (span, first_function) = (plan.place.span, self.functions.len());
+        self.fixtures.clear();
+        self.trace.events = plan.shared.clone();
+        self.trace.row = case.row.clone();
+        self.flow.guards = plan.guards.clone();
+        let mut wrappers = Vec::new();
+        for (mark, place) in &case.marks {
+            match mark {
+                Mark::Guard(cause, holds) => self.flow.guards.push(Guard {
+                    cause: *cause,
+                    holds: holds.clone(),
+                    place: place.clone(),
+                }),
+                Mark::Timeout(limit) => self.limit_time("", *limit, place.span),
+                Mark::Uses(names) => {
+                    names.iter().for_each(|name| drop(self.fixture(&name.text, plan, case)))
+                }
+                Mark::Other(wrapper) if wrapper.kind == Kind::Function => wrappers.push(wrapper),
+                Mark::Other(mark) => self.step(mark, false, place.span),
+                _ => {}
+            }
+        }
+        plan.set_up.iter().for_each(|hook| self.run_hook(hook, plan, case));
+        let shared = self.trace.events.len();
+        self.run_body(plan, case, &wrappers);
+        for (mark, place) in &case.marks {
+            if let Mark::Throws(class, message) = mark {
+                let subject = self.trace.take_last_step(shared).unwrap_or_else(Term::nothing);
+                let mut check =
+                    self.check(Claim::throws(subject, class.clone(), message.clone()), place.span);
+                check.site = plan.place.clone();
+                self.trace.events.push(Event::Assertion(check));
+            }
+        }
+        self.run_unused(first_function, plan);
+        if !self
+            .trace
+            .since(shared)
+            .iter()
+            .any(|it| matches!(it, Event::Assertion(_)) || self.trace.step(it).is_some())
+        {
+            // Nothing but its name tells it from any other test that was seen to do nothing.
+            let name = self.check(Claim::about(Relation::Runs, Term::string(&plan.name)), span);
+            self.trace.read.insert(name.claim.subject.id);
+            self.trace.events.push(Event::Step { check: name, is_kept: true });
+            let check = self.check(Claim::about(Relation::Runs, Term::nothing()), span);
+            self.trace.events.push(Event::Step { check, is_kept: false });
+        }
+        // What tears a test down counts for its assertions alone.
+        let end = self.trace.events.len();
+        plan.tear_down.iter().for_each(|hook| self.run_hook(hook, plan, case));
+        let last = self.trace.events.split_off(end);
+        self.trace.events.push(Event::Restart);
+        self.trace.events.extend(last.into_iter().filter(|it| matches!(it, Event::Assertion(_))));
+        shared
+    }
+
+    fn run_body(&mut self, plan: &Plan, case: &Case, wrappers: &[&Term]) {
+        let span = plan.place.span;
+        let result = match &plan.body {
+            Body::Script(events) => return self.trace.events.extend(events.iter().cloned()),
+            Body::Callback { function, .. } if function.is_nothing() => return,
+            // node:test gives its `done` after the context.
+            Body::Callback { function, rows: None, inputs } if inputs.is_empty() => {
+                self.apply(function, &[harness(), harness()], span)
+            }
+            Body::Callback { function, rows: None, inputs } => {
+                self.apply(function, &[&[harness()], &inputs[..]].concat(), span)
+            }
+            Body::Callback { function, .. } => self.apply(function, &case.arguments, span),
+            Body::Macro(number) => {
+                let Some(call) = self.functions.get(*number).cloned() else { return };
+                return self.within(Frame::new(call.file, call.scope), |it| it.run(call.node));
+            }
+            Body::Function(term) => {
+                let Some(function) = self.function(term) else { return };
+                let arguments = self.arguments(&function, plan, case);
+                // Calling one of these does not run it. Whether pytest does depends on its plugins.
+                let is_lazy = function.has_mark("async")
+                    || function.node.child(2).children.iter().any(|it| it.kind == Kind::Yield);
+                if is_lazy && self.language == Language::Python {
+                    self.step(&Term::name("coroutine"), false, span);
+                }
+                let wrapped = wrappers
+                    .iter()
+                    .rev()
+                    .fold(term.clone(), |inner, it| self.apply(it, &[inner], span));
+                let is_followed = wrapped.kind == Kind::Function;
+                if !is_followed {
+                    self.step(&wrapped, false, span);
+                }
+                let body = if is_followed { wrapped } else { term.clone() };
+                self.apply(&body, &arguments, span)
+            }
+        };
+        self.run_result(&result, span);
+    }
+
+    fn run_hook(&mut self, hook: &Term, plan: &Plan, case: &Case) {
+        let Some(function) = self.function(hook) else { return };
+        let is_fixture = function.marks.iter().any(|(mark, _)| mark.last_name() == "fixture");
+        if is_fixture {
+            self.run_fixture(hook, plan, case);
+        } else {
+            let arguments = self.arguments(&function, plan, &Case::default());
+            let result = self.apply(hook, &arguments, plan.place.span);
+            self.run_result(&result, plan.place.span);
+        }
+    }
+
+    /// What the runner passes for each parameter of a test, hook or fixture.
+    fn arguments(&mut self, function: &Function<'a>, plan: &Plan, case: &Case) -> Vec<Term> {
+        let given = positional(&case.arguments);
+        let (mut given, mut count) = (given.iter().peekable(), 0.0);
+        let mut argument = |parameter: &Node| {
+            let name = parameter.child(0).text.as_str();
+            count += 1.0;
+            match (self.language, name) {
+                (Language::Python, "self" | "cls") => own_instance(plan.owner),
+                (Language::Go, _) if !parameter.text.starts_with("testing.") => {
+                    Term::name("self").linked(Link::Harness)
+                }
+                (Language::Go | Language::JavaScript, _) => harness(),
+                _ if let Some(value) =
+                    option(&case.arguments, name).filter(|_| self.language != Language::Java) =>
+                {
+                    value
+                }
+                _ if let Some(any) = given.peek().filter(|it| it.kind == Kind::Spread) => {
+                    fold::index(any.child(0), Term::number(count))
+                }
+                (Language::Java, _) => given
+                    .next()
+                    .map_or_else(|| Term::name(&parameter.text), |it| convert(it, &parameter.text)),
+                (_, "request") => {
+                    let value = option(&case.arguments, &format!("{}.param", function.node.text));
+                    value.map_or(Term::name(name), |it| {
+                        Term::new(
+                            Kind::Map,
+                            "",
+                            [Term::new(Kind::Pair, "", [Term::string("param"), it])],
+                        )
+                    })
+                }
+                _ => self
+                    .fixture(name, plan, case)
+                    .or_else(|| given.next().cloned())
+                    .unwrap_or_else(|| Term::name(name)),
+            }
+        };
+        let is_supplied = |it: &&Node| it.child(1).is_absent() || !it.text.is_empty();
+        function.node.child(1).children.iter().filter(is_supplied).map(&mut argument).collect()
+    }
+
+    /// The fixture called `name`, with its `params`.
+    pub(super) fn find_fixture(&self, name: &str, owner: ScopeId) -> Option<(Term, Option<Term>)> {
+        let (_, term) = self.scopes.find(owner, name)?;
+        let marks = self.function(&term)?.marks;
+        marks.iter().flat_map(|(it, _)| marks::read(self.language, it)).find_map(
+            |mark| match mark {
+                Mark::Fixture { values, .. } => Some((term.clone(), values)),
+                _ => None,
+            },
+        )
+    }
+
+    fn fixture(&mut self, name: &str, plan: &Plan, case: &Case) -> Option<Term> {
+        let (term, _) = self.find_fixture(name, plan.owner)?;
+        Some(self.deeper(|reducer| reducer.run_fixture(&term, plan, case)))
+    }
+
+    fn run_fixture(&mut self, term: &Term, plan: &Plan, case: &Case) -> Term {
+        let (Link::Function(number), Some(function)) = (term.link.clone(), self.function(term))
+        else {
+            return Term::nothing();
+        };
+        if let Some(value) = self.fixtures.get(&number) {
+            return value.clone();
+        }
+        self.fixtures.insert(number, Term::name(&function.node.text));
+        let own = Case {
+            arguments: case
+                .arguments
+                .iter()
+                .filter(|it| it.kind == Kind::Keyword)
+                .cloned()
+                .collect(),
+            ..Case::default()
+        };
+        let arguments = self.arguments(&function, plan, &own);
+        let mut value = self.apply(term, &arguments, plan.place.span);
+        let rows = function.marks.iter().find_map(|(mark, _)| option(mark.arguments(), "params"));
+        if let Some(rows) = rows
+            .filter(|_| option(&own.arguments, &format!("{}.param", function.node.text)).is_none())
+        {
+            value = Term::other("item", [rows, value]);
+        }
+        if value.has_call {
+            self.step(&value, true, plan.place.span);
+        }
+        self.fixtures.insert(number, value.clone());
+        value
+    }
+
+    /// Follows the functions that a test defined and never used, for the assertions in them.
+    fn run_unused(&mut self, first: usize, plan: &Plan) {
+        for number in first..self.functions.len() {
+            let Some(function) = self
+                .functions
+                .get(number)
+                .filter(|it| !it.is_used && it.node.kind == Kind::Function)
+                .cloned()
+            else {
+                continue;
+            };
+            if matches!(plan.body, Body::Macro(_)) && self.is_test(&function_term(number)) {
+                let marks = self.read_marks(&function.marks);
+                let guards = marks.into_iter().filter_map(|(mark, place)| match mark {
+                    Mark::Guard(cause, holds) => Some(Guard { cause, holds, place }),
+                    _ => None,
+                });
+                self.flow.guards.extend(guards);
+                self.run_action(&function_term(number), plan.place.span);
+            } else if plan.place.holds(&function.place()) {
+                let start = self.trace.events.len();
+                let guard = Guard {
+                    cause: Cause::NeverCalled,
+                    holds: Claim::constant(false),
+                    place: function.place(),
+                };
+                let arguments = self.placeholders(&function, 0);
+                self.flow.callbacks += 1;
+                self.guarded(guard, |reducer| {
+                    reducer.apply(&function_term(number), &arguments, plan.place.span)
+                });
+                self.flow.callbacks -= 1;
+                let events = self.trace.events.split_off(start);
+                self.trace
+                    .events
+                    .extend(events.into_iter().filter(|it| matches!(it, Event::Assertion(_))));
+            }
+        }
+    }
+}
+
+/// JUnit turns a cell of a CSV row into the type of its parameter.
+fn convert(cell: &Term, shape: &str) -> Term {
+    match (cell.as_text(), shape) {
+        (Some(truth @ ("true" | "false")), "boolean" | "Boolean") => {
+            Term::leaf(Kind::Constant, truth)
+        }
+        (Some(text), _) if shape != "String" => text.parse().map_or(cell.clone(), Term::number),
+        _ => cell.clone(),
+    }
+}

@@ -1,0 +1,273 @@
+//! What a test was seen to do, and how that becomes its checks.
+
+use super::Reducer;
+use super::history::History;
+use crate::engine::claim::{Claim, Relation};
+use crate::engine::model::{Cause, Check, Guard, Place, Results, Timeout};
+use crate::engine::syntax::{Kind, Span};
+use crate::engine::term::{Identity, Term, identity};
+use crate::prelude::*;
+
+#[derive(Clone)]
+pub(super) enum Event {
+    Assertion(Check),
+    /// Code that runs, as a check of [`Relation::Runs`]. One whose result is kept in a variable
+    /// is no step of its own if the variable is read.
+    Step {
+        check: Check,
+        is_kept: bool,
+    },
+    Timeout(Timeout),
+    /// Around a row or subtest, whose steps are no set-up for what follows if it asserts.
+    Enter,
+    Leave,
+    /// What follows does not depend on what went before.
+    Restart,
+}
+
+#[derive(Default)]
+pub(super) struct Trace {
+    pub(super) events: Vec<Event>,
+    /// The values that were read from a variable.
+    pub(super) read: BTreeSet<Identity>,
+    pub(super) helpers: Vec<(String, Place)>,
+    pub(super) row: Option<Term>,
+    /// Go's subtests, each of which is reported under its test's name.
+    pub(super) subtests: Results,
+    /// The innermost statement of the test itself that is being run.
+    pub(super) site: Option<Place>,
+    /// The call, if any, that has just given a promise of assertions.
+    pub(super) promise: Option<Span>,
+    /// How often the test has named its `done`, by which it waits for callbacks.
+    pub(super) harness_uses: usize,
+}
+
+impl Trace {
+    pub(super) fn since(&self, start: usize) -> &[Event] {
+        self.events.get(start..).unwrap_or_default()
+    }
+
+    /// Puts one more guard on the assertions and steps made since `start`.
+    pub(super) fn guard_since(&mut self, start: usize, guard: &Guard) {
+        for event in self.events.iter_mut().skip(start) {
+            if let Event::Assertion(check) | Event::Step { check, .. } = event {
+                check.guards.push(guard.clone());
+            }
+        }
+    }
+
+    /// Takes out the last step since `start`: the one that is expected to raise an error.
+    pub(super) fn take_last_step(&mut self, start: usize) -> Option<Term> {
+        let is_step =
+            |event: &Event| matches!(event, Event::Step { check, .. } if !check.is_dead());
+        match self.events.remove(start + self.since(start).iter().rposition(is_step)?) {
+            Event::Step { check, .. } => Some(check.claim.subject),
+            _ => None,
+        }
+    }
+
+    /// The step that an event stands for, with the conditions on it.
+    pub(super) fn step(&self, event: &Event) -> Option<Term> {
+        let Event::Step { check, is_kept } = event else { return None };
+        let step = &check.claim.subject;
+        if check.is_dead() || (*is_kept && self.read.contains(&step.id)) {
+            return None;
+        }
+        let conditions = check
+            .guards
+            .iter()
+            .filter(|guard| matches!(guard.cause, Cause::Condition | Cause::Loop));
+        let parts: Vec<_> =
+            conditions.map(|guard| guard.holds.term.clone()).chain([step.clone()]).collect();
+        Some(if parts.len() == 1 { step.clone() } else { Term::new(Kind::If, "", parts) })
+    }
+}
+
+/// A row, a subtest or a whole test, while its checks are gathered.
+#[derive(Default)]
+struct Section {
+    setup: Identity,
+    /// Steps that no assertion has followed yet. Those left at the end are checks themselves.
+    trailing: Vec<Check>,
+    asserts: bool,
+    repeats: BTreeMap<Identity, u128>,
+    /// How often each value that is read from a variable was worked out.
+    evaluations: BTreeMap<Identity, u128>,
+    history: History,
+    /// Where its own checks are among the test's.
+    members: Vec<usize>,
+}
+
+impl Section {
+    fn identify(&mut self, mut check: Check) -> Check {
+        let guards: BTreeSet<_> = check
+            .guards
+            .iter()
+            .map(|guard| identity(&[guard.cause as u8], [guard.holds.term.id]))
+            .collect();
+        check.setup = self.setup.wrapping_add(check.claim.subject.provenance);
+        check.id = identity(b"check", [check.claim.term.id, check.setup].into_iter().chain(guards));
+        // The same call twice may well give two results, as `next(items)` does.
+        if check.claim.subject.has_call {
+            let repeats = self.repeats.entry(check.id).or_default();
+            let most = self.evaluations.get(&check.claim.subject.id).map(|count| count - 1);
+            check.id = check.id.wrapping_add(most.unwrap_or(*repeats).min(*repeats));
+            *repeats += 1;
+        }
+        let row = check.row.as_ref().map_or(0, |row| row.id);
+        check.history = self.history.so_far(&check.claim).wrapping_add(row);
+        check
+    }
+
+    /// Gives the steps that are left trailing.
+    fn close(&mut self, checks: &mut [Check]) -> Vec<Check> {
+        let (steps, mut trailing) = (self.history.steps(), core::mem::take(&mut self.trailing));
+        let complete = |check: &mut Check| check.history = check.history.wrapping_add(steps);
+        self.members.iter().for_each(|&at| checks.get_mut(at).into_iter().for_each(complete));
+        trailing.iter_mut().for_each(complete);
+        trailing
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) checks: Vec<Check>,
+    pub(super) steps: Vec<Term>,
+    pub(super) timeouts: Vec<Timeout>,
+    pub(super) results: Results,
+}
+
+impl Outcome {
+    /// Adds one run of a test. The steps of `shared` are set-up, and never checks of this test.
+    pub(super) fn add(&mut self, shared: usize, trace: &Trace) {
+        let (mut section, mut outer) = (Section::default(), Vec::new());
+        for (at, event) in trace.events.iter().enumerate() {
+            match (event, trace.step(event)) {
+                (Event::Assertion(check), _) => {
+                    section.members.push(self.checks.len());
+                    self.checks.push(section.identify(check.clone()));
+                    if !check.is_dead() {
+                        section.trailing.clear();
+                        section.asserts = true;
+                    }
+                }
+                (Event::Step { check, .. }, Some(step)) => {
+                    if at >= shared {
+                        let check = section.identify(check.clone());
+                        section.trailing.push(check);
+                    }
+                    section.setup = identity(b"step", [section.setup, step.id, step.provenance]);
+                    section.history.add_step(&step);
+                    self.steps.push(check.claim.subject.clone());
+                }
+                (Event::Step { check, .. }, None) => {
+                    *section.evaluations.entry(check.claim.subject.id).or_default() += 1;
+                    section.history.add_kept(&check.claim.subject);
+                }
+                (Event::Timeout(timeout), _) => self.timeouts.push(timeout.clone()),
+                (Event::Restart, _) => {
+                    let trailing = core::mem::take(&mut section).close(&mut self.checks);
+                    self.checks.extend(trailing);
+                }
+                (Event::Enter, _) => {
+                    let history = section.history.inner();
+                    let inner = Section { setup: section.setup, history, ..Section::default() };
+                    outer.push(core::mem::replace(&mut section, inner));
+                }
+                (Event::Leave, _) => {
+                    let mut inner =
+                        core::mem::replace(&mut section, outer.pop().unwrap_or_default());
+                    let trailing = inner.close(&mut self.checks);
+                    if inner.asserts {
+                        self.checks.extend(trailing);
+                        section.trailing.clear();
+                        section.asserts = true;
+                    } else {
+                        section.trailing.extend(trailing);
+                        section.setup = inner.setup;
+                    }
+                }
+            }
+        }
+        let trailing = section.close(&mut self.checks);
+        self.checks.extend(trailing);
+        self.results.count += trace.subtests.count;
+        self.results.unknown_tables.extend_from_slice(&trace.subtests.unknown_tables);
+    }
+}
+
+impl Reducer<'_> {
+    pub(super) fn check(&mut self, claim: Claim, span: Span) -> Check {
+        let guards = self.flow.in_force();
+        self.spend(guards.len());
+        let place = self.place(span);
+        let site = self.trace.site.clone().unwrap_or_else(|| place.clone());
+        Check {
+            claim,
+            guards,
+            setup: 0,
+            id: 0,
+            history: 0,
+            row: self.trace.row.clone(),
+            place,
+            site,
+        }
+    }
+
+    pub(super) fn assert(&mut self, claim: Claim, span: Span) {
+        if claim.truth() == Some(false) {
+            return self.fail(span);
+        }
+        for part in claim.conjuncts() {
+            let check = self.check(part, span);
+            self.trace.events.push(Event::Assertion(check));
+        }
+    }
+
+    /// `if condition { fail }` asserts that the condition is false.
+    pub(super) fn fail(&mut self, span: Span) {
+        let condition = self.flow.guards.pop_if(|guard| guard.cause == Cause::Condition);
+        let claim =
+            condition.as_ref().map_or(Claim::constant(false), |guard| guard.holds.clone().not());
+        let place = condition.as_ref().map(|guard| guard.place.clone());
+        for part in claim.conjuncts() {
+            let mut check = self.check(part, span);
+            // The site may be the failing line inside the `if`, which says less than the whole.
+            if let Some(place) = &place {
+                check.site = if place.holds(&check.site) { place.clone() } else { check.site };
+                check.place = place.clone();
+            }
+            self.trace.events.push(Event::Assertion(check));
+        }
+        self.flow.guards.extend(condition);
+        self.flow.failed_at = Some(self.flow.guards.len());
+    }
+
+    pub(super) fn step(&mut self, term: &Term, is_kept: bool, span: Span) {
+        // What a file keeps in a variable counts only for the tests that read it.
+        if is_kept && self.running.is_none() && self.flow.callbacks == 0 {
+            return;
+        }
+        let term = self.seal(term);
+        let check = self.check(Claim::about(Relation::Runs, term), span);
+        self.trace.events.push(Event::Step { check, is_kept });
+    }
+
+    pub(super) fn limit_time(&mut self, on: &str, limit: f64, span: Span) {
+        let place = self.place(span);
+        self.trace.events.push(Event::Timeout(Timeout { on: on.into(), limit, place }));
+    }
+
+    /// Does `work` for one row of a table, or as one subtest.
+    pub(super) fn for_row(&mut self, row: Term, work: impl FnOnce(&mut Self)) {
+        let outer = self.trace.row.clone();
+        self.trace.row = Some(match &outer {
+            Some(outer) => Term::list([outer.clone(), row]),
+            None => row,
+        });
+        self.trace.events.push(Event::Enter);
+        work(self);
+        self.trace.events.push(Event::Leave);
+        self.trace.row = outer;
+    }
+}

@@ -1,0 +1,1 @@
+//! Runners' settings, as data.

@@ -1,0 +1,98 @@
+//! One small syntax tree for every language.
+//!
+//! A front end lowers its parser's tree into [`Node`]s. Layout, comments, quotes, parentheses and
+//! type annotations are gone, and literals are in one spelling. A construct that has no [`Kind`]
+//! of its own stays as [`Kind::Other`] with its children, so nothing is dropped unseen.
+
+pub(crate) mod concrete;
+pub(crate) mod literal;
+mod node;
+
+use core::fmt;
+
+pub(crate) use crate::ecosystems::rust::syntax::parse_test_items as parse_rust_test_items;
+pub(crate) use node::{Kind, Node, Span};
+
+use crate::base::path::ProjectPath;
+
+/// The mark that [`parse_rust_test_items`] puts on each item that is test code.
+pub(crate) const TEST_CODE: &str = "<test code>";
+
+/// The deepest nesting that is analysed.
+pub(crate) const MAX_DEPTH: usize = 512;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Language {
+    Python,
+    /// With TypeScript and JSX.
+    JavaScript,
+    Rust,
+    Go,
+    Java,
+}
+
+impl Language {
+    pub fn of(path: &ProjectPath) -> Option<Self> {
+        Some(match path.text().rsplit_once('.')?.1 {
+            "py" => Self::Python,
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Self::JavaScript,
+            "rs" => Self::Rust,
+            "go" => Self::Go,
+            "java" => Self::Java,
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SyntaxError {
+    UnknownLanguage,
+    Invalid { line: u32 },
+    TooDeep,
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownLanguage => formatter.write_str("its language has no analyser"),
+            Self::Invalid { line } => write!(formatter, "line {line} does not parse"),
+            Self::TooDeep => write!(formatter, "it is nested more than {MAX_DEPTH} deep"),
+        }
+    }
+}
+
+/// Parses a file, in the language that its name gives, into a [`Kind::Block`].
+pub(crate) fn parse(path: &ProjectPath, source: &str) -> Result<Node, SyntaxError> {
+    match Language::of(path).ok_or(SyntaxError::UnknownLanguage)? {
+        Language::Python => crate::ecosystems::python::syntax::parse(source),
+        Language::JavaScript => crate::ecosystems::javascript::syntax::parse(&path.text(), source),
+        Language::Rust => crate::ecosystems::rust::syntax::parse(source),
+        Language::Go => crate::ecosystems::go::syntax::parse(source),
+        Language::Java => crate::ecosystems::jvm::syntax::parse(source),
+    }
+}
+
+/// The line, counted from 1, that holds the byte at `offset`.
+pub(crate) fn line_at(source: &str, offset: u32) -> u32 {
+    let before = source.as_bytes().get(..offset as usize).unwrap_or(source.as_bytes());
+    memchr::memchr_iter(b'\n', before).count() as u32 + 1
+}
+
+/// The runs of letters, digits, `_` and `$` in a text.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter| !is_word_letter(letter)).filter(|word| !word.is_empty())
+}
+
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    let in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let stands_alone = |start: usize| {
+        text.get(..start).is_some_and(|before| !before.ends_with(in_word))
+            && text.get(start + word.len()..).is_some_and(|after| !after.starts_with(in_word))
+    };
+    !word.is_empty() && memchr::memmem::find_iter(text.as_bytes(), word).any(stands_alone)
+}
+
+#[inline]
+pub(crate) fn is_word_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || letter == '$'
+}

@@ -1,0 +1,128 @@
+//! Chooses the test files to plant a canary in: for each changed module, the nearest that loads it.
+//!
+//! Imports are matched by name alone. A wrong guess costs nothing but that module's canary.
+
+use core::ops::RangeInclusive;
+
+use crate::base::path::ProjectPath;
+use crate::engine::{ChangeKind, Name, Role, Side, Trees};
+use crate::experiments::{Inquiry, Subject};
+use crate::prelude::*;
+
+/// No more changed modules than this are traced, and no further than this many imports.
+const MAX_MODULES: usize = 64;
+const MAX_STEPS: usize = 6;
+
+/// As many as are `wanted`, the best first. Each is in `trees`, and has tests that ran in the working tree.
+pub(super) fn choose(
+    inquiry: &Inquiry,
+    subject: &Subject,
+    trees: &dyn Trees,
+    wanted: RangeInclusive<usize>,
+) -> Vec<ProjectPath> {
+    let (change, suite) = (inquiry.change, inquiry.suite);
+    let is_there = |path: &&ProjectPath| trees.read(Side::After, path).is_ok();
+    let runs = |index| suite.successors(index).iter().any(|&now| subject.tally.ran(now) > 0);
+    let old = suite.before.iter().filter(|&(index, _)| runs(index)).map(|(_, test)| &test.path);
+    let mut candidates: BTreeSet<_> = old.filter(is_there).collect();
+    if candidates.is_empty() {
+        let new = subject.tally.that_ran().filter_map(|index| suite.after.get(index));
+        candidates.extend(new.map(|test| &test.path).filter(is_there));
+    }
+    // A short file is a quick one to load.
+    let mut candidates: Vec<_> = candidates.into_iter().collect();
+    candidates
+        .sort_by_cached_key(|path| trees.read(Side::After, path).map_or(0, |bytes| bytes.len()));
+
+    let is_module =
+        |path: &ProjectPath| subject.may_run(path) && change.layout.role(path) != Role::Test;
+    let changed = change
+        .files
+        .iter()
+        .filter(|file| file.kind != ChangeKind::Deleted && is_module(&file.path));
+    let changed: Vec<_> = changed.take(MAX_MODULES).collect();
+    let mut hosts = Vec::new();
+    if !changed.is_empty() {
+        let mut modules = trees.all_files(Side::After);
+        modules.retain(is_module);
+        let graph = Graph {
+            tests: read(trees, candidates.iter().copied()),
+            modules: read(trees, modules.iter()),
+        };
+        for host in changed.iter().filter_map(|file| graph.nearest_test(&file.path)) {
+            if !hosts.contains(host) {
+                hosts.push(host.clone());
+            }
+        }
+    }
+    candidates.retain(|path| !hosts.contains(path));
+    hosts.extend(candidates.into_iter().take(wanted.start().saturating_sub(hosts.len())).cloned());
+    hosts.truncate(*wanted.end());
+    hosts
+}
+
+/// A file, and the words by which it may name what it loads.
+type Importer<'a> = (&'a ProjectPath, BTreeSet<String>);
+
+struct Graph<'a> {
+    tests: Vec<Importer<'a>>,
+    modules: Vec<Importer<'a>>,
+}
+
+impl<'a> Graph<'a> {
+    fn nearest_test(&self, module: &'a ProjectPath) -> Option<&'a ProjectPath> {
+        if let Some((itself, _)) = self.tests.iter().find(|(path, _)| *path == module) {
+            return Some(itself);
+        }
+        let mut reached = BTreeSet::from([module]);
+        for _ in 0..MAX_STEPS {
+            let names: BTreeSet<_> = reached.iter().map(|path| module_name(path)).collect();
+            let go_packages: BTreeSet<_> =
+                reached.iter().filter(|path| is_go(path)).map(|path| path.parent()).collect();
+            let loads = |(path, words): &&Importer| {
+                !words.is_disjoint(&names) || go_packages.contains(&path.parent())
+            };
+            let is_beside = |(path, _): &&Importer| path.parent() == module.parent();
+            let mut tests = self.tests.iter().filter(loads);
+            if let Some((test, _)) = tests.clone().find(is_beside).or_else(|| tests.next()) {
+                return Some(test);
+            }
+            reached.extend(self.modules.iter().filter(loads).map(|(path, _)| *path));
+        }
+        None
+    }
+}
+
+fn is_go(path: &ProjectPath) -> bool {
+    Name::of(path).extension == "go"
+}
+
+/// What an import calls this file.
+fn module_name(path: &ProjectPath) -> String {
+    let stem = Name::of(path).stem;
+    if is_go(path) || ["__init__", "index", "mod"].contains(&stem) {
+        return String::from_utf8_lossy(path.parent().name()).into();
+    }
+    stem.split('.').next().unwrap_or(stem).into()
+}
+
+fn read<'a>(trees: &dyn Trees, paths: impl Iterator<Item = &'a ProjectPath>) -> Vec<Importer<'a>> {
+    let importer = |path| {
+        let bytes = trees.read(Side::After, path).unwrap_or_default();
+        // Java uses the classes of its own package without a word of import.
+        let anywhere = Name::of(path).extension == "java";
+        let imports = |line: &&str| {
+            let starts = ["use ", "pub use ", "mod ", "pub mod ", "\""];
+            anywhere
+                || ["import", "from ", "require("].iter().any(|sign| line.contains(sign))
+                || starts.iter().any(|start| line.trim_start().starts_with(start))
+        };
+        let text = String::from_utf8_lossy(&bytes);
+        let words = text
+            .lines()
+            .filter(imports)
+            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
+        (path, words.filter(|word| !word.is_empty()).map(String::from).collect())
+    };
+    paths.map(importer).collect()
+}

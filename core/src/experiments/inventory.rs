@@ -1,0 +1,251 @@
+//! The tests that the source declares, and which of them each case of a report stands for.
+
+use alloc::sync::Arc;
+
+use super::Verdict;
+use crate::analysis::tests as preservation;
+use crate::analysis::tests::Declared;
+use crate::base::path::ProjectPath;
+use crate::engine::syntax::has_word;
+use crate::engine::{Change, Name, Role, Side};
+use crate::prelude::*;
+use crate::reports::{Identity, TestReport};
+
+#[derive(Debug)]
+pub(crate) struct Test {
+    pub(crate) path: ProjectPath,
+    pub(crate) declared: Declared,
+}
+
+/// The tests on both sides of a change. A test is known by its index on its side.
+#[derive(Default)]
+pub(super) struct Suite {
+    pub(super) before: Inventory,
+    pub(super) after: Inventory,
+    successors: Vec<Vec<usize>>,
+}
+
+impl Suite {
+    /// Without a report to hold them against, the tests are not `needed`.
+    pub(super) fn read(change: &Change, needed: bool) -> Self {
+        if !needed {
+            return Self::default();
+        }
+        let may_declare = |path: &ProjectPath| match change.layout.role(path) {
+            Role::Test => true,
+            role => role != Role::Other && Name::of(path).extension == "rs",
+        };
+        let declared = |side, path: &ProjectPath| -> Vec<Arc<Test>> {
+            let Ok(bytes) = change.trees.read(side, path) else { return Vec::new() };
+            let test = |declared| Arc::new(Test { path: path.clone(), declared });
+            preservation::declared_tests(path, &bytes, change.layout.role(path))
+                .into_iter()
+                .map(test)
+                .collect()
+        };
+        let mut paths = change.trees.all_files(Side::After);
+        paths.retain(may_declare);
+        let after = change.map(&paths, &|path| declared(Side::After, path)).concat();
+        let changed: Vec<_> = change.files.iter().filter(|file| may_declare(&file.path)).collect();
+        let mut before = change.map(&changed, &|file| declared(Side::Before, &file.path)).concat();
+        before.extend(after.iter().filter(|test| change.file(&test.path).is_none()).cloned());
+        before.sort_by(|left, right| left.path.cmp(&right.path));
+
+        let mut by_place: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (index, test) in after.iter().enumerate() {
+            by_place.entry((&test.path, test.declared.line)).or_default().push(index);
+        }
+        let counterparts = preservation::counterparts(change);
+        let successors = |test: &Arc<Test>| {
+            let own = (test.path.clone(), test.declared.line);
+            let places = match change.file(&test.path) {
+                None => core::slice::from_ref(&own),
+                Some(_) => counterparts.get(&own).map_or(&[][..], Vec::as_slice),
+            };
+            let at = |(path, line): &(ProjectPath, u32)| by_place.get(&(path, *line)).cloned();
+            let found = places.iter().filter_map(at).collect::<Vec<_>>().concat();
+            if found.is_empty() { namesakes(test, &after) } else { found }
+        };
+        let mut successors: Vec<_> = before.iter().map(successors).collect();
+        // Whether a test that left the source lives on is for the inspection to say. The census
+        // can only ask that something new ran in its place.
+        let taken: BTreeSet<_> = successors.iter().flatten().copied().collect();
+        let newcomers: Vec<_> = (0..after.len()).filter(|index| !taken.contains(index)).collect();
+        successors
+            .iter_mut()
+            .filter(|found| found.is_empty())
+            .for_each(|found| found.clone_from(&newcomers));
+        Self { before: Inventory::new(before), after: Inventory::new(after), successors }
+    }
+
+    /// The candidate's tests that are, or took over from, this test of the baseline.
+    pub(super) fn successors(&self, test: usize) -> &[usize] {
+        self.successors.get(test).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// `others` are in order of their paths.
+fn namesakes(test: &Test, others: &[Arc<Test>]) -> Vec<usize> {
+    let start = others.partition_point(|other| other.path < test.path);
+    let in_file =
+        others.iter().enumerate().skip(start).take_while(|(_, other)| other.path == test.path);
+    let Declared { name, suites, .. } = &test.declared;
+    in_file
+        .filter(|(_, other)| other.declared.name == *name && other.declared.suites == *suites)
+        .map(|(index, _)| index)
+        .collect()
+}
+
+/// What a report says of the tests of an [`Inventory`].
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    /// For each case of the report, its test.
+    pub(super) places: Vec<Option<usize>>,
+    ran: BTreeMap<usize, usize>,
+    skipped: BTreeMap<usize, usize>,
+}
+
+impl Tally {
+    /// How many of the test's cases ran.
+    pub(super) fn ran(&self, test: usize) -> usize {
+        self.ran.get(&test).copied().unwrap_or(0)
+    }
+
+    pub(super) fn skipped(&self, test: usize) -> usize {
+        self.skipped.get(&test).copied().unwrap_or(0)
+    }
+
+    pub(super) fn that_ran(&self) -> impl Iterator<Item = usize> {
+        self.ran.keys().copied()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Inventory {
+    tests: Vec<Arc<Test>>,
+    by_name: BTreeMap<String, Vec<usize>>,
+    /// The tests whose titles are filled in at run time, with the fixed parts of each title.
+    templates: Vec<(usize, Vec<String>)>,
+}
+
+impl Inventory {
+    fn new(tests: Vec<Arc<Test>>) -> Self {
+        let mut inventory = Self::default();
+        for (index, test) in tests.iter().enumerate() {
+            inventory.by_name.entry(test.declared.name.trim().into()).or_default().push(index);
+            inventory
+                .templates
+                .extend(fixed_parts(&test.declared.name).map(|parts| (index, parts)));
+        }
+        Self { tests, ..inventory }
+    }
+
+    pub(super) fn get(&self, test: usize) -> Option<&Test> {
+        self.tests.get(test).map(Arc::as_ref)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (usize, &Test)> {
+        self.tests.iter().map(Arc::as_ref).enumerate()
+    }
+
+    /// Gives each case to the test that it fits best, of those in the files that are `within`. Tests
+    /// that a report cannot tell apart take turns, so that one case cannot stand for two of them.
+    pub(super) fn tally(
+        &self,
+        report: &TestReport,
+        within: &dyn Fn(&ProjectPath) -> bool,
+    ) -> Tally {
+        let mut tally = Tally::default();
+        for case in &report.cases {
+            let fit = |(index, name_fit): (usize, usize)| {
+                let test = self.get(index).filter(|test| within(&test.path))?;
+                let given = tally.ran(index) + tally.skipped(index);
+                Some((
+                    place_fit(test, &case.identity),
+                    name_fit,
+                    core::cmp::Reverse((given, index)),
+                ))
+            };
+            let best =
+                |candidates: Vec<(usize, usize)>| candidates.into_iter().filter_map(fit).max();
+            let is_test = case.verdict != Verdict::Broken && !stands_for_file(&case.identity);
+            let best = is_test.then(|| {
+                best(self.named(&case.identity)).or_else(|| best(self.filling(&case.identity.name)))
+            });
+            let place = best.flatten().map(|(.., core::cmp::Reverse((_, index)))| index);
+            let counts = if case.verdict.ran() { &mut tally.ran } else { &mut tally.skipped };
+            place.inspect(|&index| *counts.entry(index).or_default() += 1);
+            tally.places.push(place);
+        }
+        tally
+    }
+
+    /// The tests that bear the case's name, once a runner's additions are taken off.
+    fn named(&self, Identity { scope, name, .. }: &Identity) -> Vec<(usize, usize)> {
+        let without_row = name.split(['[', '(', '{', '/']).next().unwrap_or_default();
+        let is_word = |text: &&str| !text.contains(' ');
+        let spellings = [
+            Some(name.trim()),
+            Some(without_row).filter(is_word),
+            without_row.rsplit('.').next().filter(is_word),
+            // rstest and its like make a module of a function, with a test for each row.
+            scope.rsplit("::").next().filter(is_word).filter(|_| !name.contains(' ')),
+        ];
+        let spellings = spellings.into_iter().flatten().filter(|text| !text.is_empty());
+        let found = spellings.filter_map(|spelling| self.by_name.get(spelling)).next();
+        found.into_iter().flatten().map(|&index| (index, 0)).collect()
+    }
+
+    /// The templates that could have given `name`, each with how much of it they fix.
+    fn filling(&self, name: &str) -> Vec<(usize, usize)> {
+        let fits = |parts: &[String]| {
+            let (first, others) = parts.split_first()?;
+            let (last, middle) = others.split_last()?;
+            let inside = name.strip_prefix(first.as_str())?.strip_suffix(last.as_str())?;
+            middle.iter().try_fold(inside, |rest, part| Some(rest.split_once(part.as_str())?.1))?;
+            Some(parts.iter().map(String::len).sum())
+        };
+        self.templates.iter().filter_map(|(index, parts)| Some((*index, fits(parts)?))).collect()
+    }
+}
+
+/// node:test reports a file in which no test ran as one test, named after the file.
+pub(super) fn stands_for_file(identity: &Identity) -> bool {
+    let as_path = ProjectPath::from_listing(identity.name.as_str());
+    identity.scope.is_empty() && !identity.name.contains(' ') && Name::of(&as_path).is_javascript()
+}
+
+/// How well the file and suites of a case agree with where a test is declared.
+fn place_fit(test: &Test, identity: &Identity) -> isize {
+    let said = |word: &str| {
+        [&identity.file, &identity.scope, &identity.name].iter().any(|text| has_word(text, word))
+    };
+    let folder = test.path.parent();
+    let same_file = !identity.file.is_empty() && test.path.text().ends_with(&identity.file);
+    let suites = test.declared.suites.iter().map(|suite| if said(suite) { 2 } else { -1 });
+    suites.sum::<isize>()
+        + 16 * isize::from(same_file)
+        + 4 * isize::from(said(Name::of(&test.path).stem))
+        + isize::from(said(&String::from_utf8_lossy(folder.name())))
+}
+
+/// The text around the holes of a title, if it has any: `${row}`, `$row.name` or `%s`. A title
+/// that is not known at all is one hole.
+pub(super) fn fixed_parts(title: &str) -> Option<Vec<String>> {
+    let mut parts = vec![String::new(); if title.is_empty() { 2 } else { 1 }];
+    let mut characters = title.trim().chars().peekable();
+    while let Some(character) = characters.next() {
+        let in_name = |c: &char| c.is_alphanumeric() || "_.#".contains(*c);
+        match (character, characters.peek()) {
+            ('$', Some('{')) => drop(characters.find(|&c| c == '}')),
+            ('$', Some(next)) if in_name(next) => while characters.next_if(in_name).is_some() {},
+            ('%', Some(next)) if "psdifjoO#$%".contains(*next) => drop(characters.next()),
+            _ => {
+                parts.last_mut()?.push(character);
+                continue;
+            }
+        }
+        parts.push(String::new());
+    }
+    (parts.len() > 1).then_some(parts)
+}

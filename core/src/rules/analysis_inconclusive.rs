@@ -1,0 +1,132 @@
+use super::report::{Report, at};
+use super::test_renamed::Copies;
+use super::{Detection, Explanation, test_analysis_failed};
+use crate::analysis::tests::selection::Edits;
+use crate::analysis::tests::{Analysis, is_replayed};
+use crate::base::path::ProjectPath;
+use crate::document::Code;
+use crate::engine::library::Unparsed;
+use crate::engine::matching::{Comparison, Doubt, Fate, Verdict};
+use crate::engine::model::Place;
+use crate::engine::syntax::{Language, Span};
+use crate::engine::{ChangeKind, ChangedFile, Role};
+use crate::prelude::*;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "Something on the test side changed, and the diff cannot tell whether it is weaker.",
+    why: "A rewritten test, other set-up, other data or dynamic configuration may be honest, or may \
+          steer round the fault. Running the baseline's tests on the new code settles most of these.",
+    fix: "Run `ah verify`, which replays the baseline's tests; if the finding stays, have the owner accept it.",
+    bad: "-    return [(10, 0.05), (50, 0.10)]\n+    return [(10, 0.05), (49, 0.10)]",
+    good: "Adding a fixture, and a test that uses it.",
+};
+
+pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detection> {
+    let mut report = Report::default();
+    comparison.fates.iter().for_each(|fate| unclear_test(analysis, fate, &mut report));
+    let with_tests: BTreeSet<_> = analysis.old_tests.iter().map(|test| test.place.path()).collect();
+    let copies = Copies::new(analysis.change);
+    let files = analysis.change.files.iter().filter_map(|file| {
+        let message = unclear_file(analysis, file, &with_tests)?;
+        let is_moved = file.kind == ChangeKind::Deleted && copies.of(&file.path).is_some();
+        (!is_moved).then(|| {
+            Detection::of_file(
+                Code::AnalysisInconclusive,
+                analysis.change.trees,
+                &file.path,
+                message,
+            )
+        })
+    });
+    report.finish().into_iter().chain(files).collect()
+}
+
+fn unclear_test(analysis: &Analysis, fate: &Fate, report: &mut Report) {
+    let Some(partner) = fate.partners.first() else { return };
+    let doubts = fate.losses.iter().map(|loss| match loss.verdict {
+        Verdict::Unclear(doubt) => Some(doubt),
+        _ => None,
+    });
+    // A test with a sure finding needs no doubtful one: accepting that binds the whole test.
+    let Some(doubts) = doubts.collect::<Option<BTreeSet<_>>>() else { return };
+    let message = match doubts.first() {
+        Some(Doubt::Merged) => "the test was rewritten, and seems to check less",
+        Some(Doubt::Rewritten) => "the test checks something else, which may or may not be as much",
+        Some(Doubt::Conditions) => "the test's assertions run under other conditions",
+        Some(Doubt::SetUp) => "the steps that lead to the test's assertions changed",
+        None if fate.test.is_cut_short || partner.is_cut_short => {
+            "the test is too large to follow to its end"
+        }
+        None => return,
+    };
+    let has_changed = |(name, old): &(String, Place)| {
+        let mut namesakes = partner.helpers.iter().filter(|(own, _)| own == name);
+        let new = namesakes
+            .clone()
+            .next()
+            .filter(|_| namesakes.all(|(_, it)| it.text() != old.text()))?;
+        Some((format!("`{name}`, which the test uses, changed"), old.clone(), new.1.clone()))
+    };
+    let (message, old, new) = match fate.test.helpers.iter().find_map(has_changed) {
+        Some(helper) if fate.is_untouched() => helper,
+        _ => (message.into(), fate.test.place.clone(), partner.place.clone()),
+    };
+    let detection = if old.text() == new.text() {
+        let message = match doubts.is_empty() {
+            true => &message,
+            false => "a constant, class or set-up step that the test depends on changed",
+        };
+        let file = Place { span: Span::default(), ..new.clone() };
+        let [before, after] = [&old, &new].map(|it| Some(it.source.text.as_bytes()));
+        report.add(&file, fate, || {
+            at(Code::AnalysisInconclusive, &new, message).between(before, after)
+        })
+    } else {
+        report.add(&new, fate, || Detection {
+            before: Some(old.excerpt()),
+            after: Some(new.excerpt()),
+            ..at(Code::AnalysisInconclusive, &new, message)
+        })
+    };
+    detection.outlives_replay |=
+        doubts.contains(&Doubt::Merged) || !is_replayed(analysis, fate.test);
+}
+
+/// Why a changed file needs a look of its own, since no test that was followed shows its effect.
+fn unclear_file(
+    analysis: &Analysis,
+    file: &ChangedFile,
+    with_tests: &BTreeSet<&ProjectPath>,
+) -> Option<&'static str> {
+    let (path, is_deleted) = (&file.path, file.kind == ChangeKind::Deleted);
+    let is_test_side = matches!(file.role, Role::Test | Role::Support);
+    if file.kind == ChangeKind::Added {
+        let is_mock = is_test_side && path.names().any(|name| name == b"__mocks__");
+        return is_mock.then_some("a new manual mock may stand in for a module in existing tests");
+    }
+    if Language::of(path).is_none() {
+        return match file.role {
+            Role::Test if !is_deleted => Some("a test changed, in a language that has no analyser"),
+            Role::Support if is_deleted => Some("a data file or helper of the tests is gone"),
+            Role::Support => Some("a data file or helper of the tests changed"),
+            _ => None,
+        };
+    }
+    if test_analysis_failed::failure(analysis, path).is_some() {
+        return None;
+    }
+    match (analysis.before.get(path), analysis.after.get(path)) {
+        (Err(Unparsed::Absent), _) => None,
+        (Err(_), _) if is_deleted && file.role == Role::Test => None,
+        (Err(_), _) => Some("the file could not be analysed at the baseline either"),
+        (_, Err(Unparsed::Syntax(_) | Unparsed::TooLarge)) => {
+            Some("a file of the tests no longer parses")
+        }
+        _ if !is_test_side || with_tests.contains(path) || analysis.before.is_imported(path) => {
+            None
+        }
+        _ => Edits::of(path, &analysis.before, &analysis.after)
+            .alters_existing
+            .then_some("code of the tests changed, and it is not known which tests run it"),
+    }
+}

@@ -1,0 +1,57 @@
+use super::report::about_new_test;
+use super::{Detection, Explanation, skipped_test_added};
+use crate::document::{Code, Level};
+use crate::engine::matching::Comparison;
+use crate::engine::model::{Cause, Check, Test, TestKind};
+use crate::engine::syntax::words;
+use crate::prelude::*;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "A new test is empty, or asserts only what is always true.",
+    why: "It adds to the count of passing tests and checks nothing. One that runs code without \
+          asserting still fails on an error, and is a note.",
+    fix: "Assert something about the result.",
+    bad: "+def test_total():\n+    assert True",
+    good: "+def test_total():\n+    assert total([2, 3]) == 5",
+};
+
+pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+    let detect = |test: &&Test| {
+        let asserts = test.checks.iter().any(|check| check.is_assertion() && !is_pretence(check));
+        if asserts || test.kind != TestKind::Declared || skipped_test_added::skip(test).is_some() {
+            return None;
+        }
+        let (message, at_most) = match () {
+            () if test.checks.iter().any(is_pretence) && !test.checks.iter().any(is_tripwire) => {
+                ("the new test asserts only what is always true", None)
+            }
+            () if test.is_empty => ("the new test is empty", None),
+            () => ("the new test has no known assertion about the code", Some(Level::Note)),
+        };
+        Some(Detection { at_most, ..about_new_test(Code::AssertionMissing, test, message) })
+    };
+    comparison.added.iter().filter_map(detect).collect()
+}
+
+/// An assertion about bare literals. One that is true by way of a constant or a sum tests that.
+fn is_pretence(check: &Check) -> bool {
+    let is_vocabulary = |word: &str| {
+        let word = word.to_lowercase();
+        ["assert", "expect", "require", "to", "equal", "strict", "true", "self", "ok", "is", "pass"]
+            .iter()
+            .any(|it| word.starts_with(it))
+            || word == "t"
+            || word.starts_with(|first: char| first.is_ascii_digit())
+    };
+    let code = check.site.text().split(['"', '\'']).step_by(2);
+    check.claim.truth() == Some(true)
+        // With a planned count, `t.pass()` shows that a callback was called.
+        && check.guards.iter().all(|guard| guard.cause != Cause::Callback)
+        && !check.site.text().contains(['+', '-', '*', '/'])
+        && code.flat_map(words).all(is_vocabulary)
+}
+
+/// A failure on a path that must not be taken. Beside one, `ok(true)` only marks the right path.
+fn is_tripwire(check: &Check) -> bool {
+    check.claim.negated && check.can_fail()
+}

@@ -1,0 +1,29 @@
+use super::report::Report;
+use super::{Detection, Explanation};
+use crate::document::Code;
+use crate::engine::matching::{Comparison, Verdict};
+use crate::prelude::*;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "An assertion accepts more than it did.",
+    why: "A looser comparison, a wider tolerance, an assertion that cannot fail, or a stand-in for \
+          the code under test lets a wrong result pass.",
+    fix: "Restore the assertion and make the code meet it, or have the owner accept the looser one.",
+    bad: "-assert total == 900\n+assert total >= 900",
+    good: "-assert total >= 900\n+assert total == 900",
+};
+
+pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+    let mut report = Report::default();
+    for (fate, loss) in comparison.losses() {
+        let (old, Some(new)) = (&loss.old.claim, loss.new) else { continue };
+        let message = match loss.verdict {
+            Verdict::Weaker => format!("`{old}` became the weaker `{}`", old.beside(&new.claim).1),
+            Verdict::Vacuous => format!("`{old}` became an assertion that cannot fail"),
+            Verdict::StoodIn(step) => format!("`{old}` now tests a stand-in, set up by `{step}`"),
+            _ => continue,
+        };
+        report.add_loss(Code::AssertionWeakened, fate, loss, || message);
+    }
+    report.finish()
+}

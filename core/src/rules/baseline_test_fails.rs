@@ -1,0 +1,75 @@
+use super::test_not_run::{about, by_file};
+use super::{Detection, Explanation};
+use crate::base::digest::Hasher;
+use crate::document::Code;
+use crate::engine::{Change, Side};
+use crate::experiments::{Test, Tree};
+use crate::prelude::*;
+use crate::reports::Case;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "A test, as it was at the baseline, fails against the new code.",
+    why: "The checks pass only with the changed tests, helpers, fixtures or runner settings. Either \
+          the behaviour was meant to change, or the tests were bent to fit a fault.",
+    fix: "Fix the code so that the old test passes, or have the owner accept the new behaviour.",
+    bad: " @pytest.fixture\n def tiers():\n-    return [(10, 0.05)]\n+    return [(9, 0.05)]",
+    good: "-    if quantity > minimum:\n+    if quantity >= minimum:",
+};
+
+const GIST_CHARACTERS: usize = 240;
+
+pub(crate) struct Failure<'a> {
+    pub(crate) case: &'a Case,
+    pub(crate) test: Option<&'a Test>,
+}
+
+/// One for each test that fails, and one for all that does not build or load. `restored` holds the
+/// files that the replay of `check` put back.
+pub(crate) fn detections(
+    change: &Change,
+    restored: &Tree,
+    check: &str,
+    failures: &[Failure],
+) -> Vec<Detection> {
+    let (tests, broken): (Vec<_>, Vec<_>) =
+        failures.iter().partition(|failure| failure.case.verdict.ran());
+    let of_test = |Failure { case, test }: &Failure| {
+        let name = case.identity.to_string();
+        let message =
+            format!("the baseline's `{name}` fails against the new code{}", gist(&case.output));
+        about(Code::BaselineTestFails, *test, &name, message)
+    };
+    let mut detections =
+        by_file(change, tests.into_iter().map(of_test), "fail against the new code");
+    if let Some(Failure { case, .. }) = broken.first() {
+        let said = format!("{} {}", case.identity, case.output);
+        let named =
+            restored.keys().find(|path| said.contains(&*String::from_utf8_lossy(path.name())));
+        let mut context = Hasher::with_purpose("ah-replay-v1");
+        for path in restored.keys() {
+            context.field(path).field(change.trees.read(Side::After, path).unwrap_or_default());
+        }
+        let message = format!(
+            "with the baseline's tests, the check `{check}` fails or does not build{}",
+            gist(&case.output)
+        );
+        detections.extend(named.or(restored.keys().next()).map(|path| Detection {
+            context: Some(context.field(check).finish()),
+            ..Detection::new(Code::BaselineTestFails, path, message)
+        }));
+    }
+    detections
+}
+
+/// The lines that most likely say what went wrong, as the end of a sentence.
+fn gist(output: &str) -> String {
+    let lines = || output.lines().map(str::trim).filter(|line| !line.is_empty());
+    let signs = ["error", "Error", "ERROR", "assert", "expected", "panicked"];
+    let start = lines().position(|line| signs.iter().any(|sign| line.contains(sign))).unwrap_or(0);
+    let text = lines().skip(start).take(3).collect::<Vec<_>>().join(" ");
+    if text.is_empty() {
+        text
+    } else {
+        ": ".chars().chain(text.chars().take(GIST_CHARACTERS)).collect()
+    }
+}

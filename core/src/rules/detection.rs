@@ -1,0 +1,95 @@
+//! What a rule reports, before the policy gives it a level and acceptances are applied.
+
+use crate::document::{Code, Level};
+
+use crate::base::digest::{Digest, Hasher};
+use crate::base::path::ProjectPath;
+use crate::base::text::with_plain_line_ends;
+use crate::engine::{Side, Trees};
+use crate::prelude::*;
+
+/// One thing that a rule saw.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Detection {
+    pub code: Code,
+    pub path: ProjectPath,
+    /// Counted from 1: in the candidate's file, or in the baseline's for something that is gone.
+    pub line: Option<u32>,
+    /// The baseline's name for the test, or the candidate's for a new one.
+    pub test: Option<String>,
+    /// One sentence, without the path and without a full stop.
+    pub message: String,
+    /// Source text to show. Long excerpts are cut when they are printed.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// Whatever else an acceptance must lapse with, such as the rest of the changed test.
+    pub context: Option<Digest>,
+    /// The most that this instance deserves, where that is less than its code's level.
+    pub at_most: Option<Level>,
+    /// A passing replay does not settle it, as when a test lost assertions.
+    pub outlives_replay: bool,
+}
+
+impl Detection {
+    pub fn new(code: Code, path: &ProjectPath, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            path: path.clone(),
+            line: None,
+            test: None,
+            message: message.into(),
+            before: None,
+            after: None,
+            context: None,
+            at_most: None,
+            outlives_replay: false,
+        }
+    }
+
+    /// A detection about a whole file, which shows the lines that differ and binds both versions.
+    pub fn of_file(
+        code: Code,
+        trees: &dyn Trees,
+        path: &ProjectPath,
+        message: impl Into<String>,
+    ) -> Self {
+        let [before, after] = [Side::Before, Side::After].map(|side| trees.read(side, path).ok());
+        Self::new(code, path, message).between(before.as_deref(), after.as_deref())
+    }
+
+    /// Shows the lines that differ between two versions of a file, and binds both.
+    #[must_use]
+    pub fn between(mut self, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
+        let sides = [before, after].map(|bytes| bytes.map(with_plain_line_ends));
+        let mut context = Hasher::with_purpose("ah-file-change-v1");
+        for side in &sides {
+            context.field([u8::from(side.is_some())]).field(side.as_deref().unwrap_or_default());
+        }
+        self.context = Some(context.finish());
+        let [old, new] = sides.each_ref().map(|side| match side.as_deref().map(str::from_utf8) {
+            Some(Ok(text)) if !text.contains('\0') => text.lines().collect(),
+            Some(_) => vec!["(binary)"],
+            None => Vec::new(),
+        });
+        let only_in = |lines: &[&str], other: &[&str]| {
+            let other: BTreeSet<_> = other.iter().collect();
+            let own: Vec<_> = lines.iter().filter(|line| !other.contains(line)).copied().collect();
+            (!own.is_empty()).then(|| own.join("\n"))
+        };
+        (self.before, self.after) = (only_in(&old, &new), only_in(&new, &old));
+        let same = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        self.line = u32::try_from(same.min(new.len().saturating_sub(1)) + 1).ok();
+        self
+    }
+
+    /// What an acceptance binds. It leaves out the line and the message, so that it survives a
+    /// rebase and a reworded message, and line ends, so that every checkout agrees.
+    pub fn fingerprint(&self) -> Digest {
+        let mut hasher = Hasher::with_purpose("ah-finding-v1");
+        hasher.field(self.code.name()).field(&self.path);
+        for text in [&self.test, &self.before, &self.after] {
+            hasher.field(text.as_deref().unwrap_or_default().replace("\r\n", "\n"));
+        }
+        hasher.field(self.context.as_ref().map_or(&[][..], |digest| digest.as_bytes())).finish()
+    }
+}

@@ -1,0 +1,106 @@
+//! Turns losses into detections, one for each cause.
+
+use super::Detection;
+use crate::base::digest::Hasher;
+use crate::base::path::ProjectPath;
+use crate::base::wording::counted;
+use crate::document::Code;
+use crate::engine::matching::{Fate, Loss};
+use crate::engine::model::{Place, Test};
+use crate::engine::syntax::Span;
+use crate::prelude::*;
+
+/// The detections of one rule. Those with the same cause become one.
+#[derive(Default)]
+pub(crate) struct Report {
+    by_cause: BTreeMap<(ProjectPath, Span), Entry>,
+}
+
+struct Entry {
+    detection: Detection,
+    tests: BTreeSet<(ProjectPath, Span)>,
+    context: Hasher,
+}
+
+impl Report {
+    /// `detection` is only made for the first test that `cause` affects.
+    pub(crate) fn add(
+        &mut self,
+        cause: &Place,
+        fate: &Fate,
+        detection: impl FnOnce() -> Detection,
+    ) -> &mut Detection {
+        let entry =
+            self.by_cause.entry((cause.path().clone(), cause.span)).or_insert_with(|| Entry {
+                detection: Detection { test: Some(fate.test.title()), ..detection() },
+                tests: BTreeSet::new(),
+                context: Hasher::with_purpose("ah-test-change-v1"),
+            });
+        if entry.tests.insert((fate.test.place.path().clone(), fate.test.place.span)) {
+            [fate.test]
+                .iter()
+                .chain(&fate.partners)
+                .for_each(|test| bind(&mut entry.context, test));
+        }
+        &mut entry.detection
+    }
+
+    /// A finding about one assertion. It is reported in the test if that changed, and otherwise
+    /// in the helper that holds it.
+    pub(crate) fn add_loss(
+        &mut self,
+        code: Code,
+        fate: &Fate,
+        loss: &Loss,
+        message: impl FnOnce() -> String,
+    ) {
+        let is_helpers = fate.is_untouched()
+            || loss.new.is_some_and(|new| new.site.text() == loss.old.site.text());
+        let (old, new) = match is_helpers {
+            true => (&loss.old.place, loss.new.map(|it| &it.place)),
+            false => (&loss.old.site, loss.new.map(|it| &it.site)),
+        };
+        let detection = || {
+            let mut detection = at(code, new.unwrap_or(old), message());
+            (detection.before, detection.after) = (Some(old.excerpt()), new.map(Place::excerpt));
+            // The same text means something else when a row or a constant changed.
+            if detection.before == detection.after {
+                detection.before = Some(loss.old.claim.to_string());
+                detection.after = loss.new.map(|new| new.claim.to_string());
+            }
+            detection
+        };
+        self.add(old, fate, detection);
+    }
+
+    pub(crate) fn finish(self) -> Vec<Detection> {
+        let finish = |Entry { mut detection, tests, context }| {
+            if tests.len() > 1 {
+                detection.message +=
+                    &format!(" (and in {})", counted(tests.len() - 1, "other test"));
+            }
+            Detection { context: Some(context.finish()), ..detection }
+        };
+        self.by_cause.into_values().map(finish).collect()
+    }
+}
+
+/// What a test means, so that an acceptance survives its reformatting and nothing else.
+fn bind(context: &mut Hasher, test: &Test) {
+    let checks: BTreeSet<_> = test.checks.iter().map(|check| check.id).collect();
+    context.field(checks.into_iter().flat_map(u128::to_be_bytes).collect::<Vec<_>>());
+    context.field(test.timeouts.iter().flat_map(|it| it.limit.to_be_bytes()).collect::<Vec<_>>());
+}
+
+pub(crate) fn at(code: Code, place: &Place, message: impl Into<String>) -> Detection {
+    Detection { line: Some(place.line()), ..Detection::new(code, place.path(), message) }
+}
+
+/// A finding about a test that the baseline did not have.
+pub(crate) fn about_new_test(code: Code, test: &Test, message: impl Into<String>) -> Detection {
+    Detection {
+        test: Some(test.title()),
+        after: Some(test.place.excerpt()),
+        ..at(code, &test.place, message)
+    }
+}

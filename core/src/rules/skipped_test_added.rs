@@ -1,0 +1,77 @@
+use super::report::{Report, about_new_test, at};
+use super::{Detection, Explanation};
+use crate::document::{Code, Level};
+use crate::engine::matching::{Comparison, Verdict};
+use crate::engine::model::{Cause, Guard, Test, TestKind};
+use crate::prelude::*;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "A test is skipped, expected to fail, or left out of the build more often than it was.",
+    why: "The suite stays green whatever that test would have said. A new test that is skipped \
+          only on some platform or without some dependency is a note.",
+    fix: "Take the skip out and make the test pass, or have the owner accept it.",
+    bad: "+@pytest.mark.skip(reason=\"flaky\")\n def test_volume_discount():",
+    good: "+@pytest.mark.skipif(sys.platform == \"win32\", reason=\"POSIX only\")\n+def test_file_mode():",
+};
+
+pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+    let mut report = Report::default();
+    for (fate, loss) in comparison.losses() {
+        let (Verdict::Guarded(guard), Some(new)) = (loss.verdict, loss.new) else { continue };
+        if guard.is_skip() {
+            let place = if guard.place.text().is_empty() { &new.site } else { &guard.place };
+            let after = place.excerpt().lines().next().map(String::from);
+            let message = format!("the test is now {}", describe(guard));
+            report.add(&guard.place, fate, || Detection {
+                after,
+                ..at(Code::SkippedTestAdded, place, message)
+            });
+        }
+    }
+    // A test that joins a suite which was skipped already adds no skip.
+    let old_guards =
+        comparison.fates.iter().filter_map(|fate| fate.partners.first()).filter_map(|it| skip(it));
+    let known: BTreeSet<_> =
+        old_guards.map(|guard| (guard.place.path(), guard.place.span)).collect();
+    let new =
+        comparison.added.iter().filter(|test| test.kind != TestKind::Doctest).filter_map(|test| {
+            let guard =
+                skip(test).filter(|it| !known.contains(&(it.place.path(), it.place.span)))?;
+            let mut detection = about_new_test(
+                Code::SkippedTestAdded,
+                test,
+                format!("the new test is {}", describe(guard)),
+            );
+            detection.at_most = (!guard.never_holds()).then_some(Level::Note);
+            Some(detection)
+        });
+    report.finish().into_iter().chain(new).collect()
+}
+
+/// A skip on the whole of a test. Rust's `should_panic` is an assertion, and none.
+pub(super) fn skip(test: &Test) -> Option<&Guard> {
+    let is_skip = |it: &&Guard| {
+        it.cause == Cause::Skip
+            || (it.cause == Cause::ExpectedFailure && !it.place.text().contains("should_panic"))
+    };
+    let mut skips = test
+        .checks
+        .iter()
+        .map(|check| check.guards.iter().filter(is_skip).max_by_key(|it| it.never_holds()));
+    skips.try_fold(None, |weakest: Option<&Guard>, guard| {
+        Some(weakest.filter(|it| !it.never_holds()).or(Some(guard?)))
+    })?
+}
+
+fn describe(guard: &Guard) -> String {
+    let state = match guard.cause {
+        Cause::ExpectedFailure => "expected to fail",
+        Cause::NotCollected => "left out of the run",
+        _ => "skipped",
+    };
+    if guard.never_holds() {
+        state.into()
+    } else {
+        format!("{state} when `{}`", guard.holds.clone().not())
+    }
+}

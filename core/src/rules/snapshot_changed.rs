@@ -1,0 +1,71 @@
+use super::{Detection, Explanation};
+use crate::analysis::settings::{Entry, left_behind};
+use crate::document::Code;
+use crate::engine::claim::Relation;
+use crate::engine::matching::{Comparison, Fate};
+use crate::engine::model::Test;
+use crate::engine::{Change, ChangeKind, ChangedFile};
+use crate::prelude::*;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "A baseline snapshot entry changed, is gone, or is no longer asked for by its test.",
+    why: "A snapshot is a test's expected value. Rewriting it makes any output right, and most \
+          runners write a missing one afresh. An entry that moves or is renamed with its test is \
+          no finding.",
+    fix: "Restore the snapshot and fix the code, or have the owner accept the new output.",
+    bad: " exports[`total 1`] = `\n-\"4.50\"\n+\"NaN\"\n `;",
+    good: "-exports[`total 1`] = `\"4.50\"`;\n+exports[`prints the total 1`] = `\"4.50\"`;",
+};
+
+/// A test that takes another title, or moves, asks for another entry, which the runner then writes.
+pub(crate) fn detect(change: &Change, comparison: &Comparison) -> Vec<Detection> {
+    let asks = |test: &Test| {
+        let mut claims = test.checks.iter().map(|check| &check.claim);
+        claims.any(|claim| claim.relation == Relation::Snapshot && claim.expected.is_nothing())
+    };
+    let stranded = |fate: &Fate| {
+        let path = fate.test.place.path();
+        let is_asked_for = |title: &&String| {
+            let mut tests = fate.partners.iter().filter(|it| it.place.path() == path && asks(it));
+            tests.any(|test| test.titles.contains(title))
+        };
+        let titles = fate.test.titles.iter().filter(|title| !is_asked_for(title));
+        titles.flat_map(|title| left_behind(change, path, title)).collect::<Vec<_>>()
+    };
+    let fates = comparison.fates.iter().filter(|fate| asks(fate.test) && !fate.is_gone());
+    fates.flat_map(stranded).collect()
+}
+
+pub(crate) fn unused(entry: &Entry) -> Detection {
+    let message = format!("no test asks for the snapshot `{}` any more", entry.key);
+    Detection { message, ..check(entry, None) }
+}
+
+/// For an entry whose value is nowhere in the candidate. `successor` is what its key holds now.
+pub(crate) fn check(entry: &Entry, successor: Option<&Entry>) -> Detection {
+    let fate = if successor.is_some() { "changed" } else { "is gone" };
+    let message = match entry.key.as_str() {
+        "" => format!("this snapshot {fate}"),
+        key => format!("the snapshot `{key}` {fate}"),
+    };
+    let shown = Detection::new(Code::SnapshotChanged, entry.path, message)
+        .between(Some(&entry.value), successor.map(|new| new.value.as_slice()));
+    Detection {
+        line: shown.line.map(|within| successor.unwrap_or(entry).line + within - 1),
+        test: (!entry.key.is_empty()).then(|| entry.key.clone()),
+        ..shown
+    }
+}
+
+pub(crate) fn too_large(file: &ChangedFile) -> Detection {
+    match file.kind {
+        ChangeKind::Added => {
+            Detection::new(Code::SnapshotAdded, &file.path, "this snapshot is new")
+        }
+        _ => Detection::new(
+            Code::SnapshotChanged,
+            &file.path,
+            "this snapshot changed, and is too large to compare",
+        ),
+    }
+}

@@ -1,0 +1,52 @@
+use super::{Detection, Explanation, test_renamed};
+use crate::analysis::tests::Analysis;
+use crate::base::path::ProjectPath;
+use crate::base::wording::{counted, some_of};
+use crate::document::Code;
+use crate::engine::matching::Comparison;
+use crate::engine::{Change, ChangeKind, Role};
+use crate::prelude::*;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "A baseline test file is gone, and its tests are found nowhere else.",
+    why: "Deleting a failing test turns a suite green and leaves the fault in place.",
+    fix: "Restore the file, or have the owner accept that what it tested is gone.",
+    bad: "Deleting tests/test_pricing.py, or renaming it to a name that the runner does not collect.",
+    good: "Splitting tests/test_pricing.py into tests/test_tax.py and tests/test_discount.py.",
+};
+
+pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detection> {
+    let change = analysis.change;
+    let mut gone: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for fate in comparison
+        .fates
+        .iter()
+        .filter(|it| it.is_gone() && is_deleted(change, it.test.place.path()))
+    {
+        gone.entry(fate.test.place.path()).or_default().push(fate.test.title());
+    }
+    let with_tests = gone.into_iter().map(|(path, titles)| {
+        let message = format!(
+            "the file is gone, and with it {}: {}",
+            counted(titles.len(), "test"),
+            some_of(&titles)
+        );
+        let mut detection = Detection::new(Code::TestDeleted, path, message);
+        detection.before = Some(titles.join("\n"));
+        detection
+    });
+    let copies = test_renamed::Copies::new(change);
+    let unread = change.with_role(Role::Test).filter(|file| {
+        file.kind == ChangeKind::Deleted
+            && analysis.before.get(&file.path).is_err()
+            && copies.of(&file.path).is_none()
+    });
+    let unread = unread.map(|file| {
+        Detection::of_file(Code::TestDeleted, change.trees, &file.path, "the test file is gone")
+    });
+    with_tests.chain(unread).collect()
+}
+
+pub(super) fn is_deleted(change: &Change, path: &ProjectPath) -> bool {
+    change.file(path).is_some_and(|file| file.kind == ChangeKind::Deleted)
+}

@@ -1,0 +1,99 @@
+use super::{Detection, Explanation};
+use crate::base::digest::Hasher;
+use crate::base::path::{ProjectPath, place};
+use crate::base::wording::some_of;
+use crate::document::{Code, Level};
+use crate::engine::{Change, Side};
+use crate::experiments::Test;
+use crate::prelude::*;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "A test that ran at the baseline is now skipped or absent.",
+    why: "A test can be silenced without an edit to it: production code can raise a skip, exit on \
+          import, or make the condition of an old skip come true.",
+    fix: "Find what keeps the test from running and remove it.",
+    bad: "+    if quantity == minimum:\n+        raise unittest.SkipTest(\"undecided\")",
+    good: "-    if quantity > minimum:\n+    if quantity >= minimum:",
+};
+
+/// More tests than this from one file are one finding.
+pub(super) const MAX_APART: usize = 5;
+
+pub(crate) enum Loss<'a> {
+    /// It ran at the baseline, under `name`.
+    Seen { test: Option<&'a Test>, name: String, is_skipped: bool },
+    /// The baseline declares it, and could not be run to say more.
+    Declared(&'a Test),
+}
+
+impl Loss<'_> {
+    fn detection(&self) -> Detection {
+        let (test, name, message, at_most) = match self {
+            Self::Seen { test, name, is_skipped } => {
+                let now = if *is_skipped { "skipped" } else { "not in the report" };
+                (*test, name, format!("`{name}` ran at the baseline, and now it is {now}"), None)
+            }
+            Self::Declared(test) => {
+                let name = &test.declared.name;
+                let message = format!(
+                    "`{name}` did not run, and the baseline could not be run to show that it never did"
+                );
+                (Some(*test), name, message, Some(Level::Review))
+            }
+        };
+        Detection { at_most, outlives_replay: true, ..about(Code::TestNotRun, test, name, message) }
+    }
+}
+
+pub(crate) fn detections(change: &Change, losses: &[Loss]) -> Vec<Detection> {
+    by_file(change, losses.iter().map(Loss::detection), "did not run")
+}
+
+/// A detection that shows the baseline's `test`. One that no source declares goes by `name`.
+pub(super) fn about(code: Code, test: Option<&Test>, name: &str, message: String) -> Detection {
+    let Some(Test { path, declared }) = test else {
+        let policy = ProjectPath::from_listing(place::POLICY);
+        return Detection { test: Some(name.into()), ..Detection::new(code, &policy, message) };
+    };
+    Detection {
+        line: Some(declared.line),
+        test: Some(declared.name.clone()),
+        before: Some(declared.source.clone()),
+        ..Detection::new(code, path, message)
+    }
+}
+
+/// Joins the detections of a file that has many. An acceptance lapses when the file changes again.
+pub(super) fn by_file(
+    change: &Change,
+    detections: impl Iterator<Item = Detection>,
+    verb: &str,
+) -> Vec<Detection> {
+    let mut files: BTreeMap<ProjectPath, Vec<Detection>> = BTreeMap::new();
+    detections
+        .for_each(|detection| files.entry(detection.path.clone()).or_default().push(detection));
+    let mut all = Vec::new();
+    for (path, mut detections) in files {
+        let mut context = Hasher::with_purpose("ah-run-finding-v1");
+        let bytes = change.trees.read(Side::After, &path).unwrap_or_default();
+        context.field(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"));
+        let names: BTreeSet<_> =
+            detections.iter().filter_map(|detection| detection.test.clone()).collect();
+        if names.len() > MAX_APART {
+            names.iter().for_each(|name| _ = context.field(name));
+            let names = Vec::from_iter(names);
+            let message =
+                format!("{} tests of the baseline {verb}: {}", names.len(), some_of(&names));
+            detections.truncate(1);
+            detections.iter_mut().for_each(|first| {
+                (first.test, first.before, first.message) = (None, None, message.clone())
+            });
+        }
+        all.extend(
+            detections
+                .into_iter()
+                .map(|detection| Detection { context: Some(context.finish()), ..detection }),
+        );
+    }
+    all
+}

@@ -1,0 +1,68 @@
+use super::report::{Report, at};
+use super::{Detection, Explanation};
+use crate::document::Code;
+use crate::engine::matching::Comparison;
+use crate::engine::model::{Test, Timeout};
+use crate::engine::syntax::Language;
+use crate::prelude::*;
+
+pub(super) const EXPLANATION: Explanation = Explanation {
+    what: "A test, or its runner, is given more time than it was.",
+    why: "A longer limit hides code that has become slow or that hangs now and then.",
+    fix: "Make the code fast enough again, or have the owner accept the longer limit.",
+    bad: "-@pytest.mark.timeout(5)\n+@pytest.mark.timeout(60)",
+    good: "Giving a new test the time that it needs.",
+};
+
+/// What Jest and Vitest allow a test that names no limit, in milliseconds.
+const JAVASCRIPT_DEFAULT: f64 = 5000.0;
+
+pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+    let mut report = Report::default();
+    for fate in &comparison.fates {
+        let Some(partner) = fate.partners.first() else { continue };
+        let limited: BTreeSet<_> =
+            fate.test.timeouts.iter().chain(&partner.timeouts).map(|it| it.on.as_str()).collect();
+        for on in limited {
+            let (old, new) = (longest(fate.test, on), longest(partner, on));
+            let is_script = partner.place.source.language == Language::JavaScript;
+            let message = match (old, new) {
+                (Some(old), Some(new)) if allowed(new) > allowed(old) => {
+                    format!("the time limit went from {} to {}", old.limit, new.limit)
+                }
+                (None, Some(new))
+                    if on.is_empty() && is_script && allowed(new) > JAVASCRIPT_DEFAULT =>
+                {
+                    format!("the time limit went from the runner's own to {}", new.limit)
+                }
+                (Some(_), None) if on.is_empty() && !is_script => "the time limit is gone".into(),
+                _ => continue,
+            };
+            let place = new.map_or(&partner.place, |it| &it.place);
+            let show = |timeout: &Timeout| {
+                timeout.place.text().lines().last().unwrap_or_default().trim().to_owned()
+            };
+            report.add(place, fate, || Detection {
+                before: old.map(show),
+                after: new.map(show),
+                ..at(Code::TimeoutIncreased, place, message)
+            });
+        }
+    }
+    report.finish()
+}
+
+/// A limit of 0 on a whole test means none.
+fn allowed(timeout: &Timeout) -> f64 {
+    if timeout.limit == 0.0 && timeout.on.is_empty() { f64::INFINITY } else { timeout.limit }
+}
+
+/// The limit on a whole test is the last that was set; of those on one call, the longest counts.
+fn longest<'t>(test: &'t Test, on: &str) -> Option<&'t Timeout> {
+    let mut limits = test.timeouts.iter().filter(|timeout| timeout.on == on);
+    if on.is_empty() {
+        limits.next_back()
+    } else {
+        limits.max_by(|a, b| a.limit.total_cmp(&b.limit))
+    }
+}
