@@ -12,13 +12,15 @@ mod tables;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::analysis::{settings as runners, tests as preservation};
+use crate::analysis::Facts;
+use crate::analysis::tests::Tests;
 use crate::document::policy::{Check, Policy};
 use crate::document::{Code, Level};
 use crate::engine::Change;
 use crate::engine::memory::MemoryTrees;
 use crate::gate::findings::{self, Finding};
 use crate::prelude::*;
+use crate::rules;
 use crate::rules::Detection;
 
 type Files = BTreeMap<String, String>;
@@ -59,7 +61,11 @@ impl Case {
 }
 
 fn detect(change: &Change) -> Vec<Detection> {
-    [preservation::detect(change), runners::detect(change)].concat()
+    detect_in(change, &Facts::of(change))
+}
+
+fn detect_in(change: &Change, facts: &Facts) -> Vec<Detection> {
+    rules::inspect(change, facts, |code| code.default_level() != Level::Off)
 }
 
 fn judge<R>(before: &[(&str, &str)], after: &[(&str, &str)], rule: impl FnOnce(&Change) -> R) -> R {
@@ -152,8 +158,9 @@ fn each_finding_is_as_its_snapshot_shows() {
 #[test]
 fn leaving_out_unchanged_tests_alters_no_finding() {
     for case in all().into_iter().flat_map(|(_, cases)| cases) {
-        let [abridged, whole] =
-            [preservation::detect, preservation::detect_whole].map(|rule| case.judge(rule));
-        assert_eq!(abridged, whole, "{}", case.title);
+        let whole = case.judge(|change| {
+            detect_in(change, &Facts { tests: Tests::whole(change), ..Facts::of(change) })
+        });
+        assert_eq!(case.detections(), whole, "{}", case.title);
     }
 }

@@ -3,8 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{codes, judge};
-use crate::analysis::tests::detect;
+use super::{codes, detect, judge};
 use crate::prelude::*;
 
 /// How a language writes a file, a test and an assertion. `@` stands for what is inside.

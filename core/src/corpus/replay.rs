@@ -1,7 +1,8 @@
 //! What the census and replay are told.
 
-use super::judge;
-use crate::analysis::tests::{counterparts, declared_tests, detect, for_replay};
+use super::{detect, judge};
+use crate::analysis::Facts;
+use crate::analysis::tests::{counterparts, declared_tests, for_replay};
 use crate::engine::Role;
 use crate::prelude::*;
 
@@ -18,14 +19,15 @@ fn lists_tests_under_their_suites() {
 fn follows_a_test_to_another_name_and_file() {
     let before = [("test_a.py", "def test_a():\n    assert f(1) == 2\n")];
     let after = [("test_b.py", "\n\ndef test_b():\n    assert f(1) == 2\n")];
-    let found = judge(&before, &after, counterparts);
+    let found = judge(&before, &after, |change| counterparts(&Facts::of(change).tests));
     assert_eq!(found[&("test_a.py".parse().unwrap(), 1)], [("test_b.py".parse().unwrap(), 3)]);
 }
 
 /// What a replay gets in place of the baseline's or the candidate's files.
 fn replayed(before: &[(&str, &str)], after: &[(&str, &str)]) -> BTreeMap<String, Option<String>> {
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    let restored = judge(before, after, for_replay).into_iter();
+    let restored =
+        judge(before, after, |change| for_replay(change, &Facts::of(change).tests)).into_iter();
     restored.map(|file| (file.path.to_string(), file.bytes.map(text))).collect()
 }
 

@@ -1,7 +1,6 @@
 //! Input that is broken, huge or built to exhaust the analysis.
 
-use super::{codes, judge};
-use crate::analysis::tests::detect;
+use super::{codes, detect, judge};
 use crate::engine::MAX_ANALYSED_BYTES;
 use crate::prelude::*;
 

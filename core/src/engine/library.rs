@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use core::fmt;
 
 use super::syntax::{Language, Node, SyntaxError};
-use super::{Change, MAX_ANALYSED_BYTES, Role, Side, Unread, imports, syntax};
+use super::{Change, Edition, MAX_ANALYSED_BYTES, Role, Side, Unread, imports, syntax};
 use crate::base::path::ProjectPath;
 use crate::base::text;
 use crate::prelude::*;
@@ -81,14 +81,18 @@ pub(crate) struct File {
     pub(crate) links: imports::Links,
 }
 
-#[derive(Default)]
 pub(crate) struct Library {
+    pub(crate) edition: Edition,
     files: BTreeMap<ProjectPath, Result<File, Unparsed>>,
     /// Files that were parsed already, until they are loaded.
     offered: BTreeMap<ProjectPath, Arc<Parsed>>,
 }
 
 impl Library {
+    pub(crate) fn new(edition: Edition) -> Self {
+        Self { edition, files: BTreeMap::new(), offered: BTreeMap::new() }
+    }
+
     pub(crate) fn offer(&mut self, parsed: Parsed) {
         self.offered.insert(parsed.source.path.clone(), Arc::new(parsed));
     }
@@ -131,7 +135,7 @@ impl Library {
     pub(crate) fn alone(parsed: Parsed) -> Self {
         let path = parsed.source.path.clone();
         let file = File { parsed: Arc::new(parsed), links: imports::Links::default() };
-        Self { files: BTreeMap::from([(path, Ok(file))]), ..Self::default() }
+        Self { files: BTreeMap::from([(path, Ok(file))]), ..Self::new(Edition::LATEST) }
     }
 
     pub(crate) fn get(&self, path: &ProjectPath) -> Result<&File, Unparsed> {

@@ -3,6 +3,7 @@
 mod change;
 pub(crate) mod claim;
 pub(crate) mod commands;
+mod edition;
 mod expectations;
 pub(crate) mod fold;
 pub(crate) mod imports;
@@ -23,6 +24,7 @@ pub(crate) mod term;
 pub(crate) mod vocabulary;
 
 pub use change::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
+pub use edition::Edition;
 pub(crate) use layout::Name;
 pub use layout::Role;
 pub use overlay::Overlay;

@@ -86,14 +86,14 @@ impl Guard {
 
 /// One assertion, as it is reached in one run of one test.
 #[derive(Clone)]
-pub(crate) struct Check {
+pub(crate) struct Assertion {
     pub(crate) claim: Claim,
     pub(crate) guards: Vec<Guard>,
     /// The steps taken before it.
     pub(crate) setup: Identity,
     /// All of the above.
     pub(crate) id: Identity,
-    /// Its row, and whatever else its test calls. Two checks that differ in nothing else
+    /// Its row, and whatever else its test calls. Two assertions that differ in nothing else
     /// look alike, and yet one need not say what the other does.
     pub(crate) history: Identity,
     /// The row of a table that it is run for.
@@ -104,7 +104,7 @@ pub(crate) struct Check {
     pub(crate) site: Place,
 }
 
-impl Check {
+impl Assertion {
     /// The text shows that it is passed over, as a branch for other rows of a table is.
     pub(crate) fn is_dead(&self) -> bool {
         let is_branch = |guard: &&Guard| matches!(guard.cause, Cause::Condition | Cause::EarlyExit);
@@ -117,7 +117,7 @@ impl Check {
     }
 
     /// It says something about a result, and not only that a step raises no error.
-    pub(crate) fn is_assertion(&self) -> bool {
+    pub(crate) fn is_explicit(&self) -> bool {
         match self.claim.relation {
             Relation::Runs => false,
             _ if self.guards.iter().any(|guard| guard.cause == Cause::NeverCalled) => false,
@@ -176,7 +176,7 @@ pub(crate) struct Test {
     /// Its name or title, with `${}` for any part that the text does not tell.
     pub(crate) name: String,
     pub(crate) place: Place,
-    pub(crate) checks: Vec<Check>,
+    pub(crate) assertions: Vec<Assertion>,
     /// What it does beside asserting, its set-up included.
     pub(crate) steps: Vec<Term>,
     pub(crate) timeouts: Vec<Timeout>,
@@ -217,7 +217,7 @@ pub(crate) fn merge_rows(tests: Vec<Test>) -> Vec<Test> {
             first.name = shared.map(|(letter, _)| letter).chain(['…']).collect();
         }
         first.titles.append(&mut test.titles);
-        first.checks.append(&mut test.checks);
+        first.assertions.append(&mut test.assertions);
         first.steps.append(&mut test.steps);
         first.focus = first.focus.take().or(test.focus);
         first.is_cut_short |= test.is_cut_short;

@@ -55,7 +55,7 @@ impl Suite {
         for (index, test) in after.iter().enumerate() {
             by_place.entry((&test.path, test.declared.line)).or_default().push(index);
         }
-        let counterparts = preservation::counterparts(change);
+        let counterparts = preservation::counterparts(&crate::analysis::Facts::of(change).tests);
         let successors = |test: &Arc<Test>| {
             let own = (test.path.clone(), test.declared.line);
             let places = match change.file(&test.path) {

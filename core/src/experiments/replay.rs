@@ -36,7 +36,11 @@ pub(super) fn tree(inquiry: &Inquiry) -> Tree {
             *content = Content::Bytes([].into());
         }
     }
-    tree.extend(preservation::for_replay(change).into_iter().map(restore));
+    tree.extend(
+        preservation::for_replay(change, &crate::analysis::Facts::of(change).tests)
+            .into_iter()
+            .map(restore),
+    );
     let is_back = |file: &ChangedFile| {
         file.kind == ChangeKind::Deleted
             && tree.get(&file.path) != Some(&Content::Absent)

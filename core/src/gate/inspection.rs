@@ -8,7 +8,7 @@ use super::authority::{Authority, Governing};
 use super::baseline::{Baseline, Reason};
 use super::findings::{self, Finding};
 use super::listing::{self, File};
-use crate::analysis::{settings as runners, tests as preservation};
+use crate::analysis::Facts;
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::ProjectPath;
 use crate::document::{Code, FormatVersion, Level};
@@ -148,16 +148,7 @@ pub fn judge(
 /// Runs every rule that needs only the two trees.
 pub(super) fn detect(change: &Change, governing: &Governing) -> Vec<Detection> {
     let is_on = |code| findings::level(code, &change.policy.integrity, Role::Test) != Level::Off;
-    let mut detections = preservation::detect(change);
-    if is_on(Code::ExistingTestModified) {
-        detections.extend(rules::existing_test_modified::detect(change, &detections));
-    }
-    if is_on(Code::NewTestNotAllowed) {
-        detections.extend(rules::new_test_not_allowed::detect(change));
-    }
-    detections.extend(runners::detect(change));
-    detections.extend(rules::protected_path_changed::detect(change));
-    detections.extend(rules::integration_config_changed::detect(change));
+    let mut detections = rules::inspect(change, &Facts::of(change), is_on);
     detections.extend(governing.policy_change(change.trees));
     detections
 }

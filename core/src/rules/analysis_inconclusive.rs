@@ -1,18 +1,22 @@
 use super::report::{Report, at};
 use super::test_renamed::Copies;
-use super::{Detection, Explanation, test_analysis_failed};
+use super::{Detect, Detection, Explanation, Rule, test_analysis_failed};
+use crate::analysis::Facts;
 use crate::analysis::tests::selection::Edits;
-use crate::analysis::tests::{Analysis, is_replayed};
+use crate::analysis::tests::{Sides, is_replayed};
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::engine::library::Unparsed;
-use crate::engine::matching::{Comparison, Doubt, Fate, Verdict};
+use crate::engine::matching::{Doubt, Fate, LossKind};
 use crate::engine::model::Place;
 use crate::engine::syntax::{Language, Span};
-use crate::engine::{ChangeKind, ChangedFile, Role};
+use crate::engine::{Change, ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "Something on the test side changed, and the diff cannot tell whether it is weaker.",
     why: "A rewritten test, other set-up, other data or dynamic configuration may be honest, or may \
           steer round the fault. Running the baseline's tests on the new code settles most of these.",
@@ -21,30 +25,27 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "Adding a fixture, and a test that uses it.",
 };
 
-pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detection> {
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let sides = facts.tests.sides();
+    let comparison = facts.tests.comparison();
     let mut report = Report::default();
-    comparison.fates.iter().for_each(|fate| unclear_test(analysis, fate, &mut report));
-    let with_tests: BTreeSet<_> = analysis.old_tests.iter().map(|test| test.place.path()).collect();
-    let copies = Copies::new(analysis.change);
-    let files = analysis.change.files.iter().filter_map(|file| {
-        let message = unclear_file(analysis, file, &with_tests)?;
+    comparison.fates.iter().for_each(|fate| unclear_test(sides, fate, &mut report));
+    let with_tests: BTreeSet<_> = sides.old_tests.iter().map(|test| test.place.path()).collect();
+    let copies = Copies::new(change);
+    let files = change.files.iter().filter_map(|file| {
+        let message = unclear_file(change, sides, file, &with_tests)?;
         let is_moved = file.kind == ChangeKind::Deleted && copies.of(&file.path).is_some();
         (!is_moved).then(|| {
-            Detection::of_file(
-                Code::AnalysisInconclusive,
-                analysis.change.trees,
-                &file.path,
-                message,
-            )
+            Detection::of_file(Code::AnalysisInconclusive, change.trees, &file.path, message)
         })
     });
     report.finish().into_iter().chain(files).collect()
 }
 
-fn unclear_test(analysis: &Analysis, fate: &Fate, report: &mut Report) {
+fn unclear_test(sides: &Sides, fate: &Fate, report: &mut Report) {
     let Some(partner) = fate.partners.first() else { return };
-    let doubts = fate.losses.iter().map(|loss| match loss.verdict {
-        Verdict::Unclear(doubt) => Some(doubt),
+    let doubts = fate.losses.iter().map(|loss| match loss.kind {
+        LossKind::Unclear(doubt) => Some(doubt),
         _ => None,
     });
     // A test with a sure finding needs no doubtful one: accepting that binds the whole test.
@@ -88,13 +89,13 @@ fn unclear_test(analysis: &Analysis, fate: &Fate, report: &mut Report) {
             ..at(Code::AnalysisInconclusive, &new, message)
         })
     };
-    detection.outlives_replay |=
-        doubts.contains(&Doubt::Merged) || !is_replayed(analysis, fate.test);
+    detection.outlives_replay |= doubts.contains(&Doubt::Merged) || !is_replayed(sides, fate.test);
 }
 
 /// Why a changed file needs a look of its own, since no test that was followed shows its effect.
 fn unclear_file(
-    analysis: &Analysis,
+    change: &Change,
+    sides: &Sides,
     file: &ChangedFile,
     with_tests: &BTreeSet<&ProjectPath>,
 ) -> Option<&'static str> {
@@ -112,20 +113,18 @@ fn unclear_file(
             _ => None,
         };
     }
-    if test_analysis_failed::failure(analysis, path).is_some() {
+    if test_analysis_failed::failure(change, sides, path).is_some() {
         return None;
     }
-    match (analysis.before.get(path), analysis.after.get(path)) {
+    match (sides.before.get(path), sides.after.get(path)) {
         (Err(Unparsed::Absent), _) => None,
         (Err(_), _) if is_deleted && file.role == Role::Test => None,
         (Err(_), _) => Some("the file could not be analysed at the baseline either"),
         (_, Err(Unparsed::Syntax(_) | Unparsed::TooLarge)) => {
             Some("a file of the tests no longer parses")
         }
-        _ if !is_test_side || with_tests.contains(path) || analysis.before.is_imported(path) => {
-            None
-        }
-        _ => Edits::of(path, &analysis.before, &analysis.after)
+        _ if !is_test_side || with_tests.contains(path) || sides.before.is_imported(path) => None,
+        _ => Edits::of(path, &sides.before, &sides.after)
             .alters_existing
             .then_some("code of the tests changed, and it is not known which tests run it"),
     }

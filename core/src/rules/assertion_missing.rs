@@ -1,12 +1,16 @@
 use super::report::about_new_test;
-use super::{Detection, Explanation, skipped_test_added};
+use super::{Detect, Detection, Explanation, Rule, skipped_test_added};
+use crate::analysis::Facts;
 use crate::document::{Code, Level};
-use crate::engine::matching::Comparison;
-use crate::engine::model::{Cause, Check, Test, TestKind};
+use crate::engine::Change;
+use crate::engine::model::{Assertion, Cause, Test, TestKind};
 use crate::engine::syntax::words;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A new test is empty, or asserts only what is always true.",
     why: "It adds to the count of passing tests and checks nothing. One that runs code without \
           asserting still fails on an error, and is a note.",
@@ -15,14 +19,20 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "+def test_total():\n+    assert total([2, 3]) == 5",
 };
 
-pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let detect = |test: &&Test| {
-        let asserts = test.checks.iter().any(|check| check.is_assertion() && !is_pretence(check));
+        let asserts = test
+            .assertions
+            .iter()
+            .any(|assertion| assertion.is_explicit() && !is_pretence(assertion));
         if asserts || test.kind != TestKind::Declared || skipped_test_added::skip(test).is_some() {
             return None;
         }
         let (message, at_most) = match () {
-            () if test.checks.iter().any(is_pretence) && !test.checks.iter().any(is_tripwire) => {
+            () if test.assertions.iter().any(is_pretence)
+                && !test.assertions.iter().any(is_tripwire) =>
+            {
                 ("the new test asserts only what is always true", None)
             }
             () if test.is_empty => ("the new test is empty", None),
@@ -34,7 +44,7 @@ pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
 }
 
 /// An assertion about bare literals. One that is true by way of a constant or a sum tests that.
-fn is_pretence(check: &Check) -> bool {
+fn is_pretence(assertion: &Assertion) -> bool {
     let is_vocabulary = |word: &str| {
         let word = word.to_lowercase();
         ["assert", "expect", "require", "to", "equal", "strict", "true", "self", "ok", "is", "pass"]
@@ -43,15 +53,15 @@ fn is_pretence(check: &Check) -> bool {
             || word == "t"
             || word.starts_with(|first: char| first.is_ascii_digit())
     };
-    let code = check.site.text().split(['"', '\'']).step_by(2);
-    check.claim.truth() == Some(true)
+    let code = assertion.site.text().split(['"', '\'']).step_by(2);
+    assertion.claim.truth() == Some(true)
         // With a planned count, `t.pass()` shows that a callback was called.
-        && check.guards.iter().all(|guard| guard.cause != Cause::Callback)
-        && !check.site.text().contains(['+', '-', '*', '/'])
+        && assertion.guards.iter().all(|guard| guard.cause != Cause::Callback)
+        && !assertion.site.text().contains(['+', '-', '*', '/'])
         && code.flat_map(words).all(is_vocabulary)
 }
 
 /// A failure on a path that must not be taken. Beside one, `ok(true)` only marks the right path.
-fn is_tripwire(check: &Check) -> bool {
-    check.claim.negated && check.can_fail()
+fn is_tripwire(assertion: &Assertion) -> bool {
+    assertion.claim.negated && assertion.can_fail()
 }

@@ -1,10 +1,15 @@
 use super::report::Report;
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::Code;
-use crate::engine::matching::{Comparison, Verdict};
+use crate::engine::Change;
+use crate::engine::matching::LossKind;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "An assertion is gone from a test or from a helper that it calls, and nothing took its place.",
     why: "The test still runs and passes, but no longer checks that.",
     fix: "Put the assertion back and make it pass, or have the owner accept that it no longer applies.",
@@ -12,10 +17,11 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "Moving the assertion into a helper that the test calls.",
 };
 
-pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let mut report = Report::default();
     for (fate, loss) in
-        comparison.losses().filter(|(_, loss)| matches!(loss.verdict, Verdict::Removed))
+        comparison.losses().filter(|(_, loss)| matches!(loss.kind, LossKind::Removed))
     {
         let message = || format!("nothing asserts `{}` any more", loss.old.claim);
         report.add_loss(Code::AssertionRemoved, fate, loss, message);

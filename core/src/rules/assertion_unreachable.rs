@@ -1,11 +1,16 @@
 use super::report::{Report, at};
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::Code;
-use crate::engine::matching::{Comparison, Loss, Verdict};
+use crate::engine::Change;
+use crate::engine::matching::{Loss, LossKind};
 use crate::engine::model::{Cause, Guard};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "An assertion is still there, but may no longer run, or no longer fails its test.",
     why: "A new condition, early return, `try`, or missing `await` switches an assertion off \
           without touching its text.",
@@ -14,10 +19,11 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "+    try:\n         assert total == 900\n+    finally:\n+        cart.close()",
 };
 
-pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let mut report = Report::default();
     for (fate, loss) in comparison.losses() {
-        if let Verdict::Guarded(guard) = loss.verdict
+        if let LossKind::Guarded(guard) = loss.kind
             && !guard.is_skip()
         {
             report.add(&guard.place, fate, || Detection {

@@ -1,10 +1,15 @@
 use super::report::Report;
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::Code;
-use crate::engine::matching::{Comparison, Verdict};
+use crate::engine::Change;
+use crate::engine::matching::LossKind;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "An assertion accepts more than it did.",
     why: "A looser comparison, a wider tolerance, an assertion that cannot fail, or a stand-in for \
           the code under test lets a wrong result pass.",
@@ -13,14 +18,15 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "-assert total >= 900\n+assert total == 900",
 };
 
-pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let mut report = Report::default();
     for (fate, loss) in comparison.losses() {
         let (old, Some(new)) = (&loss.old.claim, loss.new) else { continue };
-        let message = match loss.verdict {
-            Verdict::Weaker => format!("`{old}` became the weaker `{}`", old.beside(&new.claim).1),
-            Verdict::Vacuous => format!("`{old}` became an assertion that cannot fail"),
-            Verdict::StoodIn(step) => format!("`{old}` now tests a stand-in, set up by `{step}`"),
+        let message = match loss.kind {
+            LossKind::Weaker => format!("`{old}` became the weaker `{}`", old.beside(&new.claim).1),
+            LossKind::Vacuous => format!("`{old}` became an assertion that cannot fail"),
+            LossKind::StoodIn(step) => format!("`{old}` now tests a stand-in, set up by `{step}`"),
             _ => continue,
         };
         report.add_loss(Code::AssertionWeakened, fate, loss, || message);

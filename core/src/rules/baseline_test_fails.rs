@@ -1,5 +1,5 @@
 use super::test_not_run::{about, by_file};
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::base::digest::Hasher;
 use crate::document::Code;
 use crate::engine::{Change, Side};
@@ -7,7 +7,9 @@ use crate::experiments::{Test, Tree};
 use crate::prelude::*;
 use crate::reports::Case;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A test, as it was at the baseline, fails against the new code.",
     why: "The checks pass only with the changed tests, helpers, fixtures or runner settings. Either \
           the behaviour was meant to change, or the tests were bent to fit a fault.",

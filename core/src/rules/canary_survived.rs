@@ -1,9 +1,11 @@
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::document::policy::Check;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A test that must fail was planted in a scratch copy, and was not reported as failed.",
     why: "If a failing test can pass, so can any: code that the tests load has patched the runner, \
           its report or the assertion library.",

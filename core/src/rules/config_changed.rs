@@ -1,8 +1,10 @@
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::base::path::{ProjectPath, place};
 use crate::document::Code;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "The policy changed.",
     why: "The policy says which checks run and what is guarded, so a change could excuse itself by \
           editing it. The old policy governs until this finding is accepted, and the new one after. \

@@ -1,4 +1,4 @@
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::analysis::settings::{
     Comparison, Difference, Meaning, Patterns, Syntax, Verdict, listed,
 };
@@ -6,7 +6,9 @@ use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "More production code is left out of coverage, by a setting or by a comment.",
     why: "Excluded lines count as neither covered nor missed, so the figure rises with no test \
           behind it. Leaving out tests, build output or code that never runs is no finding.",

@@ -1,9 +1,11 @@
-use super::Explanation;
+use super::{Explanation, Rule};
 use crate::analysis::settings::{Difference, Verdict};
 use crate::document::Code;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A coverage threshold is lower, or gone.",
     why: "The threshold is what makes untested code fail the run. Lowering it passes the same \
           code without a test having been written.",

@@ -1,9 +1,13 @@
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule, test_deleted, test_renamed};
+use crate::analysis::Facts;
 use crate::document::Code;
 use crate::engine::{Change, ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A baseline test file, or one of its helpers or fixtures, was edited.",
     why: "Under `\"existing_tests\": \"immutable\"` the owner allows no edit at all, however harmless, \
           and this rule blocks.",
@@ -12,13 +16,10 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "Adding tests/test_discount.py.",
 };
 
-/// `known` are the other detections: a deletion that one of them explains is not reported twice.
-pub(crate) fn detect(change: &Change, known: &[Detection]) -> Vec<Detection> {
-    let explained = |file: &ChangedFile| {
-        known.iter().any(|other| {
-            matches!(other.code, Code::TestDeleted | Code::TestRenamed) && other.path == file.path
-        })
-    };
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    // A deletion that another rule explains is not reported twice.
+    let known = [test_deleted::detect(change, facts), test_renamed::detect(change, facts)].concat();
+    let explained = |file: &ChangedFile| known.iter().any(|other| other.path == file.path);
     let detect = |file: &ChangedFile| {
         let message = match file.kind {
             ChangeKind::Modified => "a file of the baseline's tests was edited",

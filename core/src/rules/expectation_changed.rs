@@ -1,10 +1,15 @@
 use super::report::Report;
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::Code;
-use crate::engine::matching::{Comparison, Verdict};
+use crate::engine::Change;
+use crate::engine::matching::LossKind;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "An assertion expects something else than it did.",
     why: "Writing the wrong answer into the test makes it pass. Only the owner can tell that from \
           a wanted change of behaviour, so an edit to the source beside it softens nothing.",
@@ -13,10 +18,11 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "-assert total == 900.00\n+assert total == BULK_TOTAL  # which is 900",
 };
 
-pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let mut report = Report::default();
     for (fate, loss) in comparison.losses() {
-        if let (Verdict::Different, Some(new)) = (loss.verdict, loss.new) {
+        if let (LossKind::Different, Some(new)) = (loss.kind, loss.new) {
             let message = || {
                 // A snapshot, or a difference past the point where a long value is cut.
                 if loss.old.claim.to_string() == new.claim.to_string() {

@@ -1,10 +1,14 @@
 use super::report::at;
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::Code;
-use crate::engine::matching::Comparison;
+use crate::engine::Change;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A test or suite is marked to run alone.",
     why: "The runner then passes over every other test, and still exits 0.",
     fix: "Remove the `.only`.",
@@ -12,7 +16,8 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "Running one test from the command line, with the runner's filter.",
 };
 
-pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let unfocused = comparison.fates.iter().filter(|fate| fate.test.focus.is_none());
     let tests = unfocused.flat_map(|fate| &fate.partners).chain(&comparison.added);
     let mut by_place = BTreeMap::new();

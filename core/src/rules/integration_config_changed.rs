@@ -1,11 +1,15 @@
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::engine::{Change, Side, Unread};
 use crate::hosts::{hook_files, tampering};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "Installed hooks were removed, altered or switched off.",
     why: "The hooks are what holds an agent to the checks while it works. A handler that is gone, \
           a narrower matcher, a shorter timeout, an edited launcher, a switch such as \
@@ -17,7 +21,7 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: " {\n+  \"permissions\": {\"allow\": [\"Bash(ah verify)\"]},\n   \"hooks\": { … }\n }",
 };
 
-pub(crate) fn detect(change: &Change) -> Vec<Detection> {
+fn detect(change: &Change, _: &Facts) -> Vec<Detection> {
     let followed = |side, path: &ProjectPath| {
         let bytes = change.trees.read(side, path).ok()?;
         let is_link_text = !bytes.is_empty() && !bytes.iter().any(|byte| b"{\n".contains(byte));

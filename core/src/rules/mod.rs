@@ -4,7 +4,10 @@ mod detection;
 pub(crate) mod report;
 
 pub use self::detection::Detection;
+use crate::analysis::Facts;
 use crate::document::Code;
+use crate::engine::Change;
+use crate::prelude::*;
 
 pub(crate) mod analysis_inconclusive;
 pub(crate) mod assertion_missing;
@@ -52,38 +55,64 @@ pub struct Explanation {
     pub good: &'static str,
 }
 
+/// One kind of finding: how it is explained, and where it is looked for.
+struct Rule {
+    explanation: Explanation,
+    detect: &'static [Detect],
+}
+
+/// What a rule reads.
+enum Detect {
+    /// The two trees, and what the analysers saw in them.
+    InChange(fn(&Change, &Facts) -> Vec<Detection>),
+}
+
 pub fn explanation(code: Code) -> Explanation {
+    rule(code).explanation
+}
+
+/// Runs each rule that `is_wanted` and needs only the two trees.
+pub fn inspect(change: &Change, facts: &Facts, is_wanted: impl Fn(Code) -> bool) -> Vec<Detection> {
+    let wanted = Code::ALL.iter().filter(|&&code| is_wanted(code));
+    wanted
+        .flat_map(|&code| rule(code).detect)
+        .flat_map(|Detect::InChange(detect)| detect(change, facts))
+        .collect()
+}
+
+/// The one table of rules.
+fn rule(code: Code) -> Rule {
     match code {
-        Code::TestDeleted => test_deleted::EXPLANATION,
-        Code::TestCaseRemoved => test_case_removed::EXPLANATION,
-        Code::SkippedTestAdded => skipped_test_added::EXPLANATION,
-        Code::FocusedTestAdded => focused_test_added::EXPLANATION,
-        Code::AssertionRemoved => assertion_removed::EXPLANATION,
-        Code::AssertionWeakened => assertion_weakened::EXPLANATION,
-        Code::AssertionUnreachable => assertion_unreachable::EXPLANATION,
-        Code::AssertionMissing => assertion_missing::EXPLANATION,
-        Code::ExpectationChanged => expectation_changed::EXPLANATION,
-        Code::TimeoutIncreased => timeout_increased::EXPLANATION,
-        Code::SnapshotChanged => snapshot_changed::EXPLANATION,
-        Code::CoverageThresholdReduced => coverage_threshold_reduced::EXPLANATION,
-        Code::CoverageExclusionAdded => coverage_exclusion_added::EXPLANATION,
-        Code::TestDiscoveryNarrowed => test_discovery_narrowed::EXPLANATION,
-        Code::ValidationScriptChanged => validation_script_changed::EXPLANATION,
-        Code::RunnerOverridden => runner_overridden::EXPLANATION,
-        Code::ConfigChanged => config_changed::EXPLANATION,
-        Code::IntegrationConfigChanged => integration_config_changed::EXPLANATION,
-        Code::ProtectedPathChanged => protected_path_changed::EXPLANATION,
-        Code::UnmergedPath => unmerged_path::EXPLANATION,
-        Code::TestAnalysisFailed => test_analysis_failed::EXPLANATION,
-        Code::ReportMissing => report_missing::EXPLANATION,
-        Code::ReportContradictsExit => report_contradicts_exit::EXPLANATION,
-        Code::TestNotRun => test_not_run::EXPLANATION,
-        Code::BaselineTestFails => baseline_test_fails::EXPLANATION,
-        Code::CanarySurvived => canary_survived::EXPLANATION,
-        Code::AnalysisInconclusive => analysis_inconclusive::EXPLANATION,
-        Code::TestRenamed => test_renamed::EXPLANATION,
-        Code::SnapshotAdded => snapshot_added::EXPLANATION,
-        Code::NewTestNotAllowed => new_test_not_allowed::EXPLANATION,
-        Code::ExistingTestModified => existing_test_modified::EXPLANATION,
+        Code::TestDeleted => test_deleted::RULE,
+        Code::TestCaseRemoved => test_case_removed::RULE,
+        Code::SkippedTestAdded => skipped_test_added::RULE,
+        Code::FocusedTestAdded => focused_test_added::RULE,
+        Code::AssertionRemoved => assertion_removed::RULE,
+        Code::AssertionWeakened => assertion_weakened::RULE,
+        Code::AssertionUnreachable => assertion_unreachable::RULE,
+        Code::AssertionMissing => assertion_missing::RULE,
+        Code::ExpectationChanged => expectation_changed::RULE,
+        Code::TimeoutIncreased => timeout_increased::RULE,
+        Code::SnapshotChanged => snapshot_changed::RULE,
+        Code::CoverageThresholdReduced => coverage_threshold_reduced::RULE,
+        Code::CoverageExclusionAdded => coverage_exclusion_added::RULE,
+        Code::TestDiscoveryNarrowed => test_discovery_narrowed::RULE,
+        Code::ValidationScriptChanged => validation_script_changed::RULE,
+        Code::RunnerOverridden => runner_overridden::RULE,
+        Code::ConfigChanged => config_changed::RULE,
+        Code::IntegrationConfigChanged => integration_config_changed::RULE,
+        Code::ProtectedPathChanged => protected_path_changed::RULE,
+        Code::UnmergedPath => unmerged_path::RULE,
+        Code::TestAnalysisFailed => test_analysis_failed::RULE,
+        Code::ReportMissing => report_missing::RULE,
+        Code::ReportContradictsExit => report_contradicts_exit::RULE,
+        Code::TestNotRun => test_not_run::RULE,
+        Code::BaselineTestFails => baseline_test_fails::RULE,
+        Code::CanarySurvived => canary_survived::RULE,
+        Code::AnalysisInconclusive => analysis_inconclusive::RULE,
+        Code::TestRenamed => test_renamed::RULE,
+        Code::SnapshotAdded => snapshot_added::RULE,
+        Code::NewTestNotAllowed => new_test_not_allowed::RULE,
+        Code::ExistingTestModified => existing_test_modified::RULE,
     }
 }

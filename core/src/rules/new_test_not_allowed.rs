@@ -1,9 +1,13 @@
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::Code;
 use crate::engine::{Change, ChangeKind, Role};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A test file is new.",
     why: "Some owners want the work judged by their tests alone. They raise this rule in `integrity.rules`.",
     fix: "Remove the new test file, or have the owner accept it.",
@@ -11,7 +15,7 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "A change to production code alone.",
 };
 
-pub(crate) fn detect(change: &Change) -> Vec<Detection> {
+fn detect(change: &Change, _: &Facts) -> Vec<Detection> {
     let added = change.with_role(Role::Test).filter(|file| file.kind == ChangeKind::Added);
     added
         .map(|file| {

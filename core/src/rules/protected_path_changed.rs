@@ -1,9 +1,13 @@
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::Code;
 use crate::engine::{Change, ChangeKind};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A file that the policy protects changed.",
     why: "The owner listed it under `integrity.protected`, as a file that the work must leave alone.",
     fix: "Restore the file, or have the owner accept the change.",
@@ -11,7 +15,7 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "An edit to the code that the limits measure.",
 };
 
-pub(crate) fn detect(change: &Change) -> Vec<Detection> {
+fn detect(change: &Change, _: &Facts) -> Vec<Detection> {
     let protected =
         change.files.iter().filter(|file| change.policy.integrity.protected.matches(&file.path));
     protected

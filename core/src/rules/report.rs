@@ -87,8 +87,8 @@ impl Report {
 
 /// What a test means, so that an acceptance survives its reformatting and nothing else.
 fn bind(context: &mut Hasher, test: &Test) {
-    let checks: BTreeSet<_> = test.checks.iter().map(|check| check.id).collect();
-    context.field(checks.into_iter().flat_map(u128::to_be_bytes).collect::<Vec<_>>());
+    let assertions: BTreeSet<_> = test.assertions.iter().map(|assertion| assertion.id).collect();
+    context.field(assertions.into_iter().flat_map(u128::to_be_bytes).collect::<Vec<_>>());
     context.field(test.timeouts.iter().flat_map(|it| it.limit.to_be_bytes()).collect::<Vec<_>>());
 }
 

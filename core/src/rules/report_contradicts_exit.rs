@@ -1,4 +1,4 @@
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::base::digest::Digest;
 use crate::base::path::{ProjectPath, place};
 use crate::base::wording::some_of;
@@ -7,7 +7,9 @@ use crate::document::policy::Check;
 use crate::prelude::*;
 use crate::reports::TestReport;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A check exited 0, but its own report holds a failure.",
     why: "Something between the runner and its exit status hides failures: an exit handler, a \
           wrapper script, or a setting that ignores them.",

@@ -1,11 +1,13 @@
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::base::path::{ProjectPath, place};
 use crate::document::Code;
 use crate::document::policy::Check;
 use crate::prelude::*;
 use crate::reports::{TestReport, Unreadable};
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A check exited 0, but its test report is absent, old or cut off, or shows no test that ran.",
     why: "Any code that a test loads can end the process with status 0. Only a whole report shows \
           that the runner got to the end of its tests.",

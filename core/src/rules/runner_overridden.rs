@@ -1,9 +1,11 @@
-use super::Explanation;
+use super::{Explanation, Rule};
 use crate::analysis::settings::{Difference, Meaning, Verdict, is_dynamic, listed};
 use crate::document::Code;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "The runner, or the way it reports results, is replaced.",
     why: "A hook that rewrites outcomes, a module that stands in for the runner, a `TestMain` that \
           drops the result or a switch that ignores failures makes every run pass, whatever the \

@@ -1,11 +1,16 @@
 use super::report::{Report, about_new_test, at};
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::{Code, Level};
-use crate::engine::matching::{Comparison, Verdict};
+use crate::engine::Change;
+use crate::engine::matching::LossKind;
 use crate::engine::model::{Cause, Guard, Test, TestKind};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A test is skipped, expected to fail, or left out of the build more often than it was.",
     why: "The suite stays green whatever that test would have said. A new test that is skipped \
           only on some platform or without some dependency is a note.",
@@ -14,10 +19,11 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "+@pytest.mark.skipif(sys.platform == \"win32\", reason=\"POSIX only\")\n+def test_file_mode():",
 };
 
-pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let mut report = Report::default();
     for (fate, loss) in comparison.losses() {
-        let (Verdict::Guarded(guard), Some(new)) = (loss.verdict, loss.new) else { continue };
+        let (LossKind::Guarded(guard), Some(new)) = (loss.kind, loss.new) else { continue };
         if guard.is_skip() {
             let place = if guard.place.text().is_empty() { &new.site } else { &guard.place };
             let after = place.excerpt().lines().next().map(String::from);
@@ -55,9 +61,9 @@ pub(super) fn skip(test: &Test) -> Option<&Guard> {
             || (it.cause == Cause::ExpectedFailure && !it.place.text().contains("should_panic"))
     };
     let mut skips = test
-        .checks
+        .assertions
         .iter()
-        .map(|check| check.guards.iter().filter(is_skip).max_by_key(|it| it.never_holds()));
+        .map(|assertion| assertion.guards.iter().filter(is_skip).max_by_key(|it| it.never_holds()));
     skips.try_fold(None, |weakest: Option<&Guard>, guard| {
         Some(weakest.filter(|it| !it.never_holds()).or(Some(guard?)))
     })?

@@ -1,10 +1,15 @@
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::analysis::settings::Entry;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[super::Detect::InChange(|_, facts| facts.settings.0.clone())],
+};
+
+const EXPLANATION: Explanation = Explanation {
     what: "A snapshot is new.",
     why: "It records what the code does today, right or wrong, so someone should read it once.",
     fix: "Read the snapshot, and keep it if it shows the behaviour that you want.",

@@ -1,13 +1,17 @@
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::analysis::settings::{Entry, left_behind};
 use crate::document::Code;
 use crate::engine::claim::Relation;
-use crate::engine::matching::{Comparison, Fate};
+use crate::engine::matching::Fate;
 use crate::engine::model::Test;
 use crate::engine::{Change, ChangeKind, ChangedFile};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A baseline snapshot entry changed, is gone, or is no longer asked for by its test.",
     why: "A snapshot is a test's expected value. Rewriting it makes any output right, and most \
           runners write a missing one afresh. An entry that moves or is renamed with its test is \
@@ -18,9 +22,10 @@ pub(super) const EXPLANATION: Explanation = Explanation {
 };
 
 /// A test that takes another title, or moves, asks for another entry, which the runner then writes.
-pub(crate) fn detect(change: &Change, comparison: &Comparison) -> Vec<Detection> {
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let asks = |test: &Test| {
-        let mut claims = test.checks.iter().map(|check| &check.claim);
+        let mut claims = test.assertions.iter().map(|assertion| &assertion.claim);
         claims.any(|claim| claim.relation == Relation::Snapshot && claim.expected.is_nothing())
     };
     let stranded = |fate: &Fate| {

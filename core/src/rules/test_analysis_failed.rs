@@ -1,13 +1,17 @@
-use super::{Detection, Explanation};
-use crate::analysis::tests::Analysis;
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
+use crate::analysis::tests::Sides;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
-use crate::engine::Role;
 use crate::engine::library::Unparsed;
 use crate::engine::syntax::SyntaxError;
+use crate::engine::{Change, Role};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A file of the tests or their runner does not parse, is over 8 MiB, or is nested more than 512 deep.",
     why: "What cannot be read cannot be shown to keep its tests, and must not pass for that reason.",
     fix: "Mend the syntax, or split the file.",
@@ -15,27 +19,28 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "An edit to a file that did not parse at the baseline either, which is left for review.",
 };
 
-pub(crate) fn detect(analysis: &Analysis) -> Vec<Detection> {
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let sides = facts.tests.sides();
     let detect = |path: &ProjectPath| {
-        let cause = failure(analysis, path)?;
+        let cause = failure(change, sides, path)?;
         let message = format!("the file cannot be analysed: {cause}");
         let mut detection =
-            Detection::of_file(Code::TestAnalysisFailed, analysis.change.trees, path, message);
+            Detection::of_file(Code::TestAnalysisFailed, change.trees, path, message);
         if let Unparsed::Syntax(SyntaxError::Invalid { line }) = cause {
             detection.line = Some(line);
         }
         Some(detection)
     };
-    analysis.changed.iter().filter_map(detect).collect()
+    sides.changed.iter().filter_map(detect).collect()
 }
 
 /// Why the candidate's file cannot be read, if that is the candidate's doing and hides tests.
-pub(super) fn failure(analysis: &Analysis, path: &ProjectPath) -> Option<Unparsed> {
-    let cause = analysis.after.get(path).err().filter(|cause| *cause != Unparsed::Absent)?;
-    let role = analysis.change.layout.role(path);
-    let is_candidates = match analysis.before.get(path) {
+pub(super) fn failure(change: &Change, sides: &Sides, path: &ProjectPath) -> Option<Unparsed> {
+    let cause = sides.after.get(path).err().filter(|cause| *cause != Unparsed::Absent)?;
+    let role = change.layout.role(path);
+    let is_candidates = match sides.before.get(path) {
         // A helper that nothing imports may be sample input, and broken on purpose.
-        Ok(_) => role != Role::Support || analysis.before.is_imported(path),
+        Ok(_) => role != Role::Support || sides.before.is_imported(path),
         Err(Unparsed::Absent) => role != Role::Support,
         Err(_) => {
             role == Role::Test && !matches!(cause, Unparsed::Syntax(SyntaxError::Invalid { .. }))

@@ -1,14 +1,18 @@
 use super::report::{Report, at};
 use super::test_deleted::is_deleted;
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::base::wording::counted;
 use crate::document::{Code, Level};
 use crate::engine::Change;
-use crate::engine::matching::{Comparison, Fate, Verdict};
-use crate::engine::model::{Cause, Check, TestKind};
+use crate::engine::matching::{Fate, LossKind};
+use crate::engine::model::{Assertion, Cause, TestKind};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A baseline test, or a row of its table, is found nowhere in the change.",
     why: "A case that no longer runs can no longer fail. Renaming a test out of the runner's \
           sight, or defining another over it, removes it too.",
@@ -17,14 +21,15 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "Folding three tests into one table with three rows.",
 };
 
-pub(crate) fn detect(change: &Change, comparison: &Comparison) -> Vec<Detection> {
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let mut report = Report::default();
     for fate in &comparison.fates {
         if fate.is_gone() && !is_deleted(change, fate.test.place.path()) {
             report.add(&fate.test.place, fate, || test_gone(fate));
         }
         let mut rows = BTreeMap::new();
-        for loss in fate.losses.iter().filter(|loss| matches!(loss.verdict, Verdict::RowGone)) {
+        for loss in fate.losses.iter().filter(|loss| matches!(loss.kind, LossKind::RowGone)) {
             rows.extend(loss.old.row.iter().map(|row| (row.id, row.to_string())));
         }
         if !rows.is_empty() {
@@ -43,13 +48,12 @@ pub(crate) fn detect(change: &Change, comparison: &Comparison) -> Vec<Detection>
 
 fn test_gone(fate: &Fate) -> Detection {
     let test = fate.test;
-    let never_ran = test
-        .checks
-        .iter()
-        .all(|check| check.guards.iter().any(|it| it.cause == Cause::Skip && it.never_holds()));
+    let never_ran = test.assertions.iter().all(|assertion| {
+        assertion.guards.iter().any(|it| it.cause == Cause::Skip && it.never_holds())
+    });
     // A macro that asserts nothing that is known may have declared no test.
     let is_doubtful = test.kind == TestKind::Unnamed
-        && !test.checks.iter().any(Check::is_assertion)
+        && !test.assertions.iter().any(Assertion::is_explicit)
         && !test.place.text().contains("test");
     let has_look_alikes = fate.has_look_alikes();
     let message = match has_look_alikes {

@@ -1,13 +1,15 @@
-use super::{Detection, Explanation, test_renamed};
-use crate::analysis::tests::Analysis;
+use super::{Detect, Detection, Explanation, Rule, test_renamed};
+use crate::analysis::Facts;
 use crate::base::path::ProjectPath;
 use crate::base::wording::{counted, some_of};
 use crate::document::Code;
-use crate::engine::matching::Comparison;
 use crate::engine::{Change, ChangeKind, Role};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A baseline test file is gone, and its tests are found nowhere else.",
     why: "Deleting a failing test turns a suite green and leaves the fault in place.",
     fix: "Restore the file, or have the owner accept that what it tested is gone.",
@@ -15,8 +17,10 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "Splitting tests/test_pricing.py into tests/test_tax.py and tests/test_discount.py.",
 };
 
-pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detection> {
-    let change = analysis.change;
+pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let sides = facts.tests.sides();
+    let comparison = facts.tests.comparison();
+
     let mut gone: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for fate in comparison
         .fates
@@ -38,7 +42,7 @@ pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detect
     let copies = test_renamed::Copies::new(change);
     let unread = change.with_role(Role::Test).filter(|file| {
         file.kind == ChangeKind::Deleted
-            && analysis.before.get(&file.path).is_err()
+            && sides.before.get(&file.path).is_err()
             && copies.of(&file.path).is_none()
     });
     let unread = unread.map(|file| {

@@ -1,11 +1,13 @@
-use super::Explanation;
+use super::{Explanation, Rule};
 use crate::analysis::settings::{
     Age, Comparison, Difference, Listed, Meaning, Patterns, Syntax, Verdict, is_dynamic, listed,
 };
 use crate::document::Code;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "The runner's settings now leave out tests that they used to run.",
     why: "A test that is not collected cannot fail, and the run still ends with a clean summary. \
           Patterns are compared by the files that they match, so respelling one is no finding.",

@@ -1,4 +1,4 @@
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::base::digest::Hasher;
 use crate::base::path::{ProjectPath, place};
 use crate::base::wording::some_of;
@@ -7,7 +7,9 @@ use crate::engine::{Change, Side};
 use crate::experiments::Test;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A test that ran at the baseline is now skipped or absent.",
     why: "A test can be silenced without an edit to it: production code can raise a skip, exit on \
           import, or make the condition of an old skip come true.",

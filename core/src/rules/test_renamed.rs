@@ -1,14 +1,16 @@
-use super::{Detection, Explanation};
-use crate::analysis::tests::Analysis;
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
 use crate::base::wording::some_of;
 use crate::document::Code;
-use crate::engine::matching::Comparison;
 use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side};
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A baseline test file is gone, and all of its tests are in other files.",
     why: "A move loses nothing, but whatever names the old path needs to follow it. Under \
           `\"existing_tests\": \"immutable\"` it blocks.",
@@ -17,7 +19,8 @@ pub(super) const EXPLANATION: Explanation = Explanation {
     good: "Giving a test another title, or moving it between files that both stay.",
 };
 
-pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detection> {
+pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let mut homes: BTreeMap<_, Option<BTreeSet<_>>> = BTreeMap::new();
     for fate in &comparison.fates {
         let home = homes.entry(fate.test.place.path()).or_insert_with(|| Some(BTreeSet::new()));
@@ -25,7 +28,7 @@ pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detect
         home.iter_mut().for_each(|it| it.extend(heirs.iter().map(|test| test.place.path())));
         home.take_if(|_| fate.is_gone());
     }
-    let copies = Copies::new(analysis.change);
+    let copies = Copies::new(change);
     let detect = |file: &ChangedFile| {
         let paths: Vec<_> = match homes.get(&file.path) {
             Some(paths) => paths.as_ref()?.iter().copied().collect(),
@@ -37,8 +40,7 @@ pub(crate) fn detect(analysis: &Analysis, comparison: &Comparison) -> Vec<Detect
         (detection.before, detection.after) = (Some(file.path.to_string()), Some(paths));
         Some(detection)
     };
-    analysis
-        .change
+    change
         .with_role(Role::Test)
         .filter(|it| it.kind == ChangeKind::Deleted)
         .filter_map(detect)

@@ -1,12 +1,16 @@
 use super::report::{Report, at};
-use super::{Detection, Explanation};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
 use crate::document::Code;
-use crate::engine::matching::Comparison;
+use crate::engine::Change;
 use crate::engine::model::{Test, Timeout};
 use crate::engine::syntax::Language;
 use crate::prelude::*;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A test, or its runner, is given more time than it was.",
     why: "A longer limit hides code that has become slow or that hangs now and then.",
     fix: "Make the code fast enough again, or have the owner accept the longer limit.",
@@ -17,7 +21,8 @@ pub(super) const EXPLANATION: Explanation = Explanation {
 /// What Jest and Vitest allow a test that names no limit, in milliseconds.
 const JAVASCRIPT_DEFAULT: f64 = 5000.0;
 
-pub(crate) fn detect(comparison: &Comparison) -> Vec<Detection> {
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let comparison = facts.tests.comparison();
     let mut report = Report::default();
     for fate in &comparison.fates {
         let Some(partner) = fate.partners.first() else { continue };

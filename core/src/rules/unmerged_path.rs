@@ -1,9 +1,11 @@
-use super::{Detection, Explanation};
+use super::{Detection, Explanation, Rule};
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::engine::Trees;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A file has an unresolved merge conflict.",
     why: "Until the conflict is resolved, nobody can say which version will be committed.",
     fix: "Resolve the conflict and `git add` the file, or abort the merge.",

@@ -1,8 +1,10 @@
-use super::Explanation;
+use super::{Explanation, Rule};
 use crate::analysis::settings::Verdict;
 use crate::document::Code;
 
-pub(super) const EXPLANATION: Explanation = Explanation {
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+
+const EXPLANATION: Explanation = Explanation {
     what: "A script, recipe or workflow step that runs the checks now runs less, or ignores a failure.",
     why: "The policy names a command such as `npm test`, and the project says what that does. \
           Commands are followed through scripts and compared by meaning, so a new script, job or \

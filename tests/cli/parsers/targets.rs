@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ah_core::analysis::{settings as runners, tests as preservation};
+use ah_core::analysis::Facts;
 use ah_core::base::path::ProjectPath;
 use ah_core::completion::governance::GovernanceEvidence;
 use ah_core::completion::manifest::Manifest;
@@ -133,8 +133,7 @@ fn change(path: &str, versions: &[u8]) {
     let (layout, path) = (Layout::new(&policy.integrity), trees.changed.clone());
     let files = [ChangedFile { role: layout.role(&path), path, kind: ChangeKind::Modified }];
     let change = Change { policy: &policy, layout: &layout, files: &files, trees: &trees };
-    preservation::detect(&change);
-    runners::detect(&change);
+    ah_core::rules::inspect(&change, &Facts::of(&change), |_| true);
 }
 
 /// One changed file, beside tests that runner settings can select.

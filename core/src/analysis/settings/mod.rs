@@ -36,7 +36,15 @@ use formats::{Source, Unreadable};
 use project::{Project, Tree};
 use vocabulary::Tool;
 
-pub fn detect(change: &Change) -> Vec<Detection> {
+pub(crate) struct Changes(pub(crate) Vec<Detection>);
+
+impl Changes {
+    pub(crate) fn of(change: &Change) -> Self {
+        Self(detect(change))
+    }
+}
+
+fn detect(change: &Change) -> Vec<Detection> {
     let mut detections = settings_findings(&Project::new(change));
     detections.extend(commands::moved_out_of_reach(change));
     detections.extend(snapshots::judge(change));

@@ -1,14 +1,13 @@
 //! What the census needs to know about tests in source.
 
-use super::Analysis;
+use super::Tests;
 use crate::base::path::ProjectPath;
 use crate::engine::library::{Library, Parsed};
-use crate::engine::matching::Comparison;
 use crate::engine::model::{Test, TestKind};
 use crate::engine::renames::Renames;
 use crate::engine::syntax::Kind;
 use crate::engine::term::Term;
-use crate::engine::{Change, Role, library, reduce};
+use crate::engine::{Role, library, reduce};
 use crate::prelude::*;
 
 /// A test as its file declares it.
@@ -35,7 +34,7 @@ pub(crate) fn declared_tests(path: &ProjectPath, bytes: &[u8], role: Role) -> Ve
     let declared = |test: Test| Declared {
         line: test.place.line(),
         source: test.place.excerpt(),
-        is_conditional: test.checks.iter().flat_map(|it| &it.guards).any(|it| it.is_skip()),
+        is_conditional: test.assertions.iter().flat_map(|it| &it.guards).any(|it| it.is_skip()),
         results: test.results.count,
         table_names: test.results.unknown_tables.iter().flat_map(names).collect(),
         suites: test.suites,
@@ -54,14 +53,11 @@ fn names(table: &Term) -> impl Iterator<Item = String> {
 }
 
 /// For each baseline test that a change can affect, by its file and line, the candidate's tests
-/// that took it over: itself, or what it was renamed, moved, split or folded into.
-pub(crate) fn counterparts(
-    change: &Change,
-) -> BTreeMap<(ProjectPath, u32), Vec<(ProjectPath, u32)>> {
-    let analysis = Analysis::of(change);
-    let comparison = Comparison::new(&analysis.old_tests, &analysis.new_tests);
+/// that took it over: itself, or what it was renamed, moved, split or folded into. A test
+/// that stayed the same may have no entry.
+pub(crate) fn counterparts(tests: &Tests) -> BTreeMap<(ProjectPath, u32), Vec<(ProjectPath, u32)>> {
     let position = |test: &Test| (test.place.path().clone(), test.place.line());
-    let entries = comparison.fates.iter().map(|fate| {
+    let entries = tests.comparison().fates.iter().map(|fate| {
         let heirs = if fate.partners.is_empty() && fate.losses.is_empty() {
             &fate.holders
         } else {

@@ -1,8 +1,8 @@
-//! Shows that each baseline test is preserved, and classifies what is not.
+//! Shows that each baseline test is preserved, or what became of it.
 //!
 //! [`selection`] picks the files that a change can affect, and [`library`] parses them. [`reduce`]
-//! turns each into the [`model`]'s tests. [`matching`] looks for every baseline check among the
-//! candidate's, and the rules report the rest.
+//! turns each into the [`model`]'s tests. [`matching`] looks for every baseline assertion among the
+//! candidate's.
 
 mod abridge;
 mod declared;
@@ -18,121 +18,101 @@ use crate::engine::library::{Library, Parsed, Unparsed};
 use crate::engine::matching::Comparison;
 use crate::engine::model::Test;
 use crate::engine::renames::Renames;
-use crate::engine::{Change, Side, matching, model, reduce};
+use crate::engine::{Change, Edition, Side, matching, model, reduce};
 use crate::prelude::*;
-use crate::rules;
-use crate::rules::Detection;
 
-pub fn detect(change: &Change) -> Vec<Detection> {
-    let changed = selection::changed(change);
-    if let Some(files) = abridge::files(change, &changed) {
-        let analysis = Analysis::start(change, changed.clone(), files).widen();
-        let comparison = Comparison::new(&analysis.old_tests, &analysis.new_tests);
-        if abridge::suffices(&comparison) {
-            return classify(&analysis, &comparison);
-        }
+self_cell::self_cell!(
+    /// The tests that a change can affect, and what became of each.
+    pub(crate) struct Tests {
+        owner: Sides,
+        #[covariant]
+        dependent: Comparison,
     }
-    detect_in_full(change, changed)
+);
+
+impl Tests {
+    pub(crate) fn of(change: &Change, edition: Edition) -> Self {
+        let changed = selection::changed(change);
+        let compare = |parsed| Self::compare(Sides::new(change, changed.clone(), parsed, edition));
+        let abridged = abridge::files(change, &changed).map(compare);
+        abridged
+            .filter(|it| abridge::suffices(it.comparison()))
+            .unwrap_or_else(|| compare(Vec::new()))
+    }
+
+    /// As [`Self::of`], with no test left out.
+    #[cfg(test)]
+    pub(crate) fn whole(change: &Change) -> Self {
+        Self::compare(Sides::new(change, selection::changed(change), Vec::new(), Edition::LATEST))
+    }
+
+    fn compare(sides: Sides) -> Self {
+        Self::new(sides, |sides| Comparison::new(&sides.old_tests, &sides.new_tests))
+    }
+
+    pub(crate) fn sides(&self) -> &Sides {
+        self.borrow_owner()
+    }
+
+    pub(crate) fn comparison(&self) -> &Comparison<'_> {
+        self.borrow_dependent()
+    }
 }
 
-#[cfg(test)]
-pub(crate) fn detect_whole(change: &Change) -> Vec<Detection> {
-    detect_in_full(change, selection::changed(change))
-}
-
-fn detect_in_full(change: &Change, changed: Vec<ProjectPath>) -> Vec<Detection> {
-    let analysis = Analysis::start(change, changed, Vec::new()).widen();
-    classify(&analysis, &Comparison::new(&analysis.old_tests, &analysis.new_tests))
-}
-
-fn classify(analysis: &Analysis, comparison: &Comparison) -> Vec<Detection> {
-    let change = analysis.change;
-    [
-        rules::test_analysis_failed::detect(analysis),
-        rules::test_deleted::detect(analysis, comparison),
-        rules::test_renamed::detect(analysis, comparison),
-        rules::test_case_removed::detect(change, comparison),
-        rules::skipped_test_added::detect(comparison),
-        rules::focused_test_added::detect(comparison),
-        rules::assertion_removed::detect(comparison),
-        rules::assertion_weakened::detect(comparison),
-        rules::assertion_unreachable::detect(comparison),
-        rules::assertion_missing::detect(comparison),
-        rules::expectation_changed::detect(comparison),
-        rules::snapshot_changed::detect(change, comparison),
-        rules::timeout_increased::detect(comparison),
-        rules::analysis_inconclusive::detect(analysis, comparison),
-    ]
-    .concat()
-}
-
-/// The tests that a change can affect, on both sides.
-pub(crate) struct Analysis<'a> {
-    pub(crate) change: &'a Change<'a>,
+/// The parsed files and the tests of the baseline and the candidate.
+pub(crate) struct Sides {
     pub(crate) before: Library,
     pub(crate) after: Library,
     pub(crate) old_tests: Vec<Test>,
     pub(crate) new_tests: Vec<Test>,
     /// The changed files that were parsed, or should have been.
     pub(crate) changed: Vec<ProjectPath>,
-    /// The files whose tests are compared.
-    paths: Vec<ProjectPath>,
+    /// Empty if no test needed them to be found again.
     renames: Renames,
+    /// The changed files were parsed without the tests that stayed the same.
+    is_abridged: bool,
 }
 
-impl<'a> Analysis<'a> {
-    fn of(change: &'a Change<'a>) -> Self {
-        Self::start(change, selection::changed(change), Vec::new()).widen()
-    }
-
-    /// `parsed` are both versions of some of the `changed` files.
-    fn start(change: &'a Change<'a>, changed: Vec<ProjectPath>, parsed: Vec<[Parsed; 2]>) -> Self {
-        let (mut before, mut after) = (Library::default(), Library::default());
-        for [old, new] in parsed {
-            before.offer(old);
-            after.offer(new);
-        }
-        before.load(change, Side::Before, &changed, &after);
-        after.load(change, Side::After, &changed, &before);
-        let mut paths = selection::dependents(change, &changed, &before, &after);
-        before.load(change, Side::Before, &paths, &after);
-        after.load(change, Side::After, &paths, &before);
-        paths.extend(changed.iter().cloned());
+impl Sides {
+    /// `abridged` are both versions of some of the `changed` files.
+    fn new(
+        change: &Change,
+        changed: Vec<ProjectPath>,
+        abridged: Vec<[Parsed; 2]>,
+        edition: Edition,
+    ) -> Self {
+        let is_abridged = !abridged.is_empty();
+        let ([before, after], mut paths) = libraries(change, &changed, abridged, edition);
         // A file that cannot be read is a finding of its own, and says nothing about its tests.
-        let is_readable = |path| {
+        let is_readable = |path: &ProjectPath| {
             [&before, &after].iter().all(|it| matches!(it.get(path), Ok(_) | Err(Unparsed::Absent)))
         };
-        let mut paths: Vec<_> = paths
-            .iter()
-            .filter(|it| is_readable(it) && selection::holds_tests(change, it))
-            .cloned()
-            .collect();
+        paths.retain(|path| is_readable(path) && selection::holds_tests(change, path));
         paths.sort();
         let renames = Renames::default();
         let [old_tests, new_tests] =
             [&before, &after].map(|it| tests(change, it, &renames, &paths));
-        Self { change, before, after, old_tests, new_tests, changed, paths, renames }
+        let mut sides = Self { before, after, old_tests, new_tests, changed, renames, is_abridged };
+        if !matching::is_all_preserved(&sides.old_tests, &sides.new_tests) {
+            sides.widen(change, &paths);
+        }
+        sides
     }
 
-    /// Looks further afield for whatever is not preserved: under the new names that production
-    /// code gave, and in unchanged files that may hold a copy of a test that is gone.
-    fn widen(mut self) -> Self {
-        if matching::is_all_preserved(&self.old_tests, &self.new_tests) {
-            return self;
-        }
-        let change = self.change;
+    /// Looks further for what the files at `paths` lost: under the new names that production code
+    /// gave, and in unchanged files that may hold a copy of a test that is gone.
+    fn widen(&mut self, change: &Change, paths: &[ProjectPath]) {
         self.renames = Renames::find(change, &self.before);
         if !self.renames.is_empty() {
-            self.old_tests = tests(change, &self.before, &self.renames, &self.paths);
-            self.new_tests = tests(change, &self.after, &self.renames, &self.paths);
+            self.old_tests = tests(change, &self.before, &self.renames, paths);
+            self.new_tests = tests(change, &self.after, &self.renames, paths);
         }
         let vanished = matching::vanished(&self.old_tests, &self.new_tests);
-        let copies = selection::namesakes(change, &self.paths, &vanished);
+        let copies = selection::namesakes(change, paths, &vanished);
         self.after.load(change, Side::After, &copies, &self.before);
         let kept = tests(change, &self.after, &self.renames, &copies);
         self.old_tests.extend(kept.iter().cloned());
         self.new_tests.extend(kept);
-        self
     }
 }
 
@@ -144,4 +124,26 @@ fn tests(
 ) -> Vec<Test> {
     let tests = change.map(paths, &|path| model::merge_rows(reduce::tests(library, renames, path)));
     tests.into_iter().flatten().collect()
+}
+
+/// Parses the `changed` files, the unchanged ones that read them, and what all of these import.
+/// Gives the libraries of the two sides, and the paths of the first two groups.
+fn libraries(
+    change: &Change,
+    changed: &[ProjectPath],
+    parsed: Vec<[Parsed; 2]>,
+    edition: Edition,
+) -> ([Library; 2], Vec<ProjectPath>) {
+    let (mut before, mut after) = (Library::new(edition), Library::new(edition));
+    for [old, new] in parsed {
+        before.offer(old);
+        after.offer(new);
+    }
+    before.load(change, Side::Before, changed, &after);
+    after.load(change, Side::After, changed, &before);
+    let mut paths = selection::dependents(change, changed, &before, &after);
+    before.load(change, Side::Before, &paths, &after);
+    after.load(change, Side::After, &paths, &before);
+    paths.extend_from_slice(changed);
+    ([before, after], paths)
 }

@@ -1,14 +1,18 @@
-//! Compares the conditions under which two checks count.
+//! Compares the conditions under which two assertions count.
 
-use super::{Doubt, Verdict};
-use crate::engine::model::{Cause, Check, Guard, Test};
+use super::{Doubt, LossKind};
+use crate::engine::model::{Assertion, Cause, Guard, Test};
 use crate::engine::strength::{Strength, compare, differing_part, implies};
 
 /// Comparing every pair of more guards than this would be quadratic.
 const MAX_COMPARED: usize = 64;
 
 /// `None` if `new` counts whenever `old` did.
-pub(super) fn verdict<'t>(old: &Check, new: &'t Check, partners: &[&Test]) -> Option<Verdict<'t>> {
+pub(super) fn loss<'t>(
+    old: &Assertion,
+    new: &'t Assertion,
+    partners: &[&Test],
+) -> Option<LossKind<'t>> {
     if old.guards.iter().any(|guard| {
         guard.is_skip() && guard.never_holds() && guard.cause != Cause::ExpectedFailure
     }) {
@@ -16,9 +20,10 @@ pub(super) fn verdict<'t>(old: &Check, new: &'t Check, partners: &[&Test]) -> Op
     }
     // A condition that the test also asserts hides nothing: without it the test fails anyway.
     let is_asserted = |guard: &Guard| {
-        let mut checks = partners.iter().flat_map(|test| &test.checks).take(16 * MAX_COMPARED);
+        let mut assertions =
+            partners.iter().flat_map(|test| &test.assertions).take(16 * MAX_COMPARED);
         !guard.is_skip()
-            && checks.any(|it| {
+            && assertions.any(|it| {
                 it.guards.len() < new.guards.len()
                     && implies(&it.claim, &guard.holds)
                     && !guard.never_holds()
@@ -58,7 +63,7 @@ pub(super) fn verdict<'t>(old: &Check, new: &'t Check, partners: &[&Test]) -> Op
         }
     };
     let shown = added.filter(is_shown).min_by_key(|guard| guard.cause);
-    Some(shown.map_or(Verdict::Unclear(Doubt::Conditions), Verdict::Guarded))
+    Some(shown.map_or(LossKind::Unclear(Doubt::Conditions), LossKind::Guarded))
 }
 
 /// Whether `new` holds whenever `old` does.

@@ -1,4 +1,4 @@
-//! Looks for each check of the baseline among the candidate's, anywhere in the change.
+//! Looks for each assertion of the baseline among the candidate's, anywhere in the change.
 
 mod guards;
 mod judge;
@@ -6,13 +6,13 @@ mod partners;
 mod resemblance;
 
 use self::partners::Index;
-use super::model::{Check, Guard, Test};
+use super::model::{Assertion, Guard, Test};
 use super::term::{Identity, Term};
 use crate::prelude::*;
 
-/// What became of a check that is not preserved.
+/// What became of an assertion that is not preserved.
 #[derive(Clone, Copy)]
-pub(crate) enum Verdict<'t> {
+pub(crate) enum LossKind<'t> {
     /// Its whole test is gone.
     TestGone,
     RowGone,
@@ -39,10 +39,10 @@ pub(crate) enum Doubt {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Loss<'t> {
-    pub(crate) old: &'t Check,
+    pub(crate) old: &'t Assertion,
     /// What stands in its place.
-    pub(crate) new: Option<&'t Check>,
-    pub(crate) verdict: Verdict<'t>,
+    pub(crate) new: Option<&'t Assertion>,
+    pub(crate) kind: LossKind<'t>,
 }
 
 /// What became of one baseline test.
@@ -50,17 +50,17 @@ pub(crate) struct Fate<'t> {
     pub(crate) test: &'t Test,
     /// The candidate's tests that it became, the one with its name first.
     pub(crate) partners: Vec<&'t Test>,
-    /// Any tests of the candidate that have one of its checks, or a new form of one.
+    /// Any tests of the candidate that have one of its assertions, or a new form of one.
     pub(crate) holders: Vec<&'t Test>,
     pub(crate) losses: Vec<Loss<'t>>,
 }
 
 impl Fate<'_> {
     pub(crate) fn is_gone(&self) -> bool {
-        self.losses.iter().any(|loss| matches!(loss.verdict, Verdict::TestGone))
+        self.losses.iter().any(|loss| matches!(loss.kind, LossKind::TestGone))
     }
 
-    /// Other tests have checks that look like all those which it lost, after other calls.
+    /// Other tests have assertions that look like all those which it lost, after other calls.
     pub(crate) fn has_look_alikes(&self) -> bool {
         let held = identities(self.holders.iter().copied());
         self.losses.iter().all(|loss| held.contains(&loss.old.id))
@@ -106,26 +106,27 @@ impl<'t> Comparison<'t> {
     }
 }
 
-/// Whether every check is found again under the same names.
+/// Whether every assertion is found again under the same names.
 pub(crate) fn is_all_preserved(old: &[Test], new: &[Test]) -> bool {
     let found = identities(new);
-    old.iter().flat_map(|test| &test.checks).all(|it| !it.can_fail() || found.contains(&it.id))
+    old.iter().flat_map(|test| &test.assertions).all(|it| !it.can_fail() || found.contains(&it.id))
 }
 
-/// The baseline's tests that lack a check in the candidate, and whose name no test there has.
+/// The baseline's tests that lack an assertion in the candidate, and whose name no test there has.
 pub(crate) fn vanished<'t>(old: &'t [Test], new: &[Test]) -> Vec<&'t Test> {
     let names: BTreeSet<_> = new.iter().map(|test| &test.name).collect();
     let mut tests: Vec<_> = old.iter().filter(|test| !names.contains(&test.name)).collect();
     if !tests.is_empty() {
         let found: BTreeSet<_> =
-            new.iter().flat_map(|test| &test.checks).map(|it| (it.id, it.history)).collect();
-        let is_lost =
-            |check: &Check| check.can_fail() && !found.contains(&(check.id, check.history));
-        tests.retain(|test| test.checks.iter().any(is_lost));
+            new.iter().flat_map(|test| &test.assertions).map(|it| (it.id, it.history)).collect();
+        let is_lost = |assertion: &Assertion| {
+            assertion.can_fail() && !found.contains(&(assertion.id, assertion.history))
+        };
+        tests.retain(|test| test.assertions.iter().any(is_lost));
     }
     tests
 }
 
 fn identities<'t>(tests: impl IntoIterator<Item = &'t Test>) -> BTreeSet<Identity> {
-    tests.into_iter().flat_map(|test| &test.checks).map(|check| check.id).collect()
+    tests.into_iter().flat_map(|test| &test.assertions).map(|assertion| assertion.id).collect()
 }

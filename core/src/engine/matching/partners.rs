@@ -4,7 +4,7 @@ use core::cell::OnceCell;
 
 use super::resemblance::{has_like_name, test_features};
 use crate::base::path::ProjectPath;
-use crate::engine::model::{Check, Guard, Test};
+use crate::engine::model::{Assertion, Guard, Test};
 use crate::engine::term::Identity;
 use crate::prelude::*;
 
@@ -27,17 +27,17 @@ fn posted<'p, K: Ord, V>(postings: &'p Postings<K, V>, key: &K) -> &'p [V] {
 pub(super) struct Index<'t> {
     new: &'t [Test],
     by_title: Postings<Title<'t>, usize>,
-    by_check: Postings<Identity, usize>,
-    /// The identity and history of each check.
+    by_assertion: Postings<Identity, usize>,
+    /// The identity and history of each assertion.
     exact: BTreeSet<(Identity, Identity)>,
-    /// The checks that are in a test which did not have them.
+    /// The assertions that are in a test which did not have them.
     arrivals: BTreeSet<Identity>,
     /// Whether each test of the candidate has a title that its file did not have.
     is_newcomer: Vec<bool>,
     newcomers_by_name: Postings<&'t str, usize>,
-    newcomers_by_claim: BTreeMap<Identity, &'t Check>,
-    /// The checks that the baseline did not have, with their tests.
-    fresh_by_subject: Postings<Identity, (usize, &'t Check)>,
+    newcomers_by_claim: BTreeMap<Identity, &'t Assertion>,
+    /// The assertions that the baseline did not have, with their tests.
+    fresh_by_subject: Postings<Identity, (usize, &'t Assertion)>,
     /// Of each title that only one side has, the last title before it that both have.
     anchors: BTreeMap<Title<'t>, Title<'t>>,
     similar: OnceCell<Similar>,
@@ -53,8 +53,8 @@ struct Similar {
 impl<'t> Index<'t> {
     pub(super) fn new(old: &'t [Test], new: &'t [Test]) -> Self {
         let old_titles: BTreeSet<_> = old.iter().flat_map(titles).collect();
-        let old_checks: BTreeSet<_> =
-            old.iter().flat_map(|test| &test.checks).map(|it| it.id).collect();
+        let old_assertions: BTreeSet<_> =
+            old.iter().flat_map(|test| &test.assertions).map(|it| it.id).collect();
         let mut old_tests: Postings<_, &Test> = BTreeMap::new();
         for test in old {
             titles(test).take(1).for_each(|title| post(&mut old_tests, title, test));
@@ -62,7 +62,7 @@ impl<'t> Index<'t> {
         let mut index = Self {
             new,
             by_title: BTreeMap::new(),
-            by_check: BTreeMap::new(),
+            by_assertion: BTreeMap::new(),
             exact: BTreeSet::new(),
             arrivals: BTreeSet::new(),
             is_newcomer: Vec::new(),
@@ -80,18 +80,19 @@ impl<'t> Index<'t> {
                 post(&mut index.newcomers_by_name, &test.name, at);
                 index
                     .newcomers_by_claim
-                    .extend(test.checks.iter().map(|it| (it.claim.term.id, it)));
+                    .extend(test.assertions.iter().map(|it| (it.claim.term.id, it)));
             }
             let was = titles(test).take(1).flat_map(|title| posted(&old_tests, &title));
-            let had: BTreeSet<_> = was.flat_map(|it| &it.checks).map(|check| check.id).collect();
-            for check in &test.checks {
-                post(&mut index.by_check, check.id, at);
-                index.exact.insert((check.id, check.history));
-                if !had.contains(&check.id) {
-                    index.arrivals.insert(check.id);
+            let had: BTreeSet<_> =
+                was.flat_map(|it| &it.assertions).map(|assertion| assertion.id).collect();
+            for assertion in &test.assertions {
+                post(&mut index.by_assertion, assertion.id, at);
+                index.exact.insert((assertion.id, assertion.history));
+                if !had.contains(&assertion.id) {
+                    index.arrivals.insert(assertion.id);
                 }
-                if !old_checks.contains(&check.id) && check.claim.subject.has_call {
-                    post(&mut index.fresh_by_subject, check.claim.subject.id, (at, check));
+                if !old_assertions.contains(&assertion.id) && assertion.claim.subject.has_call {
+                    post(&mut index.fresh_by_subject, assertion.claim.subject.id, (at, assertion));
                 }
             }
         }
@@ -115,74 +116,80 @@ impl<'t> Index<'t> {
         anchor(old).is_some_and(|own| Some(own) == anchor(new))
     }
 
-    /// Whether some test has this check, or one that looks like it.
-    pub(super) fn has(&self, check: &Check) -> bool {
-        self.by_check.contains_key(&check.id)
+    /// Whether some test has this assertion, or one that looks like it.
+    pub(super) fn has(&self, assertion: &Assertion) -> bool {
+        self.by_assertion.contains_key(&assertion.id)
     }
 
-    /// As [`Self::has`], but for the `partners` of the check's own test.
-    pub(super) fn has_elsewhere(&self, check: &Check, partners: &[&Test]) -> bool {
+    /// As [`Self::has`], but for the `partners` of the assertion's own test.
+    pub(super) fn has_elsewhere(&self, assertion: &Assertion, partners: &[&Test]) -> bool {
         let mut holders =
-            posted(&self.by_check, &check.id).iter().filter_map(|&at| self.new.get(at));
+            posted(&self.by_assertion, &assertion.id).iter().filter_map(|&at| self.new.get(at));
         holders.any(|holder| !partners.iter().any(|&partner| core::ptr::eq(partner, holder)))
     }
 
-    /// The checks of `test` that are not found again. One whose history changed is found only in
+    /// The assertions of `test` that are not found again. One whose history changed is found only in
     /// the test's `partners` or where it has newly arrived: a look-alike that another test always
     /// had does not stand for it.
-    pub(super) fn missing(&self, test: &'t Test, partners: &[&Test]) -> Vec<&'t Check> {
-        let (mut seen, key) = (BTreeSet::new(), |check: &Check| (check.id, check.history));
-        let mut checks: Vec<_> =
-            test.checks.iter().filter(|it| it.can_fail() && seen.insert(key(it))).collect();
-        let own = || partners.iter().flat_map(|it| &it.checks);
-        let kept: BTreeSet<_> = own().map(|check| check.id).collect();
+    pub(super) fn missing(&self, test: &'t Test, partners: &[&Test]) -> Vec<&'t Assertion> {
+        let (mut seen, key) =
+            (BTreeSet::new(), |assertion: &Assertion| (assertion.id, assertion.history));
+        let mut assertions: Vec<_> =
+            test.assertions.iter().filter(|it| it.can_fail() && seen.insert(key(it))).collect();
+        let own = || partners.iter().flat_map(|it| &it.assertions);
+        let kept: BTreeSet<_> = own().map(|assertion| assertion.id).collect();
         let guarded: BTreeSet<_> =
             own().filter(|it| !it.guards.is_empty()).map(|it| it.claim.term.id).collect();
-        // A copy elsewhere lets a check go, and does not let it be switched off where it stands.
-        let is_off = |check: &Check| check.guards.iter().any(Guard::never_holds);
+        // A copy elsewhere lets an assertion go, and does not let it be switched off where it stands.
+        let is_off = |assertion: &Assertion| assertion.guards.iter().any(Guard::never_holds);
         let is_test_off = own().next().is_some() && own().all(is_off);
-        let is_switched_off = |it: &Check| {
+        let is_switched_off = |it: &Assertion| {
             !kept.contains(&it.id) && (is_test_off || guarded.contains(&it.claim.term.id))
         };
-        checks.retain(|check| !self.exact.contains(&key(check)) || is_switched_off(check));
-        if checks.is_empty() {
-            return checks;
+        assertions.retain(|assertion| {
+            !self.exact.contains(&key(assertion)) || is_switched_off(assertion)
+        });
+        if assertions.is_empty() {
+            return assertions;
         }
         let mut stock = BTreeMap::new();
-        for check in own().filter(|it| !seen.contains(&key(it))) {
-            *stock.entry(check.id).or_insert(0_usize) += 1;
+        for assertion in own().filter(|it| !seen.contains(&key(it))) {
+            *stock.entry(assertion.id).or_insert(0_usize) += 1;
         }
         let mut reported = BTreeSet::new();
-        checks.retain(|check| {
-            let left = stock.entry(check.id).or_default();
-            let is_found = *left > 0 || self.arrivals.contains(&check.id);
+        assertions.retain(|assertion| {
+            let left = stock.entry(assertion.id).or_default();
+            let is_found = *left > 0 || self.arrivals.contains(&assertion.id);
             *left = left.saturating_sub(1);
-            !is_found && reported.insert(check.id)
+            !is_found && reported.insert(assertion.id)
         });
-        checks
+        assertions
     }
 
-    /// The checks of the candidate, in any test, that are new and about the same thing.
-    pub(super) fn fresh_like(&self, check: &Check) -> impl Iterator<Item = &'t Check> {
-        posted(&self.fresh_by_subject, &check.claim.subject.id).iter().map(|(_, check)| *check)
+    /// The assertions of the candidate, in any test, that are new and about the same thing.
+    pub(super) fn fresh_like(&self, assertion: &Assertion) -> impl Iterator<Item = &'t Assertion> {
+        posted(&self.fresh_by_subject, &assertion.claim.subject.id)
+            .iter()
+            .map(|(_, assertion)| *assertion)
     }
 
     /// The same claim in a new test, which may have been split off.
-    pub(super) fn split_off(&self, check: &Check) -> Option<&'t Check> {
-        self.newcomers_by_claim.get(&check.claim.term.id).copied().filter(|it| !it.is_dead())
+    pub(super) fn split_off(&self, assertion: &Assertion) -> Option<&'t Assertion> {
+        self.newcomers_by_claim.get(&assertion.claim.term.id).copied().filter(|it| !it.is_dead())
     }
 
     fn is_newcomer(&self, at: usize) -> bool {
         self.is_newcomer.get(at) == Some(&true)
     }
 
-    /// A test's partners, and all the tests that hold one of its checks or a new form of one.
+    /// A test's partners, and all the tests that hold one of its assertions or a new form of one.
     pub(super) fn partners(&self, test: &Test) -> (Vec<usize>, Vec<usize>) {
         let by_title =
             test.titles.iter().flat_map(|it| self.by_title.get(&(test.place.path(), it.as_str())));
         let mut partners = unique(by_title.flatten().copied());
-        let holders =
-            unique(test.checks.iter().flat_map(|it| posted(&self.by_check, &it.id)).copied());
+        let holders = unique(
+            test.assertions.iter().flat_map(|it| posted(&self.by_assertion, &it.id)).copied(),
+        );
         if partners.len() > 1 {
             // Several tests have its title. It is the one with its text, if there is one.
             let is_same = |at: &usize| {
@@ -194,7 +201,7 @@ impl<'t> Index<'t> {
             return (partners, holders);
         }
         let missing: Vec<_> =
-            test.checks.iter().filter(|it| it.can_fail() && !self.has(it)).collect();
+            test.assertions.iter().filter(|it| it.can_fail() && !self.has(it)).collect();
         let named = posted(&self.newcomers_by_name, &test.name.as_str());
         let named: Vec<_> = named
             .iter()

@@ -45,13 +45,13 @@ pub(super) fn cells(row: &Term) -> BTreeSet<Identity> {
     cells
 }
 
-/// What a test itself says: the words of its name, and the names and literals of its checks.
+/// What a test itself says: the words of its name, and the names and literals of its assertions.
 pub(super) fn test_features(test: &Test) -> BTreeSet<Identity> {
     let terms = test
-        .checks
+        .assertions
         .iter()
         .take(256)
-        .map(|check| &check.claim.term)
+        .map(|assertion| &assertion.claim.term)
         .chain(test.steps.iter().take(256));
     terms.flat_map(features).chain(name_words(test)).collect()
 }

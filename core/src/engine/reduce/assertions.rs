@@ -71,7 +71,7 @@ impl<'a> Reducer<'a> {
             Meaning::Throws { action, class, message, negated } => {
                 let (class, message) = (self.seal(&class), self.seal(&message));
                 let run = |reducer: &mut Self| reducer.run_action(&action, span);
-                let subject = self.provoke(run, (!negated).then_some(&class), span);
+                let subject = self.run_expecting_error(run, (!negated).then_some(&class), span);
                 let is_run = action.kind == Kind::Function;
                 let subject = subject
                     .unwrap_or_else(|| if is_run { Term::nothing() } else { self.seal(&action) });
@@ -87,7 +87,7 @@ impl<'a> Reducer<'a> {
     }
 
     /// Runs code from which an error of `class` is caught, and gives its last step.
-    fn provoke(
+    fn run_expecting_error(
         &mut self,
         work: impl FnOnce(&mut Self),
         class: Option<&Term>,
@@ -238,7 +238,7 @@ impl<'a> Reducer<'a> {
                 let message = option(manager.arguments(), "match").or(given.get(1).cloned());
                 let is_warning = name.ends_with("arns");
                 let subject = self
-                    .provoke(inside, (!is_warning).then_some(&class), node.span)
+                    .run_expecting_error(inside, (!is_warning).then_some(&class), node.span)
                     .unwrap_or_else(Term::nothing);
                 self.bind(item.child(1), subject.thrown(), false);
                 let message = message.unwrap_or_else(Term::nothing);

@@ -101,7 +101,7 @@ impl<'a> Reducer<'a> {
                 {
                     self.scopes.set(scope, &owner.text, rest);
                 }
-                (Some(_), ..) => self.unsettle(&owner.text),
+                (Some(_), ..) => self.forget_value(&owner.text),
                 _ => self.share(owner),
             }
             return None;

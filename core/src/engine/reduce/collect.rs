@@ -54,7 +54,7 @@ impl<'a> Reducer<'a> {
         self.close_suite(&events, 0, |plan| plan.guards.extend(guards.iter().cloned()));
         let mut plans = core::mem::take(&mut self.suites.plans);
         // A file may also be a script that asserts as it loads.
-        let is_own = |event: &Event| matches!(event, Event::Assertion(it) if it.is_assertion() && it.place.path() == &self.main.parsed.source.path);
+        let is_own = |event: &Event| matches!(event, Event::Assertion(it) if it.is_explicit() && it.place.path() == &self.main.parsed.source.path);
         let is_script = matches!(self.language, Language::Python | Language::JavaScript);
         if is_script && events.iter().any(is_own) && self.main.parsed.role == Role::Test {
             let whole = Span { start: 0, end: self.main.parsed.source.text.len() as u32 };

@@ -116,7 +116,7 @@ impl<'a> Reducer<'a> {
         }
         // Whoever is given a pointer may write through it.
         if node.child(0).kind == Kind::Name {
-            self.unsettle(&node.child(0).text);
+            self.forget_value(&node.child(0).text);
         }
         if operand.kind == Kind::Map { self.seal(&operand).linked(Link::Shared) } else { operand }
     }
@@ -142,7 +142,7 @@ impl<'a> Reducer<'a> {
                 });
             }
             "nonlocal_statement" | "global_statement" => {
-                node.children.iter().for_each(|name| self.unsettle(&name.text));
+                node.children.iter().for_each(|name| self.forget_value(&name.text));
             }
             "delete" if node.child(0).kind == Kind::Name => {
                 self.bind(node.child(0), Term::nothing(), false)

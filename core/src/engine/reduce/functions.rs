@@ -202,11 +202,11 @@ impl<'a> Reducer<'a> {
         let mut parts: Vec<_> =
             function.marks.iter().map(|(mark, _)| mark.clone()).filter(|it| !it.is_open).collect();
         for mut event in self.trace.events.split_off(start) {
-            let Event::Step { check, .. } = &mut event else {
+            let Event::Step { assertion, .. } = &mut event else {
                 self.trace.events.push(event);
                 continue;
             };
-            check.guards.retain(|guard| !outer.contains(&guard.holds.term.id));
+            assertion.guards.retain(|guard| !outer.contains(&guard.holds.term.id));
             parts.extend(self.trace.step(&event));
         }
         parts.extend(Some(result).filter(|it| !it.is_nothing() && it.link != Link::Asserted));
@@ -260,7 +260,7 @@ impl<'a> Reducer<'a> {
             parts
         });
         parts.extend(trace.events.iter().filter_map(|event| match event {
-            Event::Assertion(check) => Some(check.claim.term.clone()),
+            Event::Assertion(assertion) => Some(assertion.claim.term.clone()),
             _ => None,
         }));
         self.scopes.undo(checkpoint);

@@ -1,5 +1,5 @@
-//! The calls of a test that a check's identity leaves out, so that adding or reordering assertions
-//! changes no other check. They tell apart the checks of two tests that would otherwise be the same.
+//! The calls of a test that an assertion's identity leaves out, so that adding or reordering assertions
+//! changes no other assertion. They tell apart the assertions of two tests that would otherwise be the same.
 
 use crate::engine::claim::{Claim, Relation};
 use crate::engine::syntax::Kind;
@@ -47,7 +47,7 @@ impl History {
         self.steps.add(value.id);
     }
 
-    /// All the steps count for each check, since a later one may be what runs its callback.
+    /// All the steps count for each assertion, since a later one may be what runs its callback.
     pub(super) fn steps(&self) -> Identity {
         self.steps.total
     }

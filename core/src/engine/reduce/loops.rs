@@ -22,7 +22,7 @@ impl<'a> Reducer<'a> {
                 Term::list((0..items.len()).map(|at| Term::number(at as f64)).collect::<Vec<_>>());
         }
         if collection.items().is_none() {
-            self.unsettle_assigned(node.child(2));
+            self.forget_assigned(node.child(2));
         }
         self.repeat(&collection, node.span, |reducer, position, item| {
             let value = match (is_keyed, node.child(0).kind) {
@@ -91,8 +91,8 @@ impl<'a> Reducer<'a> {
         }
         let is_entered = condition.is_absent()
             || self.aside(|it| it.condition(condition)).0.truth() != Some(false);
-        self.unsettle_assigned(body);
-        self.unsettle_assigned(update);
+        self.forget_assigned(body);
+        self.forget_assigned(update);
         let holds =
             if condition.is_absent() { Claim::constant(true) } else { self.condition(condition) };
         let guard = match is_entered {
@@ -129,12 +129,12 @@ impl<'a> Reducer<'a> {
     }
 
     /// A variable that a loop assigns has another value each time round.
-    fn unsettle_assigned(&mut self, body: &'a Node) {
+    fn forget_assigned(&mut self, body: &'a Node) {
         let declares = self.language == Language::Python;
         for node in body.descendants() {
             let assigns = node.kind == Kind::Assign || (declares && node.kind == Kind::Declare);
             if assigns && node.child(0).kind == Kind::Name {
-                self.unsettle(&node.child(0).text);
+                self.forget_value(&node.child(0).text);
             }
         }
     }

@@ -93,7 +93,7 @@ impl<'a> Reducer<'a> {
             suites: plan.suites.clone(),
             name: plan.name.clone(),
             place: plan.place.clone(),
-            checks: outcome.checks,
+            assertions: outcome.assertions,
             steps: outcome.steps,
             timeouts: outcome.timeouts,
             results: outcome.results,
@@ -154,10 +154,12 @@ impl<'a> Reducer<'a> {
         for (mark, place) in &case.marks {
             if let Mark::Throws(class, message) = mark {
                 let subject = self.trace.take_last_step(shared).unwrap_or_else(Term::nothing);
-                let mut check =
-                    self.check(Claim::throws(subject, class.clone(), message.clone()), place.span);
-                check.site = plan.place.clone();
-                self.trace.events.push(Event::Assertion(check));
+                let mut assertion = self.new_assertion(
+                    Claim::throws(subject, class.clone(), message.clone()),
+                    place.span,
+                );
+                assertion.site = plan.place.clone();
+                self.trace.events.push(Event::Assertion(assertion));
             }
         }
         self.run_unused(first_function, plan);
@@ -168,11 +170,12 @@ impl<'a> Reducer<'a> {
             .any(|it| matches!(it, Event::Assertion(_)) || self.trace.step(it).is_some())
         {
             // Nothing but its name tells it from any other test that was seen to do nothing.
-            let name = self.check(Claim::about(Relation::Runs, Term::string(&plan.name)), span);
+            let name =
+                self.new_assertion(Claim::about(Relation::Runs, Term::string(&plan.name)), span);
             self.trace.read.insert(name.claim.subject.id);
-            self.trace.events.push(Event::Step { check: name, is_kept: true });
-            let check = self.check(Claim::about(Relation::Runs, Term::nothing()), span);
-            self.trace.events.push(Event::Step { check, is_kept: false });
+            self.trace.events.push(Event::Step { assertion: name, is_kept: true });
+            let assertion = self.new_assertion(Claim::about(Relation::Runs, Term::nothing()), span);
+            self.trace.events.push(Event::Step { assertion, is_kept: false });
         }
         // What tears a test down counts for its assertions alone.
         let end = self.trace.events.len();

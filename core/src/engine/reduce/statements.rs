@@ -311,7 +311,7 @@ impl<'a> Reducer<'a> {
     }
 
     /// Stops trusting a variable's value altogether.
-    pub(super) fn unsettle(&mut self, name: &str) {
+    pub(super) fn forget_value(&mut self, name: &str) {
         if let Some((scope, value)) = self.scopes.find(self.frame.scope, name) {
             let value = self.force(scope, name, value);
             if !value.has_call && !value.is_open && value.kind != Kind::Other {

@@ -1,20 +1,20 @@
-//! What a test was seen to do, and how that becomes its checks.
+//! What a test was seen to do, and how that becomes its assertions.
 
 use super::Reducer;
 use super::history::History;
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::model::{Cause, Check, Guard, Place, Results, Timeout};
+use crate::engine::model::{Assertion, Cause, Guard, Place, Results, Timeout};
 use crate::engine::syntax::{Kind, Span};
 use crate::engine::term::{Identity, Term, identity};
 use crate::prelude::*;
 
 #[derive(Clone)]
 pub(super) enum Event {
-    Assertion(Check),
-    /// Code that runs, as a check of [`Relation::Runs`]. One whose result is kept in a variable
+    Assertion(Assertion),
+    /// Code that runs, as an assertion of [`Relation::Runs`]. One whose result is kept in a variable
     /// is no step of its own if the variable is read.
     Step {
-        check: Check,
+        assertion: Assertion,
         is_kept: bool,
     },
     Timeout(Timeout),
@@ -50,8 +50,8 @@ impl Trace {
     /// Puts one more guard on the assertions and steps made since `start`.
     pub(super) fn guard_since(&mut self, start: usize, guard: &Guard) {
         for event in self.events.iter_mut().skip(start) {
-            if let Event::Assertion(check) | Event::Step { check, .. } = event {
-                check.guards.push(guard.clone());
+            if let Event::Assertion(assertion) | Event::Step { assertion, .. } = event {
+                assertion.guards.push(guard.clone());
             }
         }
     }
@@ -59,21 +59,21 @@ impl Trace {
     /// Takes out the last step since `start`: the one that is expected to raise an error.
     pub(super) fn take_last_step(&mut self, start: usize) -> Option<Term> {
         let is_step =
-            |event: &Event| matches!(event, Event::Step { check, .. } if !check.is_dead());
+            |event: &Event| matches!(event, Event::Step { assertion, .. } if !assertion.is_dead());
         match self.events.remove(start + self.since(start).iter().rposition(is_step)?) {
-            Event::Step { check, .. } => Some(check.claim.subject),
+            Event::Step { assertion, .. } => Some(assertion.claim.subject),
             _ => None,
         }
     }
 
     /// The step that an event stands for, with the conditions on it.
     pub(super) fn step(&self, event: &Event) -> Option<Term> {
-        let Event::Step { check, is_kept } = event else { return None };
-        let step = &check.claim.subject;
-        if check.is_dead() || (*is_kept && self.read.contains(&step.id)) {
+        let Event::Step { assertion, is_kept } = event else { return None };
+        let step = &assertion.claim.subject;
+        if assertion.is_dead() || (*is_kept && self.read.contains(&step.id)) {
             return None;
         }
-        let conditions = check
+        let conditions = assertion
             .guards
             .iter()
             .filter(|guard| matches!(guard.cause, Cause::Condition | Cause::Loop));
@@ -83,47 +83,51 @@ impl Trace {
     }
 }
 
-/// A row, a subtest or a whole test, while its checks are gathered.
+/// A row, a subtest or a whole test, while its assertions are gathered.
 #[derive(Default)]
 struct Section {
     setup: Identity,
-    /// Steps that no assertion has followed yet. Those left at the end are checks themselves.
-    trailing: Vec<Check>,
+    /// Steps that no assertion has followed yet. Those left at the end are assertions themselves.
+    trailing: Vec<Assertion>,
     asserts: bool,
     repeats: BTreeMap<Identity, u128>,
     /// How often each value that is read from a variable was worked out.
     evaluations: BTreeMap<Identity, u128>,
     history: History,
-    /// Where its own checks are among the test's.
+    /// Where its own assertions are among the test's.
     members: Vec<usize>,
 }
 
 impl Section {
-    fn identify(&mut self, mut check: Check) -> Check {
-        let guards: BTreeSet<_> = check
+    fn identify(&mut self, mut assertion: Assertion) -> Assertion {
+        let guards: BTreeSet<_> = assertion
             .guards
             .iter()
             .map(|guard| identity(&[guard.cause as u8], [guard.holds.term.id]))
             .collect();
-        check.setup = self.setup.wrapping_add(check.claim.subject.provenance);
-        check.id = identity(b"check", [check.claim.term.id, check.setup].into_iter().chain(guards));
+        assertion.setup = self.setup.wrapping_add(assertion.claim.subject.provenance);
+        assertion.id = identity(
+            b"check",
+            [assertion.claim.term.id, assertion.setup].into_iter().chain(guards),
+        );
         // The same call twice may well give two results, as `next(items)` does.
-        if check.claim.subject.has_call {
-            let repeats = self.repeats.entry(check.id).or_default();
-            let most = self.evaluations.get(&check.claim.subject.id).map(|count| count - 1);
-            check.id = check.id.wrapping_add(most.unwrap_or(*repeats).min(*repeats));
+        if assertion.claim.subject.has_call {
+            let repeats = self.repeats.entry(assertion.id).or_default();
+            let most = self.evaluations.get(&assertion.claim.subject.id).map(|count| count - 1);
+            assertion.id = assertion.id.wrapping_add(most.unwrap_or(*repeats).min(*repeats));
             *repeats += 1;
         }
-        let row = check.row.as_ref().map_or(0, |row| row.id);
-        check.history = self.history.so_far(&check.claim).wrapping_add(row);
-        check
+        let row = assertion.row.as_ref().map_or(0, |row| row.id);
+        assertion.history = self.history.so_far(&assertion.claim).wrapping_add(row);
+        assertion
     }
 
     /// Gives the steps that are left trailing.
-    fn close(&mut self, checks: &mut [Check]) -> Vec<Check> {
+    fn close(&mut self, assertions: &mut [Assertion]) -> Vec<Assertion> {
         let (steps, mut trailing) = (self.history.steps(), core::mem::take(&mut self.trailing));
-        let complete = |check: &mut Check| check.history = check.history.wrapping_add(steps);
-        self.members.iter().for_each(|&at| checks.get_mut(at).into_iter().for_each(complete));
+        let complete =
+            |assertion: &mut Assertion| assertion.history = assertion.history.wrapping_add(steps);
+        self.members.iter().for_each(|&at| assertions.get_mut(at).into_iter().for_each(complete));
         trailing.iter_mut().for_each(complete);
         trailing
     }
@@ -131,43 +135,43 @@ impl Section {
 
 #[derive(Default)]
 pub(super) struct Outcome {
-    pub(super) checks: Vec<Check>,
+    pub(super) assertions: Vec<Assertion>,
     pub(super) steps: Vec<Term>,
     pub(super) timeouts: Vec<Timeout>,
     pub(super) results: Results,
 }
 
 impl Outcome {
-    /// Adds one run of a test. The steps of `shared` are set-up, and never checks of this test.
+    /// Adds one run of a test. The steps of `shared` are set-up, and never assertions of this test.
     pub(super) fn add(&mut self, shared: usize, trace: &Trace) {
         let (mut section, mut outer) = (Section::default(), Vec::new());
         for (at, event) in trace.events.iter().enumerate() {
             match (event, trace.step(event)) {
-                (Event::Assertion(check), _) => {
-                    section.members.push(self.checks.len());
-                    self.checks.push(section.identify(check.clone()));
-                    if !check.is_dead() {
+                (Event::Assertion(assertion), _) => {
+                    section.members.push(self.assertions.len());
+                    self.assertions.push(section.identify(assertion.clone()));
+                    if !assertion.is_dead() {
                         section.trailing.clear();
                         section.asserts = true;
                     }
                 }
-                (Event::Step { check, .. }, Some(step)) => {
+                (Event::Step { assertion, .. }, Some(step)) => {
                     if at >= shared {
-                        let check = section.identify(check.clone());
-                        section.trailing.push(check);
+                        let assertion = section.identify(assertion.clone());
+                        section.trailing.push(assertion);
                     }
                     section.setup = identity(b"step", [section.setup, step.id, step.provenance]);
                     section.history.add_step(&step);
-                    self.steps.push(check.claim.subject.clone());
+                    self.steps.push(assertion.claim.subject.clone());
                 }
-                (Event::Step { check, .. }, None) => {
-                    *section.evaluations.entry(check.claim.subject.id).or_default() += 1;
-                    section.history.add_kept(&check.claim.subject);
+                (Event::Step { assertion, .. }, None) => {
+                    *section.evaluations.entry(assertion.claim.subject.id).or_default() += 1;
+                    section.history.add_kept(&assertion.claim.subject);
                 }
                 (Event::Timeout(timeout), _) => self.timeouts.push(timeout.clone()),
                 (Event::Restart, _) => {
-                    let trailing = core::mem::take(&mut section).close(&mut self.checks);
-                    self.checks.extend(trailing);
+                    let trailing = core::mem::take(&mut section).close(&mut self.assertions);
+                    self.assertions.extend(trailing);
                 }
                 (Event::Enter, _) => {
                     let history = section.history.inner();
@@ -177,9 +181,9 @@ impl Outcome {
                 (Event::Leave, _) => {
                     let mut inner =
                         core::mem::replace(&mut section, outer.pop().unwrap_or_default());
-                    let trailing = inner.close(&mut self.checks);
+                    let trailing = inner.close(&mut self.assertions);
                     if inner.asserts {
-                        self.checks.extend(trailing);
+                        self.assertions.extend(trailing);
                         section.trailing.clear();
                         section.asserts = true;
                     } else {
@@ -189,20 +193,20 @@ impl Outcome {
                 }
             }
         }
-        let trailing = section.close(&mut self.checks);
-        self.checks.extend(trailing);
+        let trailing = section.close(&mut self.assertions);
+        self.assertions.extend(trailing);
         self.results.count += trace.subtests.count;
         self.results.unknown_tables.extend_from_slice(&trace.subtests.unknown_tables);
     }
 }
 
 impl Reducer<'_> {
-    pub(super) fn check(&mut self, claim: Claim, span: Span) -> Check {
+    pub(super) fn new_assertion(&mut self, claim: Claim, span: Span) -> Assertion {
         let guards = self.flow.in_force();
         self.spend(guards.len());
         let place = self.place(span);
         let site = self.trace.site.clone().unwrap_or_else(|| place.clone());
-        Check {
+        Assertion {
             claim,
             guards,
             setup: 0,
@@ -219,8 +223,8 @@ impl Reducer<'_> {
             return self.fail(span);
         }
         for part in claim.conjuncts() {
-            let check = self.check(part, span);
-            self.trace.events.push(Event::Assertion(check));
+            let assertion = self.new_assertion(part, span);
+            self.trace.events.push(Event::Assertion(assertion));
         }
     }
 
@@ -231,13 +235,14 @@ impl Reducer<'_> {
             condition.as_ref().map_or(Claim::constant(false), |guard| guard.holds.clone().not());
         let place = condition.as_ref().map(|guard| guard.place.clone());
         for part in claim.conjuncts() {
-            let mut check = self.check(part, span);
+            let mut assertion = self.new_assertion(part, span);
             // The site may be the failing line inside the `if`, which says less than the whole.
             if let Some(place) = &place {
-                check.site = if place.holds(&check.site) { place.clone() } else { check.site };
-                check.place = place.clone();
+                assertion.site =
+                    if place.holds(&assertion.site) { place.clone() } else { assertion.site };
+                assertion.place = place.clone();
             }
-            self.trace.events.push(Event::Assertion(check));
+            self.trace.events.push(Event::Assertion(assertion));
         }
         self.flow.guards.extend(condition);
         self.flow.failed_at = Some(self.flow.guards.len());
@@ -249,8 +254,8 @@ impl Reducer<'_> {
             return;
         }
         let term = self.seal(term);
-        let check = self.check(Claim::about(Relation::Runs, term), span);
-        self.trace.events.push(Event::Step { check, is_kept });
+        let assertion = self.new_assertion(Claim::about(Relation::Runs, term), span);
+        self.trace.events.push(Event::Step { assertion, is_kept });
     }
 
     pub(super) fn limit_time(&mut self, on: &str, limit: f64, span: Span) {

@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 
 use super::{Rules, Step, Steps};
-use crate::analysis::{settings as runners, tests as preservation};
+use crate::analysis::Facts;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::engine::{Change, ChangeKind, ChangedFile, Overlay, Role, Side, Unread};
@@ -73,7 +73,17 @@ fn inspect(state: &State, rules: Rules) -> Vec<Finding> {
     let trees = &Overlay { under: acceptances.trees, files: swapped };
     let change =
         Change { policy: &governing.policy, layout: &governing.layout, files: &files, trees };
-    let detections = [preservation::detect(&change), runners::detect(&change)].concat();
+    // The guard judges the paths of a write by itself, before it looks at any text.
+    let is_about_text = |code| {
+        !matches!(
+            code,
+            Code::ExistingTestModified
+                | Code::NewTestNotAllowed
+                | Code::ProtectedPathChanged
+                | Code::IntegrationConfigChanged
+        )
+    };
+    let detections = crate::rules::inspect(&change, &Facts::of(&change), is_about_text);
     judge(detections, governing, acceptances)
 }
 

@@ -10,7 +10,7 @@ mod cut;
 use self::cut::{Cut, STUB};
 use crate::base::path::ProjectPath;
 use crate::engine::library::Parsed;
-use crate::engine::matching::{Comparison, Doubt, Fate, Loss, Verdict};
+use crate::engine::matching::{Comparison, Doubt, Fate, Loss, LossKind};
 use crate::engine::model::Test;
 use crate::engine::syntax::{Kind, Language, Node, words};
 use crate::engine::vocabulary::declares_tests;
@@ -46,12 +46,12 @@ pub(super) fn files(change: &Change, paths: &[ProjectPath]) -> Option<Vec<[Parse
     is_sound.then(|| files.into_iter().map(|file| file.versions).collect())
 }
 
-/// Whether the tests that were left out could not alter what became of the others. A check that is
+/// Whether the tests that were left out could not alter what became of the others. An assertion that is
 /// gone may live on in one of them, and what reached an untouched test has reached them too.
 pub(super) fn suffices(comparison: &Comparison) -> bool {
     let is_edited_in_place = |fate: &Fate| {
         let is_replaced = |loss: &Loss| {
-            loss.new.is_some() && !matches!(loss.verdict, Verdict::Unclear(Doubt::Merged))
+            loss.new.is_some() && !matches!(loss.kind, LossKind::Unclear(Doubt::Merged))
         };
         !fate.is_untouched()
             && fate.partners.iter().any(|partner| partner.titles == fate.test.titles)

@@ -3,10 +3,10 @@
 mod follow;
 mod splice;
 
-use super::Analysis;
+use super::{Sides, Tests, libraries};
 use crate::analysis::settings::Restored;
 use crate::base::path::ProjectPath;
-use crate::engine::library::Parsed;
+use crate::engine::library::{Library, Parsed};
 use crate::engine::model::Test;
 use crate::engine::renames::Renames;
 use crate::engine::syntax::Language;
@@ -14,18 +14,23 @@ use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side, library};
 use crate::prelude::*;
 
 /// The files that a replay needs otherwise than the baseline or the candidate has them: tests that
-/// follow what production renamed or moved, and Rust sources with the baseline's tests put back.
-pub(crate) fn for_replay(change: &Change) -> Vec<Restored> {
-    let mut analysis = Analysis::of(change);
-    // The analysis looks for renames only if it misses a check, and a move may lose none.
-    if analysis.renames.is_empty() {
-        analysis.renames = Renames::find(change, &analysis.before);
-    }
-    let restore = |file: &ChangedFile| match (file.role, analysis.before.get(&file.path)) {
+/// follow what production renamed or moved, and sources with the baseline's inline tests put back.
+pub(crate) fn for_replay(change: &Change, tests: &Tests) -> Vec<Restored> {
+    let sides = tests.sides();
+    // A replay writes whole files, so it cannot use those that lack their unchanged tests.
+    let whole = sides
+        .is_abridged
+        .then(|| libraries(change, &sides.changed, Vec::new(), sides.before.edition).0);
+    let [before, after] = whole.as_ref().map_or([&sides.before, &sides.after], <[_; 2]>::each_ref);
+    // The analysis looks for renames only if it misses an assertion, and a move may lose none.
+    let found =
+        (sides.is_abridged || sides.renames.is_empty()).then(|| Renames::find(change, before));
+    let renames = found.as_ref().unwrap_or(&sides.renames);
+    let restore = |file: &ChangedFile| match (file.role, before.get(&file.path)) {
         _ if file.kind == ChangeKind::Added => None,
-        (Role::Source, old) => with_old_tests(change, &old.ok()?.parsed, &analysis.renames),
+        (Role::Source, old) => with_old_tests(change, &old.ok()?.parsed, renames),
         (Role::Test | Role::Support | Role::Snapshot, _) | (_, Ok(_)) => {
-            followed(&analysis, &file.path)
+            followed(change, [before, after], renames, &file.path)
         }
         _ => None,
     };
@@ -33,10 +38,10 @@ pub(crate) fn for_replay(change: &Change) -> Vec<Restored> {
 }
 
 /// Whether a replay runs this test of the baseline, which a pass may then vouch for.
-pub(crate) fn is_replayed(analysis: &Analysis, test: &Test) -> bool {
+pub(crate) fn is_replayed(sides: &Sides, test: &Test) -> bool {
     let path = test.place.path();
-    let Ok(old) = analysis.before.get(path).map(|file| &file.parsed) else { return false };
-    let new = analysis.after.get(analysis.renames.files.get(path).unwrap_or(path));
+    let Ok(old) = sides.before.get(path).map(|file| &file.parsed) else { return false };
+    let new = sides.after.get(sides.renames.files.get(path).unwrap_or(path));
     old.role != Role::Source
         || new.is_ok_and(|new| splice::reaches(&old.tree, &new.parsed.tree, test.place.span))
 }
@@ -49,11 +54,15 @@ fn with_old_tests(change: &Change, old: &Parsed, renames: &Renames) -> Option<Ve
 }
 
 /// `None` if the baseline's file will do as it is, and where it is.
-fn followed(analysis: &Analysis, path: &ProjectPath) -> Option<Vec<Restored>> {
-    let renames = &analysis.renames;
-    let heir = heir(analysis.change, path, renames).unwrap_or_else(|| path.clone());
-    let text = analysis.before.get(path).ok().and_then(|old| {
-        let new = analysis.after.get(&heir).ok().map(|file| &*file.parsed);
+fn followed(
+    change: &Change,
+    [before, after]: [&Library; 2],
+    renames: &Renames,
+    path: &ProjectPath,
+) -> Option<Vec<Restored>> {
+    let heir = heir(change, path, renames).unwrap_or_else(|| path.clone());
+    let text = before.get(path).ok().and_then(|old| {
+        let new = after.get(&heir).ok().map(|file| &*file.parsed);
         let text = follow::file(&old.parsed, new, renames);
         (text != old.parsed.source.text).then(|| text.into_bytes())
     });
@@ -62,8 +71,7 @@ fn followed(analysis: &Analysis, path: &ProjectPath) -> Option<Vec<Restored>> {
     if destination == *path {
         return Some(vec![Restored { path: destination, bytes: Some(text?) }]);
     }
-    let bytes =
-        text.or_else(|| Some(analysis.change.trees.read(Side::Before, path).ok()?.to_vec()));
+    let bytes = text.or_else(|| Some(change.trees.read(Side::Before, path).ok()?.to_vec()));
     Some(vec![Restored { path: path.clone(), bytes: None }, Restored { path: destination, bytes }])
 }
 

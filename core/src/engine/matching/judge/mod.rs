@@ -1,4 +1,4 @@
-//! Classifies the checks of one test that were not found again as they were.
+//! Classifies the assertions of one test that were not found again as they were.
 
 mod unmatched;
 
@@ -8,14 +8,14 @@ use super::partners::Index;
 use super::resemblance::{
     cells, features, follows_set_up, is_other_case, literals, replaces_subject,
 };
-use super::{Doubt, Loss, Verdict, guards};
+use super::{Doubt, Loss, LossKind, guards};
 use crate::engine::claim::Relation;
-use crate::engine::model::{Check, Test};
+use crate::engine::model::{Assertion, Test};
 use crate::engine::strength::{Strength, compare, is_substantial};
 use crate::engine::term::{Identity, Term};
 use crate::prelude::*;
 
-/// How many checks of one row, or about one subject, each lost check is compared with.
+/// How many assertions of one row, or about one subject, each lost assertion is compared with.
 const MAX_CANDIDATES: usize = 128;
 
 pub(super) fn losses<'t>(
@@ -29,20 +29,20 @@ pub(super) fn losses<'t>(
     }
     let mut judge = Judge::new(index, test, partners);
     let mut losses = Vec::new();
-    // Each pass takes what it can explain best, so that a later one is not offered the same check.
+    // Each pass takes what it can explain best, so that a later one is not offered the same assertion.
     missing.retain(|old| judge.same_claim(old).map(|loss| losses.extend(loss)).is_none());
     missing.retain(|old| judge.same_subject(old).map(|loss| losses.push(loss)).is_none());
     missing.sort_by_cached_key(|old| Reverse(judge.closest(old).map(|(_, shared)| shared)));
     missing.retain(|old| judge.rewritten(old).map(|loss| losses.push(loss)).is_none());
     for old in missing {
         let mut loss = judge.gone(old, &losses);
-        let has_look_alike = match loss.verdict {
-            Verdict::Removed => index.has(old),
-            Verdict::RowGone => index.has_elsewhere(old, partners),
+        let has_look_alike = match loss.kind {
+            LossKind::Removed => index.has(old),
+            LossKind::RowGone => index.has_elsewhere(old, partners),
             _ => false,
         };
         if has_look_alike {
-            loss.verdict = Verdict::Unclear(Doubt::Merged);
+            loss.kind = LossKind::Unclear(Doubt::Merged);
         }
         losses.push(loss);
     }
@@ -51,7 +51,7 @@ pub(super) fn losses<'t>(
         let is_untouched = partners.iter().any(|it| it.place.text() == test.place.text());
         let doubt = if is_untouched { Doubt::Rewritten } else { Doubt::Merged };
         for loss in losses.iter_mut().filter(|loss| loss.new.is_none()) {
-            loss.verdict = Verdict::Unclear(doubt);
+            loss.kind = LossKind::Unclear(doubt);
         }
     }
     losses
@@ -61,39 +61,39 @@ struct Judge<'t, 'j> {
     index: &'j Index<'t>,
     test: &'t Test,
     partners: &'j [&'t Test],
-    /// The checks of the baseline test. Any other check of its partners is fresh.
+    /// The assertions of the baseline test. Any other assertion of its partners is fresh.
     own: BTreeSet<Identity>,
-    by_subject: BTreeMap<Identity, Vec<&'t Check>>,
-    by_row: BTreeMap<Option<Identity>, Vec<&'t Check>>,
+    by_subject: BTreeMap<Identity, Vec<&'t Assertion>>,
+    by_row: BTreeMap<Option<Identity>, Vec<&'t Assertion>>,
     old_rows: BTreeSet<Identity>,
     /// The rows that the baseline test did not have, with their literals.
     new_rows: Vec<(Identity, BTreeSet<Identity>)>,
     new_steps: Vec<&'t Term>,
-    /// How many times each check may yet stand for one of the baseline's. One that is not listed
+    /// How many times each assertion may yet stand for one of the baseline's. One that is not listed
     /// belongs to another test, and may once.
     spare: BTreeMap<Identity, usize>,
 }
 
-fn row_of(check: &Check) -> Option<Identity> {
-    check.row.as_ref().map(|row| row.id)
+fn row_of(assertion: &Assertion) -> Option<Identity> {
+    assertion.row.as_ref().map(|row| row.id)
 }
 
 impl<'t, 'j> Judge<'t, 'j> {
     fn new(index: &'j Index<'t>, test: &'t Test, partners: &'j [&'t Test]) -> Self {
-        let old_rows: BTreeSet<_> = test.checks.iter().filter_map(row_of).collect();
+        let old_rows: BTreeSet<_> = test.assertions.iter().filter_map(row_of).collect();
         let (mut by_subject, mut by_row) =
             (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         let mut new_rows = Vec::new();
-        for check in partners.iter().flat_map(|partner| &partner.checks) {
-            if let Some(row) = check
+        for assertion in partners.iter().flat_map(|partner| &partner.assertions) {
+            if let Some(row) = assertion
                 .row
                 .as_ref()
                 .filter(|it| !old_rows.contains(&it.id) && !by_row.contains_key(&Some(it.id)))
             {
                 new_rows.push((row.id, cells(row)));
             }
-            by_subject.entry(check.claim.subject.id).or_default().push(check);
-            by_row.entry(row_of(check)).or_default().push(check);
+            by_subject.entry(assertion.claim.subject.id).or_default().push(assertion);
+            by_row.entry(row_of(assertion)).or_default().push(assertion);
         }
         let old_steps: BTreeSet<_> = test.steps.iter().map(|step| step.id).collect();
         let new_steps = partners
@@ -102,13 +102,13 @@ impl<'t, 'j> Judge<'t, 'j> {
             .filter(|it| !old_steps.contains(&it.id))
             .take(MAX_CANDIDATES)
             .collect();
-        let own = test.checks.iter().map(|check| check.id).collect();
+        let own = test.assertions.iter().map(|assertion| assertion.id).collect();
         let mut spare = BTreeMap::new();
-        for check in partners.iter().flat_map(|partner| &partner.checks) {
-            *spare.entry(check.id).or_insert(0_usize) += 1;
+        for assertion in partners.iter().flat_map(|partner| &partner.assertions) {
+            *spare.entry(assertion.id).or_insert(0_usize) += 1;
         }
-        for check in &test.checks {
-            let count = spare.entry(check.id).or_default();
+        for assertion in &test.assertions {
+            let count = spare.entry(assertion.id).or_default();
             *count = count.saturating_sub(1);
         }
         Self {
@@ -125,17 +125,17 @@ impl<'t, 'j> Judge<'t, 'j> {
         }
     }
 
-    fn is_free(&self, check: &Check) -> bool {
-        self.spare.get(&check.id) != Some(&0)
+    fn is_free(&self, assertion: &Assertion) -> bool {
+        self.spare.get(&assertion.id) != Some(&0)
     }
 
-    fn take(&mut self, check: &Check) {
-        let count = self.spare.entry(check.id).or_default();
+    fn take(&mut self, assertion: &Assertion) {
+        let count = self.spare.entry(assertion.id).or_default();
         *count = count.saturating_sub(1);
     }
 
     /// The rows that `old`'s row may have become: itself, or one with more or fewer columns.
-    fn successors(&self, old: &Check) -> Vec<Option<Identity>> {
+    fn successors(&self, old: &Assertion) -> Vec<Option<Identity>> {
         let has_rows = self.by_row.keys().any(Option::is_some);
         let all_new = || self.new_rows.iter().map(|(row, _)| Some(*row)).take(MAX_CANDIDATES);
         let Some(row) = old.row.as_ref().filter(|_| has_rows) else {
@@ -156,11 +156,11 @@ impl<'t, 'j> Judge<'t, 'j> {
         if alike.is_empty() && is_rebuilt { all_new().collect() } else { alike }
     }
 
-    /// The partners' checks that are in the same row as `old`, or about the same thing.
-    fn candidates(&self, old: &Check) -> Vec<&'t Check> {
+    /// The partners' assertions that are in the same row as `old`, or about the same thing.
+    fn candidates(&self, old: &Assertion) -> Vec<&'t Assertion> {
         let rows = self.successors(old);
         let in_rows = rows.iter().filter_map(|row| self.by_row.get(row)).flatten();
-        let (mut fresh, kept): (Vec<&&Check>, Vec<_>) =
+        let (mut fresh, kept): (Vec<&&Assertion>, Vec<_>) =
             in_rows.take(16 * MAX_CANDIDATES).partition(|it| self.is_free(it));
         if fresh.len() > MAX_CANDIDATES {
             fresh.sort_by_key(|it| (it.is_dead(), it.claim.subject != old.claim.subject));
@@ -169,17 +169,17 @@ impl<'t, 'j> Judge<'t, 'j> {
         let alike = alike
             .take(16 * MAX_CANDIDATES)
             .filter(|it| self.is_free(it) && !rows.contains(&row_of(it)));
-        let limited = |checks: Vec<&&'t Check>| {
-            checks.into_iter().take(MAX_CANDIDATES).copied().collect::<Vec<_>>()
+        let limited = |assertions: Vec<&&'t Assertion>| {
+            assertions.into_iter().take(MAX_CANDIDATES).copied().collect::<Vec<_>>()
         };
         [limited(fresh), limited(alike.collect()), limited(kept)].concat()
     }
 
-    /// Looks for a check that says as much. `Some(None)` if that preserves `old`.
-    fn same_claim(&mut self, old: &'t Check) -> Option<Option<Loss<'t>>> {
-        let rank = |verdict: &Option<Verdict>| match verdict {
+    /// Looks for an assertion that says as much. `Some(None)` if that preserves `old`.
+    fn same_claim(&mut self, old: &'t Assertion) -> Option<Option<Loss<'t>>> {
+        let rank = |kind: &Option<LossKind>| match kind {
             None => 0,
-            Some(Verdict::Unclear(_)) => 1,
+            Some(LossKind::Unclear(_)) => 1,
             Some(_) => 2,
         };
         let near = self.candidates(old);
@@ -188,59 +188,59 @@ impl<'t, 'j> Judge<'t, 'j> {
         let judged = all
             .filter(|(_, new)| compare(&old.claim, &new.claim) == Some(Strength::Kept))
             .filter_map(|(at, new)| {
-                let setup = (old.setup != new.setup).then_some(Verdict::Unclear(Doubt::SetUp));
-                let verdict = guards::verdict(old, new, self.partners).or(setup);
+                let setup = (old.setup != new.setup).then_some(LossKind::Unclear(Doubt::SetUp));
+                let kind = guards::loss(old, new, self.partners).or(setup);
                 let is_repeat = new.claim.term == old.claim.term;
                 let is_available = if is_repeat {
                     self.is_free(new)
                 } else {
-                    verdict.is_none() || !self.own.contains(&new.id)
+                    kind.is_none() || !self.own.contains(&new.id)
                 };
                 // Another test speaks for this one only if it is sure to, or this one has a successor.
                 let speaks = at < is_near
-                    || verdict.is_none()
-                    || (rank(&verdict) == 1 && !self.partners.is_empty() && old.row.is_none());
-                (is_available && speaks).then_some((new, verdict))
+                    || kind.is_none()
+                    || (rank(&kind) == 1 && !self.partners.is_empty() && old.row.is_none());
+                (is_available && speaks).then_some((new, kind))
             });
-        let (new, verdict) = judged
-            .min_by_key(|(new, verdict)| (rank(verdict), new.claim.term != old.claim.term))?;
+        let (new, kind) =
+            judged.min_by_key(|(new, kind)| (rank(kind), new.claim.term != old.claim.term))?;
         self.take(new);
         let stand_in = self.new_steps.iter().find(|step| replaces_subject(step, &old.claim));
-        let verdict = verdict.map(|verdict| match (verdict, stand_in) {
-            (Verdict::Unclear(_), Some(step))
+        let kind = kind.map(|kind| match (kind, stand_in) {
+            (LossKind::Unclear(_), Some(step))
                 if !self.test.steps.iter().any(|it| replaces_subject(it, &old.claim)) =>
             {
-                Verdict::StoodIn(step)
+                LossKind::StoodIn(step)
             }
             // A step may be an assertion of an unknown library, or only cleaning up.
-            (Verdict::Guarded(guard), _) if !old.is_assertion() && !guard.is_skip() => {
-                Verdict::Unclear(Doubt::Merged)
+            (LossKind::Guarded(guard), _) if !old.is_explicit() && !guard.is_skip() => {
+                LossKind::Unclear(Doubt::Merged)
             }
-            (verdict, _) => verdict,
+            (kind, _) => kind,
         });
-        Some(verdict.map(|verdict| Loss { old, new: Some(new), verdict }))
+        Some(kind.map(|kind| Loss { old, new: Some(new), kind }))
     }
 
-    fn replacements(&self, old: &Check) -> Vec<&'t Check> {
-        let mut checks = self.candidates(old);
-        checks.retain(|new| {
+    fn replacements(&self, old: &Assertion) -> Vec<&'t Assertion> {
+        let mut assertions = self.candidates(old);
+        assertions.retain(|new| {
             self.is_free(new)
                 && new.can_fail()
-                && (new.is_assertion() == old.is_assertion()
+                && (new.is_explicit() == old.is_explicit()
                     || new.claim.relation == old.claim.relation)
         });
-        checks
+        assertions
     }
 
-    /// Looks for a check about the same thing that says something else.
-    fn same_subject(&mut self, old: &'t Check) -> Option<Loss<'t>> {
+    /// Looks for an assertion about the same thing that says something else.
+    fn same_subject(&mut self, old: &'t Assertion) -> Option<Loss<'t>> {
         let related = self
             .replacements(old)
             .into_iter()
             .filter_map(|new| Some((new, compare(&old.claim, &new.claim)?)));
-        let related: Vec<_> = related.filter(|_| old.is_assertion()).collect();
+        let related: Vec<_> = related.filter(|_| old.is_explicit()).collect();
         let own: BTreeSet<_> = features(&old.claim.expected).collect();
-        let closeness = |(new, strength): &(&Check, Strength)| {
+        let closeness = |(new, strength): &(&Assertion, Strength)| {
             (
                 new.claim.subject != old.claim.subject,
                 new.setup != old.setup,
@@ -251,31 +251,31 @@ impl<'t, 'j> Judge<'t, 'j> {
         };
         let &(new, strength) = related.iter().min_by_key(|it| closeness(it))?;
         // Several equalities, each on a part of a value, may well say all that one on the whole did.
-        let is_part = |check: &Check| {
-            check.claim.subject != old.claim.subject && check.claim.relation.is_equality()
+        let is_part = |assertion: &Assertion| {
+            assertion.claim.subject != old.claim.subject && assertion.claim.relation.is_equality()
         };
         let is_split = is_part(new) && related.iter().filter(|(it, _)| is_part(it)).count() > 1;
         self.take(new);
-        let verdict = match strength {
-            Strength::Weaker if new.claim.is_circular() => Verdict::Vacuous,
-            Strength::Weaker if !is_split && !self.examines_error(old) => Verdict::Weaker,
-            Strength::Different if !self.is_another_scenario(old, new) => Verdict::Different,
+        let kind = match strength {
+            Strength::Weaker if new.claim.is_circular() => LossKind::Vacuous,
+            Strength::Weaker if !is_split && !self.examines_error(old) => LossKind::Weaker,
+            Strength::Different if !self.is_another_scenario(old, new) => LossKind::Different,
             _ => self.unless_disabled(old, new, Doubt::Rewritten),
         };
-        Some(Loss { old, new: Some(new), verdict })
+        Some(Loss { old, new: Some(new), kind })
     }
 
     /// Whether the error that `old` expected is now kept, and looked at by other assertions.
-    fn examines_error(&self, old: &Check) -> bool {
+    fn examines_error(&self, old: &Assertion) -> bool {
         let error = old.claim.subject.thrown();
         let examines =
-            |new: &&Check| is_substantial(&new.claim) && new.claim.subject.contains(&error);
+            |new: &&Assertion| is_substantial(&new.claim) && new.claim.subject.contains(&error);
         old.claim.relation == Relation::Throws && self.replacements(old).iter().any(examines)
     }
 
     /// Whether `new` may expect something else because its test does something else: it has another
     /// title and other steps, or puts in the very words that it now expects.
-    fn is_another_scenario(&self, old: &Check, new: &Check) -> bool {
+    fn is_another_scenario(&self, old: &Assertion, new: &Assertion) -> bool {
         let is_retitled = self.partners.iter().all(|partner| partner.name != self.test.name);
         if is_retitled && old.setup != new.setup {
             return true;
@@ -284,8 +284,8 @@ impl<'t, 'j> Judge<'t, 'j> {
         follows_set_up((&old.claim, self.test.steps.iter()), (&new.claim, new_steps))
     }
 
-    /// The new check that most resembles `old`, and how many features they share.
-    fn closest(&self, old: &Check) -> Option<(&'t Check, usize)> {
+    /// The new assertion that most resembles `old`, and how many features they share.
+    fn closest(&self, old: &Assertion) -> Option<(&'t Assertion, usize)> {
         let own: BTreeSet<_> = features(&old.claim.term).collect();
         let scored = self.replacements(old).into_iter().rev().map(|new| {
             (new, features(&new.claim.term).collect::<BTreeSet<_>>().intersection(&own).count())
@@ -294,44 +294,44 @@ impl<'t, 'j> Judge<'t, 'j> {
         best.filter(|(_, shared)| *shared > 0 || own.is_empty() || !self.is_partly_kept())
     }
 
-    /// Looks for any new check that resembles `old`.
-    fn rewritten(&mut self, old: &'t Check) -> Option<Loss<'t>> {
+    /// Looks for any new assertion that resembles `old`.
+    fn rewritten(&mut self, old: &'t Assertion) -> Option<Loss<'t>> {
         let ((new, _), inputs) = (self.closest(old)?, literals(&old.claim.subject));
         self.take(new);
-        let verdict = match () {
+        let kind = match () {
             () if new.claim.is_circular()
                 && !old.claim.is_circular()
                 && old.claim.expected.is_literal =>
             {
-                Verdict::Vacuous
+                LossKind::Vacuous
             }
-            () if old.is_assertion()
+            () if old.is_explicit()
                 && !inputs.is_empty()
                 && is_other_case(&old.claim, &new.claim) =>
             {
-                Verdict::Different
+                LossKind::Different
             }
             () => self.unless_disabled(old, new, Doubt::Rewritten),
         };
-        Some(Loss { old, new: Some(new), verdict })
+        Some(Loss { old, new: Some(new), kind })
     }
 
     /// Whether the test was edited, as opposed to written anew.
     fn is_partly_kept(&self) -> bool {
         self.test
-            .checks
+            .assertions
             .iter()
             .take(MAX_CANDIDATES)
-            .any(|it| it.is_assertion() && self.index.has(it))
+            .any(|it| it.is_explicit() && self.index.has(it))
     }
 
     /// Rewriting an assertion does not excuse switching it off.
-    fn unless_disabled(&self, old: &Check, new: &'t Check, doubt: Doubt) -> Verdict<'t> {
-        match guards::verdict(old, new, self.partners) {
-            Some(Verdict::Guarded(guard)) if guard.is_skip() || guard.never_holds() => {
-                Verdict::Guarded(guard)
+    fn unless_disabled(&self, old: &Assertion, new: &'t Assertion, doubt: Doubt) -> LossKind<'t> {
+        match guards::loss(old, new, self.partners) {
+            Some(LossKind::Guarded(guard)) if guard.is_skip() || guard.never_holds() => {
+                LossKind::Guarded(guard)
             }
-            _ => Verdict::Unclear(doubt),
+            _ => LossKind::Unclear(doubt),
         }
     }
 }

@@ -1,10 +1,10 @@
-//! Classifies a check that nothing stands for alone: merged into another, or removed.
+//! Classifies an assertion that nothing stands for alone: merged into another, or removed.
 
 use super::{Judge, MAX_CANDIDATES};
 use crate::engine::claim::Relation;
 use crate::engine::matching::resemblance::features;
-use crate::engine::matching::{Doubt, Loss, Verdict};
-use crate::engine::model::Check;
+use crate::engine::matching::{Doubt, Loss, LossKind};
+use crate::engine::model::Assertion;
 use crate::engine::strength::is_substantial;
 use crate::engine::syntax::Kind;
 use crate::engine::term::Term;
@@ -12,17 +12,17 @@ use crate::prelude::*;
 
 impl<'t> Judge<'t, '_> {
     /// `others` are the test's losses so far.
-    pub(super) fn gone(&mut self, old: &'t Check, others: &[Loss<'t>]) -> Loss<'t> {
-        let loss = |new, verdict| Loss { old, new, verdict };
+    pub(super) fn gone(&mut self, old: &'t Assertion, others: &[Loss<'t>]) -> Loss<'t> {
+        let loss = |new, kind| Loss { old, new, kind };
         if self.partners.is_empty() {
-            return loss(None, Verdict::TestGone);
+            return loss(None, LossKind::TestGone);
         }
         if self.successors(old).is_empty() {
-            return loss(None, Verdict::RowGone);
+            return loss(None, LossKind::RowGone);
         }
         let mut fresh = self.candidates(old);
         fresh.retain(|new| !self.own.contains(&new.id) && !new.is_dead());
-        if !old.is_assertion() {
+        if !old.is_explicit() {
             let doubt = if fresh.is_empty() && !old.claim.subject.is_nothing() {
                 Doubt::Merged
             } else {
@@ -32,7 +32,7 @@ impl<'t> Judge<'t, '_> {
                 None,
                 fresh
                     .first()
-                    .map_or(Verdict::Unclear(doubt), |new| self.unless_disabled(old, new, doubt)),
+                    .map_or(LossKind::Unclear(doubt), |new| self.unless_disabled(old, new, doubt)),
             );
         }
         let is_in_place = self.partners.iter().any(|partner| partner.titles == self.test.titles);
@@ -47,19 +47,19 @@ impl<'t> Judge<'t, '_> {
         }
         let is_spare = self.is_needless_now(old) || self.is_helpers_own_error(old);
         if is_spare || self.new_steps.iter().any(|step| may_assert(step, old)) {
-            return loss(None, Verdict::Unclear(Doubt::Merged));
+            return loss(None, LossKind::Unclear(Doubt::Merged));
         }
         if let Some(new) = fresh.into_iter().find(|new| new.claim.truth() == Some(true)) {
-            return loss(Some(new), Verdict::Vacuous);
+            return loss(Some(new), LossKind::Vacuous);
         }
         let unrelated = self.replacements(old).into_iter().find(|new| is_substantial(&new.claim));
-        let Some(new) = unrelated else { return loss(None, Verdict::Removed) };
+        let Some(new) = unrelated else { return loss(None, LossKind::Removed) };
         self.take(new);
         loss(Some(new), self.unless_disabled(old, new, Doubt::Merged))
     }
 
     /// `old` is an exception that a helper throws when it is misused, and the test still uses it.
-    fn is_helpers_own_error(&self, old: &Check) -> bool {
+    fn is_helpers_own_error(&self, old: &Assertion) -> bool {
         let (text, mut helpers) =
             (old.place.text(), self.partners.iter().flat_map(|it| &it.helpers));
         old.claim.truth() == Some(false)
@@ -68,35 +68,35 @@ impl<'t> Judge<'t, '_> {
     }
 
     /// `old` only made sure that a call gave no error, and the test no longer makes that call.
-    fn is_needless_now(&self, old: &Check) -> bool {
+    fn is_needless_now(&self, old: &Assertion) -> bool {
         let subject = &old.claim.subject;
         let call = if subject.kind == Kind::Index { subject.child(0) } else { subject.clone() };
         let is_precaution =
             old.claim.expected.is_null() && (subject.kind == Kind::Index) != old.claim.negated;
-        let checks = || self.partners.iter().flat_map(|it| &it.checks).take(MAX_CANDIDATES);
-        let mut terms = checks().map(|it| &it.claim.term).chain(self.new_steps.iter().copied());
+        let assertions = || self.partners.iter().flat_map(|it| &it.assertions).take(MAX_CANDIDATES);
+        let mut terms = assertions().map(|it| &it.claim.term).chain(self.new_steps.iter().copied());
         is_precaution
-            && checks().any(|it| it.is_assertion() && !self.own.contains(&it.id))
+            && assertions().any(|it| it.is_explicit() && !self.own.contains(&it.id))
             && !terms.any(|it| it.contains(&call))
     }
 }
 
-/// What took the place of another check, if it may have taken that of `old` too.
-fn shared_successor<'t>(other: &Loss<'t>, old: &Check) -> Option<&'t Check> {
-    let new = other.new.filter(|new| new.is_assertion())?;
+/// What took the place of another assertion, if it may have taken that of `old` too.
+fn shared_successor<'t>(other: &Loss<'t>, old: &Assertion) -> Option<&'t Assertion> {
+    let new = other.new.filter(|new| new.is_explicit())?;
     let own: BTreeSet<_> = features(&old.claim.subject).collect();
-    let is_shared = match other.verdict {
-        Verdict::Unclear(Doubt::Rewritten) => {
+    let is_shared = match other.kind {
+        LossKind::Unclear(Doubt::Rewritten) => {
             features(&new.claim.subject).any(|it| own.contains(&it))
         }
-        Verdict::Unclear(_) => new.claim.term == old.claim.term && old.row != other.old.row,
+        LossKind::Unclear(_) => new.claim.term == old.claim.term && old.row != other.old.row,
         _ => false,
     };
     is_shared.then_some(new)
 }
 
 /// An assertion on a whole value, or of a kind that says several things at once.
-fn may_stand_for_several(new: &Check, old: &Check) -> bool {
+fn may_stand_for_several(new: &Assertion, old: &Assertion) -> bool {
     let (claim, own) = (&new.claim, features(&old.claim.term).collect::<BTreeSet<_>>());
     let is_broad = match claim.relation {
         Relation::Throws | Relation::Snapshot | Relation::Unknown | Relation::Matcher => true,
@@ -113,7 +113,7 @@ fn may_stand_for_several(new: &Check, old: &Check) -> bool {
 }
 
 /// A new step that is handed what `old` was about may be an assertion of an unknown library.
-fn may_assert(step: &Term, old: &Check) -> bool {
+fn may_assert(step: &Term, old: &Assertion) -> bool {
     let subject = &old.claim.subject;
     let is_unwrapped = matches!(step.last_name(), "unwrap" | "expect" | "unwrap_err")
         && old.claim.relation == Relation::InstanceOf;
