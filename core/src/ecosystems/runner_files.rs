@@ -124,3 +124,12 @@ impl RunnerFile {
         (is_data || (configures && name.is_javascript() && !is_test)).then_some(tool)
     }
 }
+
+/// Whether the file decides what runs. Among tests or their data, most such files are only samples.
+pub(super) fn is_runner_file(path: &ProjectPath, among_tests: bool, among_data: bool) -> bool {
+    RunnerFile::of(path).is_some_and(|file| match file {
+        RunnerFile::Conftest | RunnerFile::JunitProperties | RunnerFile::JunitService => true,
+        RunnerFile::ShellScript => !among_tests && !among_data,
+        _ => !among_data,
+    })
+}

@@ -1,7 +1,7 @@
 //! Where each language keeps its tests, their helpers and their snapshots.
 
 use crate::base::path::ProjectPath;
-use crate::ecosystems::runner_files::RunnerFile;
+use crate::ecosystems::runner_files::is_runner_file;
 use crate::engine::{Name, Role};
 
 /// What the folders above a file say about it.
@@ -77,16 +77,12 @@ pub(super) fn is_installed_or_compiled(path: &ProjectPath) -> bool {
     const FOLDERS: &[&str] =
         &["node_modules", "site-packages", "__pycache__", ".pytest_cache", ".venv"];
     path.names().any(|name| FOLDERS.iter().any(|folder| folder.as_bytes() == name))
-        || (path.name().ends_with(b".pyc") && RunnerFile::of(path).is_none())
+        || (path.name().ends_with(b".pyc") && !is_runner_file(path, false, false))
 }
 
 pub(super) fn role(path: &ProjectPath) -> Role {
     let (name, place) = (Name::of(path), Place::of(path));
-    let runner = RunnerFile::of(path).is_some_and(|file| match file {
-        RunnerFile::Conftest | RunnerFile::JunitProperties | RunnerFile::JunitService => true,
-        RunnerFile::ShellScript => !place.tests && !place.data,
-        _ => !place.data,
-    });
+    let runner = is_runner_file(path, place.tests, place.data);
     let script = name.is_javascript();
     let among_tests = place.tests || (place.specs && (script || name.extension == "rb"));
     if is_snapshot(name, &place) {
