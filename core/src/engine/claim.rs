@@ -138,7 +138,7 @@ impl Claim {
             let absolute = option(expected.arguments(), "abs").or(given.get(2).cloned());
             let usual = Term::number(if absolute.is_some() { 0.0 } else { 1e-6 });
             let absolute = absolute.unwrap_or(Term::number(1e-12));
-            return Self::near(subject, expected.child(1), absolute, relative.unwrap_or(usual));
+            return Self::near(subject, expected.argument(0), absolute, relative.unwrap_or(usual));
         }
         let is_boolean =
             expected.is(Kind::Constant, "true") || expected.is(Kind::Constant, "false");
@@ -162,7 +162,10 @@ impl Claim {
         use Relation as R;
         // The parts of a shared term would be read once for each way to reach them.
         let is_small = || term.parts().filter(|part| part.kind == Kind::Binary).nth(64).is_none();
-        let (left, right) = (term.children.first()?.clone(), term.child(1));
+        let (left, right) = (
+            term.children.first()?.clone(),
+            term.children.get(1).cloned().unwrap_or_else(Term::nothing),
+        );
         let (relation, negated) = match (term.kind, term.text.as_str()) {
             (Kind::Unary, "!") => return Some(Self::of(&left).not()),
             (Kind::Binary, "&&") if is_small() => {
@@ -194,15 +197,15 @@ impl Claim {
         use Relation as R;
         let relations =
             [R::Identical, R::Equal, R::Coerces, R::Less, R::Greater, R::Truthy, R::Contains];
-        let claims = relations.into_iter().flat_map(|it| {
-            [false, true].map(|not| Self::atom(it, not, term.child(0), term.child(1)))
-        });
+        let claims = relations
+            .into_iter()
+            .flat_map(|it| [false, true].map(|not| Self::atom(it, not, term.left(), term.right())));
         claims.into_iter().find(|claim| claim.term == *term)
     }
 
     fn well_known_call(call: &Term) -> Option<Self> {
         use Relation as R;
-        let callee = call.child(0);
+        let callee = call.callee();
         let receiver = callee.children.first().filter(|_| callee.kind == Kind::Member);
         let receiver = receiver.filter(|it| !matches!(it.text.as_str(), "Objects" | "Arrays"));
         let operands: Vec<_> =
@@ -283,10 +286,16 @@ impl Claim {
         (self.relation == Relation::Always).then_some(!self.negated)
     }
 
+    /// The value that the subject of a `Near` claim must be near.
+    pub(crate) fn near_value(&self) -> Term {
+        let [value] = self.expected.unpack();
+        value
+    }
+
     /// Whether it compares a thing with itself.
     pub(crate) fn is_circular(&self) -> bool {
         match self.relation {
-            Relation::Near => !self.negated && self.expected.child(0) == self.subject,
+            Relation::Near => !self.negated && self.near_value() == self.subject,
             relation => relation.is_equality() && !self.negated && self.expected == self.subject,
         }
     }
@@ -323,7 +332,7 @@ fn distance(term: &Term) -> Option<[Term; 2]> {
     let is_absolute = term.kind == Kind::Call && matches!(term.last_name(), "abs" | "Abs" | "fabs");
     let callee = term.children.first().filter(|_| is_absolute)?;
     let inside = term.arguments().first().or(callee.children.first())?;
-    inside.is(Kind::Binary, "-").then(|| [inside.child(0), inside.child(1)])
+    inside.is(Kind::Binary, "-").then(|| [inside.left(), inside.right()])
 }
 
 impl fmt::Display for Claim {
@@ -342,7 +351,7 @@ impl fmt::Display for Claim {
             (R::Snapshot, _) => return write!(formatter, "{subject} matches its snapshot"),
             (R::Matcher, _) => return write!(formatter, "{subject} {not}{expected}"),
             (R::Near, _) => {
-                let [value, absolute, relative] = [0, 1, 2].map(|at| expected.child(at));
+                let [value, absolute, relative] = expected.unpack();
                 return match relative.as_number() {
                     Some(0.0) => write!(formatter, "{subject} {not}within {absolute} of {value}"),
                     _ => {

@@ -47,19 +47,19 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
         },
         (Kind::Map, Kind::Map) if is_same_shape => {
             let in_map = |map: &Term, pair: &Term| {
-                map.children.iter().find(|other| other.child(0) == pair.child(0)).cloned()
+                map.children.iter().find(|other| other.key() == pair.key()).cloned()
             };
             // A struct that gains or loses a field had to; a dictionary that does is another value.
             let reshaped =
                 if old.text.is_empty() { Strength::Different } else { Strength::Unclear };
             let entries = old.children.iter().take(1024).map(|pair| match in_map(new, pair) {
-                Some(other) => compare_values_within(&pair.child(1), &other.child(1), visits),
+                Some(other) => compare_values_within(&pair.value(), &other.value(), visits),
                 None => reshaped,
             });
             let grown = (new.children.len() > old.children.len()).then_some(reshaped);
             entries.chain(grown).max().unwrap_or(Strength::Kept).max(Strength::Unclear)
         }
-        (Kind::Call, Kind::Call) if old.child(0) != new.child(0) => {
+        (Kind::Call, Kind::Call) if old.callee() != new.callee() => {
             if is_variant(old) && is_variant(new) { Strength::Different } else { Strength::Unclear }
         }
         _ if is_same_shape && old.children.len() == new.children.len() => {
@@ -82,7 +82,7 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
 
 /// The value of `record.name`, where the record is written out with its names.
 fn field(member: &Term) -> Option<Term> {
-    let record = member.child(0);
+    let record = member.object();
     option(record.arguments(), &member.text).or_else(|| option(&[record], &member.text))
 }
 
@@ -104,13 +104,13 @@ pub(super) fn is_any_error(class: &Term) -> bool {
 }
 
 pub(super) fn compare_errors(old: &Term, new: &Term) -> Strength {
-    let (before, after) = (old.child(0), new.child(0));
+    let ([before, old_message], [after, new_message]) = (old.unpack(), new.unpack());
     let class = match () {
         () if before == after || is_any_error(&before) => Strength::Kept,
         () if is_any_error(&after) || after.children.contains(&before) => Strength::Weaker,
         () => compare_values(&before, &after),
     };
-    let (before, after) = (old.child(1), new.child(1));
+    let (before, after) = (old_message, new_message);
     let message = match (fold::holds_item(&after, &before), fold::holds_item(&before, &after)) {
         _ if before == after || before.is_nothing() => Strength::Kept,
         (Some(true), _) => Strength::Kept,
@@ -124,7 +124,7 @@ pub(super) fn compare_errors(old: &Term, new: &Term) -> Strength {
 
 /// How far from its value a `Near` claim lets the subject be.
 pub(super) fn tolerance(claim: &Claim) -> Option<f64> {
-    let [value, absolute, relative] = [0, 1, 2].map(|at| claim.expected.child(at).as_number());
+    let [value, absolute, relative] = claim.expected.unpack().map(|part| part.as_number());
     let share = if relative? == 0.0 { 0.0 } else { relative? * value?.abs() };
     Some(absolute?.max(share))
 }
@@ -133,11 +133,14 @@ pub(super) fn compare_tolerances(old: &Claim, new: &Claim) -> Strength {
     let by_size = |old: Option<f64>, new: Option<f64>| {
         Some(if new? <= old? * (1.0 + 1e-9) { Strength::Kept } else { Strength::Weaker })
     };
-    let part = |at| match (old.expected.child(at), new.expected.child(at)) {
+    let ([_, old_absolute, old_relative], [_, new_absolute, new_relative]) =
+        (old.expected.unpack(), new.expected.unpack());
+    let part = |old: Term, new: Term| match (old, new) {
         (old, new) if old == new => Strength::Kept,
         (old, new) => by_size(old.as_number(), new.as_number()).unwrap_or(Strength::Unclear),
     };
-    by_size(tolerance(old), tolerance(new)).unwrap_or_else(|| part(1).max(part(2)))
+    by_size(tolerance(old), tolerance(new))
+        .unwrap_or_else(|| part(old_absolute, new_absolute).max(part(old_relative, new_relative)))
 }
 
 pub(super) fn is_match(pattern: &Term, text: &str) -> Option<bool> {

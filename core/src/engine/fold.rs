@@ -160,7 +160,7 @@ pub(crate) fn index(object: Term, key: Term) -> Term {
         (Some(items), Some(at)) => position(items, at).and_then(|at| items.get(at)).cloned(),
         (Some(_), None) if key.kind == Kind::Other => slice(&object, &key.children),
         _ if object.kind == Kind::Map => {
-            object.children.iter().rfind(|pair| pair.child(0) == key).map(|pair| pair.child(1))
+            object.children.iter().rfind(|pair| pair.key() == key).map(|pair| pair.value())
         }
         _ => None,
     };
@@ -204,7 +204,7 @@ pub(crate) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term
     let is_map = first.kind == Kind::Map && first.text.is_empty() && !first.children.is_empty();
     let is_utf8 =
         |name: &Term| matches!(name.as_text(), Some("utf-8" | "utf8" | "UTF-8" | "ascii"));
-    let entries = || first.children.iter().map(|pair| [pair.child(0), pair.child(1)]);
+    let entries = || first.children.iter().map(|pair| [pair.key(), pair.value()]);
     Some(match (name, rest) {
         ("len" | "size" | "length", []) => length(first.clone()),
         // An array is taken for the arguments.
@@ -290,8 +290,8 @@ pub(crate) fn overwritten(whole: &Term, keys: &[Term], value: &Term) -> Option<T
             *item = overwritten(item, rest, value)?;
         }
         Kind::Map => {
-            let pair = parts.iter_mut().rfind(|pair| pair.child(0) == *key)?;
-            let field = overwritten(&pair.child(1), rest, value)?;
+            let pair = parts.iter_mut().rfind(|pair| pair.key() == *key)?;
+            let field = overwritten(&pair.value(), rest, value)?;
             *pair = Term::new(Kind::Pair, "", [key.clone(), field]);
         }
         _ => return None,
@@ -304,16 +304,16 @@ pub(crate) fn project(term: &Term, whole: &Term, value: &Term) -> Option<Term> {
     if term == whole {
         return Some(value.clone());
     }
-    let inner = |at| project(&term.child(at), whole, value);
+    let inner = |part: Term| project(&part, whole, value);
     match term.kind {
-        Kind::Member => inner(0).map(|object| match entry(&object, &term.text) {
+        Kind::Member => inner(term.object()).map(|object| match entry(&object, &term.text) {
             Some(field) if object.kind == Kind::Map => field,
             _ => member(object, &term.text),
         }),
-        Kind::Index => Some(index(inner(0)?, term.child(1))),
-        Kind::Call if term.last_name() == "len" => Some(length(inner(1)?)),
+        Kind::Index => Some(index(inner(term.object())?, term.key())),
+        Kind::Call if term.last_name() == "len" => Some(length(inner(term.argument(0))?)),
         Kind::Call if term.last_name() == "unwrap" => {
-            project(&term.child(0).child(0), whole, value)?.arguments().first().cloned()
+            project(&term.receiver(), whole, value)?.arguments().first().cloned()
         }
         _ => None,
     }
@@ -327,7 +327,7 @@ pub(crate) fn milliseconds(term: &Term) -> Option<f64> {
         "Minute" | "ofMinutes" => 6e4,
         "Hour" | "ofHours" => 36e5,
         _ if term.is(Kind::Binary, "*") => {
-            let [left, right] = [0, 1].map(|at| term.child(at));
+            let [left, right] = [term.left(), term.right()];
             let (count, unit) =
                 if left.kind == Kind::Number { (left, right) } else { (right, left) };
             return Some(count.as_number()? * milliseconds(&unit)?);

@@ -78,11 +78,11 @@ fn modules_named(language: Language, node: &Node) -> Vec<String> {
     match (node.kind, language) {
         (Kind::Import, Language::JavaScript) => vec![node.text.clone()],
         (Kind::Import, _) => {
-            vec![node.text.clone(), submodule(language, &node.text, &node.child(1).text)]
+            vec![node.text.clone(), submodule(language, &node.text, &node.imported().text)]
         }
-        (Kind::Module, _) if node.child(1).is_absent() => vec![node.text.clone()],
-        (Kind::Call, Language::JavaScript) if node.child(0).text == "require" => {
-            vec![node.child(1).text.clone()]
+        (Kind::Module, _) if node.body().is_absent() => vec![node.text.clone()],
+        (Kind::Call, Language::JavaScript) if node.callee().text == "require" => {
+            vec![node.argument(0).text.clone()]
         }
         _ => Vec::new(),
     }

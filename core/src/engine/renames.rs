@@ -138,7 +138,7 @@ fn identifiers(node: &Node) -> impl Iterator<Item = &str> {
     let is_code =
         matches!(node.kind, Kind::Name | Kind::Member | Kind::Keyword | Kind::Map | Kind::Import);
     let is_keyed =
-        matches!(node.kind, Kind::Pair | Kind::Import) || node.child(0).text == "require";
+        matches!(node.kind, Kind::Pair | Kind::Import) || node.callee().text == "require";
     let keys = node.children.iter().filter(move |it| is_keyed && it.kind == Kind::Text);
     words(if is_code { &node.text } else { "" }).chain(keys.flat_map(|key| words(&key.text)))
 }
@@ -171,26 +171,27 @@ fn outlines(
 
 impl Outline {
     fn add(&mut self, node: &Node) {
-        let is_test_code = |marks: &Node| marks.descendants().any(|it| it.is_named("test"));
         match node.kind {
-            Kind::Function | Kind::Class | Kind::Module if is_test_code(node.child(0)) => {}
+            Kind::Function | Kind::Class | Kind::Module
+                if node.mark_parts().any(|it| it.is_named("test")) => {}
             Kind::Function => {
                 let name = node.text.rsplit('.').next().unwrap_or_default();
                 self.names.extend(Some(name.into()).filter(|it: &String| !it.is_empty()));
                 self.bodies.insert(name.into(), node.children.clone());
-                self.names.extend(node.child(1).children.iter().map(|it| it.child(0).text.clone()));
+                self.names.extend(node.parameters().iter().map(|it| it.target().text.clone()));
                 let assigned = node
-                    .child(2)
+                    .body()
                     .descendants()
                     .filter(|it| matches!(it.kind, Kind::Assign | Kind::Declare));
                 let fields = assigned
-                    .map(|it| it.child(0))
-                    .filter(|it| matches!(it.child(0).text.as_str(), "self" | "this"));
+                    .map(Node::target)
+                    .filter(|it| matches!(it.object().text.as_str(), "self" | "this"));
                 self.names.extend(fields.map(|field| field.text.clone()));
             }
             Kind::Declare | Kind::Assign | Kind::Pair => {
-                self.names.push(node.child(0).text.clone());
-                self.add(node.child(1));
+                let name = if node.kind == Kind::Pair { node.key() } else { node.target() };
+                self.names.push(name.text.clone());
+                self.add(node.value());
             }
             Kind::Other
                 if matches!(
@@ -198,7 +199,7 @@ impl Outline {
                     "field_declaration" | "enum_constant" | "method_elem"
                 ) =>
             {
-                self.names.push(node.child(0).text.clone());
+                self.names.push(node.first().text.clone());
             }
             Kind::Class | Kind::Module => {
                 self.names.push(node.text.clone());

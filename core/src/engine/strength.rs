@@ -84,9 +84,10 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
                 false => Strength::Unclear,
             }
         }
-        (R::Near, R::Near) => compare_values(&old.expected.child(0), &new.expected.child(0))
-            .max(compare_tolerances(old, new)),
-        (R::Near, _) if is_exact(new) => compare_values(&old.expected.child(0), &new.expected),
+        (R::Near, R::Near) => {
+            compare_values(&old.near_value(), &new.near_value()).max(compare_tolerances(old, new))
+        }
+        (R::Near, _) if is_exact(new) => compare_values(&old.near_value(), &new.expected),
         (R::Throws, R::Throws) => compare_errors(&old.expected, &new.expected),
         (R::Matcher, R::Matcher) => compare_matchers(&old.expected, &new.expected),
         // One of them is in a file, which has a rule of its own.
@@ -175,7 +176,8 @@ fn compare_views(old: &Claim, new: &Claim) -> Option<Strength> {
     let view = &new.subject;
     let name = if view.kind == Kind::Unary { &view.text } else { view.last_name() };
     let operand = view.arguments().first().or(view.children.first());
-    let is_direct = operand.is_some_and(|it| *it == old.subject || it.child(0) == old.subject);
+    let is_direct =
+        operand.is_some_and(|it| *it == old.subject || it.children.first() == Some(&old.subject));
     let is_shifted = view.kind == Kind::Binary
         && view.children.contains(&old.subject)
         && view.children.iter().any(|it| it.kind == Kind::Number);
@@ -184,10 +186,12 @@ fn compare_views(old: &Claim, new: &Claim) -> Option<Strength> {
     }
     if *view == old.subject.unwrapped() && is_precise && new.relation.is_equality() && !new.negated
     {
-        return Some(compare_values(&old.expected.child(1), &new.expected).max(Strength::Unclear));
+        return Some(
+            compare_values(&old.expected.argument(0), &new.expected).max(Strength::Unclear),
+        );
     }
     let is_clamped = matches!(name, "min" | "max" | "Min" | "Max" | "clamp")
-        && view.arguments().iter().chain([&view.child(0).child(0)]).any(|it| *it == old.subject);
+        && view.arguments().iter().chain([&view.receiver()]).any(|it| *it == old.subject);
     let is_one_sided = old.relation == R::Near
         && matches!(new.relation, R::Less | R::Greater)
         && view.is(Kind::Binary, "-");
@@ -241,10 +245,11 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
         _ if is_exact => holds(second, given) == Some(true),
         (R::Less | R::Greater, R::Less | R::Greater) => implies_bound(first, second),
         (R::Near, R::Near) if is_positive => {
-            given.child(0) == wanted.child(0) && compare_tolerances(second, first) == Strength::Kept
+            first.near_value() == second.near_value()
+                && compare_tolerances(second, first) == Strength::Kept
         }
         (R::Near, R::Less | R::Greater) => {
-            !first.negated && holds(second, &given.child(0)) == Some(true)
+            !first.negated && holds(second, &first.near_value()) == Some(true)
         }
         (R::Throws, R::Throws) => is_positive && compare_errors(wanted, given) == Strength::Kept,
         (R::Matcher, R::Matcher) => {
@@ -284,7 +289,7 @@ fn implies_by_unwrapping(first: &Claim, second: &Claim) -> bool {
         (R::Equal, false, "Ok" | "Some") => {
             is_exact
                 && first.subject == second.subject.unwrapped()
-                && first.expected == wanted.child(1)
+                && first.expected == wanted.argument(0)
         }
         _ => false,
     }
@@ -298,17 +303,17 @@ fn is_empty(claim: &Claim) -> Option<Term> {
         || expected.items().is_some_and(<[Term]>::is_empty)
         || matches!(expected.last_name(), "emptyList" | "emptySet" | "emptyMap");
     (claim.relation.is_equality() && (by_length || by_value))
-        .then(|| if by_length { subject.child(1) } else { subject.clone() })
+        .then(|| if by_length { subject.argument(0) } else { subject.clone() })
 }
 
 /// `{a: true}[key]` is true whenever a table with fewer entries is.
 fn implies_by_lookup(first: &Claim, second: &Claim) -> bool {
-    let (mut few, mut many) = (first.subject.child(0), second.subject.child(0));
+    let (mut few, mut many) = (first.subject.object(), second.subject.object());
     if first.negated {
         core::mem::swap(&mut few, &mut many);
     }
     (first.relation, second.relation, first.negated) == (R::Truthy, R::Truthy, second.negated)
-        && first.subject.child(1) == second.subject.child(1)
+        && first.subject.key() == second.subject.key()
         && few.kind == Kind::Map
         && few.children.iter().all(|entry| many.children.contains(entry))
 }
@@ -343,8 +348,10 @@ fn holds(claim: &Claim, value: &Term) -> Option<bool> {
             false
         }
         R::Identical | R::Strict | R::Equal | R::Coerces => fold::equal(value, expected)?,
-        R::Near if *value == expected.child(0) => true,
-        R::Near => (value.as_number()? - expected.child(0).as_number()?).abs() <= tolerance(claim)?,
+        R::Near if *value == claim.near_value() => true,
+        R::Near => {
+            (value.as_number()? - claim.near_value().as_number()?).abs() <= tolerance(claim)?
+        }
         R::Less => value.as_number()? < expected.as_number()?,
         R::Greater => value.as_number()? > expected.as_number()?,
         R::Truthy => fold::truth(value).or((value.kind == Kind::Map).then_some(true))?,

@@ -202,14 +202,6 @@ impl Term {
         if let Link::Imported(module) = &self.link { module } else { "" }
     }
 
-    pub(crate) fn child(&self, index: usize) -> Self {
-        self.children.get(index).cloned().unwrap_or_else(Self::nothing)
-    }
-
-    pub(crate) fn arguments(&self) -> &[Self] {
-        self.children.get(1..).filter(|_| self.kind == Kind::Call).unwrap_or_default()
-    }
-
     /// The last name in `a.b.c` or `a.b.c(…)`.
     pub(crate) fn last_name(&self) -> &str {
         match (self.kind, self.children.first()) {
@@ -301,7 +293,7 @@ impl Term {
             Kind::Unary | Kind::Spread => join(out, text, children, "", ""),
             Kind::Binary => join(out, "", children, &format!(" {text} "), ""),
             Kind::Call => {
-                self.child(0).write(out);
+                self.callee().write(out);
                 join(out, "(", self.arguments(), ", ", ")");
             }
             Kind::Function | Kind::Class | Kind::Parameter | Kind::If | Kind::Assert => {
@@ -331,7 +323,7 @@ impl fmt::Display for Term {
 /// The value of the named argument, or of the entry of an options object, called `name`.
 pub(crate) fn option(arguments: &[Term], name: &str) -> Option<Term> {
     arguments.iter().find_map(|argument| match argument.kind {
-        Kind::Keyword if argument.text == name => Some(argument.child(0)),
+        Kind::Keyword if argument.text == name => Some(argument.value()),
         Kind::Map => entry(argument, name),
         _ => None,
     })
@@ -340,7 +332,7 @@ pub(crate) fn option(arguments: &[Term], name: &str) -> Option<Term> {
 /// The last entry of a map under the key `name`.
 pub(crate) fn entry(map: &Term, name: &str) -> Option<Term> {
     let is_named = |pair: &&Term| pair.children.first().is_some_and(|key| key.is(Kind::Text, name));
-    map.children.iter().rfind(is_named).map(|pair| pair.child(1))
+    map.children.iter().rfind(is_named).map(|pair| pair.value())
 }
 
 pub(crate) fn positional(arguments: &[Term]) -> Vec<Term> {

@@ -46,7 +46,7 @@ pub(crate) fn declared_tests(path: &ProjectPath, bytes: &[u8], role: Role) -> Ve
 /// The names in a table's expression, but for built-ins such as `sorted`.
 fn names(table: &Term) -> impl Iterator<Item = String> {
     let callees: BTreeSet<_> =
-        table.parts().filter(|it| it.kind == Kind::Call).map(|call| call.child(0).id).collect();
+        table.parts().filter(|it| it.kind == Kind::Call).map(|call| call.callee().id).collect();
     let is_builtin = move |name: &Term| name.origin().is_empty() && callees.contains(&name.id);
     let names = table.parts().filter(move |it| it.kind == Kind::Name && !is_builtin(it));
     names.map(|name| name.text.clone())

@@ -97,8 +97,7 @@ impl<'t> Edits<'t> {
             {
                 continue;
             }
-            let is_automatic =
-                |item: &&Node| item.child(0).descendants().any(|it| it.text == "autouse");
+            let is_automatic = |item: &&Node| item.mark_parts().any(|it| it.text == "autouse");
             edits.reaches_all |= name.is_empty() || items.iter().any(is_automatic);
             edits.alters_existing |= name.is_empty() || old.contains_key(name);
             edits.names.insert(name);
@@ -132,9 +131,9 @@ fn defined_name(item: &Node) -> &str {
         Kind::Function | Kind::Class | Kind::Module => {
             item.text.split(['.', '!']).next().unwrap_or_default()
         }
-        Kind::Import if item.child(0).is_absent() => &item.text,
-        Kind::Declare | Kind::Import => &item.child(0).text,
-        Kind::Assign if item.child(0).child(0).text == "exports" => &item.child(0).text,
+        Kind::Import if item.target().is_absent() => &item.text,
+        Kind::Declare | Kind::Import => &item.target().text,
+        Kind::Assign if item.target().object().text == "exports" => &item.target().text,
         _ => "",
     }
 }
@@ -216,7 +215,7 @@ impl Search<'_> {
             .tree
             .children
             .iter()
-            .filter(|it| it.kind == Kind::Module && it.child(1).is_absent());
+            .filter(|it| it.kind == Kind::Module && it.body().is_absent());
         for line in lines.filter(|line| !new.parsed.tree.children.contains(line)) {
             let files = [&folder, &path.parent()].map(|it| {
                 [it.join(format!("{}.rs", line.text)), it.join(&line.text).join("mod.rs")]

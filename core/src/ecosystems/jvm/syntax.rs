@@ -215,7 +215,7 @@ impl Java<'_> {
             && self.marks(declaration).iter().any(is_applied);
         let name = |text: &str| Node::leaf(Kind::Name, text);
         is_rule.then(|| {
-            let body = Node::block([Node::call(name("<rule>"), [field.child(0).clone()])]);
+            let body = Node::block([Node::call(name("<rule>"), [field.target().clone()])]);
             Node::function("<rule>", vec![name("Before")], Vec::new(), body)
         })
     }

@@ -25,7 +25,7 @@ pub(super) fn literals(term: &Term) -> BTreeSet<Identity> {
 
 fn is_title(field: &Term) -> bool {
     let names = ["name", "title", "doc", "desc", "description", "label", "scenario"];
-    names.contains(&field.child(0).text.as_str()) && field.child(1).text.contains(' ')
+    names.contains(&field.key().text.as_str()) && field.value().text.contains(' ')
 }
 
 /// The literals of a row, but for its title and the classes and functions that it refers to.
@@ -38,7 +38,7 @@ pub(super) fn cells(row: &Term) -> BTreeSet<Identity> {
             Kind::Class | Kind::Function => {}
             Kind::Pair if is_title(part) => {}
             // A call may make a class too, as `namedtuple` does.
-            Kind::Call if part.child(0).kind == Kind::Call => pending.extend(part.arguments()),
+            Kind::Call if part.callee().kind == Kind::Call => pending.extend(part.arguments()),
             _ => pending.extend(part.children.iter().take(MAX_VISITS)),
         }
     }
@@ -157,7 +157,7 @@ pub(super) fn replaces_subject(step: &Term, claim: &Claim) -> bool {
     else {
         return false;
     };
-    let (name, origin) = (call.last_name(), call.child(0));
+    let (name, origin) = (call.last_name(), call.callee());
     let names_it = |term: &Term| match term.kind {
         Kind::Text => term.text.rsplit('.').next() == Some(name),
         Kind::Name | Kind::Member => term.text == name,
@@ -167,18 +167,18 @@ pub(super) fn replaces_subject(step: &Term, claim: &Claim) -> bool {
         module.rsplit('/').next().and_then(|it| it.split('.').next()).unwrap_or_default().to_owned()
     };
     let fakes = |part: &Term| match (part.kind, part.last_name()) {
-        (Kind::Assign, _) => names_it(&part.child(0)),
+        (Kind::Assign, _) => names_it(&part.target()),
         (Kind::Call, "setattr" | "patch" | "object" | "stub" | "replace" | "method") => {
             part.arguments().iter().take(2).any(names_it)
                 && !part.parts().any(|it| it.is(Kind::Keyword, "wraps"))
         }
         (Kind::Call, "mock" | "doMock") => {
-            !origin.origin().is_empty() && stem(&part.child(1).text) == stem(origin.origin())
+            !origin.origin().is_empty() && stem(&part.argument(0).text) == stem(origin.origin())
         }
         (Kind::Call, stubbing)
             if stubbing.starts_with("mockRe") || stubbing.starts_with("mockImpl") =>
         {
-            part.child(0).child(0).arguments().iter().any(names_it)
+            part.receiver().arguments().iter().any(names_it)
         }
         _ => false,
     };

@@ -42,7 +42,7 @@ impl<'a> Reducer<'a> {
         if let Some(rest) = self.chained_assertion(&call, span) {
             return Some(rest.linked(Link::Asserted));
         }
-        let meaning = meaning(self.language, &call.child(0), call.arguments())?;
+        let meaning = meaning(self.language, &call.callee(), call.arguments())?;
         if lowered.contains("reject") || lowered.contains("async") {
             self.trace.promise = Some(span);
         }
@@ -120,7 +120,7 @@ impl<'a> Reducer<'a> {
     }
 
     pub(super) fn throw(&mut self, node: &'a Node) {
-        let error = self.value(node.child(0));
+        let error = self.value(node.value());
         if matches!(
             error.last_name(),
             "SkipTest" | "Skipped" | "TestAbortedException" | "AssumptionViolatedException"
@@ -138,14 +138,14 @@ impl<'a> Reducer<'a> {
     }
 
     pub(super) fn attempt(&mut self, node: &'a Node) {
-        let handlers = &node.child(1).children;
+        let handlers = node.handlers();
         let (start, guards, failed_at) =
             (self.trace.events.len(), self.flow.guards.len(), self.flow.failed_at);
         let exits = self.flow.exits.len();
         // A `fail()` in the body says that it should have thrown, whatever `if` is around the `try`.
         self.flow.guards.push(self.guard(Cause::Loop, Claim::constant(true), node.span));
-        self.run(node.child(0));
-        self.run(node.child(2));
+        self.run(node.body());
+        self.run(node.otherwise());
         self.flow.guards.truncate(guards);
         self.flow.failed_at = failed_at;
         let is_failure = |event: &mut Event| matches!(event, Event::Assertion(it) if it.claim.truth() == Some(false));
@@ -166,11 +166,11 @@ impl<'a> Reducer<'a> {
         }
         for (at, handler) in handlers.iter().enumerate() {
             let classes: Vec<_> =
-                self.values(&handler.child(0).children).iter().map(|it| self.seal(it)).collect();
-            let class = if classes.len() > 1 {
-                Term::list(classes.clone())
-            } else {
-                Term::list(classes.clone()).child(0)
+                self.values(handler.caught()).iter().map(|it| self.seal(it)).collect();
+            let class = match classes.as_slice() {
+                [] => Term::nothing(),
+                [only] => only.clone(),
+                several => Term::list(several),
             };
             let threw = Claim::throws(subject.clone(), class, Term::nothing());
             let is_expected = must_throw && at == 0;
@@ -184,8 +184,8 @@ impl<'a> Reducer<'a> {
             );
             let branch = self.branch(guard, |reducer| {
                 reducer.scoped(|reducer| {
-                    reducer.bind(handler.child(1), subject.thrown(), false);
-                    reducer.run(handler.child(2));
+                    reducer.bind(handler.target(), subject.thrown(), false);
+                    reducer.run(handler.body());
                 });
                 Term::nothing()
             });
@@ -198,11 +198,11 @@ impl<'a> Reducer<'a> {
             self.merge(branch);
         }
         // A `return` in `finally` drops the error on its way out.
-        if node.child(3).children.iter().any(|it| it.kind == Kind::Return) {
+        if node.finally().children.iter().any(|it| it.kind == Kind::Return) {
             let guard = self.guard(Cause::Swallowed, Claim::constant(false), node.span);
             self.trace.guard_since(start, &guard);
         }
-        self.run(node.child(3));
+        self.run(node.finally());
     }
 
     /// `.catch(handler)` swallows the failures before it, unless the handler fails or passes them on.
@@ -220,8 +220,8 @@ impl<'a> Reducer<'a> {
 
     /// Runs the body of a `with` inside each of `managers`.
     pub(super) fn with(&mut self, managers: &'a [Node], node: &'a Node) {
-        let Some((item, rest)) = managers.split_first() else { return self.run(node.child(1)) };
-        let manager = self.value(item.child(0));
+        let Some((item, rest)) = managers.split_first() else { return self.run(node.body()) };
+        let manager = self.value(item.key());
         let manager = self.seal(&manager);
         let inside = |reducer: &mut Self| {
             reducer.deeper(|reducer| {
@@ -240,7 +240,7 @@ impl<'a> Reducer<'a> {
                 let subject = self
                     .run_expecting_error(inside, (!is_warning).then_some(&class), node.span)
                     .unwrap_or_else(Term::nothing);
-                self.bind(item.child(1), subject.thrown(), false);
+                self.bind(item.value(), subject.thrown(), false);
                 let message = message.unwrap_or_else(Term::nothing);
                 self.assert(Claim::throws(subject.clone(), class, message), node.span);
                 // One step may both warn and raise, so the `with` around this one needs it too.
@@ -252,7 +252,7 @@ impl<'a> Reducer<'a> {
             name => {
                 let start = self.trace.events.len();
                 self.discard(&manager, item);
-                self.bind(item.child(1), manager.clone(), false);
+                self.bind(item.value(), manager.clone(), false);
                 inside(self);
                 if name == "suppress" && self.catches_failures(manager.arguments()) {
                     let guard = self.guard(Cause::Swallowed, Claim::constant(false), node.span);

@@ -17,15 +17,15 @@ const DEFERRING: &[&str] =
 
 impl<'a> Reducer<'a> {
     pub(super) fn call(&mut self, node: &'a Node) -> Term {
-        let target = node.child(0);
+        let target = node.callee();
         if self.language == Language::JavaScript
             && target.text == "require"
-            && node.child(1).kind == Kind::Text
+            && node.argument(0).kind == Kind::Text
         {
-            return self.require(&node.child(1).text);
+            return self.require(&node.argument(0).text);
         }
         let start = self.trace.events.len();
-        let receiver = (target.kind == Kind::Member).then(|| self.value(target.child(0)));
+        let receiver = (target.kind == Kind::Member).then(|| self.value(target.object()));
         let callee = self.callee(target, receiver.as_ref(), node.arguments().len());
         let arguments = self.call_arguments(&callee, node.arguments());
         if let Some(receiver) = receiver.filter(|_| callee.kind != Kind::Function) {
@@ -74,7 +74,7 @@ impl<'a> Reducer<'a> {
 
     /// Methods whose effect on a literal collection or text is known.
     fn method(&mut self, node: &'a Node, receiver: &Term, arguments: &[Term]) -> Option<Term> {
-        let (name, owner) = (node.child(0).text.as_str(), node.child(0).child(0));
+        let (name, owner) = (node.callee().text.as_str(), node.receiver());
         if let [callback] = arguments
             && let Some(result) = self.iterate(name, receiver, callback, node.span)
         {
@@ -228,7 +228,7 @@ impl<'a> Reducer<'a> {
         }
         let options = self.option_guards(arguments, span);
         self.flow.guards.extend(options);
-        let context = if callee.child(0).text == "self" { callee.child(0) } else { harness() };
+        let context = if callee.object().text == "self" { callee.object() } else { harness() };
         // Inside a table's loop, the row says all that the title does.
         let row = self.trace.row.take().unwrap_or(title);
         self.for_row(row.clone(), |reducer| {

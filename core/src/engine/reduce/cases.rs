@@ -72,11 +72,11 @@ impl Reducer<'_> {
     fn parameter_tables(&mut self, function: &Term, owner: ScopeId) -> Vec<(Vec<String>, Term)> {
         let Some(function) = self.function(function) else { return Vec::new() };
         let mut tables = Vec::new();
-        for parameter in &function.node.child(1).children {
-            let name = &parameter.child(0).text;
+        for parameter in function.node.parameters() {
+            let name = &parameter.target().text;
             if parameter.text == "values" {
                 let frame = Frame::new(function.file, function.scope);
-                let rows = self.within(frame, |it| it.values(parameter.child(1).arguments()));
+                let rows = self.within(frame, |it| it.values(parameter.default().arguments()));
                 tables.push((vec![name.clone()], Term::list(rows)));
             } else {
                 tables.extend(self.fixture_table(name, owner));
@@ -98,7 +98,10 @@ impl Reducer<'_> {
             let own: Vec<_> = own.into_iter().map(|mark| (mark, plan.place.clone())).collect();
             case.marks.extend(self.read_marks(&own));
             let values = Term::new(Kind::List, "tuple", positional(row.arguments()));
-            row = if names.len() == 1 { values.child(0) } else { values };
+            row = match values.unpack() {
+                [only] if names.len() == 1 => only,
+                _ => values,
+            };
         }
         match (names, &plan.body) {
             ([], Body::Callback { rows: Some((_, spreads)), .. }) => {

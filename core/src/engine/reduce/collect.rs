@@ -88,17 +88,14 @@ impl<'a> Reducer<'a> {
             return Vec::new();
         };
         let is_declaration = |node: &&Node| {
-            node.kind == Kind::Module && node.text == name && node.child(1).is_absent()
+            node.kind == Kind::Module && node.text == name && node.body().is_absent()
         };
         let Some(declaration) = parent.parsed.tree.descendants().find(is_declaration) else {
             return vec![never];
         };
         let place = Place { source: parent.parsed.source.clone(), span: declaration.span };
-        let marks = declaration
-            .child(0)
-            .children
-            .iter()
-            .flat_map(|it| marks::read(Language::Rust, &quote(it)));
+        let marks =
+            declaration.marks().iter().flat_map(|it| marks::read(Language::Rust, &quote(it)));
         let guard = |mark| match mark {
             Mark::Guard(cause, holds) => Some(Guard { cause, holds, place: place.clone() }),
             _ => None,
@@ -273,12 +270,13 @@ impl<'a> Reducer<'a> {
 
     /// A macro used among the items of a test file is taken to declare one test.
     pub(super) fn declare_macro_test(&mut self, call: &'a Node) {
-        if NO_TESTS.contains(&call.child(0).text.as_str())
+        if NO_TESTS.contains(&call.callee().text.as_str())
             || !core::ptr::eq(self.frame.file, self.main)
         {
             return;
         }
-        let name = if call.child(1).kind == Kind::Name { call.child(1) } else { call.child(0) };
+        let name =
+            if call.argument(0).kind == Kind::Name { call.argument(0) } else { call.callee() };
         let mut plan = Plan::new(name.text.clone(), self.place(call.span), self.frame.scope);
         for scope in self.scopes.outwards(self.frame.scope) {
             plan.marks.extend(self.scopes.get(scope).marks.iter().cloned());

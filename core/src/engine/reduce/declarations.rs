@@ -66,7 +66,7 @@ impl<'a> Reducer<'a> {
             return self.run_all(items);
         }
         let inner = |item: &'a Node| match item.kind {
-            Kind::Marked if !item.child(1).is_absent() => item.child(1),
+            Kind::Marked if !item.body().is_absent() => item.body(),
             _ => item,
         };
         let items = items.iter().flat_map(|item| match inner(item) {
@@ -78,17 +78,17 @@ impl<'a> Reducer<'a> {
         let mut items: Vec<_> = items.collect();
         items.sort_by_key(|item| match item.kind {
             Kind::Declare => 0,
-            Kind::Module if item.child(1).is_absent() => 0,
+            Kind::Module if item.body().is_absent() => 0,
             Kind::Import => 1,
             Kind::Class => 2,
             _ => 3,
         });
         for item in items {
             match item.kind {
-                Kind::Declare if item.child(0).kind == Kind::Name => {
-                    let constant = Term::nothing()
-                        .linked(Link::Lazy(self.register(item.child(1), Vec::new())));
-                    self.scopes.set(self.frame.scope, &item.child(0).text, constant);
+                Kind::Declare if item.target().kind == Kind::Name => {
+                    let constant =
+                        Term::nothing().linked(Link::Lazy(self.register(item.value(), Vec::new())));
+                    self.scopes.set(self.frame.scope, &item.target().text, constant);
                 }
                 Kind::Function => self.name_function(item),
                 Kind::Call if self.language == Language::Rust => self.declare_macro_test(item),
@@ -171,7 +171,7 @@ impl<'a> Reducer<'a> {
             }
         }
         if self.language == Language::Java {
-            self.overload(owner, &format!("{name}/{}", node.child(1).children.len()), &value);
+            self.overload(owner, &format!("{name}/{}", node.parameters().len()), &value);
         }
         match self.language {
             Language::Java | Language::Rust if self.running.is_none() => {
@@ -209,7 +209,7 @@ impl<'a> Reducer<'a> {
     }
 
     pub(super) fn define_class(&mut self, node: &'a Node) -> Term {
-        let (marks, bases) = (self.mark_terms(node), self.values(&node.child(1).children));
+        let (marks, bases) = (self.mark_terms(node), self.values(node.bases()));
         let (outer, scope) = (self.frame.scope, self.class_scope(&node.text));
         let class = self.scopes.get_mut(scope);
         class.marks.extend(marks);
@@ -228,21 +228,21 @@ impl<'a> Reducer<'a> {
             self.scopes.set(scope, "this", own_instance(scope));
         }
         self.frame.scope = scope;
-        self.members(&node.child(2).children);
+        self.members(node.statements());
         (self.frame.scope, self.method_scope) = (outer, around);
         if node.text.is_empty() { namespace(scope) } else { Term::nothing() }
     }
 
     pub(super) fn rust_module(&mut self, node: &'a Node) {
         let outer = self.frame.scope;
-        if node.child(1).is_absent() {
+        if node.body().is_absent() {
             // A module with tests of its own is run as a file of its own.
             let path = self.frame.file.links.modules.get(&node.text);
             let helpers =
                 path.filter(|it| self.library.get(it).is_ok_and(|it| it.parsed.role != Role::Test));
             if let Some(scope) = helpers.and_then(|path| self.load_path(path)) {
                 self.scopes.set(outer, &node.text, namespace(scope));
-                if node.child(0).children.iter().any(|mark| mark.text == "macro_use") {
+                if node.has_mark("macro_use") {
                     self.scopes.get_mut(outer).includes.push(scope);
                 }
             }
@@ -251,26 +251,26 @@ impl<'a> Reducer<'a> {
         let (marks, scope) = (self.mark_terms(node), self.scopes.open(Some(outer)));
         self.scopes.get_mut(scope).marks = marks;
         self.scopes.get_mut(outer).members.push((node.text.clone(), scope));
-        if node.child(1).children.iter().any(|it| !it.text.ends_with("doctest)")) {
+        if node.statements().iter().any(|it| !it.text.ends_with("doctest)")) {
             self.scopes.set(outer, &node.text, namespace(scope));
         }
         self.frame.scope = scope;
-        self.members(&node.child(1).children);
+        self.members(node.statements());
         self.frame.scope = outer;
     }
 
     /// A definition's marks. Only a decorator is an expression; the name of any other is fixed.
     pub(super) fn mark_terms(&mut self, definition: &'a Node) -> Vec<(Term, Place)> {
         let mut terms = Vec::new();
-        for mark in &definition.child(0).children {
+        for mark in definition.marks() {
             let term = match (self.language, mark.kind) {
                 // What a decorator's arguments do belongs to no other test of the file.
                 (Language::Python | Language::JavaScript, _) if self.running.is_none() => {
                     self.aside(|it| it.value(mark)).0
                 }
                 (Language::Python | Language::JavaScript, _) => self.value(mark),
-                (_, Kind::Call) if !mark.child(0).text.starts_with("cfg") => {
-                    Term::call(quote(mark.child(0)), &self.values(mark.arguments()))
+                (_, Kind::Call) if !mark.callee().text.starts_with("cfg") => {
+                    Term::call(quote(mark.callee()), &self.values(mark.arguments()))
                 }
                 _ => quote(mark),
             };
@@ -291,7 +291,7 @@ impl<'a> Reducer<'a> {
     }
 
     pub(super) fn import(&mut self, node: &'a Node) {
-        let (module, local, member) = (node.text.as_str(), node.child(0), node.child(1));
+        let (module, local, member) = (node.text.as_str(), node.target(), node.imported());
         let scope = self.frame.scope;
         if member.text == "*" {
             match self.test_side_module(module) {
@@ -396,7 +396,7 @@ impl<'a> Reducer<'a> {
 /// A node as a term, with no name looked up.
 pub(super) fn quote(node: &Node) -> Term {
     match node.kind {
-        Kind::Assign => Term::new(Kind::Keyword, &node.child(0).text, [quote(node.child(1))]),
+        Kind::Assign => Term::new(Kind::Keyword, &node.target().text, [quote(node.value())]),
         kind => Term::new(kind, &node.text, node.children.iter().map(quote).collect::<Vec<_>>()),
     }
 }

@@ -26,13 +26,13 @@ impl<'a> Reducer<'a> {
             Kind::Keyword => Term::new(
                 Kind::Keyword,
                 self.renames.canonical(&node.text),
-                [self.value(node.child(0))],
+                [self.value(node.value())],
             ),
             Kind::Member => {
-                let object = self.value(node.child(0));
+                let object = self.value(node.object());
                 self.member(object, &node.text)
             }
-            Kind::Index => match (self.value(node.child(0)), self.value(node.child(1))) {
+            Kind::Index => match (self.value(node.object()), self.value(node.key())) {
                 (object, key)
                     if key.kind == Kind::Text && self.language == Language::JavaScript =>
                 {
@@ -43,9 +43,9 @@ impl<'a> Reducer<'a> {
             Kind::Call => self.call(node),
             Kind::Unary => self.unary(node),
             Kind::Binary => self.binary(node),
-            Kind::Await => self.value(node.child(0)),
+            Kind::Await => self.value(node.value()),
             Kind::Yield => {
-                let value = self.value(node.child(0));
+                let value = self.value(node.value());
                 self.yield_value(value, node);
                 Term::nothing()
             }
@@ -56,12 +56,12 @@ impl<'a> Reducer<'a> {
             Kind::Declare => self.declaration(node),
             Kind::Assign => self.assignment(node),
             Kind::Matches => {
-                let value = self.value(node.child(0));
-                let pattern = self.pattern(node.child(1));
-                self.bind(node.child(1), value.clone(), false);
+                let value = self.value(node.value());
+                let pattern = self.pattern(node.target());
+                self.bind(node.target(), value.clone(), false);
                 Term::new(Kind::Matches, "", [value, pattern])
             }
-            Kind::Comprehension => self.comprehension(node.child(0), node.arguments()),
+            Kind::Comprehension => self.comprehension(node.element(), node.clauses()),
             Kind::Other => self.other(node),
             _ => self
                 .control(node)
@@ -76,8 +76,8 @@ impl<'a> Reducer<'a> {
             if node.kind == Kind::Assign && self.language == Language::Rust {
                 values.push(Term::new(
                     Kind::Keyword,
-                    &node.child(0).text,
-                    [self.value(node.child(1))],
+                    &node.target().text,
+                    [self.value(node.value())],
                 ));
                 continue;
             }
@@ -95,10 +95,10 @@ impl<'a> Reducer<'a> {
     fn map(&mut self, node: &'a Node) -> Term {
         let mut entries = self.values(&node.children);
         for pair in entries.iter_mut().filter(|it| it.kind == Kind::Pair) {
-            let key = pair.child(0);
+            let key = pair.key();
             let renamed = self.renames.canonical(&key.text);
             if key.kind == Kind::Text && renamed != key.text {
-                *pair = Term::new(Kind::Pair, "", [Term::string(renamed), pair.child(1)]);
+                *pair = Term::new(Kind::Pair, "", [Term::string(renamed), pair.value()]);
             }
         }
         match self.scopes.find(self.frame.scope, &node.text).map(|(_, class)| class.link.clone()) {
@@ -110,19 +110,19 @@ impl<'a> Reducer<'a> {
     }
 
     fn unary(&mut self, node: &'a Node) -> Term {
-        let operand = self.value(node.child(0));
+        let operand = self.value(node.operand());
         if node.text != "&" {
             return fold::unary(&node.text, operand);
         }
         // Whoever is given a pointer may write through it.
-        if node.child(0).kind == Kind::Name {
-            self.forget_value(&node.child(0).text);
+        if node.operand().kind == Kind::Name {
+            self.forget_value(&node.operand().text);
         }
         if operand.kind == Kind::Map { self.seal(&operand).linked(Link::Shared) } else { operand }
     }
 
     fn binary(&mut self, node: &'a Node) -> Term {
-        let (left, right) = (self.value(node.child(0)), self.value(node.child(1)));
+        let (left, right) = (self.value(node.left()), self.value(node.right()));
         match (node.text.as_str(), self.language) {
             ("==" | "!=", Language::JavaScript) if !(left.is_scalar() && right.is_scalar()) => {
                 Term::new(Kind::Binary, format!("~{}", node.text), [left, right])
@@ -133,19 +133,19 @@ impl<'a> Reducer<'a> {
 
     fn other(&mut self, node: &'a Node) -> Term {
         match node.text.as_str() {
-            "defer" if !node.children.is_empty() => self.run(node.child(0)),
+            "defer" if !node.children.is_empty() => self.run(node.first()),
             "go" if !node.children.is_empty() => {
                 let guard = self.callback_guard(&Term::name("go"), node.span);
                 self.guarded(guard, |reducer| {
-                    reducer.run(node.child(0));
+                    reducer.run(node.first());
                     Term::nothing()
                 });
             }
             "nonlocal_statement" | "global_statement" => {
                 node.children.iter().for_each(|name| self.forget_value(&name.text));
             }
-            "delete" if node.child(0).kind == Kind::Name => {
-                self.bind(node.child(0), Term::nothing(), false)
+            "delete" if node.first().kind == Kind::Name => {
+                self.bind(node.first(), Term::nothing(), false)
             }
             label => {
                 let mut parts = self.values(&node.children);

@@ -31,11 +31,11 @@ impl Function<'_> {
     }
 
     pub(super) fn has_mark(&self, name: &str) -> bool {
-        self.node.child(0).children.iter().any(|mark| mark.text == name)
+        self.node.has_mark(name)
     }
 
     pub(super) fn parameters(&self) -> &[Node] {
-        &self.node.child(1).children
+        self.node.parameters()
     }
 }
 
@@ -62,7 +62,7 @@ impl<'a> Reducer<'a> {
             self.functions.get_mut(number).into_iter().for_each(|it| it.is_used = true);
         }
         let is_recursive = self.calling.iter().any(|node| core::ptr::eq(*node, function.node));
-        let body = function.node.child(2);
+        let body = function.node.body();
         if is_recursive || body.is_absent() || self.calling.len() >= MAX_CALL_DEPTH {
             self.is_cut_short |= self.calling.len() >= MAX_CALL_DEPTH;
             return Term::call(Term::name("itself"), arguments);
@@ -121,20 +121,20 @@ impl<'a> Reducer<'a> {
         }
         let named: Vec<_> =
             arguments.iter().filter(|it| it.kind == Kind::Keyword).cloned().collect();
-        let parameters: &'a [Node] = &function.node.child(1).children;
+        let parameters: &'a [Node] = function.node.parameters();
         let mut given = given.into_iter();
         for parameter in parameters {
-            let pattern = parameter.child(0);
+            let pattern = parameter.target();
             if pattern.kind != Kind::Spread {
                 let value = option(&named, &pattern.text).or_else(|| given.next());
                 self.bind(parameter, value.unwrap_or_else(Term::nothing), false);
             } else if pattern.text == "*" {
-                self.bind(pattern.child(0), Term::list(given.by_ref().collect::<Vec<_>>()), false);
+                self.bind(pattern.value(), Term::list(given.by_ref().collect::<Vec<_>>()), false);
             } else {
                 let is_spare =
-                    |it: &&Term| parameters.iter().all(|own| own.child(0).text != it.text);
+                    |it: &&Term| parameters.iter().all(|own| own.target().text != it.text);
                 let spare: Vec<_> = named.iter().filter(is_spare).cloned().collect();
-                self.bind(pattern.child(0), Term::list(spare), false);
+                self.bind(pattern.value(), Term::list(spare), false);
             }
         }
     }

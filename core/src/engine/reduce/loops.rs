@@ -11,7 +11,7 @@ use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
     pub(super) fn for_loop(&mut self, node: &'a Node) {
-        let mut collection = self.value(node.child(1));
+        let mut collection = self.value(node.collection());
         let is_keyed = node.text == "range";
         let is_map = collection.kind == Kind::Map && !collection.children.is_empty();
         if is_map {
@@ -22,18 +22,21 @@ impl<'a> Reducer<'a> {
                 Term::list((0..items.len()).map(|at| Term::number(at as f64)).collect::<Vec<_>>());
         }
         if collection.items().is_none() {
-            self.forget_assigned(node.child(2));
+            self.forget_assigned(node.body());
         }
         self.repeat(&collection, node.span, |reducer, position, item| {
-            let value = match (is_keyed, node.child(0).kind) {
+            let value = match (is_keyed, node.target().kind) {
                 (false, _) => item,
                 (true, Kind::List) if is_map => item,
                 (true, Kind::List) => Term::list([position, item]),
-                (true, _) if is_map => item.child(0),
+                (true, _) if is_map => {
+                    let [key] = item.unpack();
+                    key
+                }
                 (true, _) => position,
             };
-            reducer.bind(node.child(0), value, false);
-            reducer.run(node.child(2));
+            reducer.bind(node.target(), value, false);
+            reducer.run(node.body());
         });
     }
 
@@ -82,7 +85,7 @@ impl<'a> Reducer<'a> {
     }
 
     pub(super) fn while_loop(&mut self, node: &'a Node) {
-        let (condition, body, update) = (node.child(0), node.child(1), node.child(2));
+        let (condition, body, update) = (node.condition(), node.body(), node.update());
         if let Some((counter, table)) = self.counted_table(node) {
             return self.repeat(&table, node.span, |reducer, position, _| {
                 reducer.bind(counter, position, false);
@@ -110,16 +113,16 @@ impl<'a> Reducer<'a> {
 
     /// The counter and the table of `for (i = 0; i < table.length; i++)`.
     fn counted_table(&mut self, node: &'a Node) -> Option<(&'a Node, Term)> {
-        let (condition, update) = (node.child(0), node.child(2));
-        let (counter, bound) = (condition.child(0), condition.child(1));
+        let (condition, update) = (node.condition(), node.update());
+        let (counter, bound) = (condition.left(), condition.right());
         let step = update.descendants().find(|it| it.kind == Kind::Binary)?;
         let table = match bound.kind {
-            Kind::Member if bound.text == "length" => bound.child(0),
-            Kind::Call if bound.child(0).text == "len" => bound.child(1),
-            Kind::Call if bound.child(0).text == "size" => bound.child(0).child(0),
+            Kind::Member if bound.text == "length" => bound.object(),
+            Kind::Call if bound.callee().text == "len" => bound.argument(0),
+            Kind::Call if bound.callee().text == "size" => bound.receiver(),
             _ => return None,
         };
-        let counts_up = condition.text == "<" && step.text == "+" && step.child(1).text == "1";
+        let counts_up = condition.text == "<" && step.text == "+" && step.right().text == "1";
         if !counts_up || counter.kind != Kind::Name || self.value(counter).as_number() != Some(0.0)
         {
             return None;
@@ -133,8 +136,8 @@ impl<'a> Reducer<'a> {
         let declares = self.language == Language::Python;
         for node in body.descendants() {
             let assigns = node.kind == Kind::Assign || (declares && node.kind == Kind::Declare);
-            if assigns && node.child(0).kind == Kind::Name {
-                self.forget_value(&node.child(0).text);
+            if assigns && node.target().kind == Kind::Name {
+                self.forget_value(&node.target().text);
             }
         }
     }
@@ -154,11 +157,11 @@ impl<'a> Reducer<'a> {
                 ),
             };
         }
-        let (collection, outer) = (self.value(clause.child(1)), self.frame.scope);
+        let (collection, outer) = (self.value(clause.collection()), self.frame.scope);
         self.frame.scope = self.scopes.open(Some(outer));
         let mut parts = Vec::new();
         self.repeat(&collection, clause.span, |reducer, _, item| {
-            reducer.bind(clause.child(0), item, false);
+            reducer.bind(clause.target(), item, false);
             parts.push(reducer.deeper(|it| it.comprehension(element, rest)));
         });
         self.frame.scope = outer;

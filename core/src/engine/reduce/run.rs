@@ -102,7 +102,7 @@ impl<'a> Reducer<'a> {
             kind,
             is_empty: match &plan.body {
                 Body::Function(function) | Body::Callback { function, .. } => {
-                    self.function(function).is_some_and(|it| it.node.child(2).children.is_empty())
+                    self.function(function).is_some_and(|it| it.node.statements().is_empty())
                 }
                 Body::Macro(_) | Body::Script(_) => false,
             },
@@ -208,7 +208,7 @@ impl<'a> Reducer<'a> {
                 let arguments = self.arguments(&function, plan, case);
                 // Calling one of these does not run it. Whether pytest does depends on its plugins.
                 let is_lazy = function.has_mark("async")
-                    || function.node.child(2).children.iter().any(|it| it.kind == Kind::Yield);
+                    || function.node.statements().iter().any(|it| it.kind == Kind::Yield);
                 if is_lazy && self.language == Language::Python {
                     self.step(&Term::name("coroutine"), false, span);
                 }
@@ -244,7 +244,7 @@ impl<'a> Reducer<'a> {
         let given = positional(&case.arguments);
         let (mut given, mut count) = (given.iter().peekable(), 0.0);
         let mut argument = |parameter: &Node| {
-            let name = parameter.child(0).text.as_str();
+            let name = parameter.target().text.as_str();
             count += 1.0;
             match (self.language, name) {
                 (Language::Python, "self" | "cls") => own_instance(plan.owner),
@@ -258,7 +258,7 @@ impl<'a> Reducer<'a> {
                     value
                 }
                 _ if let Some(any) = given.peek().filter(|it| it.kind == Kind::Spread) => {
-                    fold::index(any.child(0), Term::number(count))
+                    fold::index(any.value(), Term::number(count))
                 }
                 (Language::Java, _) => given
                     .next()
@@ -279,8 +279,8 @@ impl<'a> Reducer<'a> {
                     .unwrap_or_else(|| Term::name(name)),
             }
         };
-        let is_supplied = |it: &&Node| it.child(1).is_absent() || !it.text.is_empty();
-        function.node.child(1).children.iter().filter(is_supplied).map(&mut argument).collect()
+        let is_supplied = |it: &&Node| it.default().is_absent() || !it.text.is_empty();
+        function.node.parameters().iter().filter(is_supplied).map(&mut argument).collect()
     }
 
     /// The fixture called `name`, with its `params`.

@@ -41,9 +41,9 @@ impl<'a> Reducer<'a> {
             Kind::Block => self.scoped(|reducer| reducer.run_all(&node.children)),
             Kind::If => return self.conditional(node, run),
             Kind::Binary if matches!(node.text.as_str(), "&&" | "||") => {
-                let taken = self.condition(node.child(0)).negate_if(node.text == "||");
+                let taken = self.condition(node.left()).negate_if(node.text == "||");
                 let guard = self.guard(Cause::Condition, taken, node.span);
-                self.guarded(guard, |reducer| run(reducer, node.child(1)));
+                self.guarded(guard, |reducer| run(reducer, node.right()));
             }
             Kind::Declare => drop(self.value(node)),
             Kind::Assign => drop(self.assignment(node)),
@@ -71,7 +71,7 @@ impl<'a> Reducer<'a> {
 
     /// A value that is thrown away was wanted for its effect, or is one of chai's assertions.
     pub(super) fn discard(&mut self, value: &Term, node: &Node) {
-        let is_success = value.last_name() == "Ok" && value.child(1).is_literal;
+        let is_success = value.last_name() == "Ok" && value.argument(0).is_literal;
         if !self.may_act(value) || value.link == Link::Asserted || is_success {
             return;
         }
@@ -94,14 +94,14 @@ impl<'a> Reducer<'a> {
             Kind::Break => self.exit(Reach::Loop, Cause::EarlyExit, always(), node.span),
             Kind::Continue => self.exit(Reach::Iteration, Cause::EarlyExit, always(), node.span),
             Kind::Assert => {
-                let claim = self.condition(node.child(0));
+                let claim = self.condition(node.condition());
                 self.assert(claim, node.span);
             }
             Kind::Throw => self.throw(node),
             Kind::For => self.for_loop(node),
             Kind::While => self.while_loop(node),
             Kind::Try => self.attempt(node),
-            Kind::With => self.with(&node.child(0).children, node),
+            Kind::With => self.with(node.managers(), node),
             Kind::Import => self.import(node),
             Kind::Module => self.rust_module(node),
             Kind::Marked => self.marked(node),
@@ -111,7 +111,7 @@ impl<'a> Reducer<'a> {
     }
 
     fn give_back(&mut self, node: &'a Node) {
-        let value = self.value(node.child(0));
+        let value = self.value(node.value());
         self.offer(value);
         self.exit(Reach::Function, Cause::EarlyExit, Claim::constant(true), node.span);
     }
@@ -129,7 +129,7 @@ impl<'a> Reducer<'a> {
 
     fn marked(&mut self, node: &'a Node) {
         let terms = self.mark_terms(node);
-        if node.child(1).is_absent() {
+        if node.body().is_absent() {
             return self.scopes.get_mut(self.frame.scope).marks.extend(terms);
         }
         let read = terms.iter().flat_map(|(term, _)| marks::read(self.language, term));
@@ -139,26 +139,26 @@ impl<'a> Reducer<'a> {
         }));
         let guard = self.guard(Cause::Condition, holds, node.span);
         self.guarded(guard, |reducer| {
-            reducer.run(node.child(1));
+            reducer.run(node.body());
             Term::nothing()
         });
     }
 
     pub(super) fn declaration(&mut self, node: &'a Node) -> Term {
-        let value = self.value(node.child(1));
-        if self.may_act(&value) && node.child(1).kind != Kind::Name && !value.is_open {
+        let value = self.value(node.value());
+        if self.may_act(&value) && node.value().kind != Kind::Name && !value.is_open {
             self.step(&value, true, node.span);
         }
-        self.bind(node.child(0), value.clone(), false);
+        self.bind(node.target(), value.clone(), false);
         value
     }
 
     pub(super) fn assignment(&mut self, node: &'a Node) -> Term {
-        let value = self.value(node.child(1));
+        let value = self.value(node.value());
         if value.has_call && !value.is_open {
             self.step(&value, true, node.span);
         }
-        self.bind(node.child(0), value.clone(), true);
+        self.bind(node.target(), value.clone(), true);
         value
     }
 
@@ -179,12 +179,12 @@ impl<'a> Reducer<'a> {
                 );
             }
             Kind::Parameter => {
-                let is_left_out = value.is_nothing() && !pattern.child(1).is_absent();
-                let value = if is_left_out { self.value(pattern.child(1)) } else { value };
-                self.bind(pattern.child(0), value, existing);
+                let is_left_out = value.is_nothing() && !pattern.default().is_absent();
+                let value = if is_left_out { self.value(pattern.default()) } else { value };
+                self.bind(pattern.target(), value, existing);
             }
             Kind::List => self.bind_items(&pattern.children, &value, existing),
-            Kind::Call => match (pattern.child(0).text.as_str(), pattern.arguments()) {
+            Kind::Call => match (pattern.callee().text.as_str(), pattern.arguments()) {
                 (name, parts) if value.kind == Kind::Call && value.last_name() == name => {
                     self.bind_items(parts, &Term::list(value.arguments()), existing);
                 }
@@ -194,7 +194,8 @@ impl<'a> Reducer<'a> {
             Kind::Map => {
                 self.trace.read.insert(value.id);
                 for entry in &pattern.children {
-                    let part = self.member(value.clone(), &entry.child(0).text);
+                    let part =
+                        self.member(value.clone(), &entry.children.first().unwrap_or(entry).text);
                     self.bind(entry.children.last().unwrap_or(entry), part, existing);
                 }
             }
@@ -209,7 +210,7 @@ impl<'a> Reducer<'a> {
                 (Kind::Spread, items) => {
                     let rest = items.and_then(|items| items.get(at..)).map(Term::list);
                     self.bind(
-                        pattern.child(0),
+                        pattern.value(),
                         rest.unwrap_or_else(|| Term::other("rest", [value.clone()])),
                         existing,
                     );
@@ -233,7 +234,7 @@ impl<'a> Reducer<'a> {
 
     /// `object.field = value` or `object[key] = value`.
     fn bind_place(&mut self, target: &'a Node, value: Term) {
-        let owner = target.child(0);
+        let owner = if target.kind == Kind::Unary { target.operand() } else { target.object() };
         let is_script = self.language == Language::JavaScript;
         let module = self.scopes.outwards(self.frame.scope).last().unwrap_or_default();
         match (owner.dotted().as_deref(), target.text.as_str()) {
@@ -264,9 +265,7 @@ impl<'a> Reducer<'a> {
                     self.share(owner);
                 }
                 let place = match target.kind {
-                    Kind::Index => {
-                        Term::new(Kind::Index, "", [object, self.value(target.child(1))])
-                    }
+                    Kind::Index => Term::new(Kind::Index, "", [object, self.value(target.key())]),
                     _ => Term::new(Kind::Member, self.renames.canonical(&target.text), [object]),
                 };
                 self.store(place, &value, target);
@@ -278,12 +277,12 @@ impl<'a> Reducer<'a> {
     fn overwrite(&mut self, mut target: &'a Node, value: &Term) -> Option<()> {
         let mut keys = Vec::new();
         while target.kind != Kind::Name {
-            keys.push(match (target.kind, target.child(1)) {
+            keys.push(match (target.kind, target.key()) {
                 (Kind::Member, _) => Term::string(self.renames.canonical(&target.text)),
                 (Kind::Index, key) if key.kind != Kind::Call => self.aside(|it| it.value(key)).0,
                 _ => return None,
             });
-            target = target.child(0);
+            target = target.object();
         }
         keys.reverse();
         let (scope, whole) = self.scopes.find(self.frame.scope, &target.text)?;
@@ -298,8 +297,10 @@ impl<'a> Reducer<'a> {
 
     /// Stops trusting the content of the collection that `node` names.
     pub(super) fn share(&mut self, node: &'a Node) {
-        if matches!(node.kind, Kind::Member | Kind::Index | Kind::Keyword) {
-            return self.share(node.child(0));
+        match node.kind {
+            Kind::Member | Kind::Index => return self.share(node.object()),
+            Kind::Keyword => return self.share(node.value()),
+            _ => {}
         }
         let found =
             self.scopes.find(self.frame.scope, &node.text).filter(|_| node.kind == Kind::Name);

@@ -114,7 +114,7 @@ impl Reducer<'_> {
         // AVA hands a macro whatever follows it. Elsewhere that is a time limit.
         let following = arguments.iter().skip_while(|it| Some(*it) != body).skip(1);
         let is_macro = |body: &Term| {
-            self.function(body).is_none_or(|it| it.node.child(1).children.len() > 1)
+            self.function(body).is_none_or(|it| it.node.parameters().len() > 1)
                 && !has(&["each", "for"])
         };
         let inputs: Vec<_> = following.filter(|_| body.is_some_and(is_macro)).cloned().collect();
@@ -122,7 +122,7 @@ impl Reducer<'_> {
             self.function(body).is_some_and(|it| {
                 it.node
                     .descendants()
-                    .any(|it| it.kind == Kind::Call && TESTS.contains(&it.child(0).text.as_str()))
+                    .any(|it| it.kind == Kind::Call && TESTS.contains(&it.callee().text.as_str()))
             })
         };
         let is_suite = has(SUITES) || (!is_known && body.is_some_and(mentions_tests));
@@ -252,8 +252,9 @@ impl Reducer<'_> {
         limit.into_iter().for_each(|limit| self.limit_time("", limit, span));
         let mut function = body.unwrap_or_else(Term::nothing);
         while function.is(Kind::Other, WRAPPED) {
-            self.step(&function.child(0), false, span);
-            function = function.child(1);
+            let [wrapper, inner] = function.unpack();
+            self.step(&wrapper, false, span);
+            function = inner;
         }
         let mut plan = Plan::new(title, self.place(span), self.frame.scope);
         (plan.guards, plan.focus, plan.row) = (guards, focus, self.trace.row.clone());
@@ -319,7 +320,7 @@ fn table_rows(arguments: &[Term]) -> Term {
     if !table.is(Kind::Other, "tagged") {
         return table;
     }
-    let heading = table.child(0);
+    let [heading] = table.unpack();
     let names: Vec<_> = words(&heading.text).collect();
     let cells: Vec<_> = table.children.iter().skip(1).step_by(2).collect();
     let row = |cells: &[&Term]| {

@@ -32,7 +32,7 @@ impl<'a> Reducer<'a> {
         else {
             return self.value(node);
         };
-        let wrapper = self.value(node.child(0));
+        let wrapper = self.value(node.callee());
         let (others, inner) = (self.values(others), self.deeper(|it| it.unwrapped(inner)));
         match (wrapper.kind, inner.kind) {
             (Kind::Function, Kind::Function) => {

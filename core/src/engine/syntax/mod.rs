@@ -7,6 +7,7 @@
 pub(crate) mod concrete;
 pub(crate) mod literal;
 mod node;
+mod views;
 
 use core::fmt;
 

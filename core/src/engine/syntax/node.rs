@@ -223,16 +223,11 @@ impl Node {
         self.kind == Kind::Name && self.text == name
     }
 
-    /// A call's arguments.
-    pub(crate) fn arguments(&self) -> &[Self] {
-        self.children.get(1..).unwrap_or_default()
-    }
-
     /// `a.b.c`, for a name or a chain of members on one.
     pub(crate) fn dotted(&self) -> Option<String> {
         match self.kind {
             Kind::Name => Some(self.text.clone()),
-            Kind::Member => Some(format!("{}.{}", self.child(0).dotted()?, self.text)),
+            Kind::Member => Some(format!("{}.{}", self.object().dotted()?, self.text)),
             _ => None,
         }
     }

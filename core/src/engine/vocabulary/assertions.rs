@@ -54,7 +54,7 @@ pub(crate) fn meaning(language: Language, callee: &Term, arguments: &[Term]) -> 
     if language == Language::Go
         && arguments
             .first()
-            .is_some_and(|it| it.is(Kind::Map, "T") || it.child(1).is(Kind::Name, "T"))
+            .is_some_and(|it| it.is(Kind::Map, "T") || it.argument(0).is(Kind::Name, "T"))
     {
         return Some(Meaning::Asserts(Claim::constant(true)));
     }
@@ -109,13 +109,13 @@ fn control(callee: &Term, arguments: &[Term]) -> Option<Meaning> {
         "panic!" | "unreachable!" | "todo!" | "unimplemented!" => Meaning::Fails,
         "fail" | "Fail" | "FailNow" | "unreachable" if is_framework || is_plain => Meaning::Fails,
         "Error" | "Errorf" | "Fatal" | "Fatalf"
-            if is_test && callee.child(0).last_name() != "Require" =>
+            if is_test && callee.object().last_name() != "Require" =>
         {
             Meaning::Fails
         }
         "skip" | "fixme" | "todo" | "xfail" | "skipTest" | "Skip" | "Skipf" | "SkipNow"
         | "abort"
-            if is_framework && callee.child(0).last_name() != "mark" =>
+            if is_framework && callee.object().last_name() != "mark" =>
         {
             let when =
                 first.filter(|_| start.origin() != "pytest" && matches!(name, "skip" | "fixme"));
@@ -322,7 +322,7 @@ pub(super) fn error_details(arguments: &[Term]) -> (Term, Term) {
         && let Some(name) = entry(shape, "name")
     {
         let mut rest = shape.children.clone();
-        rest.retain(|pair| pair.child(0).text != "name");
+        rest.retain(|pair| pair.key().text != "name");
         let message = match (rest.len(), entry(shape, "message")) {
             (0, _) => Term::nothing(),
             (1, Some(pattern)) if pattern.kind == Kind::Regex => pattern,

@@ -71,7 +71,7 @@ pub(crate) fn opening<'t>(chain: &'t [Segment<'t>]) -> Option<(Term, &'t [Segmen
     };
     let (at, link) = chain.iter().enumerate().take(64).find(opens)?;
     let subject =
-        if link.name == "should" { link.term.child(0) } else { link.arguments.first()?.clone() };
+        if link.name == "should" { link.term.object() } else { link.arguments.first()?.clone() };
     Some((subject, chain.get(at + 1..)?))
 }
 
@@ -140,7 +140,7 @@ pub(crate) fn meaning(language: Language, term: &Term) -> Option<Chained> {
 }
 
 fn receiver(term: &Term) -> Term {
-    if term.kind == Kind::Call { term.child(0).child(0) } else { term.child(0) }
+    if term.kind == Kind::Call { term.receiver() } else { term.object() }
 }
 
 /// supertest's `.expect(…)` on a request, and Mockito's `verify(mock).method(…)`.

@@ -81,7 +81,7 @@ pub(crate) fn read(language: Language, mark: &Term) -> Vec<Mark> {
         Language::Java => java(name, arguments),
         Language::Rust if root(mark).text == "case" => rust("case", arguments),
         Language::Rust => rust(name, arguments),
-        Language::Go => Some(build_constraints(&mark.child(1).text)),
+        Language::Go => Some(build_constraints(&mark.argument(0).text)),
         Language::JavaScript => None,
     };
     known.unwrap_or_else(|| vec![Mark::Other(mark.clone())])
@@ -164,7 +164,7 @@ fn java(name: &str, arguments: &[Term]) -> Option<Vec<Mark>> {
         }
         "Before" | "BeforeEach" | "BeforeAll" | "BeforeClass" | "BeforeMethod" => Mark::SetUp,
         "After" | "AfterEach" | "AfterAll" | "AfterClass" | "AfterMethod" => Mark::TearDown,
-        "ValueSource" => single(values(arguments.first()?.child(0))),
+        "ValueSource" => single(values(arguments.first()?.value())),
         "NullSource" => single(vec![Term::null()]),
         "MethodSource" => Mark::RowsFrom(value.map(|name| name.text.clone())),
         "CsvSource" => {
@@ -217,7 +217,7 @@ fn rust(name: &str, arguments: &[Term]) -> Option<Vec<Mark>> {
         "should_panic" | "compile_fail" => {
             let message = arguments
                 .first()
-                .map(|it| if it.kind == Kind::Keyword { it.child(0) } else { it.clone() });
+                .map(|it| if it.kind == Kind::Keyword { it.value() } else { it.clone() });
             let fails = Mark::Guard(Cause::ExpectedFailure, Claim::constant(false));
             return Some(vec![
                 fails,

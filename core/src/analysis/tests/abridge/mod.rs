@@ -160,11 +160,11 @@ impl Names {
         for item in changed {
             let name = match item.kind {
                 Kind::Function | Kind::Class | Kind::Module => item,
-                Kind::Declare | Kind::Import if item.child(0).kind == Kind::Name => item.child(0),
+                Kind::Declare | Kind::Import if item.target().kind == Kind::Name => item.target(),
                 _ => return None,
             };
             let overrides =
-                item.child(2).children.iter().filter(|it| item.kind == Kind::Class && is_test(it));
+                item.statements().iter().filter(|it| item.kind == Kind::Class && is_test(it));
             let names = [name].into_iter().chain(overrides).flat_map(|it| words(&it.text));
             self.changed.extend(names.map(String::from));
         }
@@ -174,7 +174,9 @@ impl Names {
 
 /// An item that declares tests and does nothing to the others.
 fn is_test(item: &Node) -> bool {
-    let marks = || item.child(0).descendants().map(|mark| mark.text.as_str());
+    let marks = || {
+        item.children.first().into_iter().flat_map(Node::descendants).map(|mark| mark.text.as_str())
+    };
     match item.kind {
         Kind::Function => {
             let is_named = item.text.starts_with("test") || item.text.starts_with("Test");

@@ -82,7 +82,7 @@ struct Import<'t> {
 fn imports(file: &Parsed) -> Vec<Import<'_>> {
     let source = file.source.text.as_str();
     let requires =
-        |item: &Node| item.child(1).descendants().take(4).any(|it| it.is_named("require"));
+        |item: &Node| item.value().descendants().take(4).any(|it| it.is_named("require"));
     let mut imports: Vec<Import> = Vec::new();
     for item in &file.tree.children {
         if item.kind != Kind::Import && !(item.kind == Kind::Declare && requires(item)) {
@@ -94,7 +94,7 @@ fn imports(file: &Parsed) -> Vec<Import<'_>> {
         let end = after
             .and_then(|text| text.find('\n'))
             .map_or(source.len(), |at| item.span.range().end + at);
-        let names = item.child(0).descendants().filter(|it| it.kind == Kind::Name);
+        let names = item.target().descendants().filter(|it| it.kind == Kind::Name);
         let names = names.map(|name| name.text.as_str());
         match imports.last_mut().filter(|last| start < last.lines.end) {
             Some(last) => last.names.extend(names),

@@ -16,8 +16,8 @@ pub(super) fn splice(old: &Parsed, new: &Parsed, renames: &Renames) -> Option<St
     swap_items(&[&old.tree], &[(&new.tree, source.len())], &followed, &mut edits);
 
     // An example needs only some item to hang on.
-    let kept: Vec<_> = new.tree.descendants().filter(|it| has_mark(it, "doctest")).collect();
-    let lost = old.tree.descendants().filter(|it| has_mark(it, "doctest") && !kept.contains(it));
+    let kept: Vec<_> = new.tree.descendants().filter(|it| it.has_mark("doctest")).collect();
+    let lost = old.tree.descendants().filter(|it| it.has_mark("doctest") && !kept.contains(it));
     for (number, example) in lost.enumerate() {
         let comment = format!("\n{}", followed(example)).replace("//!", "///");
         let item = format!("{comment}\n#[cfg(doctest)]\npub struct BaselineExample{number};\n");
@@ -33,21 +33,14 @@ pub(super) fn reaches(old: &Node, new: &Node, span: Span) -> bool {
     let holds = |item: &&Node| item.span.start <= span.start && span.end <= item.span.end;
     let is_inside = |module: &Node| {
         let mut namesakes = new.children.iter().filter(|it| it.text == module.text);
-        module.kind == Kind::Module
-            && namesakes.any(|it| reaches(module.child(1), it.child(1), span))
+        module.kind == Kind::Module && namesakes.any(|it| reaches(module.body(), it.body(), span))
     };
-    let is_example = old.descendants().filter(holds).any(|item| has_mark(item, "doctest"));
+    let is_example = old.descendants().filter(holds).any(|item| item.has_mark("doctest"));
     is_example || old.children.iter().filter(holds).any(|it| is_test_code(it) || is_inside(it))
 }
 
-fn has_mark(item: &Node, name: &str) -> bool {
-    let takes_marks =
-        matches!(item.kind, Kind::Function | Kind::Class | Kind::Module | Kind::Marked);
-    takes_marks && item.child(0).children.iter().any(|mark| mark.text == name)
-}
-
 fn is_test_code(item: &Node) -> bool {
-    has_mark(item, TEST_CODE)
+    item.has_mark(TEST_CODE)
 }
 
 /// `old` and `new` are the bodies of one module, or of the `impl` blocks of one type. Each new one
@@ -58,18 +51,18 @@ fn swap_items(
     text: &dyn Fn(&Node) -> String,
     edits: &mut Vec<(Range<usize>, String)>,
 ) {
-    let has_body = |item: &&Node| item.kind == Kind::Module && !item.child(1).is_absent();
+    let has_body = |item: &&Node| item.kind == Kind::Module && !item.body().is_absent();
     let (baseline, others): (Vec<_>, Vec<_>) =
         old.iter().flat_map(|body| &body.children).partition(|item| is_test_code(item));
     let (candidate, new_others): (Vec<_>, Vec<_>) =
         new.iter().flat_map(|(body, _)| &body.children).partition(|item| is_test_code(item));
     let mut modules: BTreeMap<&str, (Vec<_>, Vec<_>)> = BTreeMap::new();
     for module in others.into_iter().filter(has_body) {
-        modules.entry(&module.text).or_default().0.push(module.child(1));
+        modules.entry(&module.text).or_default().0.push(module.body());
     }
     for module in new_others.into_iter().filter(has_body) {
         let closing_brace = module.span.range().end.saturating_sub(1);
-        modules.entry(&module.text).or_default().1.push((module.child(1), closing_brace));
+        modules.entry(&module.text).or_default().1.push((module.body(), closing_brace));
     }
     modules.values().for_each(|(old, new)| swap_items(old, new, text, edits));
 
@@ -81,7 +74,7 @@ fn swap_items(
     // What production code has for its tests' sake, such as a helper module, stays if it is new.
     let is_replaced = |item: &&Node| {
         let is_namesake = |old: &&Node| old.text == item.text && !old.text.is_empty();
-        item.descendants().any(|it| it.kind == Kind::Function && has_mark(it, "test"))
+        item.descendants().any(|it| it.kind == Kind::Function && it.has_mark("test"))
             || baseline.iter().any(|old| old == item || is_namesake(old))
     };
     let replaced = candidate.into_iter().filter(is_replaced);

@@ -145,7 +145,7 @@ impl Rust<'_> {
                 _ => continue,
             };
             let attribute = core::mem::replace(&mut attribute, Node::absent());
-            let name = attribute.dotted().or_else(|| attribute.child(0).dotted());
+            let name = attribute.dotted().or_else(|| attribute.callee().dotted());
             parameters.push(Node::new(
                 Kind::Parameter,
                 name.unwrap_or_default(),
@@ -190,9 +190,9 @@ impl Rust<'_> {
 /// Puts attributes on what they precede, and widens its span over them.
 pub(super) fn marked(marks: Vec<Node>, mut item: Node) -> Node {
     // rustfmt merges `derive` attributes, so each trait is a mark of its own.
-    let apart = |mark: Node| match mark.kind == Kind::Call && mark.child(0).is_named("derive") {
+    let apart = |mark: Node| match mark.kind == Kind::Call && mark.callee().is_named("derive") {
         true => {
-            let one = |name: &Node| Node::call(mark.child(0).clone(), [name.clone()]).at(mark.span);
+            let one = |name: &Node| Node::call(mark.callee().clone(), [name.clone()]).at(mark.span);
             mark.arguments().iter().map(one).collect()
         }
         false => vec![mark],

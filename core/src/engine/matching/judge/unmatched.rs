@@ -70,7 +70,7 @@ impl<'t> Judge<'t, '_> {
     /// `old` only made sure that a call gave no error, and the test no longer makes that call.
     fn is_needless_now(&self, old: &Assertion) -> bool {
         let subject = &old.claim.subject;
-        let call = if subject.kind == Kind::Index { subject.child(0) } else { subject.clone() };
+        let call = if subject.kind == Kind::Index { subject.object() } else { subject.clone() };
         let is_precaution =
             old.claim.expected.is_null() && (subject.kind == Kind::Index) != old.claim.negated;
         let assertions = || self.partners.iter().flat_map(|it| &it.assertions).take(MAX_CANDIDATES);
