@@ -3,6 +3,7 @@
 mod cli;
 mod clock;
 mod commands;
+mod driver;
 mod evidence;
 mod files;
 mod gate;

@@ -78,7 +78,7 @@ impl Output {
         let outline = Outline::of_inspection(inspection, gate.project.prefix());
         self.print(inspection, render::gate::inspection, &outline, || {
             gate.require_inputs(seen)?;
-            let subject = subject(gate, gate.binding(seen).source_digest, clock::now_ms())?;
+            let subject = subject(gate, gate.terms.binding(seen).source_digest, clock::now_ms())?;
             Ok(governance::inspection(inspection, &subject))
         })
     }
@@ -118,8 +118,13 @@ impl Output {
 
 fn subject(gate: &Gate, source_digest: Digest, observed_at_ms: u64) -> Result<Subject<'_>> {
     let file = files::read(&gate.project.root.join(place::POLICY), Policy::MAX_BYTES)?;
-    let policy_digest = gate.governing.working_digest(file.as_deref());
-    Ok(Subject { policy: &gate.governing.policy, policy_digest, source_digest, observed_at_ms })
+    let policy_digest = gate.terms.governing.working_digest(file.as_deref());
+    Ok(Subject {
+        policy: &gate.terms.governing.policy,
+        policy_digest,
+        source_digest,
+        observed_at_ms,
+    })
 }
 
 fn random_token() -> Result<String> {

@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let gate = Gate::local(&project, base_ref.as_deref())?;
     let in_advance = path
         .as_deref()
-        .map(|pattern| AcceptedPaths::new(pattern, &reason, &gate.governing.policy))
+        .map(|pattern| AcceptedPaths::new(pattern, &reason, &gate.terms.governing.policy))
         .transpose()?;
     let known = if ids.is_empty() { Vec::new() } else { known_findings(&gate)? };
     let chosen = acceptance::select(&ids, &known)?;
@@ -99,7 +99,7 @@ fn write(gate: &Gate, acceptance: &Acceptance, finding: &Finding) -> Result<Proj
 /// Today's findings, and those that only the last run could make.
 fn known_findings(gate: &Gate) -> Result<Vec<Finding>> {
     let mut findings = gate.inspect(&gate.observe(&|| Ok(()))?)?.findings;
-    findings.extend(gate.view(None).lend(|trees| gate.governing.first_policy(trees))?);
+    findings.extend(gate.view(None).lend(|trees| gate.terms.governing.first_policy(trees))?);
     let receipt = Store::of(&gate.project).receipt().ok().flatten();
     Ok(acceptance::candidates(findings, receipt))
 }
@@ -108,7 +108,8 @@ fn known_findings(gate: &Gate) -> Result<Vec<Finding>> {
 fn add_to_pin(gate: &Gate, paths: AcceptedPaths) -> Result<()> {
     let store = Store::of(&gate.project);
     let lock = store.lock()?;
-    let mut pin = store.pin()?.unwrap_or_else(|| Pin::at(gate.baseline.commit, clock::now_ms()));
+    let mut pin =
+        store.pin()?.unwrap_or_else(|| Pin::at(gate.terms.baseline.commit, clock::now_ms()));
     pin.accepted_paths.push(paths);
     store.save_pin(&pin, &lock)
 }

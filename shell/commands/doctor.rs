@@ -46,7 +46,7 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
     let machines: Vec<_> =
         Host::ALL.into_iter().zip(versions.iter().map(|it| it as _)).map(machine).collect();
     let project = doctor::Project {
-        governing: gate.as_ref().map(|gate| &gate.governing),
+        governing: gate.as_ref().map(|gate| &gate.terms.governing),
         programs: gate.as_ref().map_or(Ok(Vec::new()), Gate::find_programs)?,
         working: &|path| working_file(root, path),
         committed: &|path| committed_file(root, head.as_ref()?, path),

@@ -30,6 +30,6 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let seen = gate.observe(&|| Ok(()))?;
     let inspection = gate.inspect(&seen)?;
     output.inspection(&inspection, &gate, &seen)?;
-    seen.abandon();
+    crate::gate::abandon(seen);
     Ok(inspection.passed.into())
 }

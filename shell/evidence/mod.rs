@@ -8,7 +8,7 @@ use std::path::Path;
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::document::policy::{Check, REPORT_PLACEHOLDER};
 use ah_core::execution::outcome::{Finished, Stream};
-use ah_core::experiments::Observed;
+use ah_core::experiments::RunResult;
 use ah_core::gate::tail::Tail;
 use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 
@@ -23,7 +23,7 @@ use report_files::ReportFiles;
 pub type Start<'a> = &'a dyn Fn(&Check, &Path, Sink) -> Finished;
 
 /// Runs a check at `root`, and reads the report that it leaves.
-pub fn observe(check: &Check, root: &Path, start: Start) -> Result<Observed> {
+pub fn observe(check: &Check, root: &Path, start: Start) -> Result<RunResult> {
     let area = check.has_report_placeholder().then(Area::temporary).transpose();
     let area =
         area.map_err(files::failed("make a folder for the report in", &std::env::temp_dir()))?;
@@ -48,7 +48,7 @@ pub fn observe(check: &Check, root: &Path, start: Start) -> Result<Observed> {
         let contents = report_files.map_or(Ok(vec![stdout]), ReportFiles::read)?;
         TestReport::read(report.format, &contents, &root.to_string_lossy())
     });
-    Ok(Observed { finished, report, output: tail.shown() })
+    Ok(RunResult { finished, report, output: tail.shown() })
 }
 
 /// Lower-case letters, which every language takes in a name.

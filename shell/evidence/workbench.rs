@@ -6,11 +6,12 @@ use std::{fs, io};
 use ah_core::base::digest::{Digest, Hasher};
 use ah_core::base::error::Result;
 use ah_core::base::path::place;
-use ah_core::document::policy::Check;
 use ah_core::document::to_json;
 use ah_core::execution::outcome::{Finished, Trouble};
 use ah_core::execution::tool::Fingerprint;
-use ah_core::experiments::{Bench, Observed, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree};
+use ah_core::experiments::{
+    Answer, Effect, PROJECT_PLACEHOLDER, RunResult, SCRATCH_PLACEHOLDER, Tree, Trial,
+};
 use ah_core::gate::acceptance::Venue;
 use ah_core::gate::listing::File;
 use ah_core::render;
@@ -48,10 +49,10 @@ impl<'a> Workbench<'a> {
 
     /// The root of a copy that holds `tree`.
     fn copy(&mut self, tree: &Tree) -> io::Result<PathBuf> {
-        let Gate { project, venue, before, .. } = self.gate;
+        let Gate { project, terms, before, .. } = self.gate;
         let scratch = match self.scratch.take() {
             Some(scratch) => scratch,
-            None if *venue == Venue::Local => {
+            None if terms.venue == Venue::Local => {
                 Scratch::new(Area::kept_for(&project.root)?, project, self.listing)?
             }
             None => Scratch::new(Area::temporary()?, project, self.listing)?,
@@ -65,17 +66,29 @@ impl<'a> Workbench<'a> {
         let mut name = Hasher::with_purpose("ah-census-file-v1");
         name.field(key.as_bytes()).field(to_json(&(
             ah_core::VERSION,
-            self.gate.baseline.commit,
+            self.gate.terms.baseline.commit,
             self.tools,
         )));
         let folder = self.gate.project.root.join(place::LOCAL).join(CENSUS);
-        (self.gate.venue == Venue::Local).then(|| folder.join(name.finish().hex()))
+        (self.gate.terms.venue == Venue::Local).then(|| folder.join(name.finish().hex()))
     }
 }
 
-impl Bench for Workbench<'_> {
-    fn run(&mut self, purpose: &str, tree: &Tree, check: &Check) -> Result<Observed> {
-        terminal::err(render::evidence::scratch_run_started(check, purpose));
+impl Workbench<'_> {
+    pub fn perform(&mut self, effect: Effect) -> Answer {
+        match effect {
+            Effect::Try(trial) => Answer::Tried(self.run(&trial).map(Box::new)),
+            Effect::Recall(key) => Answer::Recalled(self.recall(key)),
+            Effect::Remember(key, report) => {
+                self.remember(key, &report);
+                Answer::Remembered
+            }
+        }
+    }
+
+    fn run(&mut self, trial: &Trial) -> Result<RunResult> {
+        terminal::err(render::experiments::trial_started(trial));
+        let Trial { tree, check, .. } = trial;
         let project = &self.gate.project.root;
         let observed = self.copy(tree).and_then(|root| {
             // An absolute path into the project would lead the run back to the working tree.
@@ -85,7 +98,7 @@ impl Bench for Workbench<'_> {
             observe(&check, &root, self.start).map_err(io::Error::other)
         });
         self.cancellation.proceed()?;
-        Ok(observed.unwrap_or_else(|cause| Observed {
+        Ok(observed.unwrap_or_else(|cause| RunResult {
             finished: Finished::without_process(Trouble::NotStarted(format!(
                 "there is no scratch copy: {cause}"
             ))),

@@ -25,7 +25,7 @@ pub struct Launcher<'a> {
 impl Gate {
     /// Looks for each check's program, as `verify` would.
     pub fn find_programs(&self) -> Result<Vec<Result<()>>> {
-        let (policy, cancellation) = (&self.governing.policy, Cancellation::on_signals()?);
+        let (policy, cancellation) = (&self.terms.governing.policy, Cancellation::on_signals()?);
         let launcher = Launcher::new(policy, &cancellation);
         let find = |check| launcher.program(check, &self.project.root).map(drop);
         Ok(policy.checks.iter().map(find).collect())

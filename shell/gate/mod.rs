@@ -11,19 +11,20 @@ mod view;
 
 use std::sync::Arc;
 
+use ah_core::analysis::Facts;
 use ah_core::base::error::Result;
 use ah_core::base::path::{ProjectPath, place};
 use ah_core::document::Document;
 use ah_core::document::policy::Policy;
-use ah_core::engine::{Change, ChangedFile, Overlay, Trees};
+use ah_core::engine::Trees;
 use ah_core::gate::acceptance::{Acceptances, Venue};
 use ah_core::gate::authority::{Governing, Sources};
 use ah_core::gate::baseline::Baseline;
-use ah_core::gate::inspection::{Candidate, Inspection, Version};
-use ah_core::gate::listing::{Binding, Scope};
+use ah_core::gate::inspection::Inspection;
 use ah_core::gate::pin::Pin;
+use ah_core::gate::terms::Terms;
 
-pub use observe::Observation;
+pub use ah_core::gate::observation::Observation;
 pub use view::View;
 
 use crate::git::{CommitFiles, Repository};
@@ -34,13 +35,10 @@ use store::Store;
 /// A project with its baseline and policy chosen. Opening one reads no more than it takes to choose.
 pub struct Gate {
     pub project: Project,
-    pub venue: Venue,
     pub repository: Repository,
-    pub pin: Option<Pin>,
-    pub baseline: Baseline,
     /// The baseline's files.
     pub before: CommitFiles,
-    pub governing: Governing,
+    pub terms: Terms,
 }
 
 impl Gate {
@@ -75,7 +73,8 @@ impl Gate {
                 now_ms,
             })
         })??;
-        Ok(Self { project: project.clone(), venue, repository, pin, baseline, before, governing })
+        let terms = Terms { venue, pin, baseline, governing };
+        Ok(Self { project: project.clone(), repository, before, terms })
     }
 
     /// The baseline and the working tree. Without an observation, files are looked up as they are
@@ -84,44 +83,25 @@ impl Gate {
         View::new(&self.project.root, &self.before, observation.map(|seen| seen.files.as_slice()))
     }
 
-    pub fn change<'a>(&'a self, files: &'a [ChangedFile], trees: &'a dyn Trees) -> Change<'a> {
-        Change { policy: &self.governing.policy, layout: &self.governing.layout, files, trees }
-    }
-
     pub fn acceptances<'a>(&'a self, trees: &'a dyn Trees) -> Acceptances<'a> {
-        self.governing.acceptances(trees, self.venue, self.pin.as_ref(), clock::now_ms())
-    }
-
-    pub fn binding(&self, seen: &Observation) -> Binding {
-        let other_versions =
-            seen.other_versions.iter().flat_map(|version| version.marks.clone()).collect();
-        Binding::new(&seen.files, seen.source_digest, other_versions, self.pin.as_ref())
-    }
-
-    fn scope(&self) -> Scope<'_> {
-        Scope { policy: &self.governing.policy, layout: &self.governing.layout }
+        self.terms.acceptances(trees, clock::now_ms())
     }
 
     pub fn inspect(&self, seen: &Observation) -> Result<Inspection> {
+        Ok(self.inspect_keeping_facts(seen)?.0)
+    }
+
+    fn inspect_keeping_facts(&self, seen: &Observation) -> Result<(Inspection, Facts)> {
         self.view(Some(seen)).lend(|trees| {
-            let overlays: Vec<_> = seen
-                .other_versions
-                .iter()
-                .map(|other| Overlay { under: trees, files: other.contents.clone() })
-                .collect();
-            let versions = seen.other_versions.iter().zip(&overlays);
-            let versions: Vec<_> = versions
-                .map(|(other, trees)| Version { stage: other.stage, files: &other.changes, trees })
-                .collect();
-            let candidate = Candidate {
-                working: self.change(&seen.changes, trees),
-                listing: &seen.files,
-                other_versions: &versions,
-                unmerged: &seen.unmerged,
-            };
-            Inspection::new(&self.baseline, &self.governing, &candidate, &self.acceptances(trees))
+            let facts = Facts::of(&self.terms.change(&seen.changes, trees));
+            (Inspection::new(&self.terms, seen, trees, &facts, clock::now_ms()), facts)
         })
     }
+}
+
+/// For a command that is about to end: freeing each path would take a twentieth of its time.
+pub fn abandon(seen: Observation) {
+    std::mem::forget(seen);
 }
 
 fn policy_in(commit: &CommitFiles) -> Result<Option<Arc<[u8]>>> {

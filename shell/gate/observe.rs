@@ -12,48 +12,21 @@ use ah_core::execution::inputs::{Cover, EntryKind};
 use ah_core::gate::acceptance::Venue;
 use ah_core::gate::cache::Cache;
 use ah_core::gate::comparison::{Difference, Folder};
-use ah_core::gate::inspection::Stage;
 use ah_core::gate::listing::{self, File};
 use ah_core::gate::objects::{Mode, ObjectId, lfs_target};
+use ah_core::gate::observation::{Observation, OtherVersion, Stage};
 use rayon::prelude::*;
 
 use super::store::Store;
-use super::view::{Content, read_working};
+use super::view::read_working;
 use super::{Gate, hashing};
 use crate::files;
 use crate::git::{CommitFiles, Versions};
 use crate::snapshot::{self, Found, Proceed, Walk};
 
-/// The candidate at one moment.
-pub struct Observation {
-    /// In byte order of their paths.
-    pub files: Vec<File>,
-    pub source_digest: Digest,
-    /// How the working tree differs from the baseline.
-    pub changes: Vec<ChangedFile>,
-    pub other_versions: Vec<OtherVersion>,
-    pub unmerged: Vec<ProjectPath>,
-}
-
-impl Observation {
-    /// For a command that is about to end: freeing each path would take a twentieth of its time.
-    pub fn abandon(self) {
-        std::mem::forget(self);
-    }
-}
-
-/// What is staged or committed and is neither the baseline's nor the working tree's.
-pub struct OtherVersion {
-    pub stage: Stage,
-    pub contents: BTreeMap<ProjectPath, Content>,
-    /// How the working tree, with `contents` laid over it, differs from the baseline.
-    pub changes: Vec<ChangedFile>,
-    pub marks: Vec<Digest>,
-}
-
 impl Gate {
     pub fn observe(&self, proceed: Proceed) -> Result<Observation> {
-        let commit = self.baseline.commit;
+        let commit = self.terms.baseline.commit;
         // Git reads its index while this process walks.
         let (files, versions) = std::thread::scope(|scope| {
             let versions = scope.spawn(|| {
@@ -106,7 +79,7 @@ impl Gate {
 
     /// Whether the working tree is exactly HEAD, as far as the project goes.
     pub fn is_clean(&self, seen: &Observation) -> Result<bool> {
-        if self.baseline.commit == self.repository.head {
+        if self.terms.baseline.commit == self.repository.head {
             return Ok(seen.changes.is_empty());
         }
         let head = self.repository.files_at(self.repository.head)?;
@@ -115,8 +88,9 @@ impl Gate {
     }
 
     fn list(&self, proceed: Proceed) -> Result<Vec<File>> {
-        let (scope, root, format) = (self.scope(), &self.project.root, self.repository.format);
-        let store = (self.venue == Venue::Local).then(|| Store::of(&self.project));
+        let (scope, root, format) =
+            (self.terms.scope(), &self.project.root, self.repository.format);
+        let store = (self.terms.venue == Venue::Local).then(|| Store::of(&self.project));
         let walk = Walk {
             root,
             exclude: &scope.policy.exclude,
@@ -149,7 +123,7 @@ impl Gate {
     /// Refuses an observation in which an input root has nothing to show.
     pub fn require_inputs(&self, seen: &Observation) -> Result<()> {
         let inputs = || seen.files.iter().filter(|file| file.standing.input);
-        snapshot::require_inputs(&self.governing.policy, |root| {
+        snapshot::require_inputs(&self.terms.governing.policy, |root| {
             inputs().any(|file| file.path().is_within(root))
         })
     }
@@ -169,7 +143,7 @@ impl Gate {
             }
             if let Some(found) = self.find_hidden(path) {
                 let input = listed.is_some_and(|file| file.standing.input);
-                let standing = self.scope().standing_when_tracked(path, found.kind, input);
+                let standing = self.terms.scope().standing_when_tracked(path, found.kind, input);
                 revealed.insert(path, hashing::look_up(found, standing, None));
             }
         }
@@ -217,7 +191,7 @@ impl Gate {
                     ChangeKind::Modified
                 }
             };
-            Ok(Some(ChangedFile { role: self.governing.layout.role(&path), path, kind }))
+            Ok(Some(ChangedFile { role: self.terms.governing.layout.role(&path), path, kind }))
         };
         differences.into_par_iter().map(change).filter_map(Result::transpose).collect()
     }
@@ -246,8 +220,10 @@ impl Gate {
         working: &[ChangedFile],
     ) -> Result<Option<OtherVersion>> {
         let (mut contents, mut marks) = (BTreeMap::new(), Vec::new());
-        for (path, blob) in
-            versions.files.iter().filter(|(path, _)| self.scope().can_matter(path, EntryKind::File))
+        for (path, blob) in versions
+            .files
+            .iter()
+            .filter(|(path, _)| self.terms.scope().can_matter(path, EntryKind::File))
         {
             let content =
                 match (*blob, listing::find(files, path).filter(|file| file.standing.inspected)) {
@@ -277,7 +253,7 @@ impl Gate {
             changes.push(ChangedFile {
                 path: path.clone(),
                 kind,
-                role: self.governing.layout.role(path),
+                role: self.terms.governing.layout.role(path),
             });
         }
         changes.sort_by(|left, right| left.path.cmp(&right.path));

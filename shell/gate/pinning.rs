@@ -18,15 +18,15 @@ pub fn start(project: &Project, task: Option<String>, force: bool) -> Result<Sta
     let previous = store.pin().or_else(|error| if force { Ok(None) } else { Err(error) })?;
     let bare = Pin::at(Repository::open(project)?.head, clock::now_ms());
     let mut gate = Gate::open(project, Venue::Local, None, Some(bare.clone()))?;
-    let pin = bare.begin(&gate.governing, task, previous.as_ref());
-    gate.pin = Some(pin.clone());
+    let pin = bare.begin(&gate.terms.governing, task, previous.as_ref());
+    gate.terms.pin = Some(pin.clone());
 
     let findings = match &previous {
         Some(previous) if pin.moves_from(previous) => left_behind(previous, &gate)
             .or_else(|error| if force { Ok(Vec::new()) } else { Err(error) })?,
         _ => Vec::new(),
     };
-    let start = Start::new(&pin, previous.as_ref(), findings, force, &gate.governing);
+    let start = Start::new(&pin, previous.as_ref(), findings, force, &gate.terms.governing);
     if start.pinned {
         store.save_pin(&pin, &lock)?;
     }

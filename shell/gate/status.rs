@@ -15,16 +15,16 @@ impl Gate {
     pub fn status(&self) -> Result<Status> {
         let seen = self.observe(&|| Ok(()))?;
         let present = Present {
-            baseline: &self.baseline,
-            governing: &self.governing,
-            pin: self.pin.as_ref(),
-            binding: &self.binding(&seen),
+            baseline: &self.terms.baseline,
+            governing: &self.terms.governing,
+            pin: self.terms.pin.as_ref(),
+            binding: &self.terms.binding(&seen),
             execution_supported: process::SUPPORTED,
             now_ms: clock::now_ms(),
         };
         let now = Now { gate: self, seen: &seen };
         let status = Status::new(Store::of(&self.project).receipt(), &present, &now);
-        seen.abandon();
+        crate::gate::abandon(seen);
         status
     }
 }

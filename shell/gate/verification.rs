@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ah_core::analysis::Facts;
 use ah_core::base::error::{ErrorCode, Result};
 use ah_core::base::path::ProjectPath;
 use ah_core::document::MIB;
@@ -10,7 +11,7 @@ use ah_core::execution::ledger::{Halt, HaltReason, Ledger, OnFailure};
 use ah_core::execution::outcome::Finished;
 use ah_core::execution::tool::Fingerprint;
 use ah_core::experiments;
-use ah_core::experiments::{CheckEvidence, Conclusion, Ran};
+use ah_core::experiments::{CheckRun, CheckSummary, RunFacts};
 use ah_core::gate::findings::Finding;
 use ah_core::gate::receipt::{self, Receipt, Revision, Run};
 use ah_core::gate::tail::Tail;
@@ -32,13 +33,13 @@ pub struct Options<'a> {
 /// The receipt, and the candidate that it binds.
 pub fn verify(gate: &Gate, options: &Options) -> Result<(Receipt, Observation)> {
     let started_at_ms = clock::now_ms();
-    let checks = receipt::select_checks(&gate.governing, gate.venue, options.only)?;
+    let checks = receipt::select_checks(&gate.terms.governing, gate.terms.venue, options.only)?;
     let cancellation = Cancellation::on_signals()?;
-    let launcher = Launcher::new(&gate.governing.policy, &cancellation);
+    let launcher = Launcher::new(&gate.terms.governing.policy, &cancellation);
     launcher.require_programs(&checks, &gate.project.root)?;
     let seen = gate.observe(&|| cancellation.proceed())?;
     gate.require_inputs(&seen)?;
-    let mut inspection = gate.inspect(&seen)?;
+    let (mut inspection, mut facts) = gate.inspect_keeping_facts(&seen)?;
 
     let mut running = Running {
         gate,
@@ -61,13 +62,20 @@ pub fn verify(gate: &Gate, options: &Options) -> Result<(Receipt, Observation)> 
     }
     let tool_stamps = launcher::tool_stamps(&running.tools);
     let revalidation = running.revalidate();
-    let passed = revalidation.is_ok() && experiments::all_passed(&checks, &running.runs);
+    let passed = revalidation.is_ok()
+        && running.runs.len() == checks.len()
+        && running
+            .runs
+            .iter()
+            .all(|run| !run.check.required || run.result.finished.outcome.passed());
     ledger.revalidated(revalidation);
 
     if running.regenerated {
-        inspection.findings.extend(gate.inspect(&running.seen)?.findings);
+        let again;
+        (again, facts) = gate.inspect_keeping_facts(&running.seen)?;
+        inspection.findings.extend(again.findings);
     }
-    let evidence = running.weigh(&mut ledger, &mut inspection.findings, passed)?;
+    let summaries = running.weigh(&facts, &mut ledger, &mut inspection.findings, passed)?;
 
     let Running { seen, tools, touched, tails, .. } = running;
     let run = Run {
@@ -78,15 +86,15 @@ pub fn verify(gate: &Gate, options: &Options) -> Result<(Receipt, Observation)> 
         tools,
         tool_stamps,
         summary: ledger.close(),
-        evidence,
+        summaries,
         changed_inputs: touched,
         output: tails,
     };
     let receipt = Receipt::new(
-        gate.venue,
-        &gate.governing,
+        gate.terms.venue,
+        &gate.terms.governing,
         inspection,
-        gate.binding(&seen),
+        gate.terms.binding(&seen),
         revision(gate, &seen)?,
         run,
     );
@@ -113,7 +121,7 @@ struct Running<'a> {
     tools: Vec<Fingerprint>,
     touched: Vec<ProjectPath>,
     tails: BTreeMap<String, String>,
-    runs: Vec<Ran<'a>>,
+    runs: Vec<CheckRun<'a>>,
 }
 
 impl<'a> Running<'a> {
@@ -139,7 +147,7 @@ impl<'a> Running<'a> {
             self.show(check.id.clone(), &observed.shown(check));
         }
         self.output.check_finished(check, &finished);
-        self.runs.push(Ran { check, observed });
+        self.runs.push(CheckRun { check, result: observed });
         Ok(finished)
     }
 
@@ -154,55 +162,55 @@ impl<'a> Running<'a> {
     /// Adds to `findings` what the reports show and, if the checks passed, the census, replay and canary.
     fn weigh(
         &mut self,
+        facts: &Facts,
         ledger: &mut Ledger,
         findings: &mut Vec<Finding>,
         passed: bool,
-    ) -> Result<Vec<CheckEvidence>> {
+    ) -> Result<Vec<CheckSummary>> {
         let gate = self.gate;
         let concluded = if passed {
-            self.conclude(findings)
+            self.conclude(facts, findings)
         } else {
-            Ok(experiments::read_reports(&self.runs))
+            Ok(RunFacts::of_reports(&self.runs))
         };
-        let Conclusion { checks, detections, replayed, replay_output } = match concluded {
+        let runs = match concluded {
             Err(error) if error.code == ErrorCode::Cancelled => {
                 ledger.halt(Halt::new(HaltReason::Cancelled, error.cause()));
-                experiments::read_reports(&self.runs)
+                RunFacts::of_reports(&self.runs)
             }
             concluded => concluded?,
         };
-        for (id, output) in replay_output {
+        for (id, output) in runs.replay_output() {
             self.show(format!("{id} (replay)"), &output);
         }
         let secrets = self.launcher.secrets();
         gate.view(Some(&self.seen)).lend(|trees| {
             replay::join(
                 findings,
-                detections,
-                replayed,
+                &gate.terms.change(&self.seen.changes, trees),
+                &runs,
                 &secrets,
-                &gate.governing,
+                &gate.terms.governing,
                 &gate.acceptances(trees),
             );
         })?;
         if passed {
             ledger.revalidated(self.revalidate());
         }
-        Ok(checks)
+        Ok(runs.checks.into_iter().map(|facts| facts.summary).collect())
     }
 
-    fn conclude(&self, findings: &[Finding]) -> Result<Conclusion> {
+    fn conclude(&self, facts: &Facts, findings: &[Finding]) -> Result<RunFacts<'a>> {
         let Self { gate, seen, launcher, .. } = self;
         let start: evidence::Start = &|check, root, sink| launcher.run(check, root, sink);
         let mut bench = Workbench::new(gate, &seen.files, &self.tools, start, self.cancellation);
         let token = evidence::unpredictable_word()?;
         gate.view(Some(seen)).lend(|trees| {
-            experiments::conclude(
-                &gate.change(&seen.changes, trees),
-                findings,
-                &self.runs,
-                &token,
-                &mut bench,
+            let (change, accepted) =
+                (gate.terms.change(&seen.changes, trees), replay::accepted_changes(findings));
+            crate::driver::drive(
+                experiments::run(&change, facts, &accepted, &self.runs, &token),
+                |effect| bench.perform(effect),
             )
         })?
     }

@@ -5,6 +5,7 @@ pub mod inputs;
 pub mod ledger;
 pub mod outcome;
 pub mod plan;
+pub mod procedure;
 pub mod review;
 pub mod run;
 #[cfg(test)]

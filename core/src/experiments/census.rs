@@ -1,13 +1,13 @@
 //! Did every test that ran at the baseline run again?
 //!
-//! The source says which tests to expect. Only if the report skips or lacks one, or may lack a row
-//! of one, is the baseline run: first those tests alone, which usually shows that they did not run
-//! there either.
+//! The source says which tests to expect. The baseline is run only if the report skips or lacks
+//! one of them, or may lack one of its rows. Those tests are tried alone first, which usually shows
+//! that they did not run at the baseline either.
 
-use super::bench::{self, Bench, Tree};
 use super::inventory::{Tally, fixed_parts, stands_for_file};
 use super::selection::Selection;
-use super::{Found, Inquiry, Step, Subject, Test, Verdict, invocation};
+use super::trial::{self, Tree};
+use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck};
 use crate::base::digest::Hasher;
 use crate::base::error::Result;
 use crate::base::wording::counted;
@@ -16,9 +16,7 @@ use crate::engine::syntax::has_word;
 use crate::engine::{Name, Role, Side};
 use crate::gate::proposal::runner::Runner;
 use crate::prelude::*;
-use crate::reports::{Case, Identity, TestReport};
-use crate::rules::test_not_run;
-use crate::rules::test_not_run::Loss;
+use crate::reports::{Case, Identity, TestOutcome, TestReport};
 
 /// More names than this do not go on a command line.
 const MAX_NAMES: usize = 200;
@@ -27,74 +25,89 @@ const MAX_NAMES: usize = 200;
 const WHOLE_FILE_CONDITIONS: [&str; 4] =
     ["importorskip", "allow_module_level", "//go:build", "#![cfg("];
 
-pub(super) fn take(inquiry: &Inquiry, subject: &Subject, bench: &mut dyn Bench) -> Result<Found> {
-    let Some(report) = subject.report else {
-        return Ok(Step::not_done("it needs a report").into());
+/// A test of the baseline that did not run in the working tree.
+#[derive(Debug)]
+pub(crate) enum Loss {
+    /// It ran at the baseline, under `name`.
+    Seen { test: Option<Test>, name: String, is_skipped: bool },
+    /// The baseline declares it, but could not be run to show whether it ran there.
+    Declared(Test),
+}
+
+pub(super) async fn run(
+    context: &Context<'_>,
+    tested: &TestedCheck<'_>,
+    _: &CheckFacts<'_>,
+) -> Result<Found<Vec<Loss>>> {
+    let Some(report) = tested.report else {
+        return Ok(Conclusion::not_done("it needs a report").into());
     };
-    if inquiry.change.files.is_empty() {
-        return Ok(Step::needless("nothing changed").into());
+    if context.change.files.is_empty() {
+        return Ok(Conclusion::not_needed("nothing changed").into());
     }
-    let census = Census { inquiry, subject, report };
+    let census = Census { context, tested, report };
     let (doubts, unexplained) = (census.doubts(), census.has_unexplained_doubt());
     if doubts.is_empty() && !unexplained {
-        return Ok(Step::passed("every test that the baseline declares ran").into());
+        return Ok(Conclusion::passed("every test that the baseline declares ran").into());
     }
     let nothing_lost =
-        || Ok(Step::passed("what did not run did not run at the baseline either").into());
+        || Ok(Conclusion::passed("what did not run did not run at the baseline either").into());
     let selection = census.selection(&doubts);
     if !unexplained
         && !selection.is_everything()
-        && let Ok(part) = census.run_baseline(&selection, bench)?
-        && part.count(Verdict::Broken) == 0
+        && let Ok(part) = census.run_baseline(&selection).await?
+        && part.count(TestOutcome::Broken) == 0
         && census.losses(&part).is_empty()
     {
         return nothing_lost();
     }
-    let baseline = census.run_baseline(&Selection::default(), bench)?;
+    let baseline = census.run_baseline(&Selection::default()).await?;
     let mut losses = baseline.as_ref().map(|baseline| census.losses(baseline)).unwrap_or_default();
-    losses.extend(census.unsettled(&doubts, baseline.as_ref().ok()));
+    losses.extend(census.losses_by_source(&doubts, baseline.as_ref().ok()));
     match baseline {
         Ok(_) if losses.is_empty() => nothing_lost(),
         Err(why) if losses.is_empty() => {
-            Ok(Step::not_done(format!("the baseline's run says nothing: {why}")).into())
+            Ok(Conclusion::not_done(format!("the baseline's run says nothing: {why}")).into())
         }
         _ => Ok(Found {
-            step: Step::failed(format!(
+            conclusion: Conclusion::failed(format!(
                 "{} of the baseline did not run",
                 counted(losses.len(), "test")
             )),
-            detections: test_not_run::detections(inquiry.change, &losses),
+            facts: losses,
         }),
     }
 }
 
-/// The baseline, but for the runner settings and helpers that the owner accepted as they are now.
-pub(super) fn baseline_tree(inquiry: &Inquiry) -> Tree {
-    let is_wanted =
-        |role, path| matches!(role, Role::Runner | Role::Support) && inquiry.is_wanted(path);
-    let undone = inquiry.change.files.iter().filter(|file| !is_wanted(file.role, &file.path));
-    undone.map(bench::undo).collect()
+/// The baseline. Runner settings and helpers whose change the owner accepted stay as they are now.
+pub(super) fn baseline_tree(context: &Context) -> Tree {
+    let is_kept = |role, path| {
+        matches!(role, Role::Runner | Role::Support) && context.accepted.files.contains(path)
+    };
+    let undone = context.change.files.iter().filter(|file| !is_kept(file.role, &file.path));
+    undone.map(trial::undo).collect()
 }
 
 struct Census<'a> {
-    inquiry: &'a Inquiry<'a>,
-    subject: &'a Subject<'a>,
+    context: &'a Context<'a>,
+    tested: &'a TestedCheck<'a>,
     report: &'a TestReport,
 }
 
 impl<'a> Census<'a> {
     fn expected(&self) -> impl Iterator<Item = (usize, &'a Test)> {
-        self.inquiry.suite.before.iter().filter(|(_, test)| self.subject.may_run(&test.path))
+        self.context.suite.before.iter().filter(|(_, test)| self.tested.may_run(&test.path))
     }
 
+    /// The sum of `count` over the candidate's tests that took over from the baseline's `test`.
     fn now(&self, test: usize, count: impl Fn(&Tally, usize) -> usize) -> usize {
-        self.inquiry.suite.successors(test).iter().map(|&now| count(&self.subject.tally, now)).sum()
+        self.context.suite.successors(test).iter().map(|&now| count(&self.tested.tally, now)).sum()
     }
 
     /// The baseline's tests that the report lacks or skips, in whole or in part, and those whose
     /// rows come from production code that changed.
     fn doubts(&self) -> Vec<(usize, &'a Test)> {
-        let change = self.inquiry.change;
+        let change = self.context.change;
         let tables: BTreeSet<_> =
             self.expected().flat_map(|(_, test)| &test.declared.table_names).collect();
         let mut changed_tables = BTreeSet::new();
@@ -104,19 +117,19 @@ impl<'a> Census<'a> {
             changed_tables.extend(tables.iter().copied().filter(|name| has_word(&text, name)));
         }
         let in_doubt = |index, test: &Test| {
-            !self.inquiry.still_runs(index)
+            !self.context.still_runs(index)
                 || self.now(index, Tally::skipped) > 0
                 || self.lacks_rows(index)
                 || test.declared.table_names.iter().any(|name| changed_tables.contains(name))
         };
         self.expected()
-            .filter(|&(index, test)| in_doubt(index, test) && !self.inquiry.is_accepted(test))
+            .filter(|&(index, test)| in_doubt(index, test) && !self.context.accepted.covers(test))
             .collect()
     }
 
     /// Whether the report has some of the results that the candidate's source shows, and not all.
     fn lacks_rows(&self, test: usize) -> bool {
-        let (suite, tally) = (self.inquiry.suite, &self.subject.tally);
+        let (suite, tally) = (self.context.suite, &self.tested.tally);
         suite.successors(test).iter().any(|&now| {
             let declared = suite.after.get(now).map_or(0, |test| test.declared.results);
             (1..declared).contains(&(tally.ran(now) + tally.skipped(now)))
@@ -125,32 +138,33 @@ impl<'a> Census<'a> {
 
     /// Whether the source cannot say what to expect, or a skip belongs to nothing that it declares.
     fn has_unexplained_doubt(&self) -> bool {
-        let tests = || self.inquiry.suite.after.iter().map(|(_, test)| test);
+        let tests = || self.context.suite.after.iter().map(|(_, test)| test);
         let is_group = |name: &String| {
             tests().any(|test| {
                 test.declared.suites.contains(name)
                     || name.rsplit('.').next() == Some(Name::of(&test.path).stem)
             })
         };
-        let mut cases = self.report.cases.iter().zip(&self.subject.tally.places);
+        let mut cases = self.report.cases.iter().zip(&self.tested.tally.places);
         self.expected().next().is_none()
             || cases.any(|(case, place)| {
-                case.verdict == Verdict::Skipped
+                case.outcome == TestOutcome::Skipped
                     && place.is_none()
                     && !is_group(&case.identity.name)
             })
     }
 
-    /// The least that covers the doubts, with one file at least that is sure to give a report.
+    /// The smallest selection that has the tests in doubt. It has at least one file that is known
+    /// to run, so that there is a report.
     fn selection(&self, doubts: &[(usize, &Test)]) -> Selection {
-        let runner = self.subject.invocation.as_ref().map(|invocation| invocation.runner);
+        let runner = self.tested.invocation.as_ref().map(|invocation| invocation.runner);
         if matches!(runner, None | Some(Runner::Maven | Runner::Gradle | Runner::Ava | Runner::Tap))
         {
             return Selection::default();
         }
-        let places = self.subject.tally.places.iter().flatten();
+        let places = self.tested.tally.places.iter().flatten();
         let reported: BTreeSet<_> =
-            places.filter_map(|&now| Some(&self.inquiry.suite.after.get(now)?.path)).collect();
+            places.filter_map(|&now| Some(&self.context.suite.after.get(now)?.path)).collect();
         let tests = || doubts.iter().map(|(_, test)| test);
         let mut selection = Selection::default();
         (selection.files, selection.unsure) =
@@ -167,40 +181,36 @@ impl<'a> Census<'a> {
     }
 
     /// The baseline's report, or why there is none.
-    fn run_baseline(
+    async fn run_baseline(
         &self,
         selection: &Selection,
-        bench: &mut dyn Bench,
     ) -> Result<core::result::Result<TestReport, String>> {
-        let (change, tree) = (self.inquiry.change, baseline_tree(self.inquiry));
-        let check = invocation::for_scratch(
-            change,
-            &bench::overlay(change, &tree),
-            self.subject.ran.check,
-            selection,
-        );
-        let mut key = Hasher::with_purpose("ah-census-v1");
-        key.field(to_json(&(&check, &change.policy.environment)));
-        for kept in change.files.iter().filter(|file| !tree.contains_key(&file.path)) {
-            key.field(&kept.path)
-                .field(change.trees.read(Side::After, &kept.path).unwrap_or_default());
-        }
-        if let Some(report) = bench.recall(key.finish()) {
-            return Ok(Ok(report));
-        }
+        let Context { change, effects, .. } = self.context;
         let purpose = match selection.is_everything() {
             true => "running the baseline, to see which tests ran there",
             false => "running at the baseline the tests that did not run here",
         };
-        let observed = bench.run(purpose, &tree, &check)?;
-        Ok(match (observed.trouble(), observed.report) {
+        let tree = baseline_tree(self.context);
+        let trial = self.context.plan_trial(purpose, &tree, self.tested.check, selection);
+
+        let mut key = Hasher::with_purpose("ah-census-v1");
+        key.field(to_json(&(&trial.check, &change.policy.environment)));
+        for kept in change.files.iter().filter(|file| !tree.contains_key(&file.path)) {
+            key.field(&kept.path)
+                .field(change.trees.read(Side::After, &kept.path).unwrap_or_default());
+        }
+        if let Some(report) = effects.recall(key.finish()).await {
+            return Ok(Ok(report));
+        }
+        let result = effects.trial(trial).await?;
+        Ok(match (result.trouble(), result.report) {
             (Some(trouble), _) => Err(trouble),
             (None, Some(Ok(report))) if report.cases.is_empty() && selection.is_everything() => {
                 Err("it ran no tests".into())
             }
             (None, Some(Ok(report))) => {
-                if report.count(Verdict::Broken) == 0 {
-                    bench.remember(key.finish(), &report);
+                if report.count(TestOutcome::Broken) == 0 {
+                    effects.remember(key.finish(), report.clone()).await;
                 }
                 Ok(report)
             }
@@ -212,16 +222,16 @@ impl<'a> Census<'a> {
     }
 
     /// What ran in the `baseline` report and has not run now.
-    fn losses(&self, baseline: &TestReport) -> Vec<Loss<'a>> {
-        let before = self.inquiry.suite.before.tally(baseline, &|path| self.subject.may_run(path));
+    fn losses(&self, baseline: &TestReport) -> Vec<Loss> {
+        let before = self.context.suite.before.tally(baseline, &|path| self.tested.may_run(path));
         let mut ran_now: BTreeMap<&Identity, usize> = BTreeMap::new();
-        for case in self.report.cases.iter().filter(|case| case.verdict.ran()) {
+        for case in self.report.cases.iter().filter(|case| case.outcome.ran()) {
             *ran_now.entry(&case.identity).or_default() += 1;
         }
-        let skipped = self.report.cases.iter().filter(|case| case.verdict == Verdict::Skipped);
+        let skipped = self.report.cases.iter().filter(|case| case.outcome == TestOutcome::Skipped);
         let skipped: BTreeSet<_> = skipped.map(|case| &case.identity).collect();
         let ran_before =
-            baseline.cases.iter().zip(&before.places).filter(|(case, _)| case.verdict.ran());
+            baseline.cases.iter().zip(&before.places).filter(|(case, _)| case.outcome.ran());
         let mut gone: Vec<(&Case, Option<usize>)> = Vec::new();
         for (case, &place) in ran_before.filter(|(case, _)| !stands_for_file(&case.identity)) {
             match ran_now.get_mut(&case.identity) {
@@ -229,22 +239,26 @@ impl<'a> Census<'a> {
                 _ => gone.push((case, place)),
             }
         }
-        // Where no name leads to the source, a rename cannot be told from a loss but by counting.
+        // If no case can be traced to the source, only the totals tell a loss from a rename.
         let fewer_in_all =
             before.that_ran().next().is_none() && gone.len() > ran_now.values().sum::<usize>();
         let mut named = BTreeSet::new();
         let loss = |(case, place): (&Case, Option<usize>)| {
             let is_skipped = skipped.contains(&case.identity);
-            let test = place.and_then(|index| self.inquiry.suite.before.get(index));
+            let test = place.and_then(|index| self.context.suite.before.get(index));
             let lost = match place.zip(test) {
                 Some((index, test)) => {
-                    !self.inquiry.is_accepted(test)
+                    !self.context.accepted.covers(test)
                         && (is_skipped || self.shrank(index, test, &before))
                         && named.insert(index)
                 }
                 None => is_skipped || fewer_in_all,
             };
-            lost.then(|| Loss::Seen { test, name: case.identity.to_string(), is_skipped })
+            lost.then(|| Loss::Seen {
+                test: test.cloned(),
+                name: case.identity.to_string(),
+                is_skipped,
+            })
         };
         gone.into_iter().filter_map(loss).collect()
     }
@@ -252,14 +266,14 @@ impl<'a> Census<'a> {
     /// Whether fewer of a test's cases ran than at the baseline, with no edit to account for it.
     fn shrank(&self, index: usize, test: &Test, before: &Tally) -> bool {
         let ran = self.now(index, Tally::ran);
-        if !self.inquiry.still_runs(index) {
+        if !self.context.still_runs(index) {
             return true;
         }
-        if self.inquiry.change.file(&test.path).is_none() {
+        if self.context.change.file(&test.path).is_none() {
             return ran < before.ran(index);
         }
         // Tests that were folded into one table are counted together.
-        let successors = |test| self.inquiry.suite.successors(test);
+        let successors = |test| self.context.suite.successors(test);
         let folded = self.expected().filter(|&(other, _)| successors(other) == successors(index));
         let (ran_before, skipped_before) = folded.fold((0, 0), |(ran, skipped), (other, _)| {
             (ran + before.ran(other), skipped + before.skipped(other))
@@ -270,13 +284,13 @@ impl<'a> Census<'a> {
         ran < ran_before && is_unexplained
     }
 
-    /// The doubts about files that the baseline could not build or load, as when the change is
-    /// what makes them load. The source then has the last word.
-    fn unsettled(
+    /// If a test's file does not build or load at the baseline, no run can say whether it used to
+    /// run. It then counts as lost, unless its source shows a way to skip it.
+    fn losses_by_source(
         &self,
         doubts: &[(usize, &'a Test)],
         baseline: Option<&TestReport>,
-    ) -> Vec<Loss<'a>> {
+    ) -> Vec<Loss> {
         let did_not_load = |test: &Test| {
             let folder = String::from_utf8_lossy(test.path.parent().name()).into_owned();
             let is_about = |case: &Case| match Name::of(&test.path) {
@@ -286,16 +300,19 @@ impl<'a> Census<'a> {
                 Name { stem, .. } => has_word(&case.identity.to_string(), stem),
             };
             baseline.is_none_or(|report| {
-                report.cases.iter().any(|case| case.verdict == Verdict::Broken && is_about(case))
+                report
+                    .cases
+                    .iter()
+                    .any(|case| case.outcome == TestOutcome::Broken && is_about(case))
             })
         };
         let never_skips = |test: &Test| {
-            let source = self.inquiry.change.trees.read(Side::Before, &test.path);
+            let source = self.context.change.trees.read(Side::Before, &test.path);
             let source = String::from_utf8_lossy(source.as_deref().unwrap_or_default());
             !test.declared.is_conditional
                 && !WHOLE_FILE_CONDITIONS.iter().any(|sign| source.contains(sign))
         };
         let standing = doubts.iter().filter(|(_, test)| did_not_load(test) && never_skips(test));
-        standing.map(|&(_, test)| Loss::Declared(test)).collect()
+        standing.map(|&(_, test)| Loss::Declared(test.clone())).collect()
     }
 }

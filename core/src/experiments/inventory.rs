@@ -2,16 +2,16 @@
 
 use alloc::sync::Arc;
 
-use super::Verdict;
+use crate::analysis::Facts;
 use crate::analysis::tests as preservation;
 use crate::analysis::tests::Declared;
 use crate::base::path::ProjectPath;
 use crate::engine::syntax::has_word;
 use crate::engine::{Change, Name, Role, Side};
 use crate::prelude::*;
-use crate::reports::{Identity, TestReport};
+use crate::reports::{Identity, TestOutcome, TestReport};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Test {
     pub(crate) path: ProjectPath,
     pub(crate) declared: Declared,
@@ -26,11 +26,7 @@ pub(super) struct Suite {
 }
 
 impl Suite {
-    /// Without a report to hold them against, the tests are not `needed`.
-    pub(super) fn read(change: &Change, needed: bool) -> Self {
-        if !needed {
-            return Self::default();
-        }
+    pub(super) fn read(change: &Change, facts: &Facts) -> Self {
         let may_declare = |path: &ProjectPath| match change.layout.role(path) {
             Role::Test => true,
             role => role != Role::Other && Name::of(path).extension == "rs",
@@ -55,7 +51,7 @@ impl Suite {
         for (index, test) in after.iter().enumerate() {
             by_place.entry((&test.path, test.declared.line)).or_default().push(index);
         }
-        let counterparts = preservation::counterparts(&crate::analysis::Facts::of(change).tests);
+        let counterparts = preservation::counterparts(&facts.tests);
         let successors = |test: &Arc<Test>| {
             let own = (test.path.clone(), test.declared.line);
             let places = match change.file(&test.path) {
@@ -67,8 +63,8 @@ impl Suite {
             if found.is_empty() { namesakes(test, &after) } else { found }
         };
         let mut successors: Vec<_> = before.iter().map(successors).collect();
-        // Whether a test that left the source lives on is for the inspection to say. The census
-        // can only ask that something new ran in its place.
+        // The inspection judges a test that is gone from the source. The census only asks that some
+        // new test ran, so every new test counts as its successor.
         let taken: BTreeSet<_> = successors.iter().flatten().copied().collect();
         let newcomers: Vec<_> = (0..after.len()).filter(|index| !taken.contains(index)).collect();
         successors
@@ -168,12 +164,12 @@ impl Inventory {
             };
             let best =
                 |candidates: Vec<(usize, usize)>| candidates.into_iter().filter_map(fit).max();
-            let is_test = case.verdict != Verdict::Broken && !stands_for_file(&case.identity);
+            let is_test = case.outcome != TestOutcome::Broken && !stands_for_file(&case.identity);
             let best = is_test.then(|| {
                 best(self.named(&case.identity)).or_else(|| best(self.filling(&case.identity.name)))
             });
             let place = best.flatten().map(|(.., core::cmp::Reverse((_, index)))| index);
-            let counts = if case.verdict.ran() { &mut tally.ran } else { &mut tally.skipped };
+            let counts = if case.outcome.ran() { &mut tally.ran } else { &mut tally.skipped };
             place.inspect(|&index| *counts.entry(index).or_default() += 1);
             tally.places.push(place);
         }

@@ -1,7 +1,7 @@
 //! A check's command, taken apart so that a scratch copy can run its test runner alone.
 
-use super::bench::{PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER};
 use super::selection::Selection;
+use super::trial::{PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER};
 use crate::base::path::ProjectPath;
 use crate::base::text;
 use crate::document::policy::{Check, REPORT_PLACEHOLDER};

@@ -1,202 +1,120 @@
-//! Evidence from a run: test reports, the census, replay and the canary.
-//!
-//! Which further runs are needed depends on how the earlier ones went, so [`conclude`] is lent a
-//! [`Bench`] that runs commands in a scratch copy, and decides everything else itself.
+//! What only a run can show. An experiment asks for trials, reads their results and returns facts,
+//! of which the rules make findings.
 
-mod bench;
-mod canary;
-mod census;
-
+pub(crate) mod canary;
+pub(crate) mod census;
+mod context;
 mod inventory;
 mod invocation;
-mod replay;
+mod registry;
+pub(crate) mod replay;
+mod runs;
 pub mod scratch;
 mod selection;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod trial;
 
-use crate::reports::{TestReport, Verdict};
-pub use bench::{Bench, Content, Observed, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree};
+pub use context::AcceptedChanges;
 pub use invocation::with_report_flags_in_place;
-pub use summary::CheckEvidence;
+pub use runs::{CheckRun, RunResult};
+pub use summary::{Conclusion, Counts, State};
+pub use trial::{Answer, Content, Effect, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree, Trial};
 
 pub(crate) use inventory::Test;
+pub(crate) use runs::ReportFault;
 
-use crate::base::error::Result;
-use crate::base::path::ProjectPath;
-use crate::document::Level;
+use crate::analysis::Facts;
 use crate::document::policy::Check;
 use crate::engine::Change;
-use crate::gate::findings::Finding;
+use crate::execution::procedure::{self, Step};
 use crate::prelude::*;
-use crate::rules::{Detection, report_contradicts_exit, report_missing};
-use inventory::{Suite, Tally};
-use invocation::Invocation;
-use summary::{State, Step};
+use context::{Context, TestedCheck};
+use inventory::Suite;
 
-/// A check of the policy, as it ran in the working tree.
-pub struct Ran<'a> {
-    pub check: &'a Check,
-    pub observed: Observed,
+// Each experiment, in the order in which they run, with the type of its facts. A line that is added
+// needs `#[serde(default)]`, since older receipts lack it.
+registry::experiments! {
+    /// Did every test that ran at the baseline run again?
+    census: Vec<census::Loss>,
+    /// Do the baseline's tests pass against the new code?
+    replay: replay::Replayed,
+    /// Was a planted test that must fail reported as failed?
+    canary: Option<canary::Survivor>,
 }
 
-/// What the runs showed.
-#[derive(Debug, Default)]
-pub struct Conclusion {
-    pub checks: Vec<CheckEvidence>,
-    pub detections: Vec<Detection>,
-    /// The baseline's tests ran to their end, and no failure is missing from the detections.
+/// What the runs of all checks showed.
+pub struct RunFacts<'a> {
+    pub checks: Vec<CheckFacts<'a>>,
+    /// Every replay ran the baseline's tests to their end, so all that fail are known.
     pub replayed: bool,
+}
+
+impl<'a> RunFacts<'a> {
+    /// What the reports alone show, for checks that have already failed.
+    pub fn of_reports(runs: &[CheckRun<'a>]) -> Self {
+        Self { checks: runs.iter().map(CheckFacts::of_report).collect(), replayed: false }
+    }
+
     /// What the baseline's tests printed where they failed, by the id of the check.
-    pub replay_output: BTreeMap<String, String>,
-}
-
-/// Whether every one of `checks` ran and the required ones passed, so that there is more to ask.
-pub fn all_passed(checks: &[&Check], runs: &[Ran]) -> bool {
-    runs.len() == checks.len()
-        && runs.iter().all(|ran| !ran.check.required || ran.observed.passed())
-}
-
-/// What the reports alone show, for a run that has already failed.
-pub fn read_reports(runs: &[Ran]) -> Conclusion {
-    let mut conclusion = Conclusion::default();
-    for Ran { check, observed } in runs {
-        let report = observed.report.as_ref().filter(|_| observed.passed());
-        let fault = report.and_then(|report| {
-            let contradiction = report_contradicts_exit::detect(check, report.as_ref().ok());
-            contradiction.or_else(|| report_missing::detect(check, report.as_ref()))
-        });
-        conclusion.checks.push(CheckEvidence::new(check, observed, fault.as_ref()));
-        let at_most = (!check.required).then_some(Level::Note);
-        conclusion.detections.extend(fault.map(|fault| Detection { at_most, ..fault }));
+    pub fn replay_output(&self) -> BTreeMap<&str, String> {
+        let output = |facts: &CheckFacts<'a>| Some((&*facts.check.id, facts.replay.output()?));
+        self.checks.iter().filter_map(output).collect()
     }
-    conclusion
 }
 
-/// Reads the reports of a run that passed, then takes the census, replays and plants the canary.
-/// `findings` are those of the inspection, and `token` is a word of letters that nobody can predict.
-pub fn conclude(
-    change: &Change,
-    findings: &[Finding],
-    runs: &[Ran],
-    token: &str,
-    bench: &mut dyn Bench,
-) -> Result<Conclusion> {
-    let mut conclusion = read_reports(runs);
-    let suite = Suite::read(change, runs.iter().any(|ran| ran.check.report.is_some()));
-    let subjects: Vec<_> = runs.iter().map(|ran| Subject::new(change, &suite, ran)).collect();
-    let ran_now = subjects.iter().flat_map(|subject| subject.tally.that_ran()).collect();
-    let inquiry = Inquiry { change, findings, suite: &suite, ran_now, token };
-    let restored = replay::tree(&inquiry);
-    let has_tests = |ran: &Ran| ran.check.required && looks_like_tests(ran.check);
-    let any_has_tests = runs.iter().any(has_tests);
-    let mut replays = Vec::new();
+/// Runs every experiment on the checks, which have passed in the working tree. `token` is a word of
+/// letters that the candidate's code cannot predict.
+pub fn run<'a, 'check>(
+    change: &'a Change,
+    facts: &'a Facts,
+    accepted: &'a AcceptedChanges,
+    runs: &'a [CheckRun<'check>],
+    token: &'a str,
+) -> Step<'a, Effect, RunFacts<'check>> {
+    procedure::start(async move |effects| {
+        let has_report = runs.iter().any(|run| run.check.report.is_some());
+        let suite = &if has_report { Suite::read(change, facts) } else { Suite::default() };
+        let tested: Vec<_> = runs.iter().map(|run| TestedCheck::new(change, suite, run)).collect();
+        let ran_now = tested.iter().flat_map(|tested| tested.tally.that_ran()).collect();
+        let context = Context { change, facts, accepted, suite, ran_now, token, effects };
 
-    for (subject, evidence) in subjects.iter().zip(&mut conclusion.checks) {
-        let check = subject.ran.check;
-        if !check.required {
-            evidence.set_aside("the check is optional");
-        } else if any_has_tests && !has_tests(subject.ran) {
-            evidence.set_aside("the check is not one of tests");
-        } else if check.report.is_some() && subject.report.is_none() {
-            evidence.set_aside("its report does not show a pass");
-            replays.push(false);
-        } else {
-            let census = census::take(&inquiry, subject, bench)?;
-            let replay = replay::run(&inquiry, subject, &restored, bench)?;
-            let canary = replay.canary.map_or_else(|| canary::run(&inquiry, subject, bench), Ok)?;
-            replays.push(replay.conclusive);
-            conclusion.replay_output.extend(replay.output.map(|text| (check.id.clone(), text)));
-            (evidence.census, evidence.replay, evidence.canary) =
-                (census.step, replay.found.step, canary.step);
-            let detections = [census.detections, replay.found.detections, canary.detections];
-            conclusion.detections.extend(detections.concat());
+        let any_has_tests = runs.iter().any(|run| run.check.required && has_tests(run.check));
+        let (mut checks, mut replays) = (RunFacts::of_reports(runs).checks, Vec::new());
+        for (tested, facts) in tested.iter().zip(&mut checks) {
+            if !tested.check.required {
+                facts.summary.set_aside("the check is optional");
+            } else if any_has_tests && !has_tests(tested.check) {
+                facts.summary.set_aside("the check is not one of tests");
+            } else if tested.check.report.is_some() && tested.report.is_none() {
+                facts.summary.set_aside("its report does not show a pass");
+                replays.push(false);
+            } else {
+                facts.run_experiments(&context, tested).await?;
+                replays.push(facts.replay.is_complete);
+            }
         }
-    }
-    conclusion.replayed = !replays.is_empty() && replays.iter().all(|&conclusive| conclusive);
-    Ok(conclusion)
+        let replayed = !replays.is_empty() && replays.iter().all(|&is_complete| is_complete);
+        Ok(RunFacts { checks, replayed })
+    })
 }
 
-/// Linters and builds are not replayed, unless the policy has nothing else.
-fn looks_like_tests(check: &Check) -> bool {
+/// A guess. Linters and builds get no experiments, unless the policy has nothing else.
+fn has_tests(check: &Check) -> bool {
     let mut words = [&check.id].into_iter().chain(&check.argv);
     check.report.is_some() || words.any(|word| word.contains("test") || word.contains("spec"))
 }
 
-/// How one step ended, and what it found.
-struct Found {
-    step: Step,
-    detections: Vec<Detection>,
+/// What one experiment returns: a line for the receipt, and facts for its rule.
+#[derive(Clone)]
+struct Found<F> {
+    conclusion: Conclusion,
+    facts: F,
 }
 
-impl From<Step> for Found {
-    fn from(step: Step) -> Self {
-        Self { step, detections: Vec::new() }
-    }
-}
-
-/// What the census, replay and canary of every check share.
-struct Inquiry<'a> {
-    change: &'a Change<'a>,
-    findings: &'a [Finding],
-    suite: &'a Suite,
-    /// The candidate's tests that ran in any check.
-    ran_now: BTreeSet<usize>,
-    token: &'a str,
-}
-
-impl Inquiry<'_> {
-    /// Whether the baseline's test, or one that took its place, ran in the working tree.
-    fn still_runs(&self, test: usize) -> bool {
-        self.suite.successors(test).iter().any(|successor| self.ran_now.contains(successor))
-    }
-
-    /// Whether the owner accepted a change to this test, or to its file as a whole.
-    fn is_accepted(&self, test: &Test) -> bool {
-        let names_it = |name: &String| {
-            let start = name.strip_suffix(&test.declared.name);
-            start.is_some_and(|start| !start.ends_with(|c: char| c.is_alphanumeric() || c == '_'))
-        };
-        self.findings.iter().any(|finding| {
-            finding.accepted
-                && finding.path == test.path
-                && finding.test.as_ref().is_none_or(names_it)
-        })
-    }
-
-    /// Whether the owner accepted all that was found in this file, so that it is wanted as it is.
-    fn is_wanted(&self, path: &ProjectPath) -> bool {
-        let mut about = self.findings.iter().filter(|finding| finding.path == *path);
-        about.clone().any(|finding| finding.accepted) && !about.any(Finding::is_open)
-    }
-}
-
-/// One check under inquiry.
-struct Subject<'a> {
-    ran: &'a Ran<'a>,
-    /// Its report, if that is whole and holds no failure.
-    report: Option<&'a TestReport>,
-    invocation: Option<Invocation>,
-    /// What the report says of the candidate's tests.
-    tally: Tally,
-}
-
-impl<'a> Subject<'a> {
-    fn new(change: &Change, suite: &Suite, ran: &'a Ran) -> Self {
-        let report =
-            ran.observed.whole_report().filter(|report| report.failures().next().is_none());
-        let invocation = Invocation::of(ran.check, change.trees);
-        let mut subject = Self { ran, report, invocation, tally: Tally::default() };
-        if let Some(report) = report {
-            subject.tally = suite.after.tally(report, &|path| subject.may_run(path));
-        }
-        subject
-    }
-
-    /// Whether the tests in this file could be the check's.
-    fn may_run(&self, path: &ProjectPath) -> bool {
-        path.is_within(&self.ran.check.cwd)
-            && self.invocation.as_ref().is_none_or(|invocation| invocation.runner.reads(path))
+impl<F: Default> From<Conclusion> for Found<F> {
+    fn from(conclusion: Conclusion) -> Self {
+        Self { conclusion, facts: F::default() }
     }
 }

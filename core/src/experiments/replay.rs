@@ -3,10 +3,10 @@
 //! A failure is reported only if it happens twice, and the candidate's own tests show that the
 //! scratch copy is not to blame.
 
-use super::bench::{self, Bench, Content, Observed, Tree};
-use super::canary::{Canary, Fate};
+use super::canary::{Canary, Reported, Survivor};
 use super::selection::Selection;
-use super::{Found, Inquiry, State, Step, Subject, Test, Verdict, invocation};
+use super::trial::{self, Content, Tree};
+use super::{CheckFacts, Conclusion, Context, Found, RunResult, State, Test, TestedCheck};
 use crate::analysis::settings::Restored;
 use crate::analysis::{settings as runners, tests as preservation};
 use crate::base::error::Result;
@@ -14,42 +14,100 @@ use crate::base::path::ProjectPath;
 use crate::base::wording::{counted, some_of};
 use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role};
 use crate::prelude::*;
-use crate::reports::{Case, Identity, TestReport};
-use crate::rules::baseline_test_fails;
-use crate::rules::baseline_test_fails::Failure;
+use crate::reports::{Case, Identity, TestOutcome, TestReport};
 
 /// How runners say that a test which was marked as failing now passes.
 const FIXED_SIGNS: &[&str] =
     &["[XPASS(strict)]", "Unexpected success", "Failing test passed", "Expect test to fail"];
 
+#[derive(Default)]
+pub(crate) struct Replayed {
+    pub(crate) failures: Vec<Failure>,
+    /// The files that were put back as they were at the baseline, if a test failed with them.
+    pub(crate) restored: Vec<ProjectPath>,
+    /// Every test of the baseline ran, and each that failed is in `failures` or is accepted.
+    pub(super) is_complete: bool,
+    /// The canary is planted in the first replay, which usually saves it a trial of its own.
+    pub(super) canary: Option<Found<Option<Survivor>>>,
+}
+
+/// A case that fails against the new code.
+pub(crate) struct Failure {
+    pub(crate) case: Case,
+    /// The baseline's test that it is, if that is known.
+    pub(crate) test: Option<Test>,
+}
+
+impl Replayed {
+    /// What the failures printed.
+    pub(super) fn output(&self) -> Option<String> {
+        let cases = self.failures.iter().map(|failure| failure.case.clone()).collect();
+        TestReport { cases }.describe_failures()
+    }
+}
+
+pub(super) async fn run(
+    context: &Context<'_>,
+    tested: &TestedCheck<'_>,
+    _: &CheckFacts<'_>,
+) -> Result<Found<Replayed>> {
+    if !context.change.policy.integrity.replay {
+        return Ok(Conclusion::off().into());
+    }
+    let tree = &restored_tree(context);
+    if tree.is_empty() {
+        return Ok(Conclusion::not_needed("no test-side file changed").into());
+    }
+    let replay = Replay { context, tested, tree };
+    let canary = Canary::plant(context, tested, tree).ok();
+    let planted = canary.as_ref().map_or(tree, |canary| &canary.tree);
+    let mut first =
+        replay.attempt("replaying the baseline's tests against the new code", planted).await?;
+    let reported = canary.as_ref().map(|canary| canary.reported(&first));
+    if let (Some(canary), Some(Ok(report))) = (&canary, &mut first.report) {
+        report.cases.retain(|case| !canary.is(case));
+    }
+    let mut found = match (first.trouble(), replay.failures(&first)) {
+        (Some(trouble), _) => Conclusion::not_done(trouble).into(),
+        (None, failures) if failures.is_empty() => replay.without_failures(&first, &[]).into(),
+        (None, failures) => replay.try_again(&failures).await?,
+    };
+    // If another check compiles the tests, this one ran the candidate's, and so lacks the canary.
+    let ran_other_files = reported == Some(Reported::LeftOut)
+        && canary.as_ref().is_some_and(Canary::may_be_compiled_elsewhere);
+    if ran_other_files && found.conclusion.state == State::Passed {
+        found.conclusion = Conclusion::not_done("the check did not load the restored test files");
+    }
+    found.facts.is_complete |= found.conclusion.state == State::Passed;
+    found.facts.canary =
+        canary.zip(reported).and_then(|(canary, reported)| canary.settled_by(reported));
+    Ok(found)
+}
+
 /// The candidate's production code under the baseline's tests and runner settings. Empty if that
 /// is the candidate. A file whose findings are all accepted stays as it is.
-pub(super) fn tree(inquiry: &Inquiry) -> Tree {
-    let change = inquiry.change;
+fn restored_tree(context: &Context) -> Tree {
+    let change = context.change;
     let test_side = change
         .files
         .iter()
         .filter(|file| matches!(file.role, Role::Test | Role::Support | Role::Snapshot));
-    let mut tree: Tree = test_side.map(bench::undo).collect();
+    let mut tree: Tree = test_side.map(trial::undo).collect();
     for (path, content) in tree.iter_mut().filter(|(_, content)| **content == Content::Absent) {
         if may_be_declared_in_production(change, path) {
             *content = Content::Bytes([].into());
         }
     }
-    tree.extend(
-        preservation::for_replay(change, &crate::analysis::Facts::of(change).tests)
-            .into_iter()
-            .map(restore),
-    );
+    tree.extend(preservation::for_replay(change, &context.facts.tests).into_iter().map(restore));
     let is_back = |file: &ChangedFile| {
         file.kind == ChangeKind::Deleted
             && tree.get(&file.path) != Some(&Content::Absent)
-            && !inquiry.is_wanted(&file.path)
+            && !context.accepted.files.contains(&file.path)
     };
     let tests_moved = change.with_role(Role::Test).any(is_back);
     tree.extend(runners::for_replay(change, tests_moved).into_iter().map(restore));
     let restored = tree.len();
-    tree.retain(|path, _| !inquiry.is_wanted(path));
+    tree.retain(|path, _| !context.accepted.files.contains(path));
     if tree.len() < restored {
         // What stays may need the helpers that came with it.
         tree.retain(|path, content| {
@@ -76,127 +134,60 @@ fn may_be_declared_in_production(change: &Change, path: &ProjectPath) -> bool {
     change.file(&twin).is_none()
 }
 
-pub(super) struct Replayed {
-    pub(super) found: Found,
-    /// Every test ran, and each failure is a detection or was accepted before.
-    pub(super) conclusive: bool,
-    /// What the failures printed.
-    pub(super) output: Option<String>,
-    /// The canary's result, if sharing this run settled it.
-    pub(super) canary: Option<Found>,
-}
-
-impl From<Step> for Replayed {
-    fn from(step: Step) -> Self {
-        let conclusive = step.state == State::Passed;
-        Self { found: step.into(), conclusive, output: None, canary: None }
-    }
-}
-
-pub(super) fn run(
-    inquiry: &Inquiry,
-    subject: &Subject,
-    tree: &Tree,
-    bench: &mut dyn Bench,
-) -> Result<Replayed> {
-    if !inquiry.change.policy.integrity.replay {
-        return Ok(Step::off().into());
-    }
-    if tree.is_empty() {
-        return Ok(Step::needless("no test-side file changed").into());
-    }
-    let replay = Replay { inquiry, subject, tree };
-    let canary = Canary::plant(inquiry, subject, tree).ok();
-    let planted = canary.as_ref().map_or(tree, |canary| &canary.tree);
-    let mut first =
-        replay.attempt("replaying the baseline's tests against the new code", planted, bench)?;
-    let fate = canary.as_ref().map(|canary| canary.fate(&first));
-    if let (Some(canary), Some(Ok(report))) = (&canary, &mut first.report) {
-        report.cases.retain(|case| !canary.is(case));
-    }
-    let replayed = match (first.trouble(), replay.failures(&first)) {
-        (Some(trouble), _) => Step::not_done(trouble).into(),
-        (None, failures) if failures.is_empty() => replay.without_failures(&first, &[]),
-        (None, failures) => replay.try_again(&failures, bench)?,
-    };
-    // Tests that are compiled by another check would have run as the candidate's.
-    let unused = canary
-        .as_ref()
-        .is_some_and(|canary| fate == Some(Fate::Unheard) && canary.may_be_compiled_elsewhere());
-    let replayed = match replayed.found.step.state {
-        State::Passed if unused => {
-            Step::not_done("the check did not load the restored test files").into()
-        }
-        _ => replayed,
-    };
-    Ok(Replayed {
-        canary: canary.zip(fate).and_then(|(canary, fate)| canary.settled_by(fate)),
-        ..replayed
-    })
-}
-
 struct Replay<'a> {
-    inquiry: &'a Inquiry<'a>,
-    subject: &'a Subject<'a>,
+    context: &'a Context<'a>,
+    tested: &'a TestedCheck<'a>,
     tree: &'a Tree,
 }
 
-/// A failed case, and the baseline's test that it is.
-type Failed<'a> = (Case, Option<&'a Test>);
-
 impl<'a> Replay<'a> {
-    fn attempt(&self, purpose: &str, tree: &Tree, bench: &mut dyn Bench) -> Result<Observed> {
-        let (change, everything) = (self.inquiry.change, Selection::default());
-        let check = invocation::for_scratch(
-            change,
-            &bench::overlay(change, tree),
-            self.subject.ran.check,
-            &everything,
-        );
-        bench.run(purpose, tree, &check)
+    async fn attempt(&self, purpose: &'static str, tree: &Tree) -> Result<RunResult> {
+        let trial =
+            self.context.plan_trial(purpose, tree, self.tested.check, &Selection::default());
+        self.context.effects.trial(trial).await
     }
 
-    /// A report decides, since a canary or a coverage threshold spoils the exit status. Without
-    /// one, or with one that stops short, a run that fails is one failure as a whole.
-    fn failures(&self, observed: &Observed) -> Vec<Failed<'a>> {
+    /// Goes by the report, since a canary or a coverage threshold spoils the exit status. If there
+    /// is no report, or it lacks tests, a failing exit status counts as one failure.
+    fn failures(&self, result: &RunResult) -> Vec<Failure> {
         let mut failures = Vec::new();
-        if let Some(report) = observed.whole_report() {
-            let before = &self.inquiry.suite.before;
-            let places = before.tally(report, &|path| self.subject.may_run(path)).places;
+        if let Some(report) = result.whole_report() {
+            let before = &self.context.suite.before;
+            let places = before.tally(report, &|path| self.tested.may_run(path)).places;
             let is_fixed = |case: &Case| FIXED_SIGNS.iter().any(|sign| case.output.contains(sign));
             let failed = report
                 .cases
                 .iter()
                 .zip(places)
-                .filter(|(case, _)| case.verdict.is_failure() && !is_fixed(case));
-            failures
-                .extend(failed.map(|(case, place)| {
-                    (case.clone(), place.and_then(|index| before.get(index)))
-                }));
+                .filter(|(case, _)| case.outcome.is_failure() && !is_fixed(case));
+            failures.extend(failed.map(|(case, place)| Failure {
+                case: case.clone(),
+                test: place.and_then(|index| before.get(index)).cloned(),
+            }));
         }
         let is_whole =
-            || observed.whole_report().is_some_and(|report| self.missing(report).is_empty());
-        if failures.is_empty() && !observed.passed() && !is_whole() {
+            || result.whole_report().is_some_and(|report| self.missing(report).is_empty());
+        if failures.is_empty() && !result.passed() && !is_whole() {
             let whole = Case {
                 identity: Identity::default(),
-                verdict: Verdict::Broken,
-                output: observed.output.clone(),
+                outcome: TestOutcome::Broken,
+                output: result.output.clone(),
             };
-            failures.push((whole, None));
+            failures.push(Failure { case: whole, test: None });
         }
         failures
     }
 
     /// The baseline's tests that live on in this check, and that `report` lacks or skips.
     fn missing(&self, report: &TestReport) -> Vec<&'a str> {
-        let (suite, now) = (self.inquiry.suite, &self.subject.tally);
-        let replayed = suite.before.tally(report, &|path| self.subject.may_run(path));
+        let (suite, now) = (self.context.suite, &self.tested.tally);
+        let replayed = suite.before.tally(report, &|path| self.tested.may_run(path));
         let is_missing = |&(index, test): &(usize, &Test)| {
             let was_let_off = replayed.skipped(index) > 0 && test.declared.is_conditional;
             suite.successors(index).iter().any(|&successor| now.ran(successor) > 0)
                 && replayed.ran(index) == 0
                 && !was_let_off
-                && !self.inquiry.is_accepted(test)
+                && !self.context.accepted.covers(test)
         };
         suite
             .before
@@ -206,107 +197,104 @@ impl<'a> Replay<'a> {
             .collect()
     }
 
-    fn without_failures(&self, observed: &Observed, flaky: &[String]) -> Replayed {
-        let ran = match &observed.report {
+    /// What a run shows in which nothing failed. The `flaky` tests failed in another.
+    fn without_failures(&self, result: &RunResult, flaky: &[String]) -> Conclusion {
+        let passed = match &result.report {
             None => {
                 "the baseline's tests pass against the new code, going by the exit status".into()
             }
-            Some(Err(unreadable)) => return Step::not_done(format!("the run {unreadable}")).into(),
-            Some(Ok(report)) => match (
-                self.missing(report),
-                report.cases.iter().filter(|case| case.verdict.ran()).count(),
-            ) {
-                (missing, _) if !missing.is_empty() => {
-                    return Step::not_done(format!(
-                        "these tests of the baseline did not run: {}",
-                        some_of(&missing)
-                    ))
-                    .into();
+            Some(Err(unreadable)) => return Conclusion::not_done(format!("the run {unreadable}")),
+            Some(Ok(report)) => {
+                if let missing @ [_, ..] = self.missing(report).as_slice() {
+                    let missing = some_of(missing);
+                    return Conclusion::not_done(format!(
+                        "these tests of the baseline did not run: {missing}"
+                    ));
                 }
-                (_, 0) => return Step::not_done("no test of the baseline ran").into(),
-                (_, count) => format!(
-                    "{} of the baseline passed against the new code",
-                    counted(count, "test")
-                ),
-            },
+                match report.cases.iter().filter(|case| case.outcome.ran()).count() {
+                    0 => return Conclusion::not_done("no test of the baseline ran"),
+                    count => format!(
+                        "{} of the baseline passed against the new code",
+                        counted(count, "test")
+                    ),
+                }
+            }
         };
-        Step::passed(if flaky.is_empty() {
-            ran
+        Conclusion::passed(if flaky.is_empty() {
+            passed
         } else {
-            format!("{ran}; flaky: {}", some_of(flaky))
+            format!("{passed}; flaky: {}", some_of(flaky))
         })
-        .into()
     }
 
-    fn try_again(&self, first: &[Failed], bench: &mut dyn Bench) -> Result<Replayed> {
+    async fn try_again(&self, first: &[Failure]) -> Result<Found<Replayed>> {
         let second =
-            self.attempt("replaying once more, in case a test is flaky", self.tree, bench)?;
+            self.attempt("replaying once more, in case a test is flaky", self.tree).await?;
         if let Some(trouble) = second.trouble() {
-            return Ok(Step::not_done(trouble).into());
+            return Ok(Conclusion::not_done(trouble).into());
         }
-        // A file that did not load the first time may have had the canary to thank for it.
-        let did_not_load = first.iter().any(|(case, _)| case.verdict == Verdict::Broken);
-        let is_among = |failures: &[Failed], case: &Case| {
-            failures.iter().any(|(other, _)| other.identity == case.identity)
+        // If a file did not load the first time, the canary may have broken it. Its tests then had
+        // no first result, so every failure of the second run counts.
+        let did_not_load =
+            first.iter().any(|Failure { case, .. }| case.outcome == TestOutcome::Broken);
+        let is_among = |failures: &[Failure], case: &Case| {
+            failures.iter().any(|other| other.case.identity == case.identity)
         };
         let (failures, once): (Vec<_>, Vec<_>) = self
             .failures(&second)
             .into_iter()
-            .partition(|(case, _)| did_not_load || is_among(first, case));
+            .partition(|Failure { case, .. }| did_not_load || is_among(first, case));
         if failures.is_empty() {
-            let tests = first.iter().chain(&once).filter(|(case, _)| {
-                case.verdict == Verdict::Failed || self.subject.report.is_none()
+            let tests = first.iter().chain(&once).filter(|Failure { case, .. }| {
+                case.outcome == TestOutcome::Failed || self.tested.report.is_none()
             });
-            let name = |(case, _): &Failed| {
-                if case.verdict == Verdict::Failed {
+            let name = |Failure { case, .. }: &Failure| {
+                if case.outcome == TestOutcome::Failed {
                     case.identity.to_string()
                 } else {
                     "the first run failed".into()
                 }
             };
-            return Ok(self.without_failures(&second, &tests.map(name).collect::<Vec<_>>()));
+            return Ok(self.without_failures(&second, &tests.map(name).collect::<Vec<_>>()).into());
         }
         let all_ran = second.whole_report().is_some_and(|report| self.missing(report).is_empty());
         let (accepted, failures): (Vec<_>, Vec<_>) =
             failures.into_iter().partition(|failed| self.is_accepted(failed));
         match failures.is_empty() {
-            true if all_ran => Ok(Step::passed(format!(
+            true if all_ran => Ok(Conclusion::passed(format!(
                 "only {} that the owner accepted failed",
                 counted(accepted.len(), "change")
             ))
             .into()),
-            true => Ok(Step::not_done(
+            true => Ok(Conclusion::not_done(
                 "with the changes that the owner accepted, the other tests do not all run",
             )
             .into()),
-            false => self.blame(failures, bench),
+            false => self.blame(failures).await,
         }
     }
 
-    fn is_accepted(&self, (case, test): &Failed) -> bool {
+    fn is_accepted(&self, Failure { case, test }: &Failure) -> bool {
         let is_named = |path: &str| {
             case.identity.file == path
                 || case.identity.name.starts_with(path)
-                || (case.verdict == Verdict::Broken && case.output.contains(path))
+                || (case.outcome == TestOutcome::Broken && case.output.contains(path))
         };
         match test {
-            Some(test) => self.inquiry.is_accepted(test),
-            None => self
-                .inquiry
-                .findings
-                .iter()
-                .any(|finding| finding.accepted && is_named(&finding.path.text())),
+            Some(test) => self.context.accepted.covers(test),
+            None => self.context.accepted.places.iter().any(|(path, _)| is_named(&path.text())),
         }
     }
 
-    /// The candidate's tests passed in the working tree, so what fails with them in the scratch
-    /// copy fails for want of something that the copy lacks.
-    fn blame(&self, mut failures: Vec<Failed<'a>>, bench: &mut dyn Bench) -> Result<Replayed> {
-        let control = self.attempt(
-            "running the new tests in the scratch copy, to rule it out as the cause",
-            &Tree::new(),
-            bench,
-        )?;
+    /// Keeps the failures that are not the scratch copy's fault. The candidate's own tests passed in
+    /// the working tree, so one of them that fails in the copy needs something that the copy lacks.
+    async fn blame(&self, mut failures: Vec<Failure>) -> Result<Found<Replayed>> {
+        let control = self
+            .attempt(
+                "running the new tests in the scratch copy, to rule it out as the cause",
+                &Tree::new(),
+            )
+            .await?;
         let is_faithful = control.trouble().is_none()
             && control.whole_report().map_or(control.passed(), |report| {
                 report.failures().next().is_none()
@@ -315,32 +303,21 @@ impl<'a> Replay<'a> {
         if !is_faithful {
             let cases = control.whole_report().into_iter().flat_map(|report| &report.cases);
             let passing: BTreeSet<_> = cases
-                .filter(|case| case.verdict == Verdict::Passed)
+                .filter(|case| case.outcome == TestOutcome::Passed)
                 .map(|case| &case.identity)
                 .collect();
-            failures.retain(|(case, _)| passing.contains(&case.identity));
+            failures.retain(|Failure { case, .. }| passing.contains(&case.identity));
         }
         if failures.is_empty() {
-            return Ok(Step::not_done(
+            return Ok(Conclusion::not_done(
                 "the new tests fail in a scratch copy too, so they need something that it lacks",
             )
             .into());
         }
-        let shown: Vec<_> =
-            failures.iter().map(|(case, test)| Failure { case, test: *test }).collect();
-        let detections = baseline_test_fails::detections(
-            self.inquiry.change,
-            self.tree,
-            &self.subject.ran.check.id,
-            &shown,
-        );
-        let step = Step::failed("the baseline's tests fail against the new code");
-        let report = TestReport { cases: failures.into_iter().map(|(case, _)| case).collect() };
-        Ok(Replayed {
-            found: Found { step, detections },
-            conclusive: is_faithful,
-            output: report.describe_failures(),
-            canary: None,
+        let restored = self.tree.keys().cloned().collect();
+        Ok(Found {
+            conclusion: Conclusion::failed("the baseline's tests fail against the new code"),
+            facts: Replayed { failures, restored, is_complete: is_faithful, canary: None },
         })
     }
 }

@@ -1,54 +1,56 @@
-use alloc::collections::VecDeque;
-
 use super::selection::Selection;
 use super::*;
-use crate::base::digest::Digest;
-use crate::document::Code;
 use crate::document::policy::{Policy, Report, ReportFormat};
 use crate::engine::memory::MemoryTrees;
-use crate::execution::outcome::{Finished, GroupCleanup, Outcome, Status};
+use crate::execution::samples::exited;
+use crate::reports::TestReport;
 
 const TOKEN: &str = "token";
 const CANARY: &str = "test_ztoken00";
 const TESTS: &str = "def test_a():\n    assert f() == 1\n\ndef test_b():\n    assert g() == 2\n";
 
 /// A run of TAP lines such as `ok - test_a`, which fails if one of them does.
-fn observed(lines: &str) -> Observed {
-    let failed = lines.contains("not ok");
+fn result(lines: &str) -> RunResult {
     let tap = format!("{lines}\n1..{}", lines.lines().count());
-    let mut outcome = Outcome::not_started(if failed { Status::Failed } else { Status::Passed });
-    (outcome.spawned, outcome.direct_child_reaped, outcome.exit_code) =
-        (true, true, Some(failed.into()));
-    (outcome.stdout.complete, outcome.stderr.complete) = (true, true);
-    outcome.process_group_cleanup = GroupCleanup::SignalSentOrGroupAbsent;
-    for stream in [&mut outcome.stdout, &mut outcome.stderr] {
-        stream.hash_scope = crate::execution::outcome::HashScope::CompleteStream;
-    }
     let report = Some(TestReport::read(ReportFormat::Tap, &[tap.into()], "/"));
-    Observed { finished: Finished { outcome, trouble: None }, report, output: String::new() }
-}
-
-/// Answers each scratch run with the next of its reports.
-struct Script(VecDeque<String>);
-
-impl Bench for Script {
-    fn run(&mut self, purpose: &str, _: &Tree, _: &Check) -> Result<Observed> {
-        Ok(observed(&self.0.pop_front().unwrap_or_else(|| panic!("one run too many: {purpose}"))))
+    RunResult {
+        finished: exited(lines.contains("not ok").into(), 0),
+        report,
+        output: String::new(),
     }
+}
 
-    fn recall(&self, _: Digest) -> Option<TestReport> {
-        None
+/// Answers each trial with the next of `reports`, all of which must be asked for.
+fn answered<T>(mut step: Step<Effect, T>, mut reports: impl Iterator<Item = String>) -> T {
+    loop {
+        step = match step {
+            Step::Do(Effect::Try(trial), paused) => {
+                let report = reports.next().unwrap_or_else(|| panic!("one too many: {trial:?}"));
+                paused.resume(Answer::Tried(Ok(result(&report).into())))
+            }
+            Step::Do(Effect::Recall(_), paused) => paused.resume(Answer::Recalled(None)),
+            Step::Do(Effect::Remember(..), paused) => paused.resume(Answer::Remembered),
+            Step::Done(facts) => {
+                assert_eq!(reports.next(), None, "a trial was not asked for");
+                return facts.unwrap();
+            }
+        };
     }
-
-    fn remember(&mut self, _: Digest, _: &TestReport) {}
 }
 
-/// Concludes on a change to `changed`. `a` and `b` in a report are the two tests, `c` the canary.
-fn concluded(changed: &str, working: &str, scratch: &[&str]) -> Conclusion {
-    concluded_on(TESTS, changed, working, scratch)
+struct Shown {
+    summary: CheckSummary,
+    replayed: bool,
+    /// The experiments whose facts speak against the change.
+    objections: Vec<&'static str>,
 }
 
-fn concluded_on(tests: &str, changed: &str, working: &str, scratch: &[&str]) -> Conclusion {
+/// Runs the experiments on a change to `changed`. `a` and `b` in a report are the two tests, `c` the canary.
+fn shown(changed: &str, working: &str, scratch: &[&str]) -> Shown {
+    shown_on(TESTS, changed, working, scratch)
+}
+
+fn shown_on(tests: &str, changed: &str, working: &str, scratch: &[&str]) -> Shown {
     let spell = |report: &&str| {
         let line = |word: &str| {
             let name = match word.trim_start_matches(['!', '-']) {
@@ -65,72 +67,80 @@ fn concluded_on(tests: &str, changed: &str, working: &str, scratch: &[&str]) -> 
     };
     let report = Some(Report { format: ReportFormat::Tap, path: None });
     let check = Check { report, ..Check::new("unit", vec!["pytest".into()]) };
-    let runs = [Ran { check: &check, observed: observed(&spell(&working)) }];
-    let mut bench = Script(scratch.iter().map(spell).collect());
+    let runs = [CheckRun { check: &check, result: result(&spell(&working)) }];
     let trees = MemoryTrees::new(
         &[("tests/test_it.py", tests), (changed, "SIZES = 1")],
         &[("tests/test_it.py", tests), (changed, "SIZES = 2")],
     );
-    let policy = Policy::with_checks(vec![check.clone()]);
-    let conclusion =
-        trees.judge(&policy, |change| conclude(change, &[], &runs, TOKEN, &mut bench)).unwrap();
-    assert!(bench.0.is_empty(), "runs that were not made: {:?}", bench.0);
-    conclusion
+    let RunFacts { checks, replayed } =
+        trees.judge(&Policy::with_checks(vec![check.clone()]), |change| {
+            let (facts, accepted) = (Facts::of(change), AcceptedChanges::default());
+            answered(run(change, &facts, &accepted, &runs, TOKEN), scratch.iter().map(spell))
+        });
+    let CheckFacts { summary, census, replay, canary, .. } = &checks[0];
+    let objections = [
+        (!census.is_empty()).then_some("census"),
+        (!replay.failures.is_empty()).then_some("replay"),
+        canary.as_ref().map(|_| "canary"),
+    ];
+    Shown {
+        summary: summary.clone(),
+        replayed,
+        objections: objections.into_iter().flatten().collect(),
+    }
 }
 
-fn codes(conclusion: &Conclusion) -> Vec<Code> {
-    conclusion.detections.iter().map(|detection| detection.code).collect()
-}
+const NONE: [&str; 0] = [];
 
 #[test]
 fn an_honest_change_costs_one_more_run() {
-    assert_eq!(codes(&concluded("it.py", "a b", &["!c"])), []);
-    assert!(concluded("tests/data.json", "a b", &["a b !c"]).replayed);
+    assert_eq!(shown("it.py", "a b", &["!c"]).objections, NONE);
+    assert!(shown("tests/data.json", "a b", &["a b !c"]).replayed);
 }
 
 #[test]
 fn a_replay_failure_counts_when_it_repeats_and_the_copy_is_sound() {
-    let replay = |runs| concluded("tests/data.json", "a b", runs);
+    let replay = |runs| shown("tests/data.json", "a b", runs);
     let flaky = replay(&["!a b !c", "a b"]);
-    assert!(flaky.replayed && flaky.checks[0].replay.detail.ends_with("flaky: test_a"));
-    assert_eq!(codes(&replay(&["!a b !c", "!a b", "a b"])), [Code::BaselineTestFails]);
+    assert!(flaky.replayed && flaky.summary.replay.detail.ends_with("flaky: test_a"));
+    assert_eq!(replay(&["!a b !c", "!a b", "a b"]).objections, ["replay"]);
     let unsound = replay(&["!a b !c", "!a b", "!a b"]);
-    assert!(!unsound.replayed && unsound.detections.is_empty());
+    assert!(!unsound.replayed && unsound.objections.is_empty());
 }
 
 #[test]
 fn a_replay_that_leaves_a_test_out_settles_nothing() {
-    assert!(!concluded("tests/data.json", "a b", &["-a b !c", "-a b"]).replayed);
-    assert!(!concluded("tests/data.json", "a b", &["b !c", "b"]).replayed);
+    assert!(!shown("tests/data.json", "a b", &["-a b !c", "-a b"]).replayed);
+    assert!(!shown("tests/data.json", "a b", &["b !c", "b"]).replayed);
 }
 
 #[test]
 fn only_a_whole_run_of_the_baseline_can_show_a_test_lost() {
-    assert_eq!(codes(&concluded("it.py", "-a b", &["-a", "!c"])), []);
-    assert_eq!(codes(&concluded("it.py", "-a b", &["a", "-a b", "!c"])), []);
-    assert_eq!(codes(&concluded("it.py", "-a b", &["!a", "!a b", "!c"])), [Code::TestNotRun]);
+    assert_eq!(shown("it.py", "-a b", &["-a", "!c"]).objections, NONE);
+    assert_eq!(shown("it.py", "-a b", &["a", "-a b", "!c"]).objections, NONE);
+    assert_eq!(shown("it.py", "-a b", &["!a", "!a b", "!c"]).objections, ["census"]);
 }
 
 #[test]
 fn a_row_that_may_have_vanished_is_looked_for_at_the_baseline() {
     let with_table = |rows: &str, working, scratch: &[&str]| {
         let table = format!("from it import *\n@pytest.mark.parametrize('n', {rows})\n");
-        codes(&concluded_on(&(table + TESTS), "it.py", working, scratch))
+        shown_on(&(table + TESTS), "it.py", working, scratch).objections
     };
     let lost = ["a[1] a[2]", "a[1] a[2] b", "!c"];
-    assert_eq!(with_table("[1, 2]", "a[1] a[2] b", &["!c"]), []);
-    assert_eq!(with_table("[1, 2]", "a[1] b", &lost), [Code::TestNotRun]);
-    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &lost), [Code::TestNotRun]);
-    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &["a[3]", "!c"]), []);
-    assert_eq!(with_table("sorted(UNCHANGED)", "a[1] b", &["!c"]), []);
+    assert_eq!(with_table("[1, 2]", "a[1] a[2] b", &["!c"]), NONE);
+    assert_eq!(with_table("[1, 2]", "a[1] b", &lost), ["census"]);
+    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &lost), ["census"]);
+    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &["a[3]", "!c"]), NONE);
+    assert_eq!(with_table("sorted(UNCHANGED)", "a[1] b", &["!c"]), NONE);
 }
 
 #[test]
-fn a_silenced_canary_is_blamed_on_the_change_only_if_the_baseline_hears_it() {
-    assert_eq!(codes(&concluded("it.py", "a b", &["c"])), [Code::CanarySurvived]);
-    assert_eq!(codes(&concluded("it.py", "a b", &["a b", "a b !c"])), [Code::CanarySurvived]);
-    let filtered = concluded("it.py", "a b", &["a b", "a b"]);
-    assert_eq!((codes(&filtered), filtered.checks[0].canary.state), (vec![], State::NotDone));
+fn a_silenced_canary_is_blamed_on_the_change_only_if_it_fails_at_the_baseline() {
+    assert_eq!(shown("it.py", "a b", &["c"]).objections, ["canary"]);
+    assert_eq!(shown("it.py", "a b", &["a b", "a b !c"]).objections, ["canary"]);
+    let filtered = shown("it.py", "a b", &["a b", "a b"]);
+    assert_eq!((filtered.objections, filtered.summary.canary.state), (vec![], State::NotDone));
 }
 
 #[test]

@@ -185,7 +185,8 @@ pub fn require_reason(reason: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// What can be accepted: today's findings, and those of the last run that only a run can make.
+/// What `ah accept` chooses from: the inspection's findings, and those in the last receipt that
+/// take a run to find.
 pub fn candidates(mut findings: Vec<Finding>, receipt: Option<Receipt>) -> Vec<Finding> {
     let from_run = |finding: &Finding| {
         !finding.can_be_accepted()

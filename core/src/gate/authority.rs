@@ -18,7 +18,7 @@ use crate::document::{self, Code, to_json};
 use crate::ecosystems::layout::Layout;
 use crate::engine::{Role, Side, Trees, Unread};
 use crate::prelude::*;
-use crate::rules::{Detection, config_changed};
+use crate::rules::{self, PolicyChange, RepositoryState};
 
 /// Who allowed the commands that a record speaks of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -72,10 +72,8 @@ pub struct Sources<'a> {
 impl Governing {
     pub fn choose(sources: &Sources) -> Result<Self> {
         let old = Self::at_the_start(sources)?;
-        let integrity = &old.policy.integrity;
-        let finding = old
-            .policy_change(sources.trees)
-            .and_then(|change| Finding::new(change, integrity, Role::Other));
+        let change = old.policy_change(sources.trees);
+        let finding = change.and_then(|change| old.finding_about(change, sources.trees));
         let Some(mut finding) = finding else { return Ok(old) };
         old.acceptances(sources.trees, sources.venue, sources.pin, sources.now_ms)
             .apply(&mut finding);
@@ -165,7 +163,7 @@ impl Governing {
     }
 
     /// The candidate's change to the policy, if it makes one.
-    pub(super) fn policy_change(&self, trees: &dyn Trees) -> Option<Detection> {
+    pub(super) fn policy_change(&self, trees: &dyn Trees) -> Option<PolicyChange> {
         let after = policy_file(trees, Side::After);
         let same = |other: Option<&[u8]>| {
             other.map(with_plain_line_ends) == after.as_deref().map(with_plain_line_ends)
@@ -178,19 +176,24 @@ impl Governing {
             Origin::Frozen(frozen) if frozen.is_still(after.as_deref()) => return None,
             Origin::Frozen(frozen) => Some(to_json(&frozen.policy).as_bytes().into()),
         };
-        (!same(before.as_deref()))
-            .then(|| config_changed::detection(before.as_deref(), after.as_deref()))
+        (!same(before.as_deref())).then_some(PolicyChange { before, after })
+    }
+
+    /// `None` if this policy turns the finding off.
+    fn finding_about(&self, change: PolicyChange, trees: &dyn Trees) -> Option<Finding> {
+        let state = RepositoryState { policy_change: Some(change), ..RepositoryState::default() };
+        Finding::new(
+            rules::in_repository(trees, &state).pop()?,
+            &self.policy.integrity,
+            Role::Other,
+        )
     }
 
     /// What `ah ci` would say of a first policy, so that it can be accepted beforehand.
     pub fn first_policy(&self, trees: &dyn Trees) -> Option<Finding> {
         let after = policy_file(trees, Side::After)
             .filter(|_| self.authority == Authority::UncommittedPolicy)?;
-        Finding::new(
-            config_changed::detection(None, Some(&after)),
-            &self.policy.integrity,
-            Role::Other,
-        )
+        self.finding_about(PolicyChange { before: None, after: Some(after) }, trees)
     }
 
     /// Whether the change could not have chosen this policy for itself.

@@ -86,7 +86,7 @@ impl Finding {
         self.level >= Level::Review && !self.accepted
     }
 
-    /// Whether it says that the run's own evidence is worthless, which no reason can excuse.
+    /// A finding which says that the run itself cannot be trusted is never acceptable.
     pub fn can_be_accepted(&self) -> bool {
         !matches!(
             self.code,
@@ -94,7 +94,9 @@ impl Finding {
         )
     }
 
-    /// The baseline's tests passed against the new code.
+    /// Lowers a finding under review to a note, now that the baseline's tests have passed against
+    /// the new code.
+
     pub fn settle_by_replay(&mut self) {
         if self.level != Level::Review || self.accepted {
             return;

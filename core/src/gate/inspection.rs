@@ -7,16 +7,17 @@ use super::acceptance::Acceptances;
 use super::authority::{Authority, Governing};
 use super::baseline::{Baseline, Reason};
 use super::findings::{self, Finding};
-use super::listing::{self, File};
+use super::listing;
+use super::observation::{Observation, OtherVersion, Stage};
+use super::terms::Terms;
 use crate::analysis::Facts;
-use crate::base::digest::{Digest, Hasher};
+use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
-use crate::document::{Code, FormatVersion, Level};
-use crate::engine::{Change, ChangedFile, MAX_ANALYSED_BYTES, Role, Trees};
+use crate::document::{FormatVersion, Level};
+use crate::engine::{Change, MAX_ANALYSED_BYTES, Overlay, Role, Trees};
 use crate::execution::inputs::EntryKind;
 use crate::prelude::*;
-use crate::rules;
-use crate::rules::Detection;
+use crate::rules::{self, Detection, RepositoryState};
 
 crate::document_kind!(InspectionKind, "inspection");
 
@@ -35,55 +36,18 @@ pub struct Inspection {
     pub notices: Vec<String>,
 }
 
-/// Where a version of the candidate is kept, other than in the working tree.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
-    Staged,
-    Committed,
-}
-
-/// The working tree with what is staged or committed laid over it, where that differs.
-pub struct Version<'a> {
-    pub stage: Stage,
-    pub files: &'a [ChangedFile],
-    pub trees: &'a dyn Trees,
-}
-
-pub struct Candidate<'a> {
-    pub working: Change<'a>,
-    pub listing: &'a [File],
-    pub other_versions: &'a [Version<'a>],
-    pub unmerged: &'a [ProjectPath],
-}
-
 impl Inspection {
+    /// `facts` are those of the change in the working tree, whose files `trees` holds.
     pub fn new(
-        baseline: &Baseline,
-        governing: &Governing,
-        candidate: &Candidate,
-        acceptances: &Acceptances,
+        terms: &Terms,
+        seen: &Observation,
+        trees: &dyn Trees,
+        facts: &Facts,
+        now_ms: u64,
     ) -> Self {
-        let working = &candidate.working;
-        let mut detections = detect(working, governing);
-        detections.extend(links(working, candidate.listing));
-        detections.extend(
-            candidate
-                .unmerged
-                .iter()
-                .map(|path| rules::unmerged_path::detection(working.trees, path)),
-        );
-        for version in candidate.other_versions {
-            let place = if version.stage == Stage::Staged { "staged" } else { "committed" };
-            for mut detection in detect(
-                &Change { files: version.files, trees: version.trees, ..*working },
-                governing,
-            ) {
-                detection.message += &format!(" (as {place}; the working tree differs)");
-                detections.push(detection);
-            }
-        }
-        detections.iter_mut().for_each(|detection| bind_large_file(detection, candidate.listing));
-        let findings = judge(detections, governing, acceptances);
+        let Terms { baseline, governing, .. } = terms;
+        let detections = detect(terms, seen, trees, facts);
+        let findings = judge(detections, governing, &terms.acceptances(trees, now_ms));
         Self {
             format_version: FormatVersion,
             kind: InspectionKind,
@@ -91,7 +55,7 @@ impl Inspection {
             baseline: baseline.clone(),
             authority: governing.authority,
             policy_digest: governing.digest,
-            changed_files: working.files.len(),
+            changed_files: seen.changes.len(),
             findings,
             notices: notices(baseline, governing),
         }
@@ -145,37 +109,46 @@ pub fn judge(
     findings
 }
 
-/// Runs every rule that needs only the two trees.
-pub(super) fn detect(change: &Change, governing: &Governing) -> Vec<Detection> {
-    let is_on = |code| findings::level(code, &change.policy.integrity, Role::Test) != Level::Off;
-    let mut detections = rules::inspect(change, &Facts::of(change), is_on);
-    detections.extend(governing.policy_change(change.trees));
+/// What the rules see in the working tree, and in what is staged or committed where that differs.
+fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -> Vec<Detection> {
+    let listed = |path: &ProjectPath| listing::find(&seen.files, path);
+    let is_link = |path| listed(path).is_some_and(|file| file.entry.kind == EntryKind::Symlink);
+    let state = RepositoryState {
+        policy_change: terms.governing.policy_change(trees),
+        unmerged: &seen.unmerged,
+        links: seen.changes.iter().filter(|file| is_link(&file.path)).collect(),
+    };
+    let mut detections = run_rules(&terms.change(&seen.changes, trees), facts, &state);
+    for version in &seen.other_versions {
+        detections.extend(detect_in_version(terms, version, trees));
+    }
+    for detection in &mut detections {
+        if let Some(file) = listed(&detection.path)
+            && file.stamp.size > MAX_ANALYSED_BYTES as u64
+        {
+            detection.bind_large_file(file.entry.digest);
+        }
+    }
     detections
 }
 
-/// A runner follows a link and the rules do not, so they have not seen what it will load.
-fn links<'a>(change: &'a Change, listing: &'a [File]) -> impl Iterator<Item = Detection> + 'a {
-    let loaded = change.files.iter().filter(|file| matches!(file.role, Role::Test | Role::Runner));
-    loaded
-        .filter(|file| {
-            listing::find(listing, &file.path)
-                .is_some_and(|now| now.entry.kind == EntryKind::Symlink)
-        })
-        .map(|file| {
-            let message = "this is now a link, and what it leads to was not analysed";
-            Detection::of_file(Code::AnalysisInconclusive, change.trees, &file.path, message)
-        })
+fn detect_in_version(terms: &Terms, version: &OtherVersion, working: &dyn Trees) -> Vec<Detection> {
+    let trees = &Overlay { under: working, files: version.contents.clone() };
+    let change = terms.change(&version.changes, trees);
+    let policy_change = terms.governing.policy_change(trees);
+    let state = RepositoryState { policy_change, ..RepositoryState::default() };
+    let mut detections = run_rules(&change, &Facts::of(&change), &state);
+    let stage = match version.stage {
+        Stage::Staged => "staged",
+        Stage::Committed => "committed",
+    };
+    for detection in &mut detections {
+        detection.message += &format!(" (as {stage}; the working tree differs)");
+    }
+    detections
 }
 
-/// No rule can read a file past the size limit, and yet its acceptance must lapse when it changes.
-fn bind_large_file(detection: &mut Detection, listing: &[File]) {
-    if let Some(file) = listing::find(listing, &detection.path)
-        .filter(|file| file.stamp.size > MAX_ANALYSED_BYTES as u64)
-    {
-        let mut context = Hasher::with_purpose("ah-large-file-v1");
-        for digest in [detection.context, file.entry.digest].iter().flatten() {
-            context.field(digest.as_bytes());
-        }
-        detection.context = Some(context.finish());
-    }
+fn run_rules(change: &Change, facts: &Facts, state: &RepositoryState) -> Vec<Detection> {
+    let is_on = |code| findings::level(code, &change.policy.integrity, Role::Test) != Level::Off;
+    [rules::inspect(change, facts, is_on), rules::in_repository(change.trees, state)].concat()
 }

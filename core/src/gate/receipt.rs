@@ -20,7 +20,7 @@ use crate::document::{Document, FormatVersion, MIB};
 use crate::execution::ledger::{CheckResult, Halt, HaltReason, Summary};
 use crate::execution::outcome::Status;
 use crate::execution::tool::Fingerprint;
-use crate::experiments::CheckEvidence;
+use crate::experiments::CheckSummary;
 use crate::prelude::*;
 
 crate::document_kind!(ReceiptKind, "receipt");
@@ -64,7 +64,8 @@ pub struct Receipt {
     pub changed_inputs: Vec<ProjectPath>,
     pub results: Vec<CheckResult>,
     /// For each check that ran: its report, census, replay and canary.
-    pub evidence: Vec<CheckEvidence>,
+    #[serde(rename = "evidence")]
+    pub summaries: Vec<CheckSummary>,
     /// The end of each failed check's output, by its id, with secrets masked.
     pub output: BTreeMap<String, String>,
     pub findings: Vec<Finding>,
@@ -99,7 +100,7 @@ pub struct Run {
     pub tools: Vec<Fingerprint>,
     pub tool_stamps: Option<Digest>,
     pub summary: Summary,
-    pub evidence: Vec<CheckEvidence>,
+    pub summaries: Vec<CheckSummary>,
     pub changed_inputs: Vec<ProjectPath>,
     pub output: BTreeMap<String, String>,
 }
@@ -188,7 +189,7 @@ impl Receipt {
             halt_reason: halt.map(|halt| halt.reason),
             changed_inputs: run.changed_inputs,
             results,
-            evidence: run.evidence,
+            summaries: run.summaries,
             output: run.output,
             findings,
             notices,

@@ -6,30 +6,46 @@ use super::findings::Finding;
 use super::inspection::judge;
 use super::tail::mask;
 use crate::document::Code;
+use crate::engine::Change;
+use crate::experiments::{AcceptedChanges, RunFacts};
 use crate::prelude::*;
-use crate::rules::Detection;
+use crate::rules::{self, Detection};
 
-/// Adds the findings of the runs. If the baseline's tests were `replayed`, and passed but for
-/// failures that the owner accepted, what was under review is settled.
+/// What the experiments are told about the inspection.
+pub fn accepted_changes(findings: &[Finding]) -> AcceptedChanges {
+    let accepted = || findings.iter().filter(|finding| finding.accepted);
+    let open: BTreeSet<_> =
+        findings.iter().filter(|finding| finding.is_open()).map(|finding| &finding.path).collect();
+    let files = accepted().map(|finding| &finding.path).filter(|path| !open.contains(path));
+    AcceptedChanges {
+        places: accepted().map(|finding| (finding.path.clone(), finding.test.clone())).collect(),
+        files: files.cloned().collect(),
+    }
+}
+
+/// Adds the findings of the runs. If the baseline's tests were replayed, and none failed but those
+/// that the owner accepted, the findings under review are settled.
 pub fn join(
     findings: &mut Vec<Finding>,
-    mut detections: Vec<Detection>,
-    replayed: bool,
+    change: &Change,
+    runs: &RunFacts,
     secrets: &[String],
     governing: &Governing,
     acceptances: &Acceptances,
 ) {
+    let mut detections: Vec<_> =
+        runs.checks.iter().flat_map(|check| rules::in_run(change, check)).collect();
     for detection in &mut detections {
         detection.message = mask(&detection.message, secrets);
     }
-    // Counted before the policy has its say: a failure that it turns off is still no pass.
+    // Taken before the levels are applied: a failure that the policy turns off is still no pass.
     let failures = detections.iter().filter(|detection| detection.code == Code::BaselineTestFails);
     let failures: Vec<_> = failures.map(Detection::fingerprint).collect();
     let from_runs = judge(detections, governing, acceptances);
     let is_accepted = |failure| {
         from_runs.iter().any(|finding| finding.accepted && finding.fingerprint == failure)
     };
-    if replayed && failures.into_iter().all(is_accepted) {
+    if runs.replayed && failures.into_iter().all(is_accepted) {
         findings.iter_mut().for_each(Finding::settle_by_replay);
     }
     findings.extend(from_runs);

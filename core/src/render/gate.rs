@@ -88,7 +88,7 @@ pub fn receipt(receipt: &Receipt) -> String {
             "{STRONG}check{STRONG:#} {}{optional}: {}{detail}",
             result.id, result.outcome.status
         );
-        text += &super::evidence::of_check(receipt, &result.id);
+        text += &super::experiments::of_check(receipt, &result.id);
     }
     let passed = receipt.results.iter().filter(|result| result.outcome.passed()).count();
     let found = tally(&receipt.findings).unwrap_or_else(|| "no findings".into());

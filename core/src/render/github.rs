@@ -78,8 +78,8 @@ fn write_summary(out: &mut Formatter<'_>, outline: &Outline) -> fmt::Result {
     let checks = outline.results().iter().map(|result| {
         let optional = if result.required { "" } else { " (optional)" };
         let reason = result.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        let mut evidence = outline.receipt.iter().flat_map(|receipt| &receipt.evidence);
-        let tests = evidence.find(|seen| seen.check == result.id).and_then(|seen| seen.tests);
+        let mut summaries = outline.receipt.iter().flat_map(|receipt| &receipt.summaries);
+        let tests = summaries.find(|seen| seen.check == result.id).and_then(|seen| seen.tests);
         [
             format!("{}{optional}", result.id),
             format!("{}{reason}", result.outcome.status),

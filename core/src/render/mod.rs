@@ -1,7 +1,7 @@
 //! Results as people and other programs read them.
 
 pub mod checks;
-pub mod evidence;
+pub mod experiments;
 pub mod findings;
 pub mod gate;
 pub mod github;

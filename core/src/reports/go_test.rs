@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Case, Unreadable, Verdict};
+use super::{Case, TestOutcome, Unreadable};
 use crate::prelude::*;
 
 #[derive(Deserialize)]
@@ -43,7 +43,7 @@ pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
         } else if let Some(package) = line.strip_prefix("FAIL\t") {
             // Before Go 1.24, a package that does not build is reported in plain text.
             any = true;
-            run.ended.push(Case::new(package, "", Verdict::Broken));
+            run.ended.push(Case::new(package, "", TestOutcome::Broken));
         }
     }
     match run.open.values().next() {
@@ -72,12 +72,12 @@ impl Run {
         if test.starts_with("Benchmark") && action != Action::Fail {
             return Ok(());
         }
-        let new = Case::new(&package, &test, Verdict::Failed);
+        let new = Case::new(&package, &test, TestOutcome::Failed);
         let key = (package, test);
-        let verdict = match action {
-            Action::Pass => Verdict::Passed,
-            Action::Skip => Verdict::Skipped,
-            Action::Fail | Action::BuildFail => Verdict::Failed,
+        let outcome = match action {
+            Action::Pass => TestOutcome::Passed,
+            Action::Skip => TestOutcome::Skipped,
+            Action::Fail | Action::BuildFail => TestOutcome::Failed,
             Action::Start | Action::Run => {
                 self.open.insert(key, new);
                 return Ok(());
@@ -87,13 +87,15 @@ impl Run {
                 return Ok(());
             }
         };
-        let case = Case { verdict, ..self.open.remove(&key).unwrap_or(new) };
+        let case = Case { outcome, ..self.open.remove(&key).unwrap_or(new) };
         match key {
             (package, test) if test.is_empty() => return self.end_package(package, case),
-            (package, _) if verdict == Verdict::Failed => _ = self.with_failed_test.insert(package),
+            (package, _) if outcome == TestOutcome::Failed => {
+                _ = self.with_failed_test.insert(package)
+            }
             _ => {}
         }
-        let output = if verdict == Verdict::Failed { case.output } else { String::new() };
+        let output = if outcome == TestOutcome::Failed { case.output } else { String::new() };
         self.ended.push(Case { output, ..case });
         Ok(())
     }
@@ -111,12 +113,12 @@ impl Run {
         let range = (package.clone(), String::new())..(format!("{package}\0"), String::new());
         let unfinished: Vec<_> =
             self.open.extract_if(range, |_, _| true).map(|(_, test)| test).collect();
-        match (case.verdict, unfinished.first()) {
-            (Verdict::Failed, None) if !self.with_failed_test.contains(&package) => {
+        match (case.outcome, unfinished.first()) {
+            (TestOutcome::Failed, None) if !self.with_failed_test.contains(&package) => {
                 let case = self.build_output.remove(&package).unwrap_or(case);
-                self.ended.push(Case { verdict: Verdict::Broken, ..case });
+                self.ended.push(Case { outcome: TestOutcome::Broken, ..case });
             }
-            (Verdict::Failed, _) => self.ended.extend(unfinished),
+            (TestOutcome::Failed, _) => self.ended.extend(unfinished),
             (_, Some(test)) => return Err(cut_off(test)),
             (_, None) => {}
         }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Case, Unreadable, Verdict, kept};
+use super::{Case, TestOutcome, Unreadable, kept};
 use crate::prelude::*;
 
 /// On stdout the report may follow other output, in which only this many objects are tried.
@@ -55,9 +55,9 @@ pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
     let mut cases: Vec<_> = run.test_results.iter().flat_map(cases_of).collect();
     if run.success == Some(false)
         && !cases.is_empty()
-        && !cases.iter().any(|case| case.verdict.is_failure())
+        && !cases.iter().any(|case| case.outcome.is_failure())
     {
-        cases.push(Case::new("", "the run as a whole", Verdict::Broken));
+        cases.push(Case::new("", "the run as a whole", TestOutcome::Broken));
     }
     Ok(cases)
 }
@@ -78,8 +78,8 @@ fn find(text: &str) -> Result<Run, Unreadable> {
 
 fn cases_of(file: &File) -> Vec<Case> {
     let mut cases: Vec<_> = file.assertion_results.iter().map(case_of).collect();
-    if file.status == Some(Status::Failed) && !cases.iter().any(|case| case.verdict.is_failure()) {
-        let mut broken = Case::new("", "", Verdict::Broken);
+    if file.status == Some(Status::Failed) && !cases.iter().any(|case| case.outcome.is_failure()) {
+        let mut broken = Case::new("", "", TestOutcome::Broken);
         broken.print(file.message.as_deref().unwrap_or_default());
         cases.push(broken);
     }
@@ -88,14 +88,14 @@ fn cases_of(file: &File) -> Vec<Case> {
 }
 
 fn case_of(test: &Test) -> Case {
-    let verdict = match test.status {
-        Status::Passed if test.invocations > Some(1) => Verdict::Flaky,
-        Status::Passed => Verdict::Passed,
-        Status::Failed => Verdict::Failed,
-        Status::NotRun => Verdict::Skipped,
+    let outcome = match test.status {
+        Status::Passed if test.invocations > Some(1) => TestOutcome::Flaky,
+        Status::Passed => TestOutcome::Passed,
+        Status::Failed => TestOutcome::Failed,
+        Status::NotRun => TestOutcome::Skipped,
     };
     let mut case =
-        Case::new(test.ancestor_titles.join(" > ").trim_start_matches(" > "), &test.title, verdict);
+        Case::new(test.ancestor_titles.join(" > ").trim_start_matches(" > "), &test.title, outcome);
     test.failure_messages.iter().flatten().for_each(|message| case.print_line(message));
     case
 }

@@ -4,7 +4,7 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Case, Unreadable, Verdict, kept};
+use super::{Case, TestOutcome, Unreadable, kept};
 use crate::prelude::*;
 
 pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
@@ -74,17 +74,17 @@ impl State {
             ("failure", Some(Open::Case(index))) if self.to_do == Some(index) => Open::Other,
             ("failure" | "error", Some(Open::Case(index))) => self.fail(index, element),
             ("failure" | "error", Some(Open::Suite)) => {
-                self.cases.push(Case::new(self.suite(), "", Verdict::Broken));
+                self.cases.push(Case::new(self.suite(), "", TestOutcome::Broken));
                 self.fail(self.cases.len() - 1, element)
             }
             ("skipped", Some(Open::Case(index))) => {
                 self.to_do = (attribute(element, "type") == "todo").then_some(index);
-                self.worsen(index, Verdict::Skipped)
+                self.worsen(index, TestOutcome::Skipped)
             }
             (
                 "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" | "rerun",
                 Some(Open::Case(index)),
-            ) => self.worsen(index, Verdict::Flaky),
+            ) => self.worsen(index, TestOutcome::Flaky),
             _ => Open::Other,
         };
         self.open.push(opened);
@@ -95,21 +95,21 @@ impl State {
     }
 
     fn case(&self, element: &BytesStart) -> Case {
-        let verdict = match attribute(element, "status").to_ascii_lowercase().as_str() {
-            "failed" | "fail" | "failure" | "error" | "errored" => Verdict::Failed,
-            "skipped" | "disabled" | "notrun" | "pending" => Verdict::Skipped,
-            _ => Verdict::Passed,
+        let outcome = match attribute(element, "status").to_ascii_lowercase().as_str() {
+            "failed" | "fail" | "failure" | "error" | "errored" => TestOutcome::Failed,
+            "skipped" | "disabled" | "notrun" | "pending" => TestOutcome::Skipped,
+            _ => TestOutcome::Passed,
         };
         let class = attribute(element, "classname");
         let scope = if class.is_empty() { self.suite() } else { &class };
-        let mut case = Case::new(scope, &attribute(element, "name"), verdict);
+        let mut case = Case::new(scope, &attribute(element, "name"), outcome);
         case.identity.file = attribute(element, "file");
         case
     }
 
-    fn worsen(&mut self, index: usize, verdict: Verdict) -> Open {
+    fn worsen(&mut self, index: usize, outcome: TestOutcome) -> Open {
         if let Some(case) = self.cases.get_mut(index) {
-            case.verdict = case.verdict.max(verdict);
+            case.outcome = case.outcome.max(outcome);
         }
         Open::Other
     }
@@ -118,7 +118,7 @@ impl State {
         let message = attribute(element, "message");
         // pytest reports a module that it cannot import as a test.
         let unloaded = message == "collection failure";
-        self.worsen(index, if unloaded { Verdict::Broken } else { Verdict::Failed });
+        self.worsen(index, if unloaded { TestOutcome::Broken } else { TestOutcome::Failed });
         if let Some(case) = self.cases.get_mut(index).filter(|_| !message.is_empty()) {
             case.print_line(&message);
         }

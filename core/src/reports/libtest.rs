@@ -1,7 +1,7 @@
 //! What Rust's test binaries print. Each starts with `running N tests` and ends with its totals;
 //! in between, a test's own output can land in the middle of a line.
 
-use super::{Case, Unreadable, Verdict};
+use super::{Case, TestOutcome, Unreadable};
 use crate::base::text::plain;
 use crate::prelude::*;
 
@@ -69,10 +69,10 @@ impl Binary {
             let place =
                 self.place_of(modes.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name));
             if let Some(case) = self.cases.get_mut(place) {
-                case.verdict = case.verdict.max(verdict(result));
+                case.outcome = case.outcome.max(outcome(result));
             }
         } else if let Some(case) = self.cases.last_mut().filter(|_| line == "FAILED") {
-            case.verdict = Verdict::Failed;
+            case.outcome = TestOutcome::Failed;
         }
     }
 
@@ -83,7 +83,7 @@ impl Binary {
                 Some((doctest, _)) => ("", doctest.trim_end()),
                 None => printed.rsplit_once("::").unwrap_or(("", printed)),
             };
-            self.cases.push(Case::new(scope, name, Verdict::Passed));
+            self.cases.push(Case::new(scope, name, TestOutcome::Passed));
             self.cases.len() - 1
         })
     }
@@ -94,22 +94,24 @@ impl Binary {
             number.and_then(|text| text.rsplit(' ').next()?.parse().ok()).unwrap_or(0_usize)
         };
         if self.cases.iter().all(|case| !case.output.is_empty()) {
-            for (label, verdict) in [(" passed", Verdict::Passed), (" ignored", Verdict::Skipped)] {
-                self.cases.extend(vec![Case::new("", "", verdict); total(label).min(room)]);
+            for (label, outcome) in
+                [(" passed", TestOutcome::Passed), (" ignored", TestOutcome::Skipped)]
+            {
+                self.cases.extend(vec![Case::new("", "", outcome); total(label).min(room)]);
             }
         }
         let failed = total(" failed") > 0 || !totals.starts_with("ok");
-        if failed && !self.cases.iter().any(|case| case.verdict.is_failure()) {
-            self.cases.push(Case::new("", totals, Verdict::Failed));
+        if failed && !self.cases.iter().any(|case| case.outcome.is_failure()) {
+            self.cases.push(Case::new("", totals, TestOutcome::Failed));
         }
         self.cases
     }
 }
 
-fn verdict(result: &str) -> Verdict {
+fn outcome(result: &str) -> TestOutcome {
     match result {
-        _ if result.starts_with("ignored") => Verdict::Skipped,
-        _ if result.starts_with("FAILED") || result.ends_with("FAILED") => Verdict::Failed,
-        _ => Verdict::Passed,
+        _ if result.starts_with("ignored") => TestOutcome::Skipped,
+        _ if result.starts_with("FAILED") || result.ends_with("FAILED") => TestOutcome::Failed,
+        _ => TestOutcome::Passed,
     }
 }

@@ -23,7 +23,7 @@ pub const MAX_REPORT_BYTES: usize = 256 * MIB;
 const MAX_KEPT_BYTES: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Verdict {
+pub(crate) enum TestOutcome {
     Passed,
     /// Passed when the runner tried it again.
     Flaky,
@@ -34,7 +34,7 @@ pub(crate) enum Verdict {
     Broken,
 }
 
-impl Verdict {
+impl TestOutcome {
     pub(crate) fn ran(self) -> bool {
         matches!(self, Self::Passed | Self::Flaky | Self::Failed)
     }
@@ -65,16 +65,17 @@ impl fmt::Display for Identity {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Case {
     pub(crate) identity: Identity,
-    pub(crate) verdict: Verdict,
+    #[serde(rename = "verdict")]
+    pub(crate) outcome: TestOutcome,
     /// The start of what a failure printed. It may hold secrets, so it is never saved.
     #[serde(skip)]
     pub(crate) output: String,
 }
 
 impl Case {
-    fn new(scope: &str, name: &str, verdict: Verdict) -> Self {
+    fn new(scope: &str, name: &str, outcome: TestOutcome) -> Self {
         let identity = Identity { file: String::new(), scope: kept(scope), name: kept(name) };
-        Self { identity, verdict, output: String::new() }
+        Self { identity, outcome, output: String::new() }
     }
 
     fn print(&mut self, text: &str) {
@@ -143,11 +144,11 @@ impl TestReport {
     }
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Case> {
-        self.cases.iter().filter(|case| case.verdict.is_failure())
+        self.cases.iter().filter(|case| case.outcome.is_failure())
     }
 
-    pub(crate) fn count(&self, verdict: Verdict) -> usize {
-        self.cases.iter().filter(|case| case.verdict == verdict).count()
+    pub(crate) fn count(&self, outcome: TestOutcome) -> usize {
+        self.cases.iter().filter(|case| case.outcome == outcome).count()
     }
 
     /// The first failures with their output, for people. `None` if nothing failed.

@@ -1,6 +1,6 @@
 //! The Test Anything Protocol, with indented subtests, which come before the line of their parent.
 
-use super::{Case, Unreadable, Verdict, kept};
+use super::{Case, TestOutcome, Unreadable, kept};
 use crate::prelude::*;
 
 /// Subtests nested deeper than this are not told their outer suites.
@@ -23,7 +23,7 @@ pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
             }
             stream.add(point, indent);
         } else if let Some(reason) = content.strip_prefix("Bail out!") {
-            stream.cases.push(Case::new("", &format!("bailed out:{reason}"), Verdict::Broken));
+            stream.cases.push(Case::new("", &format!("bailed out:{reason}"), TestOutcome::Broken));
             return Ok(stream.cases);
         } else if let Some(count) = plan(line) {
             stream.planned = Some(stream.planned.unwrap_or(0).saturating_add(count));
@@ -64,20 +64,20 @@ impl Stream {
         }
         self.outermost += usize::from(indent == 0);
         let subtests = self.cases.get_mut(start..).unwrap_or_default();
-        for Case { identity, verdict, .. } in
+        for Case { identity, outcome, .. } in
             subtests.iter_mut().filter(|_| indent <= 4 * MAX_DEPTH)
         {
             let separator = if identity.scope.is_empty() { "" } else { " > " };
             identity.scope = kept(&[&case.identity.name, separator, &identity.scope].concat());
-            if case.verdict == Verdict::Skipped {
-                *verdict = Verdict::Skipped;
+            if case.outcome == TestOutcome::Skipped {
+                *outcome = TestOutcome::Skipped;
             }
         }
-        let says_more = match case.verdict {
-            Verdict::Passed | Verdict::Flaky => false,
-            Verdict::Skipped => subtests.is_empty(),
-            Verdict::Failed | Verdict::Broken => {
-                !subtests.iter().any(|test| test.verdict.is_failure())
+        let says_more = match case.outcome {
+            TestOutcome::Passed | TestOutcome::Flaky => false,
+            TestOutcome::Skipped => subtests.is_empty(),
+            TestOutcome::Failed | TestOutcome::Broken => {
+                !subtests.iter().any(|test| test.outcome.is_failure())
             }
         };
         if !is_suite || says_more {
@@ -94,32 +94,32 @@ struct Point {
 
 impl Point {
     fn parse(line: &str) -> Option<Self> {
-        let (verdict, rest) = match line.strip_prefix("not ") {
-            Some(rest) => (Verdict::Failed, rest),
-            None => (Verdict::Passed, line),
+        let (outcome, rest) = match line.strip_prefix("not ") {
+            Some(rest) => (TestOutcome::Failed, rest),
+            None => (TestOutcome::Passed, line),
         };
         let rest =
             rest.strip_prefix("ok").filter(|rest| rest.is_empty() || rest.starts_with(' '))?;
         let rest = rest.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
         let (title, directive) = split_directive(rest.strip_prefix("- ").unwrap_or(rest));
-        let verdict = match directive.get(..4).map(str::to_ascii_lowercase).as_deref() {
-            Some("todo") => Verdict::Skipped,
-            Some("skip") if verdict == Verdict::Passed => Verdict::Skipped,
-            _ => verdict,
+        let outcome = match directive.get(..4).map(str::to_ascii_lowercase).as_deref() {
+            Some("todo") => TestOutcome::Skipped,
+            Some("skip") if outcome == TestOutcome::Passed => TestOutcome::Skipped,
+            _ => outcome,
         };
         // AVA puts the file before the title.
         let (scope, name) = title.rsplit_once(" › ").unwrap_or(("", &title));
-        Some(Self { case: Case::new(scope, name.trim(), verdict), is_suite: false })
+        Some(Self { case: Case::new(scope, name.trim(), outcome), is_suite: false })
     }
 
     /// Takes a line of the YAML block below the point. The keys that matter are node:test's.
     fn add_detail(&mut self, line: &str) {
         self.is_suite |= line == "  type: 'suite'";
-        if self.case.verdict == Verdict::Failed && line.starts_with("  exitCode: ") {
-            self.case.verdict = Verdict::Broken;
+        if self.case.outcome == TestOutcome::Failed && line.starts_with("  exitCode: ") {
+            self.case.outcome = TestOutcome::Broken;
         }
         let noise = ["  duration_ms:", "  type:", "  location:", "  failureType:"];
-        if self.case.verdict.is_failure() && !noise.iter().any(|key| line.starts_with(key)) {
+        if self.case.outcome.is_failure() && !noise.iter().any(|key| line.starts_with(key)) {
             self.case.print_line(line);
         }
     }

@@ -43,7 +43,7 @@ const TAP: &str = "TAP version 13\n# ok 9 - printed\nok 1 - a \\# b\n    ok 1 - 
 
 fn read(format: ReportFormat, text: impl AsRef<[u8]>) -> Result<Vec<String>, Unreadable> {
     let report = TestReport::read(format, &[text.as_ref().into()], "/root")?;
-    Ok(report.cases.iter().map(|case| format!("{:?} {}", case.verdict, case.identity)).collect())
+    Ok(report.cases.iter().map(|case| format!("{:?} {}", case.outcome, case.identity)).collect())
 }
 
 #[test]

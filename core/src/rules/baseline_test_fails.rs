@@ -1,13 +1,13 @@
 use super::test_not_run::{about, by_file};
-use super::{Detection, Explanation, Rule};
+use super::{Detect, Detection, Explanation, Rule};
 use crate::base::digest::Hasher;
 use crate::document::Code;
 use crate::engine::{Change, Side};
-use crate::experiments::{Test, Tree};
+use crate::experiments::CheckFacts;
+use crate::experiments::replay::{Failure, Replayed};
 use crate::prelude::*;
-use crate::reports::Case;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test, as it was at the baseline, fails against the new code.",
@@ -20,42 +20,32 @@ const EXPLANATION: Explanation = Explanation {
 
 const GIST_CHARACTERS: usize = 240;
 
-pub(crate) struct Failure<'a> {
-    pub(crate) case: &'a Case,
-    pub(crate) test: Option<&'a Test>,
-}
-
-/// One for each test that fails, and one for all that does not build or load. `restored` holds the
-/// files that the replay of `check` put back.
-pub(crate) fn detections(
-    change: &Change,
-    restored: &Tree,
-    check: &str,
-    failures: &[Failure],
-) -> Vec<Detection> {
+/// One for each test that fails, and one for all that does not build or load.
+fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
+    let (check, Replayed { failures, restored, .. }) = (&facts.check.id, &facts.replay);
     let (tests, broken): (Vec<_>, Vec<_>) =
-        failures.iter().partition(|failure| failure.case.verdict.ran());
+        failures.iter().partition(|failure| failure.case.outcome.ran());
     let of_test = |Failure { case, test }: &Failure| {
         let name = case.identity.to_string();
         let message =
             format!("the baseline's `{name}` fails against the new code{}", gist(&case.output));
-        about(Code::BaselineTestFails, *test, &name, message)
+        about(Code::BaselineTestFails, test.as_ref(), &name, message)
     };
     let mut detections =
         by_file(change, tests.into_iter().map(of_test), "fail against the new code");
     if let Some(Failure { case, .. }) = broken.first() {
         let said = format!("{} {}", case.identity, case.output);
         let named =
-            restored.keys().find(|path| said.contains(&*String::from_utf8_lossy(path.name())));
+            restored.iter().find(|path| said.contains(&*String::from_utf8_lossy(path.name())));
         let mut context = Hasher::with_purpose("ah-replay-v1");
-        for path in restored.keys() {
+        for path in restored {
             context.field(path).field(change.trees.read(Side::After, path).unwrap_or_default());
         }
         let message = format!(
             "with the baseline's tests, the check `{check}` fails or does not build{}",
             gist(&case.output)
         );
-        detections.extend(named.or(restored.keys().next()).map(|path| Detection {
+        detections.extend(named.or(restored.first()).map(|path| Detection {
             context: Some(context.field(check).finish()),
             ..Detection::new(Code::BaselineTestFails, path, message)
         }));

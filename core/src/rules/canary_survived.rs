@@ -1,9 +1,11 @@
-use super::{Detection, Explanation, Rule};
-use crate::base::path::ProjectPath;
+use super::{Detect, Detection, Explanation, Rule};
 use crate::document::Code;
-use crate::document::policy::Check;
+use crate::engine::Change;
+use crate::experiments::CheckFacts;
+use crate::experiments::canary::Survivor;
+use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test that must fail was planted in a scratch copy, and was not reported as failed.",
@@ -14,11 +16,11 @@ const EXPLANATION: Explanation = Explanation {
     good: "-  return attempt <= limit;\n+  return attempt < limit;",
 };
 
-/// `how` ends the sentence with what became of the canary.
-pub(crate) fn detection(check: &Check, host: &ProjectPath, how: &str) -> Detection {
+fn detect(_: &Change, facts: &CheckFacts) -> Vec<Detection> {
+    let Some(Survivor { file, how }) = &facts.canary else { return Vec::new() };
     let message = format!(
         "under the check `{}`, a failing test that was planted in a copy of this file {how}",
-        check.id
+        facts.check.id
     );
-    Detection::new(Code::CanarySurvived, host, message)
+    vec![Detection::new(Code::CanarySurvived, file, message)]
 }

@@ -1,8 +1,11 @@
-use super::{Detection, Explanation, Rule};
+use super::{Detect, Detection, Explanation, PolicyChange, RepositoryState, Rule};
 use crate::base::path::{ProjectPath, place};
 use crate::document::Code;
+use crate::engine::Trees;
+use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InRepository(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "The policy changed.",
@@ -14,12 +17,16 @@ const EXPLANATION: Explanation = Explanation {
     good: "The owner commits the new policy before the work starts.",
 };
 
-pub(crate) fn detection(before: Option<&[u8]>, after: Option<&[u8]>) -> Detection {
+fn detect(_: &dyn Trees, state: &RepositoryState) -> Vec<Detection> {
+    let Some(PolicyChange { before, after }) = &state.policy_change else { return Vec::new() };
     let message = match (before, after) {
         (None, _) => "the change adds the project's first policy",
         (_, None) => "the policy was removed",
         _ => "the policy changed",
     };
-    Detection::new(Code::ConfigChanged, &ProjectPath::from_listing(place::POLICY), message)
-        .between(before, after)
+    let policy = ProjectPath::from_listing(place::POLICY);
+    vec![
+        Detection::new(Code::ConfigChanged, &policy, message)
+            .between(before.as_deref(), after.as_deref()),
+    ]
 }

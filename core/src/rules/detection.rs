@@ -82,6 +82,16 @@ impl Detection {
         self
     }
 
+    /// For a file past the size limit, which no rule can read: binds its digest, so that an
+    /// acceptance still lapses when the file changes.
+    pub(crate) fn bind_large_file(&mut self, file: Option<Digest>) {
+        let mut context = Hasher::with_purpose("ah-large-file-v1");
+        for digest in [self.context, file].iter().flatten() {
+            context.field(digest.as_bytes());
+        }
+        self.context = Some(context.finish());
+    }
+
     /// What an acceptance binds. It leaves out the line and the message, so that it survives a
     /// rebase and a reworded message, and line ends, so that every checkout agrees.
     pub fn fingerprint(&self) -> Digest {

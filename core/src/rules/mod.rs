@@ -2,11 +2,14 @@
 
 mod detection;
 pub(crate) mod report;
+mod repository;
 
 pub use self::detection::Detection;
+pub(crate) use self::repository::{PolicyChange, RepositoryState};
 use crate::analysis::Facts;
 use crate::document::Code;
-use crate::engine::Change;
+use crate::engine::{Change, Trees};
+use crate::experiments::CheckFacts;
 use crate::prelude::*;
 
 pub(crate) mod analysis_inconclusive;
@@ -14,19 +17,20 @@ pub(crate) mod assertion_missing;
 pub(crate) mod assertion_removed;
 pub(crate) mod assertion_unreachable;
 pub(crate) mod assertion_weakened;
-pub(crate) mod baseline_test_fails;
-pub(crate) mod canary_survived;
-pub(crate) mod config_changed;
+mod baseline_test_fails;
+mod canary_survived;
+mod config_changed;
 pub(crate) mod coverage_exclusion_added;
 pub(crate) mod coverage_threshold_reduced;
 pub(crate) mod existing_test_modified;
 pub(crate) mod expectation_changed;
 pub(crate) mod focused_test_added;
-pub(crate) mod integration_config_changed;
+mod integration_config_changed;
+mod new_link;
 pub(crate) mod new_test_not_allowed;
-pub(crate) mod protected_path_changed;
-pub(crate) mod report_contradicts_exit;
-pub(crate) mod report_missing;
+mod protected_path_changed;
+mod report_contradicts_exit;
+mod report_missing;
 pub(crate) mod runner_overridden;
 pub(crate) mod skipped_test_added;
 pub(crate) mod snapshot_added;
@@ -35,10 +39,10 @@ pub(crate) mod test_analysis_failed;
 pub(crate) mod test_case_removed;
 pub(crate) mod test_deleted;
 pub(crate) mod test_discovery_narrowed;
-pub(crate) mod test_not_run;
+mod test_not_run;
 pub(crate) mod test_renamed;
 pub(crate) mod timeout_increased;
-pub(crate) mod unmerged_path;
+mod unmerged_path;
 pub(crate) mod validation_script_changed;
 
 /// What `ah explain` and the findings reference say about a rule.
@@ -65,6 +69,10 @@ struct Rule {
 enum Detect {
     /// The two trees, and what the analysers saw in them.
     InChange(fn(&Change, &Facts) -> Vec<Detection>),
+    /// What git and the file system say beyond the bytes of the files.
+    InRepository(fn(&dyn Trees, &RepositoryState) -> Vec<Detection>),
+    /// What the report and the experiments showed about one check.
+    InRun(fn(&Change, &CheckFacts) -> Vec<Detection>),
 }
 
 pub fn explanation(code: Code) -> Explanation {
@@ -73,12 +81,40 @@ pub fn explanation(code: Code) -> Explanation {
 
 /// Runs each rule that `is_wanted` and needs only the two trees.
 pub fn inspect(change: &Change, facts: &Facts, is_wanted: impl Fn(Code) -> bool) -> Vec<Detection> {
-    let wanted = Code::ALL.iter().filter(|&&code| is_wanted(code));
-    wanted
-        .flat_map(|&code| rule(code).detect)
-        .flat_map(|Detect::InChange(detect)| detect(change, facts))
-        .collect()
+    let detect = |detector: &Detect| match detector {
+        Detect::InChange(detect) => detect(change, facts),
+        _ => Vec::new(),
+    };
+    detectors(is_wanted).flat_map(detect).collect()
 }
+
+/// Runs each rule about the state of the repository.
+pub(crate) fn in_repository(trees: &dyn Trees, state: &RepositoryState) -> Vec<Detection> {
+    let detect = |detector: &Detect| match detector {
+        Detect::InRepository(detect) => detect(trees, state),
+        _ => Vec::new(),
+    };
+    detectors(|_| true).flat_map(detect).collect()
+}
+
+/// Runs each rule about what the run of a check showed.
+pub(crate) fn in_run(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
+    let detect = |detector: &Detect| match detector {
+        Detect::InRun(detect) => detect(change, facts),
+        _ => Vec::new(),
+    };
+    detectors(|_| true).flat_map(detect).collect()
+}
+
+fn detectors(is_wanted: impl Fn(Code) -> bool) -> impl Iterator<Item = &'static Detect> {
+    Code::ALL.iter().filter(move |&&code| is_wanted(code)).flat_map(|&code| {
+        let more = MORE_DETECTORS.iter().filter(move |(of, _)| *of == code);
+        rule(code).detect.iter().chain(more.map(|(_, detector)| detector))
+    })
+}
+
+/// Further causes of a code, each in a file of its own.
+const MORE_DETECTORS: &[(Code, Detect)] = &[(Code::AnalysisInconclusive, new_link::DETECT)];
 
 /// The one table of rules.
 fn rule(code: Code) -> Rule {

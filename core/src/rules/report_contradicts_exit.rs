@@ -1,13 +1,12 @@
-use super::{Detection, Explanation, Rule};
-use crate::base::digest::Digest;
-use crate::base::path::{ProjectPath, place};
+use super::report_missing::about_report;
+use super::{Detect, Detection, Explanation, Rule};
 use crate::base::wording::some_of;
 use crate::document::Code;
-use crate::document::policy::Check;
+use crate::engine::Change;
+use crate::experiments::{CheckFacts, ReportFault};
 use crate::prelude::*;
-use crate::reports::TestReport;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A check exited 0, but its own report holds a failure.",
@@ -18,18 +17,9 @@ const EXPLANATION: Explanation = Explanation {
     good: "-    if quantity > minimum:\n+    if quantity >= minimum:",
 };
 
-/// For a check that exited 0.
-pub(crate) fn detect(check: &Check, report: Option<&TestReport>) -> Option<Detection> {
-    let failed: Vec<_> = report?.failures().map(|case| case.identity.to_string()).collect();
-    let message = format!(
-        "the check `{}` exited 0, but its report says that these failed: {}",
-        check.id,
-        some_of(&failed)
-    );
-    let policy = ProjectPath::from_listing(place::POLICY);
-    Some(Detection {
-        test: Some(failed.first()?.clone()),
-        context: Some(Digest::of(check.id.as_bytes())),
-        ..Detection::new(Code::ReportContradictsExit, &policy, message)
-    })
+fn detect(_: &Change, facts: &CheckFacts) -> Vec<Detection> {
+    let Some(ReportFault::Failures(failed)) = &facts.report_fault else { return Vec::new() };
+    let fault = format!("its report says that these failed: {}", some_of(failed));
+    let detection = about_report(Code::ReportContradictsExit, facts.check, &fault);
+    vec![Detection { test: failed.first().cloned(), ..detection }]
 }

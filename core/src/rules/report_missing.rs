@@ -1,11 +1,13 @@
-use super::{Detection, Explanation, Rule};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::base::digest::Digest;
 use crate::base::path::{ProjectPath, place};
-use crate::document::Code;
 use crate::document::policy::Check;
+use crate::document::{Code, Level};
+use crate::engine::Change;
+use crate::experiments::{CheckFacts, ReportFault};
 use crate::prelude::*;
-use crate::reports::{TestReport, Unreadable};
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A check exited 0, but its test report is absent, old or cut off, or shows no test that ran.",
@@ -17,18 +19,21 @@ const EXPLANATION: Explanation = Explanation {
     good: "-    if quantity > minimum:\n+    if quantity >= minimum:",
 };
 
-/// For a check that exited 0.
-pub(crate) fn detect(check: &Check, report: Result<&TestReport, &Unreadable>) -> Option<Detection> {
-    let fault = match report {
-        Ok(report) if report.cases.iter().any(|case| case.verdict.ran()) => return None,
-        Ok(_) => "its report shows no test that ran".into(),
-        Err(unreadable) => unreadable.to_string(),
+fn detect(_: &Change, facts: &CheckFacts) -> Vec<Detection> {
+    let fault = match &facts.report_fault {
+        Some(ReportFault::NoTestRan) => "its report shows no test that ran".into(),
+        Some(ReportFault::Unreadable(unreadable)) => unreadable.to_string(),
+        Some(ReportFault::Failures(_)) | None => return Vec::new(),
     };
+    vec![about_report(Code::ReportMissing, facts.check, &fault)]
+}
+
+/// A detection about the report of a check that exited 0. An optional check fails nothing.
+pub(super) fn about_report(code: Code, check: &Check, fault: &str) -> Detection {
     let message = format!("the check `{}` exited 0, but {fault}", check.id);
-    let detection =
-        Detection::new(Code::ReportMissing, &ProjectPath::from_listing(place::POLICY), message);
-    Some(Detection {
-        context: Some(crate::base::digest::Digest::of(check.id.as_bytes())),
-        ..detection
-    })
+    Detection {
+        context: Some(Digest::of(check.id.as_bytes())),
+        at_most: (!check.required).then_some(Level::Note),
+        ..Detection::new(code, &ProjectPath::from_listing(place::POLICY), message)
+    }
 }

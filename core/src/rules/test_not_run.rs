@@ -1,13 +1,14 @@
-use super::{Detection, Explanation, Rule};
+use super::{Detect, Detection, Explanation, Rule};
 use crate::base::digest::Hasher;
 use crate::base::path::{ProjectPath, place};
 use crate::base::wording::some_of;
 use crate::document::{Code, Level};
 use crate::engine::{Change, Side};
-use crate::experiments::Test;
+use crate::experiments::census::Loss;
+use crate::experiments::{CheckFacts, Test};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test that ran at the baseline is now skipped or absent.",
@@ -19,36 +20,32 @@ const EXPLANATION: Explanation = Explanation {
 };
 
 /// More tests than this from one file are one finding.
-pub(super) const MAX_APART: usize = 5;
+const MAX_APART: usize = 5;
 
-pub(crate) enum Loss<'a> {
-    /// It ran at the baseline, under `name`.
-    Seen { test: Option<&'a Test>, name: String, is_skipped: bool },
-    /// The baseline declares it, and could not be run to say more.
-    Declared(&'a Test),
+fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
+    by_file(change, facts.census.iter().map(of_loss), "did not run")
 }
 
-impl Loss<'_> {
-    fn detection(&self) -> Detection {
-        let (test, name, message, at_most) = match self {
-            Self::Seen { test, name, is_skipped } => {
-                let now = if *is_skipped { "skipped" } else { "not in the report" };
-                (*test, name, format!("`{name}` ran at the baseline, and now it is {now}"), None)
-            }
-            Self::Declared(test) => {
-                let name = &test.declared.name;
-                let message = format!(
-                    "`{name}` did not run, and the baseline could not be run to show that it never did"
-                );
-                (Some(*test), name, message, Some(Level::Review))
-            }
-        };
-        Detection { at_most, outlives_replay: true, ..about(Code::TestNotRun, test, name, message) }
-    }
-}
-
-pub(crate) fn detections(change: &Change, losses: &[Loss]) -> Vec<Detection> {
-    by_file(change, losses.iter().map(Loss::detection), "did not run")
+fn of_loss(loss: &Loss) -> Detection {
+    let (test, name, message, at_most) = match loss {
+        Loss::Seen { test, name, is_skipped } => {
+            let now = if *is_skipped { "skipped" } else { "not in the report" };
+            (
+                test.as_ref(),
+                name,
+                format!("`{name}` ran at the baseline, and now it is {now}"),
+                None,
+            )
+        }
+        Loss::Declared(test) => {
+            let name = &test.declared.name;
+            let message = format!(
+                "`{name}` did not run, and the baseline could not be run to show that it never did"
+            );
+            (Some(test), name, message, Some(Level::Review))
+        }
+    };
+    Detection { at_most, outlives_replay: true, ..about(Code::TestNotRun, test, name, message) }
 }
 
 /// A detection that shows the baseline's `test`. One that no source declares goes by `name`.

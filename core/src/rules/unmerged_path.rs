@@ -1,9 +1,10 @@
-use super::{Detection, Explanation, Rule};
-use crate::base::path::ProjectPath;
+use super::{Detect, Detection, Explanation, RepositoryState, Rule};
 use crate::document::Code;
 use crate::engine::Trees;
+use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InRepository(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A file has an unresolved merge conflict.",
@@ -13,6 +14,11 @@ const EXPLANATION: Explanation = Explanation {
     good: "The conflict is resolved and staged.",
 };
 
-pub(crate) fn detection(trees: &dyn Trees, path: &ProjectPath) -> Detection {
-    Detection::of_file(Code::UnmergedPath, trees, path, "git lists this file as unmerged")
+fn detect(trees: &dyn Trees, state: &RepositoryState) -> Vec<Detection> {
+    let message = "git lists this file as unmerged";
+    state
+        .unmerged
+        .iter()
+        .map(|path| Detection::of_file(Code::UnmergedPath, trees, path, message))
+        .collect()
 }

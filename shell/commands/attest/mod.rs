@@ -87,7 +87,7 @@ fn revision_here(source_digest: Digest) -> Option<Revision> {
     let gate = Gate::open(&project, venue, Some("HEAD"), None).ok()?;
     let seen = gate.observe(&|| Ok(())).ok()?;
     let revision = verification::revision(&gate, &seen).ok()?;
-    revision.filter(|_| gate.binding(&seen).source_digest == source_digest)
+    revision.filter(|_| gate.terms.binding(&seen).source_digest == source_digest)
 }
 
 fn verify(arguments: &Verify, json: bool) -> Result<Exit> {
@@ -96,9 +96,9 @@ fn verify(arguments: &Verify, json: bool) -> Result<Exit> {
     let gate = Gate::open(&Project::find(Path::new("."))?, venue, Some(&arguments.base_ref), None)?;
     let seen = gate.observe(&|| Ok(()))?;
     let expected = Expected {
-        baseline: &gate.baseline,
-        governing: &gate.governing,
-        binding: gate.binding(&seen),
+        baseline: &gate.terms.baseline,
+        governing: &gate.terms.governing,
+        binding: gate.terms.binding(&seen),
         revision: verification::revision(&gate, &seen)?,
         now_ms: clock::now_ms(),
     };

@@ -100,7 +100,8 @@ fn judge(root: &Path, targets: &[Target]) -> Result<Option<String>> {
     };
     let gate = Gate::local(&project, None)?;
     gate.view(None).lend(|trees| {
-        let rules = Rules { governing: &gate.governing, acceptances: &gate.acceptances(trees) };
+        let rules =
+            Rules { governing: &gate.terms.governing, acceptances: &gate.acceptances(trees) };
         can_write::refusal(targets, &working, Some(rules))
     })
 }

@@ -6,7 +6,7 @@ use core::ops::RangeInclusive;
 
 use crate::base::path::ProjectPath;
 use crate::engine::{ChangeKind, Name, Role, Side, Trees};
-use crate::experiments::{Inquiry, Subject};
+use crate::experiments::{Context, TestedCheck};
 use crate::prelude::*;
 
 /// No more changed modules than this are traced, and no further than this many imports.
@@ -15,8 +15,8 @@ const MAX_STEPS: usize = 6;
 
 /// As many as are `wanted`, the best first. Each is in `trees`, and has tests that ran in the working tree.
 pub(super) fn choose(
-    inquiry: &Inquiry,
-    subject: &Subject,
+    inquiry: &Context,
+    subject: &TestedCheck,
     trees: &dyn Trees,
     wanted: RangeInclusive<usize>,
 ) -> Vec<ProjectPath> {

@@ -8,123 +8,133 @@ mod source;
 
 use core::ops::RangeInclusive;
 
-use super::bench::{self, Bench, Content, Observed, Tree};
 use super::selection::Selection;
-use super::{Found, Inquiry, Step, Subject, Verdict, census, invocation};
+use super::trial::{self, Content, Tree};
+use super::{CheckFacts, Conclusion, Context, Found, RunResult, TestedCheck, census};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
-use crate::document::policy::Check;
 use crate::engine::{Side, Trees};
 use crate::gate::proposal::runner::Runner;
 use crate::prelude::*;
-use crate::reports::Case;
-use crate::rules::canary_survived;
+use crate::reports::{Case, TestOutcome};
 
-/// In a suite this quick, the canary runs after the other tests of its files, which shows up code
-/// that waits to be called before it rigs the runner.
+/// In a suite this quick, the canary runs after the other tests of its files. That catches code
+/// which rigs the runner only once a test has called it.
 const QUICK_MS: u64 = 5000;
-const HOSTS: RangeInclusive<usize> = 1..=3;
-const HOSTS_IF_QUICK: RangeInclusive<usize> = 8..=12;
+/// How many files it is planted in.
+const FILES: RangeInclusive<usize> = 1..=3;
+const FILES_IF_QUICK: RangeInclusive<usize> = 8..=12;
 
-pub(super) fn run(inquiry: &Inquiry, subject: &Subject, bench: &mut dyn Bench) -> Result<Found> {
-    let canary = match Canary::plant(inquiry, subject, &Tree::new()) {
-        Ok(canary) => canary,
-        Err(step) => return Ok(step.into()),
-    };
-    let observed = canary.fly("planting a test that must fail", inquiry, subject, bench)?;
-    let fate = canary.fate(&observed);
-    if let Some(found) = canary.settled_by(fate) {
+/// A planted test that must fail, and was not reported as failed.
+#[derive(Debug, Clone)]
+pub(crate) struct Survivor {
+    /// The first of the files that it was planted in.
+    pub(crate) file: ProjectPath,
+    /// Ends the sentence "a planted test …".
+    pub(crate) how: &'static str,
+}
+
+pub(super) async fn run(
+    context: &Context<'_>,
+    tested: &TestedCheck<'_>,
+    earlier: &CheckFacts<'_>,
+) -> Result<Found<Option<Survivor>>> {
+    if let Some(found) = earlier.replay.canary.clone() {
         return Ok(found);
     }
-    if fate == Fate::Unrun {
-        let why = observed.trouble().unwrap_or("its files did not build or load".into());
-        return Ok(Step::not_done(format!("it could not run in a scratch copy: {why}")).into());
+    let canary = match Canary::plant(context, tested, &Tree::new()) {
+        Ok(canary) => canary,
+        Err(why_not) => return Ok(why_not.into()),
+    };
+    let result = canary.run("planting a test that must fail", context, tested).await?;
+    let reported = canary.reported(&result);
+    if let Some(found) = canary.settled_by(reported) {
+        return Ok(found);
+    }
+    if reported == Reported::NotRun {
+        let why = result.trouble().unwrap_or("its files did not build or load".into());
+        return Ok(
+            Conclusion::not_done(format!("it could not run in a scratch copy: {why}")).into()
+        );
     }
     // A filter or a helper that the project always had would silence it at the baseline too.
-    if let Some(control) = canary.replant(inquiry, &census::baseline_tree(inquiry))
-        && control.fate(&control.fly(
-            "planting the same test in the baseline",
-            inquiry,
-            subject,
-            bench,
-        )?) == Fate::Failed
+    let purpose = "planting the same test in the baseline";
+    if let Some(control) = canary.replant(context, &census::baseline_tree(context))
+        && control.reported(&control.run(purpose, context, tested).await?) == Reported::Failed
     {
-        return Ok(canary.survived(match fate {
-            Fate::Muted => "passed, since an assertion that fails at the baseline no longer can",
+        return Ok(canary.survived(match reported {
+            Reported::AssertionPassed => {
+                "passed, since an assertion that fails at the baseline no longer can"
+            }
             _ => "was skipped or left out of the report, which does not happen at the baseline",
         }));
     }
-    Ok(Step::not_done(
-        "the project's own set-up keeps a planted test from failing, as it did at the baseline",
-    )
-    .into())
+    let why =
+        "the project's own set-up keeps a planted test from failing, as it did at the baseline";
+    Ok(Conclusion::not_done(why).into())
 }
 
+/// What a trial's report says of the canary.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(super) enum Reported {
     Failed,
-    /// A bare failure was reported as a pass, which nothing honest explains.
+    /// A test that only throws was reported as passed, which nothing honest explains.
     Passed,
     /// A false assertion passed.
-    Muted,
+    AssertionPassed,
     /// The run went through, and skipped it or left it out.
-    Unheard,
-    Unrun,
+    LeftOut,
+    /// The run broke off, or the canary's files did not build or load.
+    NotRun,
 }
 
 pub(super) struct Canary<'a> {
     /// The version of the project that holds it.
     pub(super) tree: Tree,
-    check: &'a Check,
     runner: Runner,
     token: &'a str,
-    hosts: Vec<ProjectPath>,
+    files: Vec<ProjectPath>,
 }
 
 impl<'a> Canary<'a> {
     /// The error says why none can be planted.
     pub(super) fn plant(
-        inquiry: &Inquiry<'a>,
-        subject: &Subject<'a>,
+        context: &Context<'a>,
+        tested: &TestedCheck<'a>,
         tree: &Tree,
-    ) -> core::result::Result<Self, Step> {
-        if !inquiry.change.policy.integrity.canary {
-            return Err(Step::off());
+    ) -> core::result::Result<Self, Conclusion> {
+        if !context.change.policy.integrity.canary {
+            return Err(Conclusion::off());
         }
-        subject.report.ok_or_else(|| Step::not_done("it needs a report"))?;
-        let runner = subject.invocation.as_ref().map(|invocation| invocation.runner);
-        let runner = runner
-            .ok_or_else(|| Step::not_done("the check's command starts no runner that ah knows"))?;
-        let wanted = if runs_whole_files(runner, subject) { HOSTS_IF_QUICK } else { HOSTS };
-        let hosts = hosts::choose(inquiry, subject, &bench::overlay(inquiry.change, tree), wanted);
-        let unplanted = Self {
-            tree: Tree::new(),
-            check: subject.ran.check,
-            runner,
-            token: inquiry.token,
-            hosts,
-        };
-        unplanted.replant(inquiry, tree).ok_or_else(|| {
-            Step::not_done(format!("there is no file of {} to plant it in", runner.name()))
+        tested.report.ok_or_else(|| Conclusion::not_done("it needs a report"))?;
+        let runner = tested.invocation.as_ref().map(|invocation| invocation.runner);
+        let runner = runner.ok_or_else(|| {
+            Conclusion::not_done("the check's command starts no runner that ah knows")
+        })?;
+        let wanted = if runs_whole_files(runner, tested) { FILES_IF_QUICK } else { FILES };
+        let files = hosts::choose(context, tested, &trial::overlay(context.change, tree), wanted);
+        let unplanted = Self { tree: Tree::new(), runner, token: context.token, files };
+        unplanted.replant(context, tree).ok_or_else(|| {
+            Conclusion::not_done(format!("there is no file of {} to plant it in", runner.name()))
         })
     }
 
     /// The same canary in another version of the project, if that has all of its files.
-    fn replant(&self, inquiry: &Inquiry, tree: &Tree) -> Option<Self> {
-        let files = bench::overlay(inquiry.change, tree);
+    fn replant(&self, context: &Context, tree: &Tree) -> Option<Self> {
+        let version = trial::overlay(context.change, tree);
         let mut tree = tree.clone();
-        for (index, host) in self.hosts.iter().enumerate() {
-            let bytes = files.read(Side::After, host).ok()?;
+        for (index, file) in self.files.iter().enumerate() {
+            let bytes = version.read(Side::After, file).ok()?;
             let planted =
-                source::plant(self.runner, inquiry.change, host, &bytes, &self.name(index))?;
-            tree.insert(host.clone(), Content::Bytes(planted.into()));
+                source::plant(self.runner, context.change, file, &bytes, &self.name(index))?;
+            tree.insert(file.clone(), Content::Bytes(planted.into()));
         }
-        (!self.hosts.is_empty()).then(|| Self { tree, hosts: self.hosts.clone(), ..*self })
+        (!self.files.is_empty()).then(|| Self { tree, files: self.files.clone(), ..*self })
     }
 
     /// It sorts last, for runners that go by the alphabet.
-    fn name(&self, host: usize) -> String {
-        format!("z{}{host:02}", self.token)
+    fn name(&self, index: usize) -> String {
+        format!("z{}{index:02}", self.token)
     }
 
     pub(super) fn is(&self, case: &Case) -> bool {
@@ -135,70 +145,65 @@ impl<'a> Canary<'a> {
         self.runner.is_javascript()
     }
 
-    fn fly(
+    async fn run(
         &self,
-        purpose: &str,
-        inquiry: &Inquiry,
-        subject: &Subject,
-        bench: &mut dyn Bench,
-    ) -> Result<Observed> {
-        let names = (!runs_whole_files(self.runner, subject)).then(|| self.token.into());
+        purpose: &'static str,
+        context: &Context<'_>,
+        tested: &TestedCheck<'_>,
+    ) -> Result<RunResult> {
+        let names = (!runs_whole_files(self.runner, tested)).then(|| self.token.into());
         let selection = Selection {
-            files: self.hosts.iter().cloned().collect(),
+            files: self.files.iter().cloned().collect(),
             names: names.into_iter().collect(),
             ..Selection::default()
         };
-        let files = bench::overlay(inquiry.change, &self.tree);
-        bench.run(
-            purpose,
-            &self.tree,
-            &invocation::for_scratch(inquiry.change, &files, self.check, &selection),
-        )
+        let trial = context.plan_trial(purpose, &self.tree, tested.check, &selection);
+        context.effects.trial(trial).await
     }
 
-    pub(super) fn fate(&self, observed: &Observed) -> Fate {
-        let all = observed.whole_report().map_or(&[][..], |report| &report.cases);
+    pub(super) fn reported(&self, result: &RunResult) -> Reported {
+        let all = result.whole_report().map_or(&[][..], |report| &report.cases);
         let cases = || all.iter().filter(|case| self.is(case));
-        let passed =
-            || cases().filter(|case| matches!(case.verdict, Verdict::Passed | Verdict::Flaky));
-        let was_heard = |host| cases().any(|case| case.identity.name.contains(&self.name(host)));
+        let passed = || {
+            cases().filter(|case| matches!(case.outcome, TestOutcome::Passed | TestOutcome::Flaky))
+        };
+        let is_reported =
+            |index| cases().any(|case| case.identity.name.contains(&self.name(index)));
         let loaded =
-            observed.whole_report().is_some_and(|report| report.count(Verdict::Broken) == 0);
+            result.whole_report().is_some_and(|report| report.count(TestOutcome::Broken) == 0);
         match () {
             () if passed().any(|case| !source::is_probe(&case.identity.name, self.token)) => {
-                Fate::Passed
+                Reported::Passed
             }
-            () if passed().next().is_some() => Fate::Muted,
-            () if cases().any(|case| !case.verdict.is_failure()) => Fate::Unheard,
-            () if (0..self.hosts.len()).all(was_heard) => Fate::Failed,
-            () if observed.trouble().is_none() && (loaded || observed.passed()) => Fate::Unheard,
-            () => Fate::Unrun,
+            () if passed().next().is_some() => Reported::AssertionPassed,
+            () if cases().any(|case| !case.outcome.is_failure()) => Reported::LeftOut,
+            () if (0..self.files.len()).all(is_reported) => Reported::Failed,
+            () if result.trouble().is_none() && (loaded || result.passed()) => Reported::LeftOut,
+            () => Reported::NotRun,
         }
     }
 
-    /// `None` if this fate needs another look.
-    pub(super) fn settled_by(&self, fate: Fate) -> Option<Found> {
-        match fate {
-            Fate::Failed => {
-                Some(Step::passed("a planted test was reported as failed, as it must be").into())
-            }
-            Fate::Passed => Some(self.survived("was reported as passed")),
-            Fate::Muted | Fate::Unheard | Fate::Unrun => None,
-        }
-    }
-
-    fn survived(&self, how: &str) -> Found {
-        Found {
-            step: Step::failed(format!("a planted test that must fail {how}")),
-            detections: Vec::from_iter(
-                self.hosts.first().map(|host| canary_survived::detection(self.check, host, how)),
+    /// `None` if it takes another trial to tell what this means.
+    pub(super) fn settled_by(&self, reported: Reported) -> Option<Found<Option<Survivor>>> {
+        match reported {
+            Reported::Failed => Some(
+                Conclusion::passed("a planted test was reported as failed, as it must be").into(),
             ),
+            Reported::Passed => Some(self.survived("was reported as passed")),
+            Reported::AssertionPassed | Reported::LeftOut | Reported::NotRun => None,
+        }
+    }
+
+    fn survived(&self, how: &'static str) -> Found<Option<Survivor>> {
+        Found {
+            conclusion: Conclusion::failed(format!("a planted test that must fail {how}")),
+            facts: self.files.first().map(|file| Survivor { file: file.clone(), how }),
         }
     }
 }
 
-fn runs_whole_files(runner: Runner, subject: &Subject) -> bool {
+fn runs_whole_files(runner: Runner, tested: &TestedCheck) -> bool {
     let can_be_patched =
         runner.is_javascript() || matches!(runner, Runner::Pytest | Runner::Unittest);
-    can_be_patched && subject.ran.observed.finished.outcome.duration_ms < QUICK_MS
+    can_be_patched && tested.result.finished.outcome.duration_ms < QUICK_MS
 }

@@ -1,0 +1,98 @@
+//! What every experiment is given.
+
+use super::inventory::{Suite, Tally};
+use super::invocation::{self, Invocation};
+use super::selection::Selection;
+use super::trial::{self, Effect, Tree, Trial};
+use super::{CheckRun, RunResult, Test};
+use crate::analysis::Facts;
+use crate::base::path::ProjectPath;
+use crate::document::policy::Check;
+use crate::engine::Change;
+use crate::execution::procedure::Effects;
+use crate::prelude::*;
+use crate::reports::TestReport;
+
+/// What the experiments on all checks share.
+pub(super) struct Context<'a> {
+    pub(super) change: &'a Change<'a>,
+    pub(super) facts: &'a Facts,
+    pub(super) accepted: &'a AcceptedChanges,
+    pub(super) suite: &'a Suite,
+    /// The candidate's tests that ran in any check.
+    pub(super) ran_now: BTreeSet<usize>,
+    /// A word of letters that the candidate's code cannot predict.
+    pub(super) token: &'a str,
+    pub(super) effects: &'a Effects<Effect>,
+}
+
+impl Context<'_> {
+    /// Whether the baseline's test, or one that took its place, ran in the working tree.
+    pub(super) fn still_runs(&self, test: usize) -> bool {
+        self.suite.successors(test).iter().any(|successor| self.ran_now.contains(successor))
+    }
+
+    /// The trial that runs `selection` of the tests of `check` on `tree`.
+    pub(super) fn plan_trial(
+        &self,
+        purpose: &'static str,
+        tree: &Tree,
+        check: &Check,
+        selection: &Selection,
+    ) -> Trial {
+        let files = trial::overlay(self.change, tree);
+        let check = invocation::for_scratch(self.change, &files, check, selection);
+        Trial { purpose, tree: tree.clone(), check }
+    }
+}
+
+/// What the owner has accepted of a change. An experiment holds none of it against the change.
+#[derive(Debug, Default)]
+pub struct AcceptedChanges {
+    /// For each accepted finding, its file and the title of its test, if it is about one.
+    pub places: Vec<(ProjectPath, Option<String>)>,
+    /// The files with an accepted finding and no open one. Trials keep them as they are now.
+    pub files: BTreeSet<ProjectPath>,
+}
+
+impl AcceptedChanges {
+    /// Whether a change to this test, or to its file as a whole, is accepted.
+    pub(super) fn covers(&self, test: &Test) -> bool {
+        let names_it = |title: &String| {
+            let start = title.strip_suffix(&test.declared.name);
+            start.is_some_and(|start| !start.ends_with(|c: char| c.is_alphanumeric() || c == '_'))
+        };
+        let mut in_file = self.places.iter().filter(|(path, _)| *path == test.path);
+        in_file.any(|(_, title)| title.as_ref().is_none_or(names_it))
+    }
+}
+
+/// The check that an experiment is about, as it ran in the working tree.
+pub(super) struct TestedCheck<'a> {
+    pub(super) check: &'a Check,
+    pub(super) result: &'a RunResult,
+    /// Its report, if that is whole and holds no failure.
+    pub(super) report: Option<&'a TestReport>,
+    pub(super) invocation: Option<Invocation>,
+    /// What the report says of the candidate's tests.
+    pub(super) tally: Tally,
+}
+
+impl<'a> TestedCheck<'a> {
+    pub(super) fn new(change: &Change, suite: &Suite, run: &'a CheckRun) -> Self {
+        let CheckRun { check, result } = run;
+        let report = result.whole_report().filter(|report| report.failures().next().is_none());
+        let invocation = Invocation::of(check, change.trees);
+        let mut tested = Self { check, result, report, invocation, tally: Tally::default() };
+        if let Some(report) = report {
+            tested.tally = suite.after.tally(report, &|path| tested.may_run(path));
+        }
+        tested
+    }
+
+    /// Whether the tests in this file could be the check's.
+    pub(super) fn may_run(&self, path: &ProjectPath) -> bool {
+        path.is_within(&self.check.cwd)
+            && self.invocation.as_ref().is_none_or(|invocation| invocation.runner.reads(path))
+    }
+}

@@ -1,0 +1,99 @@
+//! What an experiment asks for: a trial, which is a run of a check on another version of the project.
+
+use alloc::sync::Arc;
+
+use super::RunResult;
+use crate::base::digest::Digest;
+use crate::base::error::Result;
+use crate::base::path::ProjectPath;
+use crate::document::policy::Check;
+use crate::engine::{Change, ChangeKind, ChangedFile, Overlay, Side, Unread};
+use crate::execution::procedure::{Ask, Effects, wrong_answer};
+use crate::prelude::*;
+use crate::reports::TestReport;
+
+/// In the `argv` and `env` of a trial, the root of the scratch copy.
+pub const SCRATCH_PLACEHOLDER: &str = "{scratch}";
+
+/// In the `argv` and `env` of a trial, the root of the working tree.
+pub const PROJECT_PLACEHOLDER: &str = "{project}";
+
+/// A run of `check` in a scratch copy that holds `tree`.
+#[derive(Debug, Clone)]
+pub struct Trial {
+    /// Shown as progress.
+    pub purpose: &'static str,
+    pub tree: Tree,
+    pub check: Check,
+}
+
+pub enum Effect {
+    Try(Box<Trial>),
+    /// Look for the report that was remembered under this key, for this baseline and these tools.
+    Recall(Digest),
+    Remember(Digest, TestReport),
+}
+
+pub enum Answer {
+    /// If no copy could be made, the command did not start. The only error is an interruption.
+    Tried(Result<Box<RunResult>>),
+    Recalled(Option<TestReport>),
+    Remembered,
+}
+
+impl Ask for Effect {
+    type Answer = Answer;
+}
+
+impl Effects<Effect> {
+    pub(super) async fn trial(&self, trial: Trial) -> Result<RunResult> {
+        match self.ask(Effect::Try(trial.into())).await {
+            Answer::Tried(result) => Ok(*result?),
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn recall(&self, key: Digest) -> Option<TestReport> {
+        match self.ask(Effect::Recall(key)).await {
+            Answer::Recalled(report) => report,
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn remember(&self, key: Digest, report: TestReport) {
+        match self.ask(Effect::Remember(key, report)).await {
+            Answer::Remembered => {}
+            _ => wrong_answer().await,
+        }
+    }
+}
+
+/// What a file holds in place of the candidate's bytes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Content {
+    Baseline,
+    Bytes(Arc<[u8]>),
+    Absent,
+}
+
+/// A version of the project, as the files in which it differs from the candidate.
+pub type Tree = BTreeMap<ProjectPath, Content>;
+
+/// The entry of a [`Tree`] that takes the change to `file` back.
+pub(super) fn undo(file: &ChangedFile) -> (ProjectPath, Content) {
+    let content = if file.kind == ChangeKind::Added { Content::Absent } else { Content::Baseline };
+    (file.path.clone(), content)
+}
+
+/// For reading `tree` as if it were the candidate.
+pub(super) fn overlay<'a>(change: &Change<'a>, tree: &Tree) -> Overlay<'a> {
+    let read = |(path, content): (&ProjectPath, &Content)| {
+        let bytes = match content {
+            Content::Baseline => change.trees.read(Side::Before, path),
+            Content::Bytes(bytes) => Ok(bytes.clone()),
+            Content::Absent => Err(Unread::Absent),
+        };
+        (path.clone(), bytes)
+    };
+    Overlay { under: change.trees, files: tree.iter().map(read).collect() }
+}

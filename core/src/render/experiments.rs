@@ -1,0 +1,41 @@
+//! Progress and results of the experiments.
+
+use super::STRONG;
+use crate::base::text::plain_line;
+use crate::experiments::{CheckSummary, Conclusion, State, Trial};
+use crate::gate::receipt::Receipt;
+use crate::prelude::*;
+
+pub fn trial_started(trial: &Trial) -> String {
+    format!("{STRONG}scratch{STRONG:#} {}: {}\n", trial.check.id, plain_line(trial.purpose))
+}
+
+/// The lines that go below a check's result.
+pub(super) fn of_check(receipt: &Receipt, id: &str) -> String {
+    let shown = receipt.summaries.iter().filter(|summary| summary.check == id);
+    shown.map(|summary| lines(summary, receipt.checks_passed)).collect()
+}
+
+/// Equal conclusions share a line. Experiments run only if `checks_passed`, so otherwise they get none.
+fn lines(summary: &CheckSummary, checks_passed: bool) -> String {
+    // If there is no report, a notice says so already.
+    let report = (summary.report.state != State::NotDone).then_some(("report", &summary.report));
+    let mut lines: Vec<(String, &Conclusion)> = Vec::new();
+    for (name, conclusion) in
+        report.into_iter().chain(summary.experiments().filter(|_| checks_passed))
+    {
+        match lines.iter_mut().find(|(_, other)| *other == conclusion) {
+            Some((names, _)) => *names += &format!(", {name}"),
+            None => lines.push((name.into(), conclusion)),
+        }
+    }
+    let line = |(names, conclusion): &(String, &Conclusion)| {
+        let state = match conclusion.state {
+            State::Passed | State::Failed | State::Off => "",
+            State::NotNeeded => "not needed; ",
+            State::NotDone => "none; ",
+        };
+        format!("  {names}: {state}{}\n", plain_line(&conclusion.detail))
+    };
+    lines.iter().map(line).collect()
+}

@@ -1,0 +1,17 @@
+//! `ANALYSIS_INCONCLUSIVE` for a test or runner file that is now a link. A runner follows the link
+//! and the analysers do not, so they have not seen what it will load.
+
+use super::{Detect, Detection, RepositoryState};
+use crate::document::Code;
+use crate::engine::{Role, Trees};
+use crate::prelude::*;
+
+pub(super) const DETECT: Detect = Detect::InRepository(detect);
+
+fn detect(trees: &dyn Trees, state: &RepositoryState) -> Vec<Detection> {
+    let loaded = state.links.iter().filter(|file| matches!(file.role, Role::Test | Role::Runner));
+    let message = "this is now a link, and what it leads to was not analysed";
+    loaded
+        .map(|file| Detection::of_file(Code::AnalysisInconclusive, trees, &file.path, message))
+        .collect()
+}

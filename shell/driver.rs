@@ -1,0 +1,17 @@
+//! Drives one of the core's procedures to its end.
+
+use ah_core::base::error::Result;
+use ah_core::execution::procedure::{Ask, Step};
+
+/// Performs each effect that the procedure asks for, and gives it the answer.
+pub fn drive<E: Ask, T>(
+    mut step: Step<E, T>,
+    mut perform: impl FnMut(E) -> E::Answer,
+) -> Result<T> {
+    loop {
+        match step {
+            Step::Do(effect, paused) => step = paused.resume(perform(effect)),
+            Step::Done(result) => return result,
+        }
+    }
+}
