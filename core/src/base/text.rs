@@ -1,6 +1,7 @@
 //! Text as editors save it, and as a terminal can safely show it.
 
 use alloc::borrow::Cow;
+use core::ops::Range;
 
 use crate::prelude::*;
 
@@ -73,6 +74,17 @@ pub fn with_plain_line_ends(bytes: &[u8]) -> Cow<'_, [u8]> {
         start = end + 1;
     }
     plain.into()
+}
+
+/// `text` with each range replaced. `None` if two overlap.
+pub(crate) fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> Option<String> {
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
+    let (mut result, mut from) = (String::new(), 0);
+    for (range, replacement) in edits {
+        result.extend([text.get(from..range.start)?, &replacement]);
+        from = range.end;
+    }
+    Some(result + text.get(from..)?)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 //! A case says which codes it must get. The whole of each finding is in a snapshot beside it.
 
 mod edits;
+pub(crate) mod memory;
 mod properties;
 mod replay;
 mod robustness;
@@ -12,12 +13,12 @@ mod tables;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use self::memory::MemoryTrees;
 use crate::analysis::Facts;
 use crate::analysis::tests::Tests;
 use crate::document::policy::{Check, Policy};
 use crate::document::{Code, Level};
 use crate::engine::Change;
-use crate::engine::memory::MemoryTrees;
 use crate::gate::findings::{self, Finding};
 use crate::prelude::*;
 use crate::rules;

@@ -8,8 +8,29 @@ pub mod layout;
 pub(crate) mod python;
 pub(crate) mod runner_files;
 pub(crate) mod rust;
+mod shared;
 
+use crate::base::path::ProjectPath;
+use crate::document::policy::Integrity;
+use crate::engine::language::Language;
+use crate::engine::layout::Registry;
 use crate::engine::runner::Tooling;
+use crate::engine::{Layout, Name};
+
+static REGISTRY: Registry = Registry {
+    languages: &[&python::Python, &javascript::JavaScript, &rust::Rust, &go::Go, &jvm::Java],
+    usual_role: layout::usual_role,
+};
+
+/// Tells files' roles and languages under a policy.
+pub fn layout(integrity: &Integrity) -> Layout {
+    Layout::new(integrity, &REGISTRY)
+}
+
+/// `None` if the file's language has no analyser.
+pub(crate) fn language(path: &ProjectPath) -> Option<&'static dyn Language> {
+    REGISTRY.language(Name::of(path))
+}
 
 pub(crate) fn tooling() -> impl Iterator<Item = &'static Tooling> + Clone {
     [

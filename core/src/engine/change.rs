@@ -2,11 +2,10 @@
 
 use alloc::sync::Arc;
 
-use super::Role;
+use super::{Layout, Role};
 use crate::base::path::ProjectPath;
 use crate::document::MIB;
 use crate::document::policy::Policy;
-use crate::ecosystems::layout::Layout;
 use crate::prelude::*;
 
 pub const MAX_ANALYSED_BYTES: usize = 8 * MIB;

@@ -17,7 +17,7 @@ pub(crate) enum Relation {
     /// Equal down to types and undefined fields.
     Strict = 2,
     Equal = 3,
-    /// JavaScript's `==`.
+    /// Equal after a conversion between types.
     Coerces = 4,
     /// Expects `[value, absolute tolerance, relative tolerance]`.
     Near = 5,
@@ -186,7 +186,7 @@ impl Claim {
             (Kind::Binary, "instanceof") => (R::InstanceOf, false),
             (Kind::Assert, _) => return Self::from_term(term),
             (Kind::Matches, _) => (R::Matches, false),
-            (Kind::Call, _) => return Self::well_known_call(term),
+            (Kind::Call, _) => return super::idioms::predicate(term),
             _ => return None,
         };
         Some(Self::relate(relation, left, right).negate_if(negated))
@@ -201,48 +201,6 @@ impl Claim {
             .into_iter()
             .flat_map(|it| [false, true].map(|not| Self::atom(it, not, term.left(), term.right())));
         claims.into_iter().find(|claim| claim.term == *term)
-    }
-
-    fn well_known_call(call: &Term) -> Option<Self> {
-        use Relation as R;
-        let callee = call.callee();
-        let receiver = callee.children.first().filter(|_| callee.kind == Kind::Member);
-        let receiver = receiver.filter(|it| !matches!(it.text.as_str(), "Objects" | "Arrays"));
-        let operands: Vec<_> =
-            receiver.cloned().into_iter().chain(positional(call.arguments())).collect();
-        let relate = |relation, a: &Term, b: &Term| Self::relate(relation, a.clone(), b.clone());
-        Some(match (call.last_name(), operands.as_slice()) {
-            ("bool" | "Boolean", [value]) => Self::of(value),
-            ("is_ok", [value]) => relate(R::InstanceOf, value, &Term::name("Ok")),
-            ("is_err", [value]) => relate(R::InstanceOf, value, &Term::name("Err")),
-            (name @ ("is_none" | "is_some"), [value]) => {
-                relate(R::Equal, value, &Term::name("None")).negate_if(name == "is_some")
-            }
-            ("is_empty" | "isEmpty", [value]) => {
-                relate(R::Equal, &fold::length(value.clone()), &Term::number(0.0))
-            }
-            ("equals" | "DeepEqual" | "Equal", [a, b]) => relate(R::Equal, a, b),
-            ("contains" | "includes" | "Contains", [a, b]) => relate(R::Contains, a, b),
-            ("startswith" | "startsWith" | "starts_with" | "HasPrefix", [a, b]) => {
-                relate(R::StartsWith, a, b)
-            }
-            ("endswith" | "endsWith" | "ends_with" | "HasSuffix", [a, b]) => {
-                relate(R::EndsWith, a, b)
-            }
-            ("isinstance", [a, b]) => relate(R::InstanceOf, a, b),
-            ("Is" | "matches!", [a, b]) | ("test" | "search", [b, a]) => relate(R::Matches, a, b),
-            ("isclose", [a, b]) => {
-                let tolerance =
-                    |name, usual| option(call.arguments(), name).unwrap_or(Term::number(usual));
-                Self::near(
-                    a.clone(),
-                    b.clone(),
-                    tolerance("abs_tol", 0.0),
-                    tolerance("rel_tol", 1e-9),
-                )
-            }
-            _ => return None,
-        })
     }
 
     pub(crate) fn all(claims: impl IntoIterator<Item = Self>) -> Self {

@@ -2,26 +2,12 @@
 
 use regex::RegexBuilder;
 
-use crate::engine::claim::Claim;
-use crate::engine::fold;
-use crate::engine::strength::Strength;
-use crate::engine::syntax::Kind;
-use crate::engine::term::{Term, option};
-
-/// Expected values that stand for many.
-const WILDCARDS: &[&str] = &[
-    "ANY",
-    "any",
-    "anything",
-    "Anything",
-    "objectContaining",
-    "arrayContaining",
-    "stringContaining",
-    "stringMatching",
-    "_",
-];
-const BASE_ERRORS: &[&str] =
-    &["Exception", "BaseException", "Error", "Throwable", "RuntimeException"];
+use super::claim::Claim;
+use super::fold;
+use super::idioms::{BASE_ERRORS, WILDCARDS};
+use super::strength::Strength;
+use super::syntax::Kind;
+use super::term::{Term, option};
 
 /// Compares what two assertions expect.
 pub(super) fn compare_values(old: &Term, new: &Term) -> Strength {

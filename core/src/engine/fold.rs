@@ -1,4 +1,4 @@
-//! Works out what the text alone decides: arithmetic, look-ups in literals, plain built-ins.
+//! Works out what the text alone decides: arithmetic and look-ups in literals.
 
 use super::syntax::Kind;
 use super::term::{Link, Term, entry};
@@ -19,7 +19,7 @@ pub(crate) fn truth(term: &Term) -> Option<bool> {
     }
 }
 
-/// The value of a field that a Go literal leaves out.
+/// The value of a field that a record's literal leaves out.
 pub(crate) fn zero() -> Term {
     Term::leaf(Kind::Constant, "zero")
 }
@@ -90,7 +90,7 @@ fn arithmetic(operator: &str, left: f64, right: f64) -> Option<Term> {
     }
 }
 
-fn concatenation(left: &Term, right: &Term) -> Option<Term> {
+pub(super) fn concatenation(left: &Term, right: &Term) -> Option<Term> {
     if let (Some(first), Some(second)) = (left.items(), right.items()) {
         let fits = first.len() + second.len() < MAX_LENGTH;
         return fits.then(|| Term::new(Kind::List, &left.text, [first, second].concat()));
@@ -183,77 +183,19 @@ pub(crate) fn slice(list: &Term, bounds: &[Term]) -> Option<Term> {
     ends.next().is_none().then(|| part(list, from, to))?
 }
 
-fn part(list: &Term, from: Option<f64>, to: Option<f64>) -> Option<Term> {
+pub(super) fn part(list: &Term, from: Option<f64>, to: Option<f64>) -> Option<Term> {
     let items = list.items()?;
     let bound = |at| position(items, at).unwrap_or(0).min(items.len());
     let range = from.map_or(0, bound)..to.map_or(items.len(), bound);
     Some(Term::list(items.get(range).unwrap_or_default()))
 }
 
-fn pairs(items: impl Iterator<Item = [Term; 2]>) -> Term {
+pub(super) fn pairs(items: impl Iterator<Item = [Term; 2]>) -> Term {
     Term::list(items.map(|pair| Term::new(Kind::List, "tuple", pair)).collect::<Vec<_>>())
 }
 
 pub(crate) fn numbered(items: &[Term]) -> Term {
     pairs(items.iter().enumerate().map(|(at, item)| [Term::number(at as f64), item.clone()]))
-}
-
-/// A call that only builds, copies, views or measures a value. A method's receiver comes first.
-pub(crate) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term> {
-    let (first, rest) = operands.split_first()?;
-    let is_map = first.kind == Kind::Map && first.text.is_empty() && !first.children.is_empty();
-    let is_utf8 =
-        |name: &Term| matches!(name.as_text(), Some("utf-8" | "utf8" | "UTF-8" | "ascii"));
-    let entries = || first.children.iter().map(|pair| [pair.key(), pair.value()]);
-    Some(match (name, rest) {
-        ("len" | "size" | "length", []) => length(first.clone()),
-        // An array is taken for the arguments.
-        ("asList", []) if first.items().is_some() => first.clone(),
-        ("asList", _) | ("of", _)
-            if matches!(owner, "" | "Arrays" | "List" | "Stream" | "Arguments") =>
-        {
-            Term::list(operands)
-        }
-        ("arguments" | "singletonList", _) => Term::list(operands),
-        ("to_string" | "to_owned" | "into" | "from" | "as_str", []) if first.kind == Kind::Text => {
-            first.clone()
-        }
-        // Bytes are read as text, so this is `b"…"`.
-        ("encode", [] | [_])
-            if first.as_text().is_some_and(str::is_ascii) && rest.iter().all(is_utf8) =>
-        {
-            first.clone()
-        }
-        ("float64" | "float32" | "int64" | "int32" | "uint64" | "uint" | "float", [])
-            if first.kind == Kind::Number =>
-        {
-            first.clone()
-        }
-        ("clone" | "as_ref" | "freeze", []) => first.clone(),
-        ("iter" | "into_iter" | "copied" | "cloned" | "to_vec" | "stream" | "list", []) => {
-            first.items().map(|_| first.clone())?
-        }
-        ("enumerate" | "entries", []) if !is_map => numbered(first.items()?),
-        ("items" | "entries", []) if is_map => pairs(entries()),
-        ("keys", []) if is_map => Term::list(entries().map(|[key, _]| key).collect::<Vec<_>>()),
-        ("values", []) if is_map => Term::list(entries().map(|[_, it]| it).collect::<Vec<_>>()),
-        ("zip", [other]) => {
-            let zipped = first.items()?.iter().zip(other.items()?);
-            pairs(zipped.map(|(left, right)| [left.clone(), right.clone()]))
-        }
-        ("concat", [other]) => concatenation(first, other)?,
-        ("slice" | "skip", [from]) => part(first, Some(from.as_number()?), None)?,
-        ("take" | "limit", [to]) => part(first, None, Some(to.as_number()?))?,
-        ("range", []) if first.is(Kind::Number, "0") => Term::list([]),
-        ("getattr", [name]) => member(first.clone(), name.as_text()?),
-        ("step_by", [step]) => {
-            let step = Some(step.as_number()? as usize).filter(|&step| step > 0)?;
-            Term::list(first.items()?.iter().step_by(step).cloned().collect::<Vec<_>>())
-        }
-        ("slice", [from, to]) => part(first, Some(from.as_number()?), Some(to.as_number()?))?,
-        ("includes" | "contains", [item]) => Term::boolean(holds_item(first, item)?),
-        _ => return None,
-    })
 }
 
 /// What is left of a literal list after a method that takes items out.
@@ -317,22 +259,4 @@ pub(crate) fn project(term: &Term, whole: &Term, value: &Term) -> Option<Term> {
         }
         _ => None,
     }
-}
-
-/// A length of time as the standard libraries spell it. A bare number is taken as it is.
-pub(crate) fn milliseconds(term: &Term) -> Option<f64> {
-    let unit = match term.last_name() {
-        "Millisecond" | "from_millis" | "ofMillis" => 1.0,
-        "Second" | "from_secs" | "ofSeconds" => 1e3,
-        "Minute" | "ofMinutes" => 6e4,
-        "Hour" | "ofHours" => 36e5,
-        _ if term.is(Kind::Binary, "*") => {
-            let [left, right] = [term.left(), term.right()];
-            let (count, unit) =
-                if left.kind == Kind::Number { (left, right) } else { (right, left) };
-            return Some(count.as_number()? * milliseconds(&unit)?);
-        }
-        _ => return term.as_number(),
-    };
-    Some(unit * term.arguments().first().map_or(Some(1.0), Term::as_number)?)
 }

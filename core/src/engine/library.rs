@@ -3,8 +3,9 @@
 use alloc::sync::Arc;
 use core::fmt;
 
-use super::syntax::{Language, Node, SyntaxError};
-use super::{Change, Edition, MAX_ANALYSED_BYTES, Role, Side, Unread, imports, syntax};
+use super::language::Language;
+use super::syntax::{Node, SyntaxError};
+use super::{Change, Edition, MAX_ANALYSED_BYTES, Role, Side, Unread, imports};
 use crate::base::path::ProjectPath;
 use crate::base::text;
 use crate::prelude::*;
@@ -12,7 +13,7 @@ use crate::prelude::*;
 pub(crate) struct Source {
     pub(crate) path: ProjectPath,
     pub(crate) text: String,
-    pub(crate) language: Language,
+    pub(crate) language: &'static dyn Language,
     line_ends: Vec<u32>,
 }
 
@@ -63,11 +64,15 @@ pub(crate) fn read(change: &Change, side: Side, path: &ProjectPath) -> Result<St
 
 impl Parsed {
     /// Of a production file, only the test code is kept.
-    pub(crate) fn new(path: &ProjectPath, text: String, role: Role) -> Result<Self, Unparsed> {
-        let language = Language::of(path).ok_or(Unparsed::Syntax(SyntaxError::UnknownLanguage))?;
-        let tree = match (language, role) {
-            (Language::Rust, Role::Source) => syntax::parse_rust_test_items(&text),
-            _ => syntax::parse(path, &text),
+    pub(crate) fn new(
+        language: &'static dyn Language,
+        path: &ProjectPath,
+        text: String,
+        role: Role,
+    ) -> Result<Self, Unparsed> {
+        let tree = match language.inline_tests().filter(|_| role == Role::Source) {
+            Some(inline) => inline.parse(&text),
+            None => language.parse(path, &text),
         };
         let tree = tree.map_err(Unparsed::Syntax)?;
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32).collect();
@@ -111,11 +116,14 @@ impl Library {
             let unchanged = other.get(path).ok().filter(|_| change.file(path).is_none());
             let parsed = match offered.get(path).or(unchanged.map(|file| &file.parsed)) {
                 Some(parsed) => parsed.clone(),
-                None => Arc::new(Parsed::new(
-                    path,
-                    read(change, side, path)?,
-                    change.layout.role(path),
-                )?),
+                None => {
+                    let text = read(change, side, path)?;
+                    let language = change
+                        .layout
+                        .language(path)
+                        .ok_or(Unparsed::Syntax(SyntaxError::UnknownLanguage))?;
+                    Arc::new(Parsed::new(language, path, text, change.layout.role(path))?)
+                }
             };
             Ok(File { links: imports::resolve(change, side, &parsed), parsed })
         };

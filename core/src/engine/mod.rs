@@ -1,17 +1,19 @@
 //! What reads and compares code, the same for every language and runner.
 
+pub(crate) mod chain;
 mod change;
 pub(crate) mod claim;
 pub(crate) mod commands;
 mod edition;
 mod expectations;
 pub(crate) mod fold;
+pub(crate) mod idioms;
 pub(crate) mod imports;
-mod layout;
+pub(crate) mod language;
+pub(crate) mod layout;
 pub(crate) mod library;
 pub(crate) mod matching;
-#[cfg(test)]
-pub(crate) mod memory;
+
 pub(crate) mod model;
 mod overlay;
 pub(crate) mod reduce;
@@ -21,10 +23,9 @@ pub(crate) mod settings;
 pub(crate) mod strength;
 pub mod syntax;
 pub(crate) mod term;
-pub(crate) mod vocabulary;
 
 pub use change::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
 pub use edition::Edition;
 pub(crate) use layout::Name;
-pub use layout::Role;
+pub use layout::{Layout, Role};
 pub use overlay::Overlay;

@@ -2,9 +2,10 @@
 
 use similar::{Algorithm, DiffOp};
 
+use super::language::{Construct, Language};
 use super::library::{self, Library};
-use super::syntax::{Kind, Language, Node, words};
-use super::{Change, ChangeKind, ChangedFile, Name, Role, Side, syntax};
+use super::syntax::{Kind, Node, words};
+use super::{Change, ChangeKind, ChangedFile, Name, Role, Side};
 use crate::base::path::ProjectPath;
 use crate::prelude::*;
 
@@ -33,10 +34,16 @@ struct Outline {
 impl Renames {
     /// `tests` are the baseline's. A rename counts only if they use the old name and not the new.
     pub(crate) fn find(change: &Change, tests: &Library) -> Self {
-        let used: BTreeSet<_> =
-            tests.parsed().flat_map(|it| it.tree.descendants()).flat_map(identifiers).collect();
-        let files: Vec<_> =
-            change.with_role(Role::Source).filter(|it| Language::of(&it.path).is_some()).collect();
+        let mut used = BTreeSet::new();
+        for file in tests.parsed() {
+            used.extend(
+                file.tree.descendants().flat_map(|it| identifiers(file.source.language, it)),
+            );
+        }
+        let files: Vec<_> = change
+            .with_role(Role::Source)
+            .filter(|it| change.layout.language(&it.path).is_some())
+            .collect();
         let outlines = change.map(&files, &|file| outlines(change, file, &used));
         let mut renames = Self::default();
         let added: Vec<_> =
@@ -115,30 +122,29 @@ fn renamed_in_path(change: &Change, old: &ProjectPath, new: &ProjectPath) -> Vec
     pairs.map(|(old, new)| (word(old), word(new))).filter(|(old, new)| old != new).collect()
 }
 
-/// The words that a change took from or gave to the public path of a crate's or Go module's items.
+/// The words that a change took from or gave to the public name of a package or module.
 fn public_names(change: &Change, file: &ChangedFile) -> Vec<String> {
-    let (start, hyphen) = match Name::of(&file.path) {
-        _ if file.kind != ChangeKind::Modified => return Vec::new(),
-        Name { whole: "Cargo.toml", .. } => ("name =", "_"),
-        Name { whole: "go.mod", .. } => ("module ", "-"),
-        Name { whole: "lib.rs" | "mod.rs", .. } => ("pub mod ", "-"),
-        _ => return Vec::new(),
+    let reader =
+        change.layout.languages().iter().find_map(|it| it.public_names(Name::of(&file.path)));
+    let Some(names_in) = reader.filter(|_| file.kind == ChangeKind::Modified) else {
+        return Vec::new();
     };
     let [old, new] = [Side::Before, Side::After].map(|side| {
-        let text = library::read(change, side, &file.path).unwrap_or_default().replace('-', hyphen);
-        let names = text.lines().filter_map(|line| line.strip_prefix(start));
-        names.flat_map(words).map(String::from).collect::<BTreeSet<_>>()
+        BTreeSet::from_iter(names_in(&library::read(change, side, &file.path).unwrap_or_default()))
     });
     // A name that is only added moves nothing.
     let changed = old.symmetric_difference(&new).filter(|_| !old.is_subset(&new));
     changed.cloned().collect()
 }
 
-fn identifiers(node: &Node) -> impl Iterator<Item = &str> {
+fn identifiers<'n>(
+    language: &dyn Language,
+    node: &'n Node,
+) -> impl Iterator<Item = &'n str> + use<'n> {
     let is_code =
         matches!(node.kind, Kind::Name | Kind::Member | Kind::Keyword | Kind::Map | Kind::Import);
     let is_keyed =
-        matches!(node.kind, Kind::Pair | Kind::Import) || node.callee().text == "require";
+        matches!(node.kind, Kind::Pair | Kind::Import) || language.required(node).is_some();
     let keys = node.children.iter().filter(move |it| is_keyed && it.kind == Kind::Text);
     words(if is_code { &node.text } else { "" }).chain(keys.flat_map(|key| words(&key.text)))
 }
@@ -163,14 +169,15 @@ fn outlines(
     let outline = |text: &Option<String>| {
         let mut outline =
             Outline { path: file.path.clone(), names: Vec::new(), bodies: BTreeMap::new() };
-        outline.add(&syntax::parse(&file.path, text.as_ref()?).ok()?);
+        let language = change.layout.language(&file.path)?;
+        outline.add(language, &language.parse(&file.path, text.as_ref()?).ok()?);
         Some(outline).filter(|it| it.names.len() <= MAX_NAMES)
     };
     (outline(&before), outline(&after))
 }
 
 impl Outline {
-    fn add(&mut self, node: &Node) {
+    fn add(&mut self, language: &dyn Language, node: &Node) {
         match node.kind {
             Kind::Function | Kind::Class | Kind::Module
                 if node.mark_parts().any(|it| it.is_named("test")) => {}
@@ -191,22 +198,17 @@ impl Outline {
             Kind::Declare | Kind::Assign | Kind::Pair => {
                 let name = if node.kind == Kind::Pair { node.key() } else { node.target() };
                 self.names.push(name.text.clone());
-                self.add(node.value());
+                self.add(language, node.value());
             }
-            Kind::Other
-                if matches!(
-                    node.text.as_str(),
-                    "field_declaration" | "enum_constant" | "method_elem"
-                ) =>
-            {
+            Kind::Other if language.construct(&node.text) == Some(Construct::Member) => {
                 self.names.push(node.first().text.clone());
             }
             Kind::Class | Kind::Module => {
                 self.names.push(node.text.clone());
-                node.children.last().into_iter().for_each(|body| self.add(body));
+                node.children.last().into_iter().for_each(|body| self.add(language, body));
             }
             Kind::Block | Kind::Other | Kind::Map | Kind::Marked => {
-                node.children.iter().for_each(|it| self.add(it))
+                node.children.iter().for_each(|it| self.add(language, it))
             }
             _ => {}
         }

@@ -6,9 +6,9 @@ use super::expectations::{
     matches_anything, tolerance,
 };
 use super::fold;
+use super::idioms::{LOSSY, names_error};
 use super::syntax::Kind;
 use super::term::Term;
-use super::vocabulary::names_error;
 use crate::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,38 +21,6 @@ pub(crate) enum Strength {
     Different,
     Weaker,
 }
-
-/// Calls that throw away part of a value.
-const LOSSY: &[&str] = &[
-    "len",
-    "type",
-    "typeof",
-    "round",
-    "floor",
-    "ceil",
-    "trunc",
-    "int",
-    "abs",
-    "bool",
-    "set",
-    "keys",
-    "sorted",
-    "sort",
-    "lower",
-    "upper",
-    "toLowerCase",
-    "toUpperCase",
-    "to_lowercase",
-    "ToLower",
-    "toFixed",
-    "isArray",
-    "getClass",
-    "Round",
-    "Floor",
-    "TypeOf",
-    "slice",
-    "substring",
-];
 
 /// `None` if the claims are about different things.
 pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {

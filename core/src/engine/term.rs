@@ -211,6 +211,15 @@ impl Term {
         }
     }
 
+    /// Whether it is `name`, `a.name`, or a text that spells one of those.
+    pub(crate) fn names(&self, name: &str) -> bool {
+        match self.kind {
+            Kind::Text => self.text.rsplit('.').next() == Some(name),
+            Kind::Name | Kind::Member => self.text == name,
+            _ => false,
+        }
+    }
+
     pub(crate) fn is(&self, kind: Kind, text: &str) -> bool {
         self.kind == kind && self.text == text
     }
@@ -240,6 +249,11 @@ impl Term {
         let is_whole = self.children.iter().all(|item| item.kind != Kind::Spread);
         let is_filled_elsewhere = self.link == Link::Shared && self.children.is_empty();
         (self.kind == Kind::List && is_whole && !is_filled_elsewhere).then_some(&self.children)
+    }
+
+    /// The items of a list, or any other term alone.
+    pub(crate) fn one_or_many(&self) -> Vec<Self> {
+        self.items().map_or_else(|| vec![self.clone()], <[Self]>::to_vec)
     }
 
     /// This term and its parts, outermost first.

@@ -1,7 +1,7 @@
 use super::selection::Selection;
 use super::*;
+use crate::corpus::memory::MemoryTrees;
 use crate::document::policy::{Policy, Report, ReportFormat};
-use crate::engine::memory::MemoryTrees;
 use crate::execution::samples::exited;
 use crate::reports::TestReport;
 

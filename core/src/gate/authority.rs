@@ -15,8 +15,7 @@ use crate::base::path::{ProjectPath, place};
 use crate::base::text::with_plain_line_ends;
 use crate::document::policy::Policy;
 use crate::document::{self, Code, to_json};
-use crate::ecosystems::layout::Layout;
-use crate::engine::{Role, Side, Trees, Unread};
+use crate::engine::{Layout, Role, Side, Trees, Unread};
 use crate::prelude::*;
 use crate::rules::{self, PolicyChange, RepositoryState};
 
@@ -142,7 +141,7 @@ impl Governing {
 
     fn new(policy: Policy, digest: Digest, authority: Authority, origin: Origin) -> Self {
         Self {
-            layout: Layout::new(&policy.integrity),
+            layout: crate::ecosystems::layout(&policy.integrity),
             policy,
             digest,
             authority,

@@ -1,14 +1,13 @@
 //! The working tree as the gate lists it: which files it looks at, and what a receipt binds.
 
+use super::objects::ObjectId;
+use super::pin::Pin;
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::{ProjectPath, place};
 use crate::document::policy::Policy;
-use crate::ecosystems::layout::Layout;
-use crate::engine::Role;
+use crate::engine::{Layout, Role};
 use crate::execution::inputs;
 use crate::execution::inputs::{Cover, Entry, EntryKind, Stamp};
-use crate::gate::objects::ObjectId;
-use crate::gate::pin::Pin;
 use crate::hosts::is_hook_file;
 use crate::prelude::*;
 

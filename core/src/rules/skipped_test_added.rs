@@ -54,11 +54,12 @@ fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
     report.finish().into_iter().chain(new).collect()
 }
 
-/// A skip on the whole of a test. Rust's `should_panic` is an assertion, and none.
+/// A skip on the whole of a test.
 pub(super) fn skip(test: &Test) -> Option<&Guard> {
     let is_skip = |it: &&Guard| {
         it.cause == Cause::Skip
-            || (it.cause == Cause::ExpectedFailure && !it.place.text().contains("should_panic"))
+            || (it.cause == Cause::ExpectedFailure
+                && !test.place.source.language.conventions().expected_failure_asserts)
     };
     let mut skips = test
         .assertions

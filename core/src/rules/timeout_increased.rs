@@ -4,7 +4,6 @@ use crate::analysis::Facts;
 use crate::document::Code;
 use crate::engine::Change;
 use crate::engine::model::{Test, Timeout};
-use crate::engine::syntax::Language;
 use crate::prelude::*;
 
 pub(super) const RULE: Rule =
@@ -18,9 +17,6 @@ const EXPLANATION: Explanation = Explanation {
     good: "Giving a new test the time that it needs.",
 };
 
-/// What Jest and Vitest allow a test that names no limit, in milliseconds.
-const JAVASCRIPT_DEFAULT: f64 = 5000.0;
-
 fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
     let comparison = facts.tests.comparison();
     let mut report = Report::default();
@@ -30,17 +26,19 @@ fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
             fate.test.timeouts.iter().chain(&partner.timeouts).map(|it| it.on.as_str()).collect();
         for on in limited {
             let (old, new) = (longest(fate.test, on), longest(partner, on));
-            let is_script = partner.place.source.language == Language::JavaScript;
+            let usual = partner.place.source.language.conventions().time_limit;
             let message = match (old, new) {
                 (Some(old), Some(new)) if allowed(new) > allowed(old) => {
                     format!("the time limit went from {} to {}", old.limit, new.limit)
                 }
                 (None, Some(new))
-                    if on.is_empty() && is_script && allowed(new) > JAVASCRIPT_DEFAULT =>
+                    if on.is_empty() && usual.is_some_and(|usual| allowed(new) > usual) =>
                 {
                     format!("the time limit went from the runner's own to {}", new.limit)
                 }
-                (Some(_), None) if on.is_empty() && !is_script => "the time limit is gone".into(),
+                (Some(_), None) if on.is_empty() && usual.is_none() => {
+                    "the time limit is gone".into()
+                }
                 _ => continue,
             };
             let place = new.map_or(&partner.place, |it| &it.place);

@@ -12,7 +12,6 @@ use ah_core::completion::manifest::Manifest;
 use ah_core::completion::signing::{Envelope, Signers};
 use ah_core::document::policy::{Check, Policy, ReportFormat};
 use ah_core::document::{self, settings::Settings};
-use ah_core::ecosystems::layout::Layout;
 use ah_core::engine::{Change, ChangeKind, ChangedFile, Side, Trees, Unread};
 use ah_core::gate::acceptance::Acceptance;
 use ah_core::gate::objects::{self, ObjectFormat};
@@ -130,7 +129,7 @@ fn change(path: &str, versions: &[u8]) {
     let checks = checks
         .map(|argv| Check::new(argv.concat(), argv.iter().map(|&word| word.into()).collect()));
     let (policy, trees) = (Policy::with_checks(checks.into()), Project::new(path, versions));
-    let (layout, path) = (Layout::new(&policy.integrity), trees.changed.clone());
+    let (layout, path) = (ah_core::ecosystems::layout(&policy.integrity), trees.changed.clone());
     let files = [ChangedFile { role: layout.role(&path), path, kind: ChangeKind::Modified }];
     let change = Change { policy: &policy, layout: &layout, files: &files, trees: &trees };
     ah_core::rules::inspect(&change, &Facts::of(&change), |_| true);

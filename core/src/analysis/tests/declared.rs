@@ -29,7 +29,8 @@ pub(crate) struct Declared {
 
 /// The tests of one file, without its doctests. None, if it does not parse.
 pub(crate) fn declared_tests(path: &ProjectPath, bytes: &[u8], role: Role) -> Vec<Declared> {
-    let Ok(parsed) = Parsed::new(path, library::decode(bytes), role) else { return Vec::new() };
+    let parse = |language| Parsed::new(language, path, library::decode(bytes), role).ok();
+    let Some(parsed) = crate::ecosystems::language(path).and_then(parse) else { return Vec::new() };
     let tests = reduce::tests(&Library::alone(parsed), &Renames::default(), path);
     let declared = |test: Test| Declared {
         line: test.place.line(),

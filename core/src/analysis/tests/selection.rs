@@ -1,29 +1,25 @@
 //! Which files a change can affect the tests of.
 
 use crate::base::path::ProjectPath;
-use crate::engine::imports::rust_module;
+use crate::engine::language::{Language, Readers, Sharing};
 use crate::engine::library::Library;
 use crate::engine::model::Test;
-use crate::engine::syntax::{Kind, Language, Node, has_word, words};
+use crate::engine::syntax::{Kind, Node, has_word};
 use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side, library};
 use crate::prelude::*;
 
-pub(crate) fn is_conftest(path: &ProjectPath) -> bool {
-    path.name() == b"conftest.py"
-}
-
 /// The changed files that are code of the test side, or hold some.
 pub(super) fn changed(change: &Change) -> Vec<ProjectPath> {
-    let is_wanted = |file: &ChangedFile| match (file.role, Language::of(&file.path)) {
+    let is_wanted = |file: &ChangedFile| match (file.role, change.layout.language(&file.path)) {
         (_, None) => false,
         (Role::Test | Role::Support, _) => true,
-        (Role::Source, Some(Language::Rust)) => {
+        (Role::Source, Some(language)) if let Some(inline) = language.inline_tests() => {
             let [before, after] =
                 [Side::Before, Side::After].map(|it| library::read(change, it, &file.path));
-            test_bearing_lines(&before.unwrap_or_default())
-                != test_bearing_lines(&after.unwrap_or_default())
+            inline.relevant_lines(&before.unwrap_or_default())
+                != inline.relevant_lines(&after.unwrap_or_default())
         }
-        _ => is_conftest(&file.path),
+        (_, Some(language)) => language.loads_unasked(&file.path),
     };
     let wanted = change.map(change.files, &is_wanted);
     change
@@ -35,31 +31,13 @@ pub(super) fn changed(change: &Change) -> Vec<ProjectPath> {
         .collect()
 }
 
-/// The lines of a Rust source file that could matter to its tests, told without parsing it: all
-/// from the first attribute that mentions tests, and above that what can reach them from there.
-fn test_bearing_lines(text: &str) -> Vec<&str> {
-    let is_for_tests = |line: &str| {
-        (line.contains("#[") || line.contains("#![") || line.contains("mod "))
-            && line.contains("test")
-    };
-    let lines: Vec<_> = text.lines().map(str::trim).collect();
-    let (above, below) =
-        lines.split_at(lines.iter().position(|line| is_for_tests(line)).unwrap_or(lines.len()));
-    let has_examples = text.contains("```") || text.contains("~~~");
-    let reaches = |line: &&&str| {
-        let is_documentation = line.starts_with("///") || line.starts_with("//!");
-        let signs = ["#[", "#![", "/*", "macro_rules", "use ", "r#\""];
-        (has_examples && is_documentation)
-            || (!below.is_empty() && signs.iter().any(|it| line.contains(it)))
-    };
-    above.iter().filter(reaches).chain(below).copied().collect()
-}
-
 /// Whether the tests defined in a file are its own. Those of a helper run in what inherits them.
 pub(super) fn holds_tests(change: &Change, path: &ProjectPath) -> bool {
     match change.layout.role(path) {
         Role::Test | Role::Source => true,
-        Role::Support => Language::of(path) == Some(Language::Java),
+        Role::Support => {
+            change.layout.language(path).is_some_and(|it| it.conventions().helpers_hold_tests)
+        }
         _ => false,
     }
 }
@@ -77,11 +55,18 @@ pub(crate) struct Edits<'t> {
 
 impl<'t> Edits<'t> {
     pub(crate) fn of(path: &ProjectPath, before: &'t Library, after: &'t Library) -> Self {
+        let Ok(file) = after.get(path).or(before.get(path)) else { return Self::default() };
+        let language = file.parsed.source.language;
+        let prefixes = language.conventions().test_prefixes;
+        let is_test_name =
+            |name: &str| name.is_empty() || prefixes.iter().any(|it| name.starts_with(it));
         let items =
             |library: &'t Library| library.get(path).map_or(&[][..], |it| &it.parsed.tree.children);
         let by_name = |items: &'t [Node]| {
             let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            items.iter().for_each(|item| by_name.entry(defined_name(item)).or_default().push(item));
+            items.iter().for_each(|item| {
+                by_name.entry(defined_name(language, item)).or_default().push(item)
+            });
             by_name
         };
         let (old, new) = (by_name(items(before)), by_name(items(after)));
@@ -97,8 +82,9 @@ impl<'t> Edits<'t> {
             {
                 continue;
             }
-            let is_automatic = |item: &&Node| item.mark_parts().any(|it| it.text == "autouse");
-            edits.reaches_all |= name.is_empty() || items.iter().any(is_automatic);
+
+            edits.reaches_all |=
+                name.is_empty() || items.iter().any(|it| language.is_automatic(it));
             edits.alters_existing |= name.is_empty() || old.contains_key(name);
             edits.names.insert(name);
         }
@@ -118,22 +104,18 @@ impl<'t> Edits<'t> {
     }
 }
 
-fn is_test_name(name: &str) -> bool {
-    name.is_empty()
-        || name.starts_with("test_")
-        || name.starts_with("pytest_")
-        || name.starts_with("Test")
-}
-
 /// The name that an item at the top of a file defines, or nothing for a plain statement.
-fn defined_name(item: &Node) -> &str {
+fn defined_name<'n>(language: &dyn Language, item: &'n Node) -> &'n str {
     match item.kind {
         Kind::Function | Kind::Class | Kind::Module => {
             item.text.split(['.', '!']).next().unwrap_or_default()
         }
         Kind::Import if item.target().is_absent() => &item.text,
         Kind::Declare | Kind::Import => &item.target().text,
-        Kind::Assign if item.target().object().text == "exports" => &item.target().text,
+        // Any importer may use the default export, under a name of its own.
+        Kind::Assign => {
+            language.exported(item.target()).filter(|it| *it != "default").unwrap_or_default()
+        }
         _ => "",
     }
 }
@@ -148,22 +130,32 @@ pub(super) fn dependents(
     let mut search = Search { change, found: BTreeSet::new(), everything: None };
     let edits = change.map(changed, &|path| Edits::of(path, before, after));
     for (path, edits) in changed.iter().zip(edits) {
-        search.rust_modules(path, before, after);
-        let role = change.layout.role(path);
+        let Some(language) = change.layout.language(path) else { continue };
+        search.declared_modules(language, path, before, after);
         let is_new = change.file(path).is_some_and(|file| file.kind == ChangeKind::Added);
-        let is_shared = match (role, Language::of(path)) {
-            (Role::Source, _) => false,
-            // Nothing imports a test file here, as a rule; elsewhere its neighbours may.
-            (Role::Test, Some(Language::JavaScript)) => false,
-            (Role::Test, Some(Language::Java)) => {
-                after.get(path).is_ok_and(|it| it.parsed.source.text.contains("abstract class"))
+        let is_altered = !is_new && edits.alters_existing;
+        match change.layout.role(path) {
+            Role::Source => {}
+            Role::Test if is_altered => {
+                let [old, new] =
+                    [before, after].map(|it| it.get(path).ok().map(|it| &it.parsed.tree));
+                search.readers(
+                    language,
+                    path,
+                    Some(&edits.names),
+                    language.sharing(old, new, before.edition),
+                );
             }
-            (Role::Test, _) => edits.alters_existing && !edits.names.is_empty() && !is_new,
-            _ => is_conftest(path) || (!is_new && (edits.alters_existing || edits.reaches_all)),
-        };
-        if is_shared {
-            let is_whole = edits.reaches_all && role != Role::Test;
-            search.readers(path, (!is_whole).then_some(&edits.names));
+            Role::Test => {}
+            _ if is_altered || (!is_new && edits.reaches_all) || language.loads_unasked(path) => {
+                search.readers(
+                    language,
+                    path,
+                    (!edits.reaches_all).then_some(&edits.names),
+                    Sharing::Anywhere,
+                );
+            }
+            _ => {}
         }
     }
     search.found.into_iter().collect()
@@ -206,86 +198,81 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The files of modules whose `mod` line changed.
-    fn rust_modules(&mut self, path: &ProjectPath, before: &Library, after: &Library) {
-        let (Ok(old), Ok(new)) = (before.get(path), after.get(path)) else { return };
-        let folder = rust_module(path).map_or(path.parent(), |(folder, name)| folder.join(name));
-        let lines = old
-            .parsed
-            .tree
-            .children
-            .iter()
-            .filter(|it| it.kind == Kind::Module && it.body().is_absent());
-        for line in lines.filter(|line| !new.parsed.tree.children.contains(line)) {
-            let files = [&folder, &path.parent()].map(|it| {
-                [it.join(format!("{}.rs", line.text)), it.join(&line.text).join("mod.rs")]
-            });
-            let is_unchanged = |it: &ProjectPath| {
-                self.change.file(it).is_none() && self.change.trees.read(Side::After, it).is_ok()
-            };
-            let file = files.into_iter().flatten().find(is_unchanged);
-            self.found.extend(file);
+    /// Adds the unchanged files of modules whose declaration in the file at `path` changed.
+    fn declared_modules(
+        &mut self,
+        language: &dyn Language,
+        path: &ProjectPath,
+        before: &Library,
+        after: &Library,
+    ) {
+        let (Some(tree), Ok(old), Ok(new)) =
+            (language.module_tree(), before.get(path), after.get(path))
+        else {
+            return;
+        };
+        let is_unchanged = |it: &ProjectPath| {
+            self.change.file(it).is_none() && self.change.trees.read(Side::After, it).is_ok()
+        };
+        for item in &old.parsed.tree.children {
+            if item.kind == Kind::Module
+                && item.body().is_absent()
+                && !new.parsed.tree.children.contains(item)
+            {
+                self.found.extend(tree.files(path, &item.text).into_iter().find(is_unchanged));
+            }
         }
     }
 
     /// Adds the files that may read `names` from `helper`, or anything of it without them.
-    fn readers(&mut self, helper: &ProjectPath, names: Option<&BTreeSet<&str>>) {
-        if names.is_some_and(BTreeSet::is_empty) {
+    fn readers(
+        &mut self,
+        language: &'static dyn Language,
+        helper: &ProjectPath,
+        names: Option<&BTreeSet<&str>>,
+        sharing: Sharing,
+    ) {
+        if sharing == Sharing::Nowhere || names.is_some_and(BTreeSet::is_empty) {
             return;
         }
-        let mut pending = vec![(helper.clone(), names)];
-        while let Some((helper, names)) = pending.pop() {
-            let stem = module_name(&helper);
-            let needs_no_import = is_conftest(&helper)
-                || matches!(Language::of(&helper), Some(Language::Go | Language::Rust));
-            for path in self.candidates(&helper) {
+        let mut pending = vec![(helper.clone(), names, sharing)];
+        while let Some((helper, names, sharing)) = pending.pop() {
+            let mut readers = language.readers(&helper);
+            if sharing == Sharing::InFolder {
+                (readers.folder, readers.in_subfolders) = (helper.parent(), false);
+            }
+            for path in self.candidates(&readers).into_iter().filter(|path| language.owns(path)) {
                 let text = library::read(self.change, Side::After, &path).unwrap_or_default();
-                let reads = (needs_no_import || has_word(&text, &stem))
+                let reads = readers.word.as_ref().is_none_or(|word| has_word(&text, word))
                     && names.is_none_or(|names| names.iter().any(|name| has_word(&text, name)));
-                if reads
-                    && self.found.insert(path.clone())
-                    && self.change.layout.role(&path) != Role::Test
-                {
-                    pending.push((path, None));
+                if !reads || !self.found.insert(path.clone()) {
+                    continue;
+                }
+                // A helper may be read in turn, and so may a test class that extends another.
+                let is_base = self.is_test(&helper) && sharing == Sharing::Anywhere;
+                if is_base || !self.is_test(&path) {
+                    pending.push((path, None, Sharing::Anywhere));
                 }
             }
         }
     }
 
-    fn candidates(&mut self, helper: &ProjectPath) -> Vec<ProjectPath> {
-        let (change, folder) = (self.change, helper.parent());
-        let is_candidate = |path: &ProjectPath| {
-            change.file(path).is_none()
-                && (matches!(change.layout.role(path), Role::Test | Role::Support)
-                    || is_conftest(path))
-        };
-        let language = Language::of(helper);
-        let mut paths = if language == Some(Language::Go)
-            || change.layout.role(helper) == Role::Test
-        {
-            change.trees.files_in(Side::After, &folder).into_iter().filter(is_candidate).collect()
-        } else {
-            let list =
-                || change.trees.all_files(Side::After).into_iter().filter(is_candidate).collect();
-            self.everything.get_or_insert_with(list).clone()
-        };
-        let reach = match language {
-            Some(Language::Rust) => folder.parent(),
-            _ if is_conftest(helper) => folder,
-            _ => ProjectPath::ROOT,
-        };
-        paths.retain(|path| Language::of(path) == language && path.is_within(&reach));
-        paths
+    fn is_test(&self, path: &ProjectPath) -> bool {
+        self.change.layout.role(path) == Role::Test
     }
-}
 
-/// A word that any import of a file has in it.
-fn module_name(path: &ProjectPath) -> String {
-    let first_word = |path: &ProjectPath| {
-        words(&String::from_utf8_lossy(path.name())).next().unwrap_or_default().to_owned()
-    };
-    match first_word(path) {
-        name if matches!(name.as_str(), "index" | "__init__" | "mod") => first_word(&path.parent()),
-        name => name,
+    /// The unchanged files of the test side that are where `readers` are.
+    fn candidates(&mut self, readers: &Readers) -> Vec<ProjectPath> {
+        let change = self.change;
+        let unchanged = |mut paths: Vec<ProjectPath>| {
+            paths.retain(|path| change.file(path).is_none() && change.layout.is_test_side(path));
+            paths
+        };
+        if !readers.in_subfolders {
+            return unchanged(change.trees.files_in(Side::After, &readers.folder));
+        }
+        let all =
+            self.everything.get_or_insert_with(|| unchanged(change.trees.all_files(Side::After)));
+        all.iter().filter(|path| path.is_within(&readers.folder)).cloned().collect()
     }
 }

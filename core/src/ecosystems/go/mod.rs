@@ -1,4 +1,11 @@
 //! Go.
 
+mod calls;
+mod declarations;
+mod files;
+mod imports;
 pub(super) mod runners;
-pub(crate) mod syntax;
+mod semantics;
+mod syntax;
+
+pub(super) struct Go;

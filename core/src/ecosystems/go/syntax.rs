@@ -15,7 +15,7 @@ const GAPS: concrete::Gaps = &[
     ("neW(interface", "new(interface"),
 ];
 
-pub(crate) fn parse(source: &str) -> Result<Node, SyntaxError> {
+pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
     let tree = concrete::parse(&tree_sitter_go::LANGUAGE.into(), source, GAPS)?;
     let go = Go { reader: Reader::new(source), root: tree.root_node(), types: Default::default() };
     go.declare_types(go.root);

@@ -1,4 +1,12 @@
-//! JavaScript and TypeScript.
+//! JavaScript, TypeScript and JSX.
 
+mod blocks;
+mod calls;
+mod declarations;
+mod files;
+mod imports;
 pub(super) mod runners;
-pub(crate) mod syntax;
+mod semantics;
+mod syntax;
+
+pub(super) struct JavaScript;

@@ -1,4 +1,12 @@
-//! Java, Maven and Gradle.
+//! Java, and the build tools of the JVM.
 
+mod calls;
+mod declarations;
+mod files;
+mod imports;
+mod marks;
 pub(super) mod runners;
-pub(crate) mod syntax;
+mod semantics;
+mod syntax;
+
+pub(super) struct Java;

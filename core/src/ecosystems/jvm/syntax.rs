@@ -4,7 +4,7 @@ use crate::engine::syntax::concrete::{Concrete, Lower, Reader, fields, named};
 use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
-pub(crate) fn parse(source: &str) -> Result<Node, SyntaxError> {
+pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
     let tree = concrete::parse(&tree_sitter_java::LANGUAGE.into(), source, &[("\0", " ")])?;
     let java = Java(Reader::new(source));
     java.0.finish(java.lower(tree.root_node()))

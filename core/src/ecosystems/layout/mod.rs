@@ -3,128 +3,52 @@
 //! Every file of a project is asked about, also inside a hook, so the defaults are plain
 //! comparisons that allocate nothing.
 
-mod conventions;
+mod installed;
+mod unanalysed;
 
+pub use self::installed::is_dependency_or_cache_folder;
+use super::REGISTRY;
+use super::runner_files::is_runner_file;
 use crate::base::path::ProjectPath;
-use crate::document::globs::Globs;
-use crate::document::policy::Integrity;
-use crate::engine::Role;
+use crate::engine::layout::Folders;
+use crate::engine::{Name, Role};
 
-/// Tells the role of any path, by the policy's patterns or else the usual conventions.
-#[derive(Debug, Clone)]
-pub struct Layout {
-    tests: Option<Globs>,
-    snapshots: Option<Globs>,
+/// `None` for a file that a tool put there.
+pub(super) fn usual_role(path: &ProjectPath) -> Option<Role> {
+    if installed::is_installed_or_compiled(path) {
+        return None;
+    }
+    let (name, folders) = (Name::of(path), Folders::of(path));
+    let language = REGISTRY.language(name);
+    let by_language = language
+        .map_or_else(|| unanalysed::role(name, &folders), |it| it.role(path, name, &folders));
+    Some(match by_language {
+        _ if is_snapshot(name, &folders, language.is_some()) => Role::Snapshot,
+        _ if is_runner_file(path, folders.tests, folders.data) => Role::Runner,
+        Some(role) => role,
+        None if !folders.data && matches!(name.stem, "README" | ".gitkeep" | "") => Role::Other,
+        None if folders.tests || folders.data || folders.helpers => Role::Support,
+        None if language.is_some() => Role::Source,
+        None => Role::Other,
+    })
 }
 
-impl Layout {
-    pub fn new(integrity: &Integrity) -> Self {
-        Self { tests: integrity.tests.clone(), snapshots: integrity.snapshots.clone() }
+fn is_snapshot(name: Name, folders: &Folders, is_code: bool) -> bool {
+    match name.extension {
+        "snap" | "ambr" | "golden" | "snapshot" => true,
+        "stderr" | "stdout" => folders.tests,
+        // Proposals that a failing run leaves behind.
+        "new" | "pending-snap" => false,
+        _ if name.ends_with_any(&[".approved", ".verified", ".golden"]) => true,
+        _ => folders.snapshots && !is_code,
     }
-
-    pub fn role(&self, path: &ProjectPath) -> Role {
-        if conventions::is_installed_or_compiled(path) {
-            return Role::Other;
-        }
-        let usual = conventions::role(path);
-        let is = |role, patterns: &Option<Globs>| {
-            patterns.as_ref().map_or(usual == role, |patterns| patterns.matches(path))
-        };
-        match usual {
-            Role::Runner => Role::Runner,
-            _ if is(Role::Snapshot, &self.snapshots) => Role::Snapshot,
-            _ if is(Role::Test, &self.tests) => Role::Test,
-            Role::Test | Role::Snapshot => Role::Other,
-            Role::Support | Role::Source | Role::Other => usual,
-        }
-    }
-}
-
-/// Whether a folder of this name, when git ignores it, holds only dependencies, caches or output.
-pub fn is_dependency_or_cache_folder(name: &[u8]) -> bool {
-    const NAMES: &[&str] = &[
-        // Installed dependencies.
-        "node_modules",
-        "bower_components",
-        "jspm_packages",
-        ".yarn",
-        ".pnpm-store",
-        ".npm",
-        "vendor",
-        ".bundle",
-        "site-packages",
-        "dist-packages",
-        "__pypackages__",
-        ".eggs",
-        "env",
-        ".env",
-        ".conda",
-        ".pixi",
-        ".direnv",
-        ".devenv",
-        ".tox",
-        ".nox",
-        ".m2",
-        ".nuget",
-        "Pods",
-        // Build output.
-        "target",
-        "build",
-        "_build",
-        ".build",
-        "dist",
-        "out",
-        "obj",
-        ".output",
-        ".next",
-        ".nuxt",
-        ".svelte-kit",
-        ".angular",
-        ".docusaurus",
-        ".vercel",
-        ".netlify",
-        ".serverless",
-        ".wrangler",
-        "storybook-static",
-        "cdk.out",
-        "coverage",
-        "htmlcov",
-        ".nyc_output",
-        "test-results",
-        "playwright-report",
-        "TestResults",
-        // Caches, and the state of other tools.
-        "__pycache__",
-        ".hypothesis",
-        ".gradle",
-        ".kotlin",
-        ".turbo",
-        ".nx",
-        ".vite",
-        ".terraform",
-        ".stryker-tmp",
-        "mutants.out",
-        ".idea",
-        ".vs",
-        ".vscode-test",
-        ".history",
-        ".git",
-        ".hg",
-        ".jj",
-        ".svn",
-        ".worktrees",
-        "worktrees",
-    ];
-    const STARTS: &[&str] = &[".venv", "venv", "bazel-", "cmake-build-"];
-    NAMES.iter().any(|known| known.as_bytes() == name)
-        || STARTS.iter().any(|start| name.starts_with(start.as_bytes()))
-        || name.ends_with(b".egg-info")
-        || (name.starts_with(b".") && name.ends_with(b"cache"))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::document::globs::Globs;
+    use crate::document::policy::Integrity;
+    use crate::engine::{Layout, Role};
     use crate::prelude::*;
 
     fn assert_roles(layout: &Layout, role: Role, paths: &str) {
@@ -135,7 +59,7 @@ mod tests {
 
     #[test]
     fn knows_the_usual_layouts() {
-        let layout = Layout::new(&Integrity::default());
+        let layout = crate::ecosystems::layout(&Integrity::default());
         let tests =
             "test_a.py pkg/a_test.py app/tests.py tests/testparse.py a/b.test.tsx a.spec.mjs
             src/__tests__/a.js test/app.use.js test.js e2e/a.cy.ts spec/aSpec.js a.test-d.ts
@@ -171,7 +95,8 @@ mod tests {
     fn the_policy_replaces_the_defaults() {
         let globs = |pattern: &str| Globs::new(vec![pattern.to_owned()]).ok();
         let (tests, snapshots) = (globs("checks"), globs("**/*.out"));
-        let layout = Layout::new(&Integrity { tests, snapshots, ..Integrity::default() });
+        let layout =
+            crate::ecosystems::layout(&Integrity { tests, snapshots, ..Integrity::default() });
         assert_roles(&layout, Role::Test, "checks/a.py");
         assert_roles(&layout, Role::Snapshot, "checks/a.out");
         assert_roles(&layout, Role::Runner, "checks/conftest.py");

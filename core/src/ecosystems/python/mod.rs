@@ -1,4 +1,12 @@
 //! Python.
 
+mod calls;
+mod declarations;
+mod files;
+mod imports;
+mod marks;
 pub(super) mod runners;
-pub(crate) mod syntax;
+mod semantics;
+mod syntax;
+
+pub(super) struct Python;

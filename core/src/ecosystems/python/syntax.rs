@@ -4,7 +4,7 @@ use crate::engine::syntax::concrete::{Concrete, Lower, Reader, fields, named};
 use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
-pub(crate) fn parse(source: &str) -> Result<Node, SyntaxError> {
+pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
     let tree = concrete::parse(&tree_sitter_python::LANGUAGE.into(), source, &[])?;
     let python = Python(Reader::new(source));
     python.0.finish(python.lower(tree.root_node()))

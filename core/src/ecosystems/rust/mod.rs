@@ -1,4 +1,13 @@
 //! Rust.
 
+mod calls;
+mod declarations;
+mod files;
+mod imports;
+mod inline;
+mod marks;
 pub(super) mod runners;
-pub(crate) mod syntax;
+mod semantics;
+mod syntax;
+
+pub(super) struct Rust;

@@ -1,6 +1,7 @@
 //! How alike two things are, where nothing can be proved about them.
 
 use crate::engine::claim::Claim;
+use crate::engine::language::Language;
 use crate::engine::model::Test;
 use crate::engine::strength::{Strength, compare};
 use crate::engine::syntax::Kind;
@@ -151,36 +152,14 @@ fn difference<'t>(old: &'t str, new: &'t str) -> (&'t str, &'t str) {
 }
 
 /// A step that puts a stand-in in the place of the very function whose result `claim` is about.
-pub(super) fn replaces_subject(step: &Term, claim: &Claim) -> bool {
-    let Some(call) =
-        claim.subject.parts().find(|it| it.kind == Kind::Call && it.last_name() != "len")
-    else {
+pub(super) fn replaces_subject(language: &dyn Language, step: &Term, claim: &Claim) -> bool {
+    let call = claim.subject.parts().find(|it| it.kind == Kind::Call && it.last_name() != "len");
+    let Some(function) = call.map(Term::callee).filter(|it| !it.last_name().is_empty()) else {
         return false;
     };
-    let (name, origin) = (call.last_name(), call.callee());
-    let names_it = |term: &Term| match term.kind {
-        Kind::Text => term.text.rsplit('.').next() == Some(name),
-        Kind::Name | Kind::Member => term.text == name,
+    step.parts().take(16).any(|part| match part.kind {
+        Kind::Assign => part.target().names(function.last_name()),
+        Kind::Call => language.replaces(part, &function),
         _ => false,
-    };
-    let stem = |module: &str| {
-        module.rsplit('/').next().and_then(|it| it.split('.').next()).unwrap_or_default().to_owned()
-    };
-    let fakes = |part: &Term| match (part.kind, part.last_name()) {
-        (Kind::Assign, _) => names_it(&part.target()),
-        (Kind::Call, "setattr" | "patch" | "object" | "stub" | "replace" | "method") => {
-            part.arguments().iter().take(2).any(names_it)
-                && !part.parts().any(|it| it.is(Kind::Keyword, "wraps"))
-        }
-        (Kind::Call, "mock" | "doMock") => {
-            !origin.origin().is_empty() && stem(&part.argument(0).text) == stem(origin.origin())
-        }
-        (Kind::Call, stubbing)
-            if stubbing.starts_with("mockRe") || stubbing.starts_with("mockImpl") =>
-        {
-            part.receiver().arguments().iter().any(names_it)
-        }
-        _ => false,
-    };
-    !name.is_empty() && step.parts().take(16).any(fakes)
+    })
 }

@@ -4,11 +4,10 @@ use super::Reducer;
 use super::flow::Reach;
 use super::trace::Event;
 use crate::engine::claim::{Claim, Relation};
+use crate::engine::language::{ErrorClass, Gives, Manager, Meaning, Reading};
 use crate::engine::model::Cause;
-use crate::engine::syntax::{Kind, Language, Node, Span};
-use crate::engine::term::{Link, Term, option, positional};
-use crate::engine::vocabulary::assertions::{Meaning, meaning};
-use crate::engine::vocabulary::{chains, root};
+use crate::engine::syntax::{Kind, Node, Span};
+use crate::engine::term::{Link, Term};
 use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
@@ -18,48 +17,38 @@ impl<'a> Reducer<'a> {
         arguments: &[Term],
         span: Span,
     ) -> Option<Term> {
-        let name = callee.last_name();
-        let is_context =
-            ["raises", "warns", "assertRaises", "assertRaisesRegex", "assertWarns"].contains(&name);
-        if is_context
-            && !arguments.iter().any(|it| it.kind == Kind::Function)
-            && positional(arguments).len() < 2 + usize::from(name.ends_with("Regex"))
-        {
-            return None;
-        }
-        // A function that is expected to throw is run; any other is summed up first.
-        let lowered = name.to_ascii_lowercase();
-        let runs_action =
-            ["throw", "raises", "reject", "panics"].iter().any(|word| lowered.contains(word))
-                || root(callee).text == "assertThatThrownBy";
         let call = Term::call(callee.clone(), arguments);
-        let is_assertion = chains::meaning(self.language, &call).is_some()
-            || meaning(self.language, callee, arguments).is_some();
-        if !is_assertion {
-            return None;
+        let mut reading = self.language.assertion(&call)?;
+        // A function that is expected to throw is run; any other is summed up first.
+        if call.is_open && !reading.runs_action {
+            let call = self.seal(&call);
+            reading = self.language.assertion(&call)?;
         }
-        let call = if runs_action { call } else { self.seal(&call) };
-        if let Some(rest) = self.chained_assertion(&call, span) {
-            return Some(rest.linked(Link::Asserted));
-        }
-        let meaning = meaning(self.language, &call.callee(), call.arguments())?;
-        if lowered.contains("reject") || lowered.contains("async") {
-            self.trace.promise = Some(span);
-        }
-        Some(self.enact(meaning, span))
+        Some(self.follow(reading, span))
     }
 
-    /// Gives what further links of the chain apply to.
-    pub(super) fn chained_assertion(&mut self, chain: &Term, span: Span) -> Option<Term> {
-        let chained = chains::meaning(self.language, chain)?;
-        self.enact(chained.meaning, span);
-        if chained.is_promise {
-            self.trace.promise = Some(span);
+    /// Does what an assertion says, and gives its value.
+    pub(super) fn follow(&mut self, reading: Reading, span: Span) -> Term {
+        let promise = reading.is_promise.then_some(span);
+        if let Gives::Rest(rest) = reading.gives {
+            self.enact(reading.meaning, span);
+            self.trace.promise = promise.or(self.trace.promise);
+            return rest.linked(Link::Asserted);
         }
-        Some(chained.rest)
+        self.trace.promise = promise.or(self.trace.promise);
+        // The test goes on as if the assertion held.
+        let held = || {
+            if matches!(reading.gives, Gives::Truth) {
+                Term::boolean(true)
+            } else {
+                Term::nothing()
+            }
+        };
+        self.enact(reading.meaning, span).unwrap_or_else(held)
     }
 
-    fn enact(&mut self, meaning: Meaning, span: Span) -> Term {
+    /// Gives the error, or the result, of an action that it ran.
+    fn enact(&mut self, meaning: Meaning, span: Span) -> Option<Term> {
         match meaning {
             Meaning::Asserts(claim) if claim.term.is_open => {
                 let sealed = self.seal(&Term::list([claim.subject, claim.expected]));
@@ -79,11 +68,11 @@ impl<'a> Reducer<'a> {
                     Claim::throws(subject.clone(), class, message).negate_if(negated),
                     span,
                 );
-                return (if negated { subject } else { subject.thrown() }).linked(Link::Asserted);
+                let outcome = if negated { subject } else { subject.thrown() };
+                return Some(outcome.linked(Link::Asserted));
             }
         }
-        // testify says whether the assertion held, and the test goes on as if it did.
-        if self.language == Language::Go { Term::boolean(true) } else { Term::nothing() }
+        None
     }
 
     /// Runs code from which an error of `class` is caught, and gives its last step.
@@ -110,24 +99,21 @@ impl<'a> Reducer<'a> {
                 class.is_nothing()
                     || self.catches_failures(class.items().unwrap_or(&[Term::name("other")]))
             }
-            "Exception" => self.language == Language::Python,
-            name => {
-                name.starts_with("Assertion")
-                    || matches!(name, "BaseException" | "Throwable" | "Error")
-            }
+            name => matches!(
+                self.language.error_class(name),
+                Some(ErrorClass::Failure | ErrorClass::AboveFailure)
+            ),
         };
         classes.is_empty() || classes.iter().any(catches)
     }
 
     pub(super) fn throw(&mut self, node: &'a Node) {
         let error = self.value(node.value());
-        if matches!(
-            error.last_name(),
-            "SkipTest" | "Skipped" | "TestAbortedException" | "AssumptionViolatedException"
-        ) {
+        let class = self.language.error_class(error.last_name());
+        if class == Some(ErrorClass::Skip) {
             return self.exit(Reach::Test, Cause::Skip, Claim::constant(true), node.span);
         }
-        let is_failure = error.last_name().starts_with("Assertion")
+        let is_failure = class == Some(ErrorClass::Failure)
             || error.is_nothing()
             || error.is(Kind::Other, "error");
         if is_failure || (self.flow.callbacks == 0 && !self.flow.expects_error) {
@@ -206,12 +192,16 @@ impl<'a> Reducer<'a> {
     }
 
     /// `.catch(handler)` swallows the failures before it, unless the handler fails or passes them on.
-    pub(super) fn catch_rejection(&mut self, start: usize, handler: &Term, span: Span) {
+    pub(super) fn catch_rejection(
+        &mut self,
+        start: usize,
+        handler: &Term,
+        passed_on_by: &[&str],
+        span: Span,
+    ) {
         let Some(function) = self.function(handler) else { return };
-        let passes_on = |node: &Node| {
-            matches!(node.kind, Kind::Throw)
-                || matches!(node.text.as_str(), "done" | "reject" | "fail")
-        };
+        let passes_on =
+            |node: &Node| node.kind == Kind::Throw || passed_on_by.contains(&node.text.as_str());
         if !function.node.descendants().any(passes_on) {
             let guard = self.guard(Cause::Swallowed, Claim::constant(false), span);
             self.trace.guard_since(start, &guard);
@@ -229,32 +219,28 @@ impl<'a> Reducer<'a> {
                 Term::nothing()
             });
         };
-        match manager.last_name() {
-            // `warns(None)` only records.
-            "warns" if manager.arguments().first().is_some_and(Term::is_null) => inside(self),
-            name @ ("raises" | "warns" | "assertRaises" | "assertRaisesRegex" | "assertWarns") => {
-                let given = positional(manager.arguments());
-                let class = given.first().cloned().unwrap_or_else(Term::nothing);
-                let message = option(manager.arguments(), "match").or(given.get(1).cloned());
-                let is_warning = name.ends_with("arns");
+        match self.language.manager(&manager) {
+            Some(Manager::Expects { class, message, is_warning }) => {
                 let subject = self
                     .run_expecting_error(inside, (!is_warning).then_some(&class), node.span)
                     .unwrap_or_else(Term::nothing);
                 self.bind(item.value(), subject.thrown(), false);
-                let message = message.unwrap_or_else(Term::nothing);
+
                 self.assert(Claim::throws(subject.clone(), class, message), node.span);
                 // One step may both warn and raise, so the `with` around this one needs it too.
                 if self.flow.expects_error && !subject.is_nothing() {
                     self.step(&subject, false, node.span);
                 }
             }
-            "subTest" | "nullcontext" => inside(self),
-            name => {
+            Some(Manager::Transparent) => inside(self),
+            other => {
                 let start = self.trace.events.len();
                 self.discard(&manager, item);
                 self.bind(item.value(), manager.clone(), false);
                 inside(self);
-                if name == "suppress" && self.catches_failures(manager.arguments()) {
+                if matches!(other, Some(Manager::Suppresses))
+                    && self.catches_failures(manager.arguments())
+                {
                     let guard = self.guard(Cause::Swallowed, Claim::constant(false), node.span);
                     self.trace.guard_since(start, &guard);
                 }

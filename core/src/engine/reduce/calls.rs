@@ -5,24 +5,18 @@ use super::flow::Reach;
 use super::functions::harness;
 use crate::engine::claim::Claim;
 use crate::engine::fold;
+use crate::engine::idioms::{self, is_mutation};
+use crate::engine::language::{Effect, Overloads, Skip};
 use crate::engine::model::Cause;
-use crate::engine::syntax::{Kind, Language, Node, Span};
+use crate::engine::syntax::{Kind, Node, Span};
 use crate::engine::term::{Link, Term, option};
-use crate::engine::vocabulary::{is_inert, is_mutation, root};
 use crate::prelude::*;
-
-/// These run their callback after the test has returned, unless it waits.
-const DEFERRING: &[&str] =
-    &["then", "setTimeout", "setImmediate", "nextTick", "queueMicrotask", "spawn"];
 
 impl<'a> Reducer<'a> {
     pub(super) fn call(&mut self, node: &'a Node) -> Term {
         let target = node.callee();
-        if self.language == Language::JavaScript
-            && target.text == "require"
-            && node.argument(0).kind == Kind::Text
-        {
-            return self.require(&node.argument(0).text);
+        if let Some(module) = self.language.required(node) {
+            return self.require(module);
         }
         let start = self.trace.events.len();
         let receiver = (target.kind == Kind::Member).then(|| self.value(target.object()));
@@ -32,24 +26,20 @@ impl<'a> Reducer<'a> {
             if let Some(result) = self.method(node, &receiver, &arguments) {
                 return result;
             }
-            if target.text == "catch"
-                && let Some(handler) = arguments.first()
+            if let Some(handler) = arguments.first().filter(|it| it.kind == Kind::Function)
+                && let Some(Effect::Catches { passed_on_by }) =
+                    self.language.effect(&callee, &arguments)
             {
-                self.catch_rejection(start, handler, node.span);
+                self.catch_rejection(start, handler, passed_on_by, node.span);
             }
         }
-        if callee.kind != Kind::Function && self.is_mutable_by_callee() {
+        if callee.kind != Kind::Function && self.semantics.shares_arguments {
             node.arguments()
                 .iter()
                 .filter(|it| it.kind != Kind::Member)
                 .for_each(|it| self.share(it));
         }
         self.apply(&callee, &arguments, node.span)
-    }
-
-    /// Go and Rust pass a pointer where they mean one, which [`Self::unary`] sees.
-    fn is_mutable_by_callee(&self) -> bool {
-        !matches!(self.language, Language::Go | Language::Rust)
     }
 
     fn callee(&mut self, target: &'a Node, receiver: Option<&Term>, count: usize) -> Term {
@@ -63,7 +53,7 @@ impl<'a> Reducer<'a> {
                 }
                 _ => self.member(receiver.clone(), &target.text),
             },
-            None if self.language == Language::Java
+            None if self.semantics.overloads == Overloads::ByCount
                 && let Some(method) = self.look_up(&overload) =>
             {
                 method
@@ -109,38 +99,33 @@ impl<'a> Reducer<'a> {
         let is_static =
             receiver.kind == Kind::Name && receiver.text.starts_with(char::is_uppercase);
         match is_static && !arguments.is_empty() {
-            true => fold::builtin(&receiver.text, name, arguments),
+            true => idioms::builtin(&receiver.text, name, arguments),
             false if receiver.kind == Kind::Import => None,
             false => {
-                fold::builtin(".", name, &[core::slice::from_ref(receiver), arguments].concat())
+                idioms::builtin(".", name, &[core::slice::from_ref(receiver), arguments].concat())
             }
         }
     }
 
     /// A call of something that the test side does not define.
     pub(super) fn opaque_call(&mut self, callee: &Term, arguments: &[Term], span: Span) -> Term {
-        if let Some(result) = self.framework_call(callee, arguments, span) {
+        let effect = self.language.effect(callee, arguments);
+        if let Some(result) = self.framework_call(callee, arguments, effect.as_ref(), span) {
             return result;
         }
         let name = callee.last_name();
         let is_builtin = callee.kind == Kind::Name
-            && (callee.origin().is_empty() || self.language == Language::Java);
-        if let Some(result) = is_builtin.then(|| fold::builtin("", name, arguments)).flatten() {
+            && (callee.origin().is_empty() || self.semantics.imports_builtins);
+        if let Some(result) = is_builtin.then(|| idioms::builtin("", name, arguments)).flatten() {
             return result;
         }
-        if name == "append"
-            && let Some((first, rest)) = arguments.split_first()
-            && let Some(items) = first.items()
-        {
-            return Term::list([items, rest].concat());
-        }
-        if name == "wraps" {
-            return Term::name(name);
-        }
-        // The matcher that follows decides whether a function is run or only looked at.
-        if matches!((name, arguments), ("expect" | "assertThatThrownBy", [only]) if only.kind == Kind::Function)
-        {
-            return Term::call(callee.clone(), arguments);
+        match (&effect, arguments) {
+            (Some(Effect::Appends), [first, rest @ ..]) if let Some(items) = first.items() => {
+                return Term::list([items, rest].concat());
+            }
+            (Some(Effect::Relabels), _) => return Term::name(name),
+            (Some(Effect::AwaitsMatcher), _) => return Term::call(callee.clone(), arguments),
+            _ => {}
         }
         self.note_timeout(callee, arguments, span);
         let start = self.trace.events.len();
@@ -150,10 +135,10 @@ impl<'a> Reducer<'a> {
             &arguments.iter().filter(|it| it.is_literal).cloned().collect::<Vec<_>>(),
         );
         let arguments: Vec<_> = arguments.iter().map(|it| self.seal_for(it, &receiver)).collect();
-        if DEFERRING.contains(&name) || name == "catch" {
+        if matches!(effect, Some(Effect::Defers | Effect::Catches { .. })) {
             self.trace.promise = Some(span);
         }
-        if name == "catch_unwind" {
+        if matches!(effect, Some(Effect::Swallows)) {
             let guard = self.guard(Cause::Swallowed, Claim::constant(false), span);
             self.trace.guard_since(start, &guard);
         }
@@ -164,36 +149,38 @@ impl<'a> Reducer<'a> {
         }
     }
 
-    fn framework_call(&mut self, callee: &Term, arguments: &[Term], span: Span) -> Option<Term> {
-        if is_inert(callee) {
+    fn framework_call(
+        &mut self,
+        callee: &Term,
+        arguments: &[Term],
+        effect: Option<&Effect>,
+        span: Span,
+    ) -> Option<Term> {
+        if matches!(effect, Some(Effect::Prints)) {
             return Some(Term::nothing());
         }
-        if self.language == Language::JavaScript
-            && let Some(result) = self
-                .suite_call(callee, arguments, span)
-                .or_else(|| self.chosen_call(callee, arguments, span))
-        {
+        if let Some(result) = self.declaring_call(callee, arguments, span) {
             return Some(result);
         }
-        let is_on_test = root(callee).link == Link::Harness;
+
         let body = arguments.last().filter(|last| last.kind == Kind::Function);
-        match (callee.last_name(), body) {
-            ("Run" | "test" | "step", Some(body)) if is_on_test || root(callee).text == "test" => {
-                self.subtest(callee, arguments, body, span);
+        match (effect, body) {
+            (Some(Effect::Subtest(skips)), Some(body)) => {
+                self.subtest(callee, arguments, body, skips, span);
             }
-            ("assumingThat", Some(body)) => {
+            (Some(Effect::RunsIf), Some(body)) => {
                 let holds = Claim::of(&self.seal(arguments.first()?));
                 self.guarded(self.guard(Cause::Condition, holds, span), |it| {
                     it.apply(body, &[], span)
                 });
             }
-            ("assertAll" | "assertTimeout" | "assertTimeoutPreemptively", Some(_)) => {
+            (Some(Effect::RunsAll), Some(_)) => {
                 self.note_timeout(callee, arguments, span);
                 for body in arguments.iter().filter(|it| it.kind == Kind::Function) {
                     self.run_action(body, span);
                 }
             }
-            ("exit" | "_exit" | "Exit" | "Goexit", _)
+            (Some(Effect::Exits), _)
                 if self.running.is_some()
                     && self.flow.callbacks == 0
                     && !self.flow.expects_error =>
@@ -218,16 +205,23 @@ impl<'a> Reducer<'a> {
         Some(Term::nothing())
     }
 
-    fn subtest(&mut self, callee: &Term, arguments: &[Term], body: &Term, span: Span) {
+    fn subtest(
+        &mut self,
+        callee: &Term,
+        arguments: &[Term],
+        body: &Term,
+        skips: &[Skip],
+        span: Span,
+    ) {
         let title =
             arguments.first().filter(|it| !it.is_open).cloned().unwrap_or_else(Term::nothing);
         let (exits, guards, failed_at) =
             (self.flow.exits.len(), self.flow.guards.len(), self.flow.failed_at);
-        if self.language == Language::Go {
+        if self.conventions.reports_subtests {
             self.trace.subtests.add(None, &self.flow.in_force());
         }
-        let options = self.option_guards(arguments, span);
-        self.flow.guards.extend(options);
+        let skips = self.skip_guards(skips, span);
+        self.flow.guards.extend(skips);
         let context = if callee.object().text == "self" { callee.object() } else { harness() };
         // Inside a table's loop, the row says all that the title does.
         let row = self.trace.row.take().unwrap_or(title);
@@ -261,9 +255,9 @@ impl<'a> Reducer<'a> {
         let name = callee.last_name();
         let is_limit =
             (name.contains("Timeout") || name.contains("timeout")) && name != "setTimeout";
-        let given = arguments.iter().filter(|_| is_limit).find_map(fold::milliseconds);
+        let given = arguments.iter().filter(|_| is_limit).find_map(idioms::milliseconds);
         if let Some(limit) =
-            given.or_else(|| option(arguments, "timeout").as_ref().and_then(fold::milliseconds))
+            given.or_else(|| option(arguments, "timeout").as_ref().and_then(idioms::milliseconds))
         {
             self.limit_time(name, limit, span);
         }

@@ -1,15 +1,15 @@
 //! The runs of one test: one for each row of its tables.
 
-use super::run::{Body, Plan};
+use super::run::{Body, Plan, row_name};
 use super::scopes::ScopeId;
 use super::suites::row_arguments;
 use super::{Frame, Reducer};
 use crate::engine::claim::Claim;
 use crate::engine::fold;
+use crate::engine::language::Mark;
 use crate::engine::model::{Cause, Place};
 use crate::engine::syntax::Kind;
-use crate::engine::term::{Term, option, positional};
-use crate::engine::vocabulary::marks::Mark;
+use crate::engine::term::Term;
 use crate::prelude::*;
 
 /// One run of a test.
@@ -68,15 +68,15 @@ impl Reducer<'_> {
         cases
     }
 
-    /// The tables that a test's parameters bring: `#[values(…)]`, and fixtures with `params`.
+    /// The tables that a test's parameters bring: values that they list, and fixtures with rows.
     fn parameter_tables(&mut self, function: &Term, owner: ScopeId) -> Vec<(Vec<String>, Term)> {
         let Some(function) = self.function(function) else { return Vec::new() };
         let mut tables = Vec::new();
         for parameter in function.node.parameters() {
             let name = &parameter.target().text;
-            if parameter.text == "values" {
+            if let Some(listed) = self.language.listed_values(parameter) {
                 let frame = Frame::new(function.file, function.scope);
-                let rows = self.within(frame, |it| it.values(parameter.default().arguments()));
+                let rows = self.within(frame, |it| it.values(listed));
                 tables.push((vec![name.clone()], Term::list(rows)));
             } else {
                 tables.extend(self.fixture_table(name, owner));
@@ -87,17 +87,15 @@ impl Reducer<'_> {
 
     fn fixture_table(&self, name: &str, owner: ScopeId) -> Option<(Vec<String>, Term)> {
         let (fixture, rows) = self.find_fixture(name, owner)?;
-        Some((vec![format!("{}.param", self.function(&fixture)?.node.text)], rows?))
+        Some((vec![row_name(self.function(&fixture)?.node)], rows?))
     }
 
     fn with_row(&mut self, case: &Case, names: &[String], row: &Term, plan: &Plan) -> Case {
         let (mut case, mut row) = (case.clone(), row.clone());
-        if row.kind == Kind::Call && row.last_name() == "param" {
-            let own = option(row.arguments(), "marks").unwrap_or(Term::list([]));
-            let own = own.items().map_or(vec![own.clone()], <[Term]>::to_vec);
+        if let Some((cells, own)) = self.language.marked_row(&row) {
             let own: Vec<_> = own.into_iter().map(|mark| (mark, plan.place.clone())).collect();
             case.marks.extend(self.read_marks(&own));
-            let values = Term::new(Kind::List, "tuple", positional(row.arguments()));
+            let values = Term::new(Kind::List, "tuple", cells);
             row = match values.unpack() {
                 [only] if names.len() == 1 => only,
                 _ => values,
@@ -110,9 +108,7 @@ impl Reducer<'_> {
             ([], _) if row.is(Kind::Other, "item") => {
                 case.arguments.push(Term::new(Kind::Spread, "*", [row.clone()]))
             }
-            ([], _) => {
-                case.arguments.extend(row.items().map_or(vec![row.clone()], <[Term]>::to_vec))
-            }
+            ([], _) => case.arguments.extend(row.one_or_many()),
             ([name], _) => case.arguments.push(Term::new(Kind::Keyword, name, [row.clone()])),
             _ => case.arguments.extend(names.iter().enumerate().map(|(at, name)| {
                 Term::new(Kind::Keyword, name, [fold::index(row.clone(), Term::number(at as f64))])

@@ -1,16 +1,13 @@
-//! Definitions and imports.
+//! Definitions of functions and classes.
 
+use super::Reducer;
 use super::functions::{Function, function_term};
 use super::scopes::ScopeId;
 use super::trace::Event;
-use super::{Frame, Reducer};
-use crate::base::path::ProjectPath;
-use crate::engine::Role;
-use crate::engine::imports::submodule;
-use crate::engine::library::File;
+use crate::engine::language::{Effect, Mark, Marks, Overloads, Receiver};
 use crate::engine::model::{Cause, Guard, Place};
-use crate::engine::syntax::{Kind, Language, Node};
-use crate::engine::term::{Link, Term, option};
+use crate::engine::syntax::{Kind, Node};
+use crate::engine::term::{Link, Term};
 use crate::prelude::*;
 
 pub(super) fn namespace(scope: ScopeId) -> Term {
@@ -23,46 +20,9 @@ pub(super) fn own_instance(scope: ScopeId) -> Term {
 }
 
 impl<'a> Reducer<'a> {
-    /// Runs a file's top level, once.
-    pub(super) fn load(&mut self, file: &'a File) -> ScopeId {
-        if let Some(&scope) = self.modules.get(&file.parsed.source.path) {
-            return scope;
-        }
-        let scope = self.scopes.open(None);
-        self.modules.insert(&file.parsed.source.path, scope);
-        // A module stays loaded after the test or branch that first imported it.
-        let (journal, running) = (core::mem::take(&mut self.scopes.journal), self.running.take());
-        let exits = self.flow.exits.len();
-        self.within(Frame::new(file, scope), |reducer| {
-            let companions: Vec<_> =
-                file.links.companions.iter().filter_map(|it| reducer.load_path(it)).collect();
-            reducer.scopes.get_mut(scope).includes = companions;
-            if reducer.language == Language::JavaScript {
-                let context = reducer.scopes.open(None);
-                reducer.scopes.set(scope, "this", own_instance(context));
-            }
-            reducer.members(&file.parsed.tree.children);
-        });
-        self.flow.land(exits, super::flow::Reach::Function);
-        (self.scopes.journal, self.running) = (journal, running);
-        scope
-    }
-
-    pub(super) fn load_path(&mut self, path: &ProjectPath) -> Option<ScopeId> {
-        let file = self.library.get(path).ok().filter(|_| self.spend(1))?;
-        self.depth += 4;
-        let scope = self.load(file);
-        self.depth -= 4;
-        Some(scope)
-    }
-
-    fn linked_module(&mut self, name: &str) -> Option<ScopeId> {
-        self.load_path(self.frame.file.links.modules.get(name)?)
-    }
-
-    /// The body of a file, module or class. In compiled languages its order does not matter.
-    fn members(&mut self, items: &'a [Node]) {
-        if matches!(self.language, Language::Python | Language::JavaScript) {
+    /// The body of a file, module or class.
+    pub(super) fn members(&mut self, items: &'a [Node]) {
+        if self.semantics.is_script {
             return self.run_all(items);
         }
         let inner = |item: &'a Node| match item.kind {
@@ -70,9 +30,7 @@ impl<'a> Reducer<'a> {
             _ => item,
         };
         let items = items.iter().flat_map(|item| match inner(item) {
-            group if group.kind == Kind::Block && self.language == Language::Rust => {
-                group.children.iter().collect()
-            }
+            group if group.is_group() => group.children.iter().collect(),
             item => vec![item],
         });
         let mut items: Vec<_> = items.collect();
@@ -91,7 +49,7 @@ impl<'a> Reducer<'a> {
                     self.scopes.set(self.frame.scope, &item.target().text, constant);
                 }
                 Kind::Function => self.name_function(item),
-                Kind::Call if self.language == Language::Rust => self.declare_macro_test(item),
+                Kind::Call => self.declare_macro_test(item),
                 Kind::Other | Kind::Member | Kind::Name => {
                     let shape = Term::nothing().linked(Link::Lazy(self.register(item, Vec::new())));
                     let name = format!("<part {}>", self.scopes.get(self.frame.scope).values.len());
@@ -102,9 +60,9 @@ impl<'a> Reducer<'a> {
         }
     }
 
-    /// Outside Python, a function can be called above its definition.
+    /// Defines the functions of a block before its first statement runs.
     pub(super) fn hoist(&mut self, statements: &'a [Node]) {
-        if self.language != Language::Python {
+        if self.semantics.hoists_functions {
             let named =
                 statements.iter().filter(|it| it.kind == Kind::Function && !it.text.is_empty());
             named.for_each(|function| self.name_function(function));
@@ -115,7 +73,7 @@ impl<'a> Reducer<'a> {
         if node.text.is_empty() {
             return function_term(self.register(node, Vec::new()));
         }
-        if self.language == Language::Python {
+        if !self.semantics.hoists_functions {
             self.name_function(node);
         }
         Term::nothing()
@@ -150,31 +108,37 @@ impl<'a> Reducer<'a> {
     fn name_function(&mut self, node: &'a Node) {
         let marks = self.mark_terms(node);
         let is_wrapped = self.running.is_some()
-            && self.language == Language::Python
+            && self.semantics.marks == Marks::Wrappers
             && self.method_scope.is_none();
         let (marks, wrappers) = if is_wrapped { (Vec::new(), marks) } else { (marks, Vec::new()) };
-        let fixture = marks.iter().find(|(mark, _)| mark.last_name() == "fixture");
-        let alias = fixture.and_then(|(mark, _)| option(mark.arguments(), "name"));
+        let alias =
+            marks.iter().flat_map(|(mark, _)| self.read_mark(mark)).find_map(|mark| match mark {
+                Mark::Fixture { name, .. } => name,
+                _ => None,
+            });
         let function = self.register(node, marks);
         let (owner, name) = match node.text.split_once('.') {
             Some((class, name)) => (self.class_scope(class), name),
-            None => (self.frame.scope, alias.as_ref().map_or(&node.text, |it| &it.text).as_str()),
+            None => (self.frame.scope, alias.as_deref().unwrap_or(&node.text)),
         };
         self.scopes.get_mut(owner).functions.push(function);
         let mut value = function_term(function);
-        for (wrapper, _) in
-            wrappers.iter().rev().filter(|(it, _)| !matches!(it.last_name(), "async" | "wraps"))
-        {
+        for (wrapper, _) in wrappers.iter().rev() {
+            if wrapper.last_name() == "async"
+                || matches!(self.language.effect(wrapper, &[]), Some(Effect::Relabels))
+            {
+                continue;
+            }
             value = self.apply(wrapper, &[value], node.span);
             if value.has_call {
                 self.step(&value, true, node.span);
             }
         }
-        if self.language == Language::Java {
+        if self.semantics.overloads == Overloads::ByCount {
             self.overload(owner, &format!("{name}/{}", node.parameters().len()), &value);
         }
-        match self.language {
-            Language::Java | Language::Rust if self.running.is_none() => {
+        match self.semantics.overloads {
+            Overloads::Untold | Overloads::ByCount if self.running.is_none() => {
                 self.overload(owner, name, &value)
             }
             _ => self.scopes.set(owner, name, value),
@@ -191,11 +155,11 @@ impl<'a> Reducer<'a> {
         self.scopes.set(scope, name, value);
     }
 
-    /// The scope of the type called `name`. Go and Rust add to a type in several places.
+    /// The scope of the type called `name`.
     fn class_scope(&mut self, name: &str) -> ScopeId {
         let outer = self.frame.scope;
-        let is_open = matches!(self.language, Language::Go | Language::Rust);
-        let earlier = self.scopes.member(outer, name).filter(|_| is_open);
+
+        let earlier = self.scopes.member(outer, name).filter(|_| self.semantics.types_are_open);
         if let Some(Link::Namespace(scope)) = earlier.map(|(_, class)| class.link.clone()) {
             return scope;
         }
@@ -219,12 +183,10 @@ impl<'a> Reducer<'a> {
                 _ => class.bases.push(base),
             }
         }
-        // A method in these languages does not see the names of its class.
-        let is_hidden =
-            matches!(self.language, Language::Python | Language::JavaScript | Language::Rust);
+        let is_hidden = !self.semantics.methods_see_members;
         let around =
             core::mem::replace(&mut self.method_scope, is_hidden.then_some((scope, outer)));
-        if self.language == Language::Java {
+        if self.semantics.receiver == Receiver::OfClass {
             self.scopes.set(scope, "this", own_instance(scope));
         }
         self.frame.scope = scope;
@@ -233,43 +195,22 @@ impl<'a> Reducer<'a> {
         if node.text.is_empty() { namespace(scope) } else { Term::nothing() }
     }
 
-    pub(super) fn rust_module(&mut self, node: &'a Node) {
-        let outer = self.frame.scope;
-        if node.body().is_absent() {
-            // A module with tests of its own is run as a file of its own.
-            let path = self.frame.file.links.modules.get(&node.text);
-            let helpers =
-                path.filter(|it| self.library.get(it).is_ok_and(|it| it.parsed.role != Role::Test));
-            if let Some(scope) = helpers.and_then(|path| self.load_path(path)) {
-                self.scopes.set(outer, &node.text, namespace(scope));
-                if node.has_mark("macro_use") {
-                    self.scopes.get_mut(outer).includes.push(scope);
-                }
-            }
-            return;
-        }
-        let (marks, scope) = (self.mark_terms(node), self.scopes.open(Some(outer)));
-        self.scopes.get_mut(scope).marks = marks;
-        self.scopes.get_mut(outer).members.push((node.text.clone(), scope));
-        if node.statements().iter().any(|it| !it.text.ends_with("doctest)")) {
-            self.scopes.set(outer, &node.text, namespace(scope));
-        }
-        self.frame.scope = scope;
-        self.members(node.statements());
-        self.frame.scope = outer;
-    }
-
     /// A definition's marks. Only a decorator is an expression; the name of any other is fixed.
     pub(super) fn mark_terms(&mut self, definition: &'a Node) -> Vec<(Term, Place)> {
         let mut terms = Vec::new();
         for mark in definition.marks() {
-            let term = match (self.language, mark.kind) {
+            let term = match self.semantics.marks {
                 // What a decorator's arguments do belongs to no other test of the file.
-                (Language::Python | Language::JavaScript, _) if self.running.is_none() => {
+                Marks::Wrappers | Marks::Expressions if self.running.is_none() => {
                     self.aside(|it| it.value(mark)).0
                 }
-                (Language::Python | Language::JavaScript, _) => self.value(mark),
-                (_, Kind::Call) if !mark.callee().text.starts_with("cfg") => {
+                Marks::Wrappers | Marks::Expressions => self.value(mark),
+                Marks::Attributes { quoted }
+                    if quoted.iter().any(|it| mark.callee().text.starts_with(it)) =>
+                {
+                    quote(mark)
+                }
+                _ if mark.kind == Kind::Call => {
                     Term::call(quote(mark.callee()), &self.values(mark.arguments()))
                 }
                 _ => quote(mark),
@@ -279,7 +220,7 @@ impl<'a> Reducer<'a> {
             let own = self
                 .scopes
                 .find(self.frame.scope, term.last_name())
-                .filter(|_| self.language == Language::Java);
+                .filter(|_| self.semantics.marks == Marks::Annotations);
             if let Some(Link::Namespace(scope)) = own.map(|(_, it)| it.link.clone()) {
                 let borne: Vec<_> =
                     self.scopes.get(scope).marks.iter().map(|(it, _)| it.clone()).collect();
@@ -288,103 +229,6 @@ impl<'a> Reducer<'a> {
             terms.push((term, self.place(span)));
         }
         terms
-    }
-
-    pub(super) fn import(&mut self, node: &'a Node) {
-        let (module, local, member) = (node.text.as_str(), node.target(), node.imported());
-        let scope = self.frame.scope;
-        if member.text == "*" {
-            match self.test_side_module(module) {
-                Some(included) => self.scopes.get_mut(scope).includes.push(included),
-                None => self.scopes.get_mut(scope).wildcards.push(module.into()),
-            }
-            return;
-        }
-        let file = self.linked_module(&submodule(self.language, module, &member.text));
-        let whole = self.module_value(module);
-        let value = match (file, member.text.as_str(), &whole.link) {
-            (_, "", _) => whole,
-            (Some(file), ..) => self.file_value(file, &member.text),
-            (_, name, Link::Namespace(module))
-                if let Some((_, lazy)) = self.scopes.member(*module, name) =>
-            {
-                lazy
-            }
-            (_, "default", _) => whole,
-            (_, name, Link::Namespace(_)) => self.imported(module, name),
-            // A name from a parent module is in scope already, if it is the test side's.
-            (_, name, _)
-                if module.starts_with("super")
-                    && let Some((_, own)) = self.scopes.find(scope, name) =>
-            {
-                own
-            }
-            (_, name, _) if self.language == Language::Rust => self.imported(module, name),
-            (_, name, _) => self.member(whole, name),
-        };
-        // `import a.b` binds `a`.
-        match local.text.split_once('.') {
-            Some((first, _)) if !value.is_open => {
-                self.scopes.set(scope, first, Term::leaf(Kind::Import, first))
-            }
-            Some(_) => {
-                let mut names = local.text.rsplit('.');
-                let first = names.next_back().unwrap_or_default();
-                let wrap = |inner, name| {
-                    Term::new(
-                        Kind::Map,
-                        "",
-                        [Term::new(Kind::Pair, "", [Term::string(name), inner])],
-                    )
-                };
-                self.scopes.set(scope, first, names.fold(value, wrap));
-            }
-            None if local.is_absent() => {}
-            None => self.scopes.set(scope, &local.text, value),
-        }
-    }
-
-    /// A Java file stands for its class.
-    fn file_value(&mut self, file: ScopeId, name: &str) -> Term {
-        let class =
-            self.scopes.get(file).values.get(name).filter(|_| self.language == Language::Java);
-        class.cloned().unwrap_or_else(|| namespace(file))
-    }
-
-    fn test_side_module(&mut self, module: &str) -> Option<ScopeId> {
-        let last = module.rsplit(['.', ':']).next().unwrap_or_default();
-        let value = match self.linked_module(module) {
-            Some(file) => self.file_value(file, last),
-            None if self.language == Language::Rust => self.scopes.find(self.frame.scope, last)?.1,
-            None => return None,
-        };
-        if let Link::Namespace(scope) = value.link { Some(scope) } else { None }
-    }
-
-    /// What importing or requiring a whole module gives.
-    pub(super) fn module_value(&mut self, module: &str) -> Term {
-        if let Some(scope) = self.test_side_module(module) {
-            return namespace(scope);
-        }
-        match (self.language, module.strip_prefix("node:").unwrap_or(module)) {
-            (Language::JavaScript, "assert") => Term::name("assert"),
-            (Language::JavaScript, "assert/strict") => {
-                Term::new(Kind::Member, "strict", [Term::name("assert")])
-            }
-            (Language::JavaScript, "test" | "ava" | "tape") => Term::name("test"),
-            // The same module has another relative path from each folder.
-            (Language::JavaScript, relative) if relative.starts_with('.') => {
-                let path = self.frame.file.parsed.source.path.parent().resolve(relative);
-                Term::leaf(Kind::Import, path.map_or(relative.into(), |path| path.to_string()))
-            }
-            (_, module) => Term::leaf(Kind::Import, module),
-        }
-    }
-
-    pub(super) fn require(&mut self, module: &str) -> Term {
-        let whole = self.module_value(module);
-        let Link::Namespace(scope) = whole.link else { return whole };
-        self.scopes.get(scope).values.get("default").cloned().unwrap_or(whole)
     }
 
     /// The steps and time limits among `events`, which hold for every test declared there.

@@ -3,8 +3,9 @@
 use super::scopes::ScopeId;
 use super::{Frame, Reducer};
 use crate::engine::fold;
+use crate::engine::language::{Construct, Receiver};
 use crate::engine::model::Cause;
-use crate::engine::syntax::{Kind, Language, Node, words};
+use crate::engine::syntax::{Kind, Node};
 use crate::engine::term::{Link, Term, entry, identity};
 use crate::prelude::*;
 
@@ -33,9 +34,7 @@ impl<'a> Reducer<'a> {
                 self.member(object, &node.text)
             }
             Kind::Index => match (self.value(node.object()), self.value(node.key())) {
-                (object, key)
-                    if key.kind == Kind::Text && self.language == Language::JavaScript =>
-                {
+                (object, key) if key.kind == Kind::Text && self.semantics.text_index_is_member => {
                     self.member(object, &key.text)
                 }
                 (object, key) => fold::index(object, key),
@@ -73,7 +72,7 @@ impl<'a> Reducer<'a> {
     pub(super) fn values(&mut self, nodes: &'a [Node]) -> Vec<Term> {
         let mut values = Vec::with_capacity(nodes.len());
         for node in nodes {
-            if node.kind == Kind::Assign && self.language == Language::Rust {
+            if node.kind == Kind::Assign && self.semantics.assignment_names_argument {
                 values.push(Term::new(
                     Kind::Keyword,
                     &node.target().text,
@@ -123,43 +122,47 @@ impl<'a> Reducer<'a> {
 
     fn binary(&mut self, node: &'a Node) -> Term {
         let (left, right) = (self.value(node.left()), self.value(node.right()));
-        match (node.text.as_str(), self.language) {
-            ("==" | "!=", Language::JavaScript) if !(left.is_scalar() && right.is_scalar()) => {
+        match node.text.as_str() {
+            "==" | "!="
+                if self.semantics.equality_coerces && !(left.is_scalar() && right.is_scalar()) =>
+            {
                 Term::new(Kind::Binary, format!("~{}", node.text), [left, right])
             }
-            (operator, _) => fold::binary(operator, left, right),
+            operator => fold::binary(operator, left, right),
         }
     }
 
     fn other(&mut self, node: &'a Node) -> Term {
-        match node.text.as_str() {
-            "defer" if !node.children.is_empty() => self.run(node.first()),
-            "go" if !node.children.is_empty() => {
-                let guard = self.callback_guard(&Term::name("go"), node.span);
+        // A keyword among the tokens of other syntax has the same label, and no children.
+        let construct = self.language.construct(&node.text).filter(|_| !node.children.is_empty());
+        match construct {
+            Some(Construct::Deferred) => self.run(node.first()),
+            Some(Construct::Concurrent) => {
+                let guard = self.callback_guard(&Term::name(&node.text), node.span);
                 self.guarded(guard, |reducer| {
                     reducer.run(node.first());
                     Term::nothing()
                 });
             }
-            "nonlocal_statement" | "global_statement" => {
-                node.children.iter().for_each(|name| self.forget_value(&name.text));
+            Some(Construct::OuterNames) => {
+                node.children.iter().for_each(|name| self.forget_value(&name.text))
             }
-            "delete" if node.first().kind == Kind::Name => {
+            Some(Construct::Deletion) if node.first().kind == Kind::Name => {
                 self.bind(node.first(), Term::nothing(), false)
             }
-            label => {
+            Some(Construct::Deletion | Construct::Action) => {
+                let action = Term::other(&node.text, self.values(&node.children));
+                self.step(&action, false, node.span);
+            }
+            Some(Construct::Slice) => {
                 let mut parts = self.values(&node.children);
-                parts.retain(|part| {
-                    label != "slice_expression" || !matches!(part.text.as_str(), "[" | "]")
-                });
-                let slice = parts.split_first().filter(|_| label == "slice_expression");
-                let term = slice.and_then(|(list, bounds)| fold::slice(list, bounds));
-                let term = term.unwrap_or_else(|| Term::other(label, parts));
-                if matches!(label, "delete" | "send_statement") && !node.children.is_empty() {
-                    self.step(&term, false, node.span);
-                    return Term::nothing();
-                }
-                return term;
+                parts.retain(|part| !matches!(part.text.as_str(), "[" | "]"));
+                let slice =
+                    parts.split_first().and_then(|(list, bounds)| fold::slice(list, bounds));
+                return slice.unwrap_or_else(|| Term::other(&node.text, parts));
+            }
+            Some(Construct::Member) | None => {
+                return Term::other(&node.text, self.values(&node.children));
             }
         }
         Term::nothing()
@@ -192,8 +195,8 @@ impl<'a> Reducer<'a> {
             let scopes = self.scopes.outwards(self.frame.scope);
             let wildcard = scopes
                 .flat_map(|it| &self.scopes.get(it).wildcards)
-                .find(|it| it.contains("junit"));
-            return match wildcard.filter(|_| name.starts_with("assert")) {
+                .find(|it| self.language.supplies(it, name));
+            return match wildcard {
                 Some(module) => Term::imported(name, module, 0),
                 None => Term::name(self.renames.canonical(name)),
             };
@@ -205,10 +208,11 @@ impl<'a> Reducer<'a> {
         value
     }
 
-    /// An inherited Java test sees what the subclass overrides.
+    /// An inherited test may see what the subclass overrides.
     pub(super) fn look_up(&mut self, name: &str) -> Option<Term> {
         let mut found = self.scopes.find(self.frame.scope, name)?;
-        if let Some(test) = self.running.as_ref().filter(|_| self.language == Language::Java)
+        if let Some(test) =
+            self.running.as_ref().filter(|_| self.semantics.receiver == Receiver::OfClass)
             && self.scopes.family(test.owner).contains(&found.0)
         {
             found = self.scopes.member(test.owner, name)?;
@@ -256,7 +260,7 @@ impl<'a> Reducer<'a> {
         }
         match object.kind {
             Kind::Import => self.imported(&object.text, name),
-            _ if is_record && self.language == Language::Go => fold::zero(),
+            _ if is_record && self.semantics.missing_fields_are_zero => fold::zero(),
             _ => fold::member(object, self.renames.canonical(name)),
         }
     }
@@ -264,9 +268,7 @@ impl<'a> Reducer<'a> {
     /// A name from a module that is not on the test side.
     pub(super) fn imported(&self, module: &str, name: &str) -> Term {
         let name = self.renames.canonical(name);
-        let home = words(module).filter(|it| !matches!(*it, "js" | "ts" | "index")).last();
-        let is_told = self.language != Language::Rust && self.language != Language::Java;
-        let home = home.filter(|_| is_told && !self.renames.was_moved(name));
+        let home = self.language.home(module).filter(|_| !self.renames.was_moved(name));
         let provenance =
             home.map_or(0, |home| identity(self.renames.canonical(home).as_bytes(), []));
         Term::imported(name, module, provenance)

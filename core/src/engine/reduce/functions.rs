@@ -5,9 +5,10 @@ use super::scopes::ScopeId;
 use super::trace::Event;
 use super::{Frame, Reducer};
 use crate::engine::claim::{Claim, Relation};
+use crate::engine::language::Receiver;
 use crate::engine::library::File;
 use crate::engine::model::{Cause, Guard, Place};
-use crate::engine::syntax::{Kind, Language, Node, Span};
+use crate::engine::syntax::{Kind, Node, Span};
 use crate::engine::term::{Link, Term, option, positional};
 use crate::prelude::*;
 
@@ -25,17 +26,14 @@ pub(super) struct Function<'a> {
     pub(super) is_used: bool,
 }
 
-impl Function<'_> {
+impl<'a> Function<'a> {
+    /// Without the type that it is a method of.
+    pub(super) fn name(&self) -> &'a str {
+        self.node.text.rsplit('.').next().unwrap_or_default()
+    }
+
     pub(super) fn place(&self) -> Place {
         Place { source: self.file.parsed.source.clone(), span: self.node.span }
-    }
-
-    pub(super) fn has_mark(&self, name: &str) -> bool {
-        self.node.has_mark(name)
-    }
-
-    pub(super) fn parameters(&self) -> &[Node] {
-        self.node.parameters()
     }
 }
 
@@ -85,7 +83,7 @@ impl<'a> Reducer<'a> {
         self.calling.pop();
         self.flow.land(exits, Reach::Function);
         self.flow.failed_at = self.flow.failed_at.or(failed_at);
-        if function.has_mark("async") {
+        if function.node.has_mark("async") {
             self.trace.promise = Some(span);
         }
         result
@@ -110,11 +108,13 @@ impl<'a> Reducer<'a> {
 
     fn pass(&mut self, function: &Function<'a>, receiver: Option<&Term>, arguments: &[Term]) {
         let mut given = positional(arguments);
-        match (receiver, self.language) {
-            (Some(receiver), Language::JavaScript | Language::Java) => {
+        match (receiver, self.semantics.receiver) {
+            (Some(receiver), Receiver::OfClass | Receiver::OfCall) => {
                 self.scopes.set(self.frame.scope, "this", receiver.clone());
             }
-            (Some(receiver), _) if !function.has_mark("staticmethod") => {
+            (Some(receiver), Receiver::FirstParameter { unless })
+                if !unless.is_some_and(|mark| function.node.has_mark(mark)) =>
+            {
                 given.insert(0, receiver.clone())
             }
             _ => {}
@@ -215,10 +215,11 @@ impl<'a> Reducer<'a> {
 
     /// Stand-ins for a function's arguments, after the `bound` ones.
     pub(super) fn placeholders(&self, function: &Function, bound: usize) -> Vec<Term> {
-        let is_implicit = matches!(self.language, Language::JavaScript | Language::Java);
-        let parameters = function.parameters().iter().skip(if is_implicit { 0 } else { bound });
+        let is_implicit = matches!(self.semantics.receiver, Receiver::OfClass | Receiver::OfCall);
+        let parameters =
+            function.node.parameters().iter().skip(if is_implicit { 0 } else { bound });
         let placeholder = |(at, parameter): (usize, &Node)| match parameter.text.as_str() {
-            "testing.T" | "testing.TB" | "testing.F" => harness(),
+            shape if self.conventions.harness_types.contains(&shape) => harness(),
             _ => Term::leaf(Kind::Parameter, format!("{}.{at}", self.flow.callbacks)),
         };
         parameters.enumerate().map(placeholder).collect()

@@ -3,10 +3,10 @@
 use super::Reducer;
 use super::flow::Reach;
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::fold;
 use crate::engine::model::Cause;
-use crate::engine::syntax::{Kind, Language, Node, Span};
+use crate::engine::syntax::{Kind, Node, Span};
 use crate::engine::term::{Link, Term};
+use crate::engine::{fold, idioms};
 use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
@@ -16,7 +16,7 @@ impl<'a> Reducer<'a> {
         let is_map = collection.kind == Kind::Map && !collection.children.is_empty();
         if is_map {
             let view = if is_keyed { "entries" } else { "keys" };
-            collection = fold::builtin("", view, &[collection.clone()]).unwrap_or(collection);
+            collection = idioms::builtin("", view, &[collection.clone()]).unwrap_or(collection);
         } else if let Some(items) = collection.items().filter(|_| node.text == "keys") {
             collection =
                 Term::list((0..items.len()).map(|at| Term::number(at as f64)).collect::<Vec<_>>());
@@ -133,7 +133,8 @@ impl<'a> Reducer<'a> {
 
     /// A variable that a loop assigns has another value each time round.
     fn forget_assigned(&mut self, body: &'a Node) {
-        let declares = self.language == Language::Python;
+        // Where a block has no scope, a declaration in the loop assigns the variable outside it.
+        let declares = !self.semantics.blocks_have_scope;
         for node in body.descendants() {
             let assigns = node.kind == Kind::Assign || (declares && node.kind == Kind::Declare);
             if assigns && node.target().kind == Kind::Name {

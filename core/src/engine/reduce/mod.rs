@@ -13,6 +13,7 @@ mod expressions;
 mod flow;
 mod functions;
 mod history;
+mod imports;
 mod loops;
 mod run;
 mod scopes;
@@ -26,10 +27,11 @@ use self::functions::Function;
 use self::scopes::{ScopeId, Scopes};
 use self::suites::Suites;
 use self::trace::Trace;
+use super::language::{Conventions, Language, Mark, Semantics};
 use super::library::{File, Library};
 use super::model::{Place, Test};
 use super::renames::Renames;
-use super::syntax::{Language, Node, Span};
+use super::syntax::{Node, Span};
 use super::term::Term;
 use crate::base::path::ProjectPath;
 use crate::prelude::*;
@@ -49,6 +51,8 @@ pub(crate) fn tests(library: &Library, renames: &Renames, path: &ProjectPath) ->
         renames,
         main: file,
         language: source.language,
+        semantics: source.language.semantics(),
+        conventions: source.language.conventions(),
         scopes: Scopes::default(),
         functions: Vec::new(),
         modules: BTreeMap::new(),
@@ -73,7 +77,9 @@ struct Reducer<'a> {
     library: &'a Library,
     renames: &'a Renames,
     main: &'a File,
-    language: Language,
+    language: &'static dyn Language,
+    semantics: &'static Semantics,
+    conventions: &'static Conventions,
     scopes: Scopes,
     functions: Vec<Function<'a>>,
     modules: BTreeMap<&'a ProjectPath, ScopeId>,
@@ -125,6 +131,11 @@ impl<'a> Reducer<'a> {
         Place { source: self.frame.file.parsed.source.clone(), span }
     }
 
+    /// What a mark means. One that the language does not know counts as a step of its tests.
+    fn read_mark(&self, mark: &Term) -> Vec<Mark> {
+        self.language.mark(mark).unwrap_or_else(|| vec![Mark::Other(mark.clone())])
+    }
+
     /// Pays for some work. Once the fuel is gone nothing more is followed, and the tests say so.
     fn spend(&mut self, amount: usize) -> bool {
         self.fuel = self.fuel.saturating_sub(amount);
@@ -153,7 +164,7 @@ impl<'a> Reducer<'a> {
     /// Does `work` in a scope of its own, in languages whose blocks have one.
     fn scoped<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.frame.scope;
-        if self.language != Language::Python {
+        if self.semantics.blocks_have_scope {
             self.frame.scope = self.scopes.open(Some(outer));
         }
         let result = work(self);

@@ -8,11 +8,10 @@ use super::trace::{Event, Outcome};
 use super::{Frame, Reducer, Running};
 use crate::engine::claim::{Claim, Relation};
 use crate::engine::fold;
+use crate::engine::language::{Argument, Mark};
 use crate::engine::model::{Cause, Guard, Place, Test, TestKind};
-use crate::engine::syntax::{Kind, Language, Node};
+use crate::engine::syntax::{Kind, Node};
 use crate::engine::term::{Link, Term, option, positional};
-use crate::engine::vocabulary::marks;
-use crate::engine::vocabulary::marks::Mark;
 use crate::prelude::*;
 
 /// A declared test, with all that surrounds it.
@@ -114,12 +113,15 @@ impl<'a> Reducer<'a> {
     pub(super) fn read_marks(&mut self, terms: &[(Term, Place)]) -> Vec<(Mark, Place)> {
         let mut all = Vec::new();
         for (term, place) in terms {
-            let is_table = matches!(term.last_name(), "parametrize" | "expand" | "fixture")
-                || term.kind == Kind::Function;
-            let term = if is_table { term.clone() } else { self.aside(|it| it.seal(term)).0 };
-            all.extend(
-                marks::read(self.language, &term).into_iter().map(|mark| (mark, place.clone())),
-            );
+            let mut marks = self.read_mark(term);
+            // A function in a table, or one that wraps the test, is still to be called.
+            let is_table =
+                marks.iter().any(|it| matches!(it, Mark::Table { .. } | Mark::Fixture { .. }));
+            if term.is_open && !is_table && term.kind != Kind::Function {
+                let (sealed, _) = self.aside(|it| it.seal(term));
+                marks = self.read_mark(&sealed);
+            }
+            all.extend(marks.into_iter().map(|mark| (mark, place.clone())));
         }
         all
     }
@@ -191,7 +193,7 @@ impl<'a> Reducer<'a> {
         let result = match &plan.body {
             Body::Script(events) => return self.trace.events.extend(events.iter().cloned()),
             Body::Callback { function, .. } if function.is_nothing() => return,
-            // node:test gives its `done` after the context.
+            // Some runners give a `done` after the context.
             Body::Callback { function, rows: None, inputs } if inputs.is_empty() => {
                 self.apply(function, &[harness(), harness()], span)
             }
@@ -206,10 +208,7 @@ impl<'a> Reducer<'a> {
             Body::Function(term) => {
                 let Some(function) = self.function(term) else { return };
                 let arguments = self.arguments(&function, plan, case);
-                // Calling one of these does not run it. Whether pytest does depends on its plugins.
-                let is_lazy = function.has_mark("async")
-                    || function.node.statements().iter().any(|it| it.kind == Kind::Yield);
-                if is_lazy && self.language == Language::Python {
+                if self.language.needs_plugin(function.node) {
                     self.step(&Term::name("coroutine"), false, span);
                 }
                 let wrapped = wrappers
@@ -229,8 +228,7 @@ impl<'a> Reducer<'a> {
 
     fn run_hook(&mut self, hook: &Term, plan: &Plan, case: &Case) {
         let Some(function) = self.function(hook) else { return };
-        let is_fixture = function.marks.iter().any(|(mark, _)| mark.last_name() == "fixture");
-        if is_fixture {
+        if self.fixture_rows(&function).is_some() {
             self.run_fixture(hook, plan, case);
         } else {
             let arguments = self.arguments(&function, plan, &Case::default());
@@ -246,34 +244,33 @@ impl<'a> Reducer<'a> {
         let mut argument = |parameter: &Node| {
             let name = parameter.target().text.as_str();
             count += 1.0;
-            match (self.language, name) {
-                (Language::Python, "self" | "cls") => own_instance(plan.owner),
-                (Language::Go, _) if !parameter.text.starts_with("testing.") => {
-                    Term::name("self").linked(Link::Harness)
-                }
-                (Language::Go | Language::JavaScript, _) => harness(),
-                _ if let Some(value) =
-                    option(&case.arguments, name).filter(|_| self.language != Language::Java) =>
+            match self.language.argument(parameter) {
+                Argument::Instance => own_instance(plan.owner),
+                Argument::Suite => Term::name("self").linked(Link::Harness),
+                Argument::Harness => harness(),
+                Argument::Named | Argument::FixtureRow(_)
+                    if let Some(value) = option(&case.arguments, name) =>
                 {
                     value
                 }
                 _ if let Some(any) = given.peek().filter(|it| it.kind == Kind::Spread) => {
                     fold::index(any.value(), Term::number(count))
                 }
-                (Language::Java, _) => given
+                Argument::Cell(convert) => given
                     .next()
                     .map_or_else(|| Term::name(&parameter.text), |it| convert(it, &parameter.text)),
-                (_, "request") => {
-                    let value = option(&case.arguments, &format!("{}.param", function.node.text));
-                    value.map_or(Term::name(name), |it| {
+                Argument::FixtureRow(field) => {
+                    let holder = |row| {
                         Term::new(
                             Kind::Map,
                             "",
-                            [Term::new(Kind::Pair, "", [Term::string("param"), it])],
+                            [Term::new(Kind::Pair, "", [Term::string(field), row])],
                         )
-                    })
+                    };
+                    option(&case.arguments, &row_name(function.node))
+                        .map_or(Term::name(name), holder)
                 }
-                _ => self
+                Argument::Named => self
                     .fixture(name, plan, case)
                     .or_else(|| given.next().cloned())
                     .unwrap_or_else(|| Term::name(name)),
@@ -283,16 +280,19 @@ impl<'a> Reducer<'a> {
         function.node.parameters().iter().filter(is_supplied).map(&mut argument).collect()
     }
 
-    /// The fixture called `name`, with its `params`.
+    /// The fixture called `name`, with its rows.
     pub(super) fn find_fixture(&self, name: &str, owner: ScopeId) -> Option<(Term, Option<Term>)> {
         let (_, term) = self.scopes.find(owner, name)?;
-        let marks = self.function(&term)?.marks;
-        marks.iter().flat_map(|(it, _)| marks::read(self.language, it)).find_map(
-            |mark| match mark {
-                Mark::Fixture { values, .. } => Some((term.clone(), values)),
-                _ => None,
-            },
-        )
+        let rows = self.fixture_rows(&self.function(&term)?)?;
+        Some((term, rows))
+    }
+
+    /// `None` if the function is no fixture, and `Some(None)` for a fixture without a table.
+    fn fixture_rows(&self, function: &Function<'a>) -> Option<Option<Term>> {
+        self.definition(function).marks.into_iter().find_map(|mark| match mark {
+            Mark::Fixture { values, .. } => Some(values),
+            _ => None,
+        })
     }
 
     fn fixture(&mut self, name: &str, plan: &Plan, case: &Case) -> Option<Term> {
@@ -320,9 +320,9 @@ impl<'a> Reducer<'a> {
         };
         let arguments = self.arguments(&function, plan, &own);
         let mut value = self.apply(term, &arguments, plan.place.span);
-        let rows = function.marks.iter().find_map(|(mark, _)| option(mark.arguments(), "params"));
-        if let Some(rows) = rows
-            .filter(|_| option(&own.arguments, &format!("{}.param", function.node.text)).is_none())
+        let rows = self.fixture_rows(&function).flatten();
+        if let Some(rows) =
+            rows.filter(|_| option(&own.arguments, &row_name(function.node)).is_none())
         {
             value = Term::other("item", [rows, value]);
         }
@@ -374,13 +374,7 @@ impl<'a> Reducer<'a> {
     }
 }
 
-/// JUnit turns a cell of a CSV row into the type of its parameter.
-fn convert(cell: &Term, shape: &str) -> Term {
-    match (cell.as_text(), shape) {
-        (Some(truth @ ("true" | "false")), "boolean" | "Boolean") => {
-            Term::leaf(Kind::Constant, truth)
-        }
-        (Some(text), _) if shape != "String" => text.parse().map_or(cell.clone(), Term::number),
-        _ => cell.clone(),
-    }
+/// The name under which a case holds the row of this fixture.
+pub(super) fn row_name(fixture: &Node) -> String {
+    format!("{}.param", fixture.text)
 }

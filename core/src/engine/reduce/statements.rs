@@ -4,10 +4,10 @@ use super::Reducer;
 use super::flow::Reach;
 use crate::engine::claim::Claim;
 use crate::engine::fold;
+use crate::engine::language::Mark;
 use crate::engine::model::Cause;
-use crate::engine::syntax::{Kind, Language, Node};
+use crate::engine::syntax::{Kind, Node};
 use crate::engine::term::{Link, Term};
-use crate::engine::vocabulary::{chains, marks, segments};
 use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
@@ -69,18 +69,22 @@ impl<'a> Reducer<'a> {
         value.has_call || (self.flow.expects_error && !value.is_literal)
     }
 
-    /// A value that is thrown away was wanted for its effect, or is one of chai's assertions.
+    /// A value that is thrown away was wanted for its effect, or asserts by being read, as
+    /// `expect(a).to.be.true` does.
     pub(super) fn discard(&mut self, value: &Term, node: &Node) {
         let is_success = value.last_name() == "Ok" && value.argument(0).is_literal;
         if !self.may_act(value) || value.link == Link::Asserted || is_success {
             return;
         }
         let mut value = self.seal(value);
-        if value.kind == Kind::Member && self.chained_assertion(&value, node.span).is_some() {
+        if value.kind == Kind::Member
+            && let Some(reading) = self.language.assertion(&value)
+        {
+            self.follow(reading, node.span);
             return;
         }
         // An `expect(…)` without a matcher only runs its argument.
-        if let Some((subject, [])) = chains::opening(&segments(&value.clone())) {
+        if let Some(subject) = self.language.unfinished(&value) {
             value = subject;
         }
         self.step(&value, false, node.span);
@@ -103,7 +107,7 @@ impl<'a> Reducer<'a> {
             Kind::Try => self.attempt(node),
             Kind::With => self.with(node.managers(), node),
             Kind::Import => self.import(node),
-            Kind::Module => self.rust_module(node),
+            Kind::Module => self.module(node),
             Kind::Marked => self.marked(node),
             _ => return None,
         }
@@ -132,9 +136,9 @@ impl<'a> Reducer<'a> {
         if node.body().is_absent() {
             return self.scopes.get_mut(self.frame.scope).marks.extend(terms);
         }
-        let read = terms.iter().flat_map(|(term, _)| marks::read(self.language, term));
+        let read = terms.iter().flat_map(|(term, _)| self.read_mark(term));
         let holds = Claim::all(read.filter_map(|mark| match mark {
-            marks::Mark::Guard(_, holds) => Some(holds),
+            Mark::Guard(_, holds) => Some(holds),
             _ => None,
         }));
         let guard = self.guard(Cause::Condition, holds, node.span);
@@ -235,16 +239,9 @@ impl<'a> Reducer<'a> {
     /// `object.field = value` or `object[key] = value`.
     fn bind_place(&mut self, target: &'a Node, value: Term) {
         let owner = if target.kind == Kind::Unary { target.operand() } else { target.object() };
-        let is_script = self.language == Language::JavaScript;
-        let module = self.scopes.outwards(self.frame.scope).last().unwrap_or_default();
-        match (owner.dotted().as_deref(), target.text.as_str()) {
-            (Some("module"), "exports") if is_script => {
-                return self.scopes.set(module, "default", value);
-            }
-            (Some("exports" | "module.exports"), name) if is_script => {
-                return self.scopes.set(module, name, value);
-            }
-            _ => {}
+        if let Some(name) = self.language.exported(target) {
+            let module = self.scopes.outwards(self.frame.scope).last().unwrap_or_default();
+            return self.scopes.set(module, name, value);
         }
         let object = self.value(owner);
         match object.link {
@@ -253,7 +250,7 @@ impl<'a> Reducer<'a> {
             {
                 self.scopes.set(scope, &target.text, value);
             }
-            Link::Function(function) if target.text == "__test__" => {
+            Link::Function(function) if self.conventions.switch_variable == Some(&target.text) => {
                 let guard = self.guard(Cause::NotCollected, Claim::of(&value), target.span);
                 self.functions
                     .get_mut(function)

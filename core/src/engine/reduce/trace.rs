@@ -32,7 +32,7 @@ pub(super) struct Trace {
     pub(super) read: BTreeSet<Identity>,
     pub(super) helpers: Vec<(String, Place)>,
     pub(super) row: Option<Term>,
-    /// Go's subtests, each of which is reported under its test's name.
+    /// The subtests that are reported, each under its test's name.
     pub(super) subtests: Results,
     /// The innermost statement of the test itself that is being run.
     pub(super) site: Option<Place>,

@@ -1,10 +1,8 @@
-//! JavaScript tests whose function is wrapped, as in `it("…", fakeAsync(() => …))`.
+//! Tests whose function is wrapped, as in `it("…", fakeAsync(() => …))`.
 
 use super::Reducer;
-use super::suites::TESTS;
-use crate::engine::syntax::{Kind, Language, Node};
+use crate::engine::syntax::{Kind, Node};
 use crate::engine::term::Term;
-use crate::engine::vocabulary::root;
 use crate::prelude::*;
 
 /// Labels `[the call of a library's wrapper, what it wraps]`.
@@ -14,9 +12,8 @@ impl<'a> Reducer<'a> {
     /// The arguments of a call. Where it declares a test, a wrapped function is kept whole, and not
     /// summed up as a callback, since it is still the test's body.
     pub(super) fn call_arguments(&mut self, callee: &Term, nodes: &'a [Node]) -> Vec<Term> {
-        let declares = self.language == Language::JavaScript
-            && self.running.is_none()
-            && TESTS.contains(&root(callee).text.as_str());
+        let declares = self.running.is_none()
+            && self.language.blocks().is_some_and(|blocks| blocks.takes_body(callee));
         match nodes.split_last().filter(|(_, others)| declares && !others.is_empty()) {
             Some((last, others)) => [self.values(others), vec![self.unwrapped(last)]].concat(),
             None => self.values(nodes),

@@ -11,13 +11,8 @@ mod views;
 
 use core::fmt;
 
-pub(crate) use crate::ecosystems::rust::syntax::parse_test_items as parse_rust_test_items;
-pub(crate) use node::{Kind, Node, Span};
-
 use crate::base::path::ProjectPath;
-
-/// The mark that [`parse_rust_test_items`] puts on each item that is test code.
-pub(crate) const TEST_CODE: &str = "<test code>";
+pub(crate) use node::{Kind, Node, Span};
 
 /// The deepest nesting that is analysed.
 pub(crate) const MAX_DEPTH: usize = 512;
@@ -62,15 +57,8 @@ impl fmt::Display for SyntaxError {
     }
 }
 
-/// Parses a file, in the language that its name gives, into a [`Kind::Block`].
 pub(crate) fn parse(path: &ProjectPath, source: &str) -> Result<Node, SyntaxError> {
-    match Language::of(path).ok_or(SyntaxError::UnknownLanguage)? {
-        Language::Python => crate::ecosystems::python::syntax::parse(source),
-        Language::JavaScript => crate::ecosystems::javascript::syntax::parse(&path.text(), source),
-        Language::Rust => crate::ecosystems::rust::syntax::parse(source),
-        Language::Go => crate::ecosystems::go::syntax::parse(source),
-        Language::Java => crate::ecosystems::jvm::syntax::parse(source),
-    }
+    crate::ecosystems::language(path).ok_or(SyntaxError::UnknownLanguage)?.parse(path, source)
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

@@ -11,7 +11,7 @@ use crate::prelude::*;
 pub(crate) enum Kind {
     /// An optional child that is not there.
     Absent = 0,
-    /// An identifier. A Rust macro's name ends in `!`.
+    /// An identifier. A macro's name ends in `!`.
     Name = 1,
     /// A string's value, with its escapes read.
     Text = 2,
@@ -33,7 +33,7 @@ pub(crate) enum Kind {
     Keyword = 10,
     /// `*` or `**`; `[value]`.
     Spread = 11,
-    /// The member's name; `[object]`. Also Rust's `a::b`.
+    /// The member's name; `[object]`. Also `a::b`.
     Member = 12,
     /// `[object, index]`.
     Index = 13,
@@ -47,21 +47,21 @@ pub(crate) enum Kind {
     Await = 17,
     /// `[value]`.
     Yield = 18,
-    /// The name, empty for a lambda and `Type.method` in Go; `[List of marks, List of Parameter,
-    /// Block]`. Marks are decorators, attributes, annotations and modifiers such as `async`.
+    /// The name, empty for a lambda and `Type.method` for a method outside its type; `[List of marks,
+    /// List of Parameter, Block]`. Marks are decorators, attributes, annotations and modifiers such as `async`.
     Function = 19,
     /// The type, where a language needs it; `[pattern, default]`.
     Parameter = 20,
     /// The name; `[List of marks, List of bases, Block]`.
     Class = 21,
-    /// The name of a Rust module; `[List of marks, Block or Absent]`.
+    /// The name of a module; `[List of marks, Block or Absent]`.
     Module = 22,
     /// `[List of marks, statement]`: attributes on anything else. With no statement, they are on
     /// the enclosing file or module.
     Marked = 23,
     /// `[statements…]`. Its value is that of the last.
     Block = 24,
-    /// `[pattern, value]`. Brings names into the current scope; every `=` in Python.
+    /// `[pattern, value]`. Brings names into the current scope, or assigns them where blocks have no scope.
     Declare = 25,
     /// `[target, value]`. `a += b` is `a = a + b`.
     Assign = 26,
@@ -70,9 +70,9 @@ pub(crate) enum Kind {
     Import = 27,
     /// `[condition, branch, condition, branch…, otherwise]`. Also `?:`, `switch` and `match`.
     If = 28,
-    /// `[value, pattern]`: whether a Rust pattern matches.
+    /// `[value, pattern]`: whether a pattern matches.
     Matches = 29,
-    /// `items`, `keys` or Go's `range`; `[pattern, collection, body]`.
+    /// `items`, `keys` or `range`, which gives both; `[pattern, collection, body]`.
     For = 30,
     /// `[condition, body, update]`.
     While = 31,
@@ -168,7 +168,7 @@ impl Node {
         for statement in statements {
             match statement.kind {
                 Kind::Absent => {}
-                Kind::Block if statement.text == GROUP => {
+                _ if statement.is_group() => {
                     let place = |part: Self| match part.span.end {
                         0 => part.at(statement.span),
                         _ => part,
@@ -213,6 +213,10 @@ impl Node {
     /// The child at `index`, or an absent node.
     pub(crate) fn child(&self, index: usize) -> &Self {
         self.children.get(index).unwrap_or(&ABSENT)
+    }
+
+    pub(crate) fn is_group(&self) -> bool {
+        self.kind == Kind::Block && self.text == GROUP
     }
 
     pub(crate) fn is_absent(&self) -> bool {

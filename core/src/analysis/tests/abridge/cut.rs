@@ -2,8 +2,7 @@
 
 use core::ops::Range;
 
-use crate::engine::syntax::{Language, words};
-use crate::engine::vocabulary::declares_tests;
+use crate::engine::language::Language;
 use crate::prelude::*;
 
 /// A stub is an empty function of this name and a number. It stands for a run of tests.
@@ -27,7 +26,7 @@ struct Item<'t> {
 }
 
 impl Cut {
-    pub(super) fn new(language: Language, sources: [&str; 2]) -> Option<Self> {
+    pub(super) fn new(language: &dyn Language, sources: [&str; 2]) -> Option<Self> {
         let [old, new] = sources.map(|source| items(language, source));
         let [had, has] =
             [&old, &new].map(|it| it.iter().map(|it| it.text).collect::<BTreeSet<_>>());
@@ -83,17 +82,11 @@ fn is_gap(source: &str, first: &Range<usize>, second: &Range<usize>) -> bool {
 }
 
 fn with_stubs<'r>(
-    language: Language,
+    language: &dyn Language,
     source: &str,
     runs: impl Iterator<Item = &'r Range<usize>>,
 ) -> String {
-    let (keyword, body) = match language {
-        Language::Python => ("def", ":0"),
-        Language::JavaScript => ("function", "{}"),
-        Language::Rust => ("fn", "{}"),
-        Language::Go => ("func", "{}"),
-        Language::Java => ("void", "{}"),
-    };
+    let (keyword, body) = language.conventions().empty_function;
     let (mut text, mut from) = (String::new(), 0);
     for (number, run) in runs.enumerate() {
         text.push_str(source.get(from..run.start).unwrap_or_default());
@@ -107,7 +100,7 @@ fn with_stubs<'r>(
 }
 
 /// What looks like a test or a suite, in order, each from its first mark to its last line.
-fn items(language: Language, source: &str) -> Vec<Item<'_>> {
+fn items<'t>(language: &dyn Language, source: &'t str) -> Vec<Item<'t>> {
     let mut items: Vec<Item> = Vec::new();
     // The lines that the current one is indented under: how far, where, and the item of each.
     let mut open: Vec<(usize, usize, Option<usize>)> = Vec::new();
@@ -141,10 +134,10 @@ fn items(language: Language, source: &str) -> Vec<Item<'_>> {
         };
         marks = is_mark.then_some((indent, first));
         let head = source.get(first..end).filter(|_| !is_mark);
-        let name = head.and_then(|head| test_name(language, head, code));
+        let name = head.and_then(|head| language.test_on_line(head, code));
         let block = open.last().map(|&(_, start, _)| start);
         open.push((indent, start, name.map(|_| items.len())));
-        let defined = name.filter(|_| language != Language::JavaScript);
+        let defined = name.filter(|_| language.blocks().is_none());
         items.extend(name.map(|_| Item { range: first..end, text: "", name: defined, block }));
     }
     items
@@ -158,31 +151,6 @@ fn is_only_marks(line: &str) -> bool {
     let declares =
         || line.trim_end().ends_with([';', '}']) || line.contains(" void ") || line.contains(") {");
     (line.starts_with('@') || line.starts_with("#[")) && !declares()
-}
-
-/// The name of the test that starts on `line`, or of the function that declares it. `marks` runs
-/// from its first mark to the end of that line.
-fn test_name<'t>(language: Language, marks: &str, line: &'t str) -> Option<&'t str> {
-    // Most lines are told by their start, which spares a look at their words.
-    let may_be_one = match language {
-        Language::Python => line.starts_with("def ") || line.starts_with("async "),
-        Language::Go => line.starts_with("func "),
-        Language::Rust => marks.starts_with("#["),
-        Language::Java => marks.starts_with('@'),
-        Language::JavaScript => line.starts_with(['i', 't', 'd']),
-    };
-    let (head, _) = may_be_one.then(|| line.split_once('('))??;
-    let name = words(head).last()?;
-    let is_test = match language {
-        Language::Python => name.starts_with("test") && !marks.contains("fixture"),
-        Language::Go => name.starts_with("Test") && name != "TestMain",
-        Language::Rust => marks.contains("test]") && words(head).any(|word| word == "fn"),
-        Language::Java => ["@Test", "@ParameterizedTest"]
-            .iter()
-            .any(|mark| marks.split(['(', ' ', '\r', '\n']).any(|it| it == *mark)),
-        Language::JavaScript => declares_tests(head),
-    };
-    is_test.then_some(name)
 }
 
 /// No string or comment that starts in it runs on past its end.

@@ -9,11 +9,11 @@ mod cut;
 
 use self::cut::{Cut, STUB};
 use crate::base::path::ProjectPath;
+use crate::engine::language::Language;
 use crate::engine::library::Parsed;
 use crate::engine::matching::{Comparison, Doubt, Fate, Loss, LossKind};
 use crate::engine::model::Test;
-use crate::engine::syntax::{Kind, Language, Node, words};
-use crate::engine::vocabulary::declares_tests;
+use crate::engine::syntax::{Kind, Node, words};
 use crate::engine::{Change, ChangeKind, Role, Side, library};
 use crate::prelude::*;
 
@@ -76,11 +76,13 @@ struct Abridged {
 fn file(change: &Change, path: &ProjectPath) -> Option<Abridged> {
     let [before, after] =
         [Side::Before, Side::After].map(|side| library::read(change, side, path).ok());
-    let (Cut { texts: [old, new], stubs, left_out }, role) =
-        (Cut::new(Language::of(path)?, [&before?, &after?])?, change.layout.role(path));
-    let [mut old, mut new] =
-        [Parsed::new(path, old, role).ok()?, Parsed::new(path, new, role).ok()?];
-    let mut names = Names::default();
+    let (language, role) = (change.layout.language(path)?, change.layout.role(path));
+    let Cut { texts: [old, new], stubs, left_out } = Cut::new(language, [&before?, &after?])?;
+    let [mut old, mut new] = [
+        Parsed::new(language, path, old, role).ok()?,
+        Parsed::new(language, path, new, role).ok()?,
+    ];
+    let mut names = Names { language, changed: BTreeSet::new(), read: BTreeSet::new() };
     names.compare(&old.tree, &new.tree)?;
     let is_whole = remove_stubs(&mut old.tree) == stubs && remove_stubs(&mut new.tree) == stubs;
     is_whole.then_some(Abridged { versions: [old, new], left_out, names })
@@ -101,8 +103,8 @@ fn remove_stubs(node: &mut Node) -> usize {
     count - node.children.len() + node.children.iter_mut().map(remove_stubs).sum::<usize>()
 }
 
-#[derive(Default)]
 struct Names {
+    language: &'static dyn Language,
     /// What the two sides define differently.
     changed: BTreeSet<String>,
     /// What the definitions that they share refer to.
@@ -135,10 +137,9 @@ impl Names {
     }
 
     fn compare_blocks(&mut self, old: &[Node], new: &[Node]) -> Option<()> {
-        fn sort(items: &[Node]) -> (Vec<&Node>, Vec<&Node>) {
-            items.iter().partition(|it| !holds_stub(it) && is_test(it))
-        }
-        let [(old_tests, old), (new_tests, new)] = [old, new].map(sort);
+        let is_test = |item: &&Node| !holds_stub(item) && self.language.only_declares_tests(item);
+        let [(old_tests, old), (new_tests, new)] =
+            [old, new].map(|items| items.iter().partition::<Vec<_>, _>(is_test));
         // A test may be called by one that is left out, or take its place.
         for (own, other) in [(&old_tests, &new_tests), (&new_tests, &old_tests)] {
             let other: BTreeMap<_, _> = other.iter().map(|test| (&test.text, test)).collect();
@@ -163,34 +164,13 @@ impl Names {
                 Kind::Declare | Kind::Import if item.target().kind == Kind::Name => item.target(),
                 _ => return None,
             };
-            let overrides =
-                item.statements().iter().filter(|it| item.kind == Kind::Class && is_test(it));
+            let overrides = item
+                .statements()
+                .iter()
+                .filter(|it| item.kind == Kind::Class && self.language.only_declares_tests(it));
             let names = [name].into_iter().chain(overrides).flat_map(|it| words(&it.text));
-            self.changed.extend(names.map(String::from));
+            self.changed.extend(names.map(String::from).collect::<Vec<_>>());
         }
         Some(kept)
-    }
-}
-
-/// An item that declares tests and does nothing to the others.
-fn is_test(item: &Node) -> bool {
-    let marks = || {
-        item.children.first().into_iter().flat_map(Node::descendants).map(|mark| mark.text.as_str())
-    };
-    match item.kind {
-        Kind::Function => {
-            let is_named = item.text.starts_with("test") || item.text.starts_with("Test");
-            (is_named || marks().any(|mark| mark == "test" || mark.ends_with("Test")))
-                && item.text != "TestMain"
-                && !marks().any(|mark| mark == "fixture" || mark.starts_with("Before"))
-        }
-        Kind::Call => {
-            let start = core::iter::successors(Some(item), |it| it.children.first()).last();
-            start.is_some_and(|it| it.kind == Kind::Name && declares_tests(&it.text))
-                && !marks().any(|link| link.starts_with("before") || link.starts_with("after"))
-                && item.arguments().iter().any(|it| it.kind == Kind::Function)
-                && item.arguments().len() > 1
-        }
-        _ => false,
     }
 }

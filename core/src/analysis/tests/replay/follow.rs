@@ -3,28 +3,38 @@
 
 use core::ops::Range;
 
+use crate::base::text::edited;
+use crate::engine::language::Language;
 use crate::engine::library::Parsed;
 use crate::engine::renames::Renames;
-use crate::engine::syntax::{Kind, Language, Node, has_word, is_word_letter, words};
+use crate::engine::syntax::{Kind, Node, has_word, is_word_letter, words};
 use crate::prelude::*;
 
 /// The text of `old`, whose version in the candidate is `new`.
 pub(super) fn file(old: &Parsed, new: Option<&Parsed>, renames: &Renames) -> String {
-    let text = lines(&old.source.text, new.map_or("", |new| &new.source.text), renames);
+    let language = old.source.language;
+    let text = lines(language, &old.source.text, new.map_or("", |new| &new.source.text), renames);
     let relinked = new.filter(|_| !renames.places.is_empty()).and_then(|new| {
-        relink(&Parsed::new(&old.source.path, text.clone(), old.role).ok()?, new, renames)
+        relink(&Parsed::new(language, &old.source.path, text.clone(), old.role).ok()?, new, renames)
     });
     relinked.unwrap_or(text)
 }
 
 /// A line that the candidate kept stays, since there a word names something else. One that the
 /// candidate has under other names and paths is taken from there. Any other gets the new names.
-pub(super) fn lines(baseline: &str, candidate: &str, renames: &Renames) -> String {
+pub(super) fn lines(
+    language: &dyn Language,
+    baseline: &str,
+    candidate: &str,
+    renames: &Renames,
+) -> String {
     let [had, has] =
         [baseline, candidate].map(|text| text.lines().map(str::trim).collect::<BTreeSet<_>>());
+    let without_references =
+        |line: &str| without_references(line, language.import_style().extensions, renames);
     let mut twins: BTreeMap<_, Vec<&str>> = BTreeMap::new();
     for line in has.difference(&had) {
-        twins.entry(without_references(line, renames)).or_default().push(line);
+        twins.entry(without_references(line)).or_default().push(line);
     }
     let follow = |line: &str| {
         let code = line.trim();
@@ -33,7 +43,7 @@ pub(super) fn lines(baseline: &str, candidate: &str, renames: &Renames) -> Strin
         }
         let renamed: String = pieces(code).map(|piece| renames.canonical(piece)).collect();
         let likeness = |twin: &&&str| words(twin).filter(|word| has_word(&renamed, word)).count();
-        let twins = twins.get(&without_references(code, renames)).into_iter().flatten();
+        let twins = twins.get(&without_references(code)).into_iter().flatten();
         line.replacen(code, twins.max_by_key(likeness).unwrap_or(&renamed.as_str()), 1)
     };
     baseline.split_inclusive('\n').map(follow).collect()
@@ -56,7 +66,7 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What a line says, whatever things are called and wherever they are.
-fn without_references(line: &str, renames: &Renames) -> String {
+fn without_references(line: &str, extensions: &[&str], renames: &Renames) -> String {
     let pieces: Vec<_> = pieces(line).collect();
     let is_place = |at: usize| pieces.get(at).is_some_and(|&it| renames.places.contains(it));
     let is_in_path = |at: usize, piece: &str| {
@@ -65,7 +75,7 @@ fn without_references(line: &str, renames: &Renames) -> String {
         let goes_with_a_place = is_place(previous) || (leads && is_place(at + 1));
         let is_extension = is_place(at.wrapping_sub(2))
             && pieces.get(previous) == Some(&".")
-            && ["js", "jsx", "mjs", "cjs", "ts", "tsx"].contains(&piece);
+            && extensions.contains(&piece);
         is_place(at) || is_extension || (piece.starts_with(is_separator) && goes_with_a_place)
     };
     let kept = pieces.iter().enumerate().filter(|&(at, piece)| !is_in_path(at, piece));
@@ -81,8 +91,9 @@ struct Import<'t> {
 
 fn imports(file: &Parsed) -> Vec<Import<'_>> {
     let source = file.source.text.as_str();
-    let requires =
-        |item: &Node| item.value().descendants().take(4).any(|it| it.is_named("require"));
+    let requires = |item: &Node| {
+        item.value().descendants().take(3).any(|it| file.source.language.required(it).is_some())
+    };
     let mut imports: Vec<Import> = Vec::new();
     for item in &file.tree.children {
         if item.kind != Kind::Import && !(item.kind == Kind::Declare && requires(item)) {
@@ -133,33 +144,24 @@ fn relink(old: &Parsed, new: &Parsed, renames: &Renames) -> Option<String> {
     }
     added.first()?;
 
-    let is_go = old.source.language == Language::Go;
-    let statement = |import: &Import| match is_go && !import.text.starts_with("import") {
-        true => format!("\nimport {}\n", import.text),
-        false => format!("\n{}\n", import.text),
+    let style = old.source.language.import_style();
+    let statement = |import: &Import| match style.keyword.filter(|it| !import.text.starts_with(it))
+    {
+        Some(keyword) => format!("\n{keyword} {}\n", import.text),
+        None => format!("\n{}\n", import.text),
     };
-    let place = match old.source.language {
-        Language::Go | Language::Java => after_package_line(text),
-        _ => dropped.iter().map(|import| import.lines.start).min().unwrap_or(last_import),
+    let place = match style.after {
+        Some(start) => after_line(text, start),
+        None => dropped.iter().map(|import| import.lines.start).min().unwrap_or(last_import),
     };
     let insertion = (place..place, added.iter().map(statement).collect());
     let removals = dropped.into_iter().map(|import| (import.lines, String::new()));
     edited(text, removals.chain([insertion]).collect())
 }
 
-fn after_package_line(text: &str) -> usize {
+/// The end of the first line that begins with `start`, or 0.
+fn after_line(text: &str, start: &str) -> usize {
     let mut lines = text.split_inclusive('\n');
-    let has_one = lines.any(|line| line.starts_with("package "));
+    let has_one = lines.any(|line| line.starts_with(start));
     if has_one { text.len() - lines.map(str::len).sum::<usize>() } else { 0 }
-}
-
-/// `text` with each range replaced. `None` if two overlap.
-pub(super) fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> Option<String> {
-    edits.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut result, mut from) = (String::new(), 0);
-    for (range, replacement) in edits {
-        result.extend([text.get(from..range.start)?, &replacement]);
-        from = range.end;
-    }
-    Some(result + text.get(from..)?)
 }

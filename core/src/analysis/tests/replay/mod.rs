@@ -1,7 +1,6 @@
 //! The baseline's tests, as a replay must have them to run against the candidate's code.
 
 mod follow;
-mod splice;
 
 use super::{Sides, Tests, libraries};
 use crate::analysis::settings::Restored;
@@ -9,7 +8,6 @@ use crate::base::path::ProjectPath;
 use crate::engine::library::{Library, Parsed};
 use crate::engine::model::Test;
 use crate::engine::renames::Renames;
-use crate::engine::syntax::Language;
 use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side, library};
 use crate::prelude::*;
 
@@ -42,14 +40,18 @@ pub(crate) fn is_replayed(sides: &Sides, test: &Test) -> bool {
     let path = test.place.path();
     let Ok(old) = sides.before.get(path).map(|file| &file.parsed) else { return false };
     let new = sides.after.get(sides.renames.files.get(path).unwrap_or(path));
-    old.role != Role::Source
-        || new.is_ok_and(|new| splice::reaches(&old.tree, &new.parsed.tree, test.place.span))
+    let inline = old.source.language.inline_tests().filter(|_| old.role == Role::Source);
+    inline.is_none_or(|it| {
+        new.is_ok_and(|new| it.restores(&old.tree, &new.parsed.tree, test.place.span))
+    })
 }
 
 fn with_old_tests(change: &Change, old: &Parsed, renames: &Renames) -> Option<Vec<Restored>> {
     let path = renames.files.get(&old.source.path).unwrap_or(&old.source.path);
-    let new = library::read(change, Side::After, path).ok()?;
-    let text = splice::splice(old, &Parsed::new(path, new, Role::Source).ok()?, renames)?;
+    let (language, new) = (old.source.language, library::read(change, Side::After, path).ok()?);
+    let new = Parsed::new(language, path, new, Role::Source).ok()?;
+    let follow = |test: &str| follow::lines(language, test, &new.source.text, renames);
+    let text = language.inline_tests()?.restore(old, &new, &follow)?;
     Some(vec![Restored { path: path.clone(), bytes: Some(text.into_bytes()) }])
 }
 
@@ -79,10 +81,9 @@ fn followed(
 /// as production code did.
 fn heir(change: &Change, path: &ProjectPath, renames: &Renames) -> Option<ProjectPath> {
     change.file(path).filter(|it| it.kind == ChangeKind::Deleted && !renames.places.is_empty())?;
-    // Java keeps a package's tests in a tree of the same shape.
-    let mirrored = |folder: ProjectPath| match Language::of(path) {
-        Some(Language::Java) => folder.text().replacen("main/", "test/", 1).parse().ok(),
-        _ => Some(folder),
+    let mirrored = |folder: ProjectPath| match change.layout.language(path) {
+        Some(language) => language.test_folder(folder),
+        None => Some(folder),
     };
     let moved = |(from, to): (&ProjectPath, &ProjectPath)| {
         let rest = path.below(mirrored(from.parent())?)?;

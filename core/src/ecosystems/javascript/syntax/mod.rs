@@ -12,7 +12,7 @@ use oxc_span::{GetSpan, SourceType};
 
 use crate::engine::syntax::{MAX_DEPTH, Node, Span, SyntaxError, line_at};
 
-pub(crate) fn parse(path: &str, source: &str) -> Result<Node, SyntaxError> {
+pub(super) fn parse(path: &str, source: &str) -> Result<Node, SyntaxError> {
     if nesting::is_too_deep(source) {
         return Err(SyntaxError::TooDeep);
     }

@@ -1,9 +1,9 @@
 //! Items and their attributes.
 
 use super::doctests::Documentation;
-use super::{Rust, returning_tail};
+use super::{Rust, TEST_CODE, returning_tail};
 use crate::engine::syntax::concrete::{Concrete, Lower, named};
-use crate::engine::syntax::{Kind, Node, Span, SyntaxError, TEST_CODE, concrete, words};
+use crate::engine::syntax::{Kind, Node, Span, SyntaxError, concrete, words};
 use crate::prelude::*;
 
 impl Rust<'_> {

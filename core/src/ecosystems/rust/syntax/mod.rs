@@ -12,10 +12,13 @@ use crate::engine::syntax::concrete::{Concrete, Lower, Reader, named};
 use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
+/// The mark that [`parse_test_items`] puts on each item that is test code.
+pub(super) const TEST_CODE: &str = "<test code>";
+
 /// Names that the grammar takes for keywords, and a token that it lacks.
 const GAPS: concrete::Gaps = &[("str!", "stR!"), ("try!", "trY!"), ("raw @", "raW @"), ("~", "^")];
 
-pub(crate) fn parse(source: &str) -> Result<Node, SyntaxError> {
+pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
     with_tree(source, |rust, root| {
         concrete::check(root)?;
         Ok(rust.lower(root))
@@ -24,7 +27,7 @@ pub(crate) fn parse(source: &str) -> Result<Node, SyntaxError> {
 
 /// Parses a production file for its test code alone: what is marked as a test or as only for
 /// tests, its doctests, and the imports and modules around them. Errors elsewhere do not matter.
-pub(crate) fn parse_test_items(source: &str) -> Result<Node, SyntaxError> {
+pub(super) fn parse_test_items(source: &str) -> Result<Node, SyntaxError> {
     with_tree(source, |rust, root| rust.test_items(root))
 }
 

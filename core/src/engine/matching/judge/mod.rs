@@ -205,11 +205,10 @@ impl<'t, 'j> Judge<'t, 'j> {
         let (new, kind) =
             judged.min_by_key(|(new, kind)| (rank(kind), new.claim.term != old.claim.term))?;
         self.take(new);
-        let stand_in = self.new_steps.iter().find(|step| replaces_subject(step, &old.claim));
+        let replaces = |step: &Term| replaces_subject(old.place.source.language, step, &old.claim);
+        let stand_in = self.new_steps.iter().find(|step| replaces(step));
         let kind = kind.map(|kind| match (kind, stand_in) {
-            (LossKind::Unclear(_), Some(step))
-                if !self.test.steps.iter().any(|it| replaces_subject(it, &old.claim)) =>
-            {
+            (LossKind::Unclear(_), Some(step)) if !self.test.steps.iter().any(replaces) => {
                 LossKind::StoodIn(step)
             }
             // A step may be an assertion of an unknown library, or only cleaning up.

@@ -2,10 +2,9 @@
 
 use alloc::sync::Arc;
 
-use super::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
 use crate::base::path::ProjectPath;
 use crate::document::policy::Policy;
-use crate::ecosystems::layout::Layout;
+use crate::engine::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
 use crate::prelude::*;
 
 type Tree = BTreeMap<ProjectPath, Arc<[u8]>>;
@@ -28,7 +27,7 @@ impl MemoryTrees {
     }
 
     pub(crate) fn judge<R>(&self, policy: &Policy, rule: impl FnOnce(&Change) -> R) -> R {
-        let layout = Layout::new(&policy.integrity);
+        let layout = crate::ecosystems::layout(&policy.integrity);
         let paths: BTreeSet<_> = self.before.keys().chain(self.after.keys()).collect();
         let changed = |path: &ProjectPath| {
             let kind = match (self.before.get(path), self.after.get(path)) {

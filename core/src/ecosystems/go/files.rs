@@ -1,0 +1,40 @@
+//! Where Go keeps its tests.
+
+use super::Go;
+use crate::base::path::ProjectPath;
+use crate::ecosystems::shared::words_after;
+use crate::engine::language::{Files, Readers, Sharing};
+use crate::engine::layout::Folders;
+use crate::engine::syntax::Node;
+use crate::engine::{Edition, Name, Role};
+use crate::prelude::*;
+
+impl Files for Go {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["go"]
+    }
+
+    fn role(&self, path: &ProjectPath, name: Name, _: &Folders) -> Option<Role> {
+        // `go test ./...` passes over these files and folders.
+        let is_hidden = |name: &[u8]| matches!(name, b"testdata" | [b'_' | b'.', ..]);
+        name.stem
+            .ends_with("_test")
+            .then(|| if path.names().any(is_hidden) { Role::Support } else { Role::Test })
+    }
+
+    fn readers(&self, helper: &ProjectPath) -> Readers {
+        Readers { folder: helper.parent(), in_subfolders: false, word: None }
+    }
+
+    fn sharing(&self, _: Option<&Node>, _: Option<&Node>, _: Edition) -> Sharing {
+        Sharing::InFolder
+    }
+
+    fn test_folder(&self, folder: ProjectPath) -> Option<ProjectPath> {
+        Some(folder)
+    }
+
+    fn public_names(&self, file: Name) -> Option<fn(&str) -> Vec<String>> {
+        (file.whole == "go.mod").then_some(|text| words_after("module ", text))
+    }
+}

@@ -1,0 +1,81 @@
+//! Where JavaScript keeps its tests.
+
+use super::JavaScript;
+use crate::base::path::ProjectPath;
+use crate::engine::language::{Files, Readers, Sharing};
+use crate::engine::layout::{Folders, is_helper_word};
+use crate::engine::syntax::Node;
+use crate::engine::{Edition, Name, Role};
+use crate::prelude::*;
+
+impl Files for JavaScript {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"]
+    }
+
+    fn role(&self, _: &ProjectPath, name: Name, folders: &Folders) -> Option<Role> {
+        if is_script_test(name, folders) {
+            Some(Role::Test)
+        } else {
+            (folders.specs || is_script_helper(name)).then_some(Role::Support)
+        }
+    }
+
+    fn readers(&self, helper: &ProjectPath) -> Readers {
+        Readers::importing(helper, Some("index"))
+    }
+
+    /// As a rule nothing imports a test file, since that would declare its tests again.
+    fn sharing(&self, _: Option<&Node>, _: Option<&Node>, _: Edition) -> Sharing {
+        Sharing::Nowhere
+    }
+
+    fn test_folder(&self, folder: ProjectPath) -> Option<ProjectPath> {
+        Some(folder)
+    }
+
+    fn public_names(&self, _: Name) -> Option<fn(&str) -> Vec<String>> {
+        None
+    }
+}
+
+fn is_script_test(name: Name, folders: &Folders) -> bool {
+    const ENDS: &[&str] =
+        &[".test", ".spec", ".tests", "-test", "_test", ".test-d", ".cy", ".e2e", ".e2e-spec"];
+    // Mocha and `node --test` take every script in a test folder.
+    let by_folder =
+        folders.tests && !folders.data && !folders.helpers && !name.stem.ends_with(".d");
+    let plain = name.extension.ends_with("js");
+    let by_start = plain && (name.stem == "test" || name.stem.starts_with("test-"));
+    name.ends_with_any(ENDS)
+        || (folders.specs && name.ends_with_any(&["Spec", "-spec", "_spec"]))
+        || ((by_folder || by_start) && !is_script_helper(name) && !is_helper_name(name))
+}
+
+fn is_helper_name(name: Name) -> bool {
+    name.stem.starts_with('_')
+        || is_helper_word(name.stem.as_bytes())
+        || name.ends_with_any(&["helper", "helpers", "Helper", "Helpers", "setup", "Setup"])
+        || name.ends_with_any(&[".config", "teardown", "Teardown"])
+}
+
+/// Scripts that serve tests wherever they lie.
+fn is_script_helper(name: Name) -> bool {
+    const STARTS: &[&str] = &[
+        "jest.setup",
+        "jest-setup",
+        "vitest.setup",
+        "vitest-setup",
+        "setupTests",
+        "setup-tests",
+        "setup-jest",
+        "setupVitest",
+        "test-setup",
+        "test.setup",
+        "test-util",
+        "testUtil",
+        "test-helper",
+        "testHelper",
+    ];
+    STARTS.iter().any(|start| name.stem.starts_with(start))
+}

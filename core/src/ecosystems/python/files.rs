@@ -1,0 +1,43 @@
+//! Where Python keeps its tests.
+
+use super::Python;
+use crate::base::path::ProjectPath;
+use crate::engine::language::{Files, Readers, Sharing};
+use crate::engine::layout::Folders;
+use crate::engine::syntax::Node;
+use crate::engine::{Edition, Name, Role};
+use crate::prelude::*;
+
+impl Files for Python {
+    fn extensions(&self) -> &'static [&'static str] {
+        &["py"]
+    }
+
+    fn role(&self, _: &ProjectPath, name: Name, folders: &Folders) -> Option<Role> {
+        let stem = name.stem;
+        let is_test = stem.starts_with("test_")
+            || name.ends_with_any(&["_test", "_tests"])
+            || stem == "tests"
+            || (folders.tests && !folders.data && stem.starts_with("test") && stem != "testing");
+        is_test.then_some(Role::Test)
+    }
+
+    fn readers(&self, helper: &ProjectPath) -> Readers {
+        match helper.name() {
+            b"conftest.py" => Readers { folder: helper.parent(), in_subfolders: true, word: None },
+            _ => Readers::importing(helper, Some("__init__")),
+        }
+    }
+
+    fn sharing(&self, _: Option<&Node>, _: Option<&Node>, _: Edition) -> Sharing {
+        Sharing::InFolder
+    }
+
+    fn test_folder(&self, folder: ProjectPath) -> Option<ProjectPath> {
+        Some(folder)
+    }
+
+    fn public_names(&self, _: Name) -> Option<fn(&str) -> Vec<String>> {
+        None
+    }
+}
