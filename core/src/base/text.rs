@@ -5,32 +5,21 @@ use core::ops::Range;
 
 use crate::prelude::*;
 
-/// Decodes UTF-8, with or without a byte-order mark, and UTF-16 with one. The error is the cause.
+/// Decodes UTF-8, or UTF-16 after its byte-order mark. The error is the cause.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
-    match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Err("the text is UTF-32".into()),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0, _, ..] | [_, 0, ..] => {
-            Err("the text looks like UTF-16 without a byte-order mark".into())
-        }
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            str::from_utf8(rest).map(Cow::from).map_err(|error| {
-                let valid = rest.iter().take(error.valid_up_to());
-                format!("line {} is not UTF-8", 1 + valid.filter(|&&byte| byte == b'\n').count())
-            })
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (text, encoding, true) => {
+            let lines =
+                text.split(char::REPLACEMENT_CHARACTER).take(1).flat_map(|it| it.split('\n'));
+            Err(format!("line {} is not {}", lines.count(), encoding.name()))
         }
     }
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'_, str>, String> {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    char::decode_utf16(pairs.iter().copied().map(unit))
-        .collect::<Result<String, _>>()
-        .ok()
-        .filter(|_| odd.is_empty())
-        .map(Cow::from)
-        .ok_or_else(|| "the UTF-16 text is damaged".into())
+/// As [`decode`], with U+FFFD for each byte that is not text.
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// Untrusted text made safe for a terminal: escape sequences, control characters and the marks that
@@ -89,6 +78,20 @@ pub(crate) fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> Opti
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_byte_order_mark_tells_the_encoding_and_is_dropped() {
+        for saved in [
+            &b"a\xc3\xa9"[..],
+            b"\xef\xbb\xbfa\xc3\xa9",
+            b"\xff\xfea\0\xe9\0",
+            b"\xfe\xff\0a\0\xe9",
+        ] {
+            assert_eq!(super::decode(saved).unwrap(), "aé");
+        }
+        assert_eq!(super::decode(b"a\nb\xe9\n").unwrap_err(), "line 2 is not UTF-8");
+        assert_eq!(super::decode_lossy(b"b\xe9"), "b\u{fffd}");
+    }
+
     #[test]
     fn line_ends_are_made_plain_in_text_only() {
         assert_eq!(&*super::with_plain_line_ends(b"a\r\nb\rc\r\n"), b"a\nb\rc\n");
