@@ -6,12 +6,10 @@
 
 mod abridge;
 mod declared;
+mod dependents;
 
 mod replay;
 pub(crate) mod selection;
-
-pub(crate) use declared::{Declared, counterparts, declared_tests};
-pub(crate) use replay::{for_replay, is_replayed};
 
 use crate::base::path::ProjectPath;
 use crate::engine::library::{Library, Parsed, Unparsed};
@@ -20,6 +18,8 @@ use crate::engine::model::Test;
 use crate::engine::renames::Renames;
 use crate::engine::{Change, Edition, Side, matching, model, reduce};
 use crate::prelude::*;
+pub(crate) use declared::{Declared, counterparts, declared_tests};
+pub(crate) use replay::{for_replay, is_replayed};
 
 self_cell::self_cell!(
     /// The tests that a change can affect, and what became of each.
@@ -48,6 +48,10 @@ impl Tests {
 
     fn compare(sides: Sides) -> Self {
         Self::new(sides, |sides| Comparison::new(&sides.old_tests, &sides.new_tests))
+    }
+
+    pub(crate) fn edition(&self) -> Edition {
+        self.sides().before.edition
     }
 
     pub(crate) fn sides(&self) -> &Sides {
@@ -141,7 +145,7 @@ fn libraries(
     }
     before.load(change, Side::Before, changed, &after);
     after.load(change, Side::After, changed, &before);
-    let mut paths = selection::dependents(change, changed, &before, &after);
+    let mut paths = dependents::find(change, changed, &before, &after);
     before.load(change, Side::Before, &paths, &after);
     after.load(change, Side::After, &paths, &before);
     paths.extend_from_slice(changed);

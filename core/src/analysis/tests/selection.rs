@@ -1,11 +1,11 @@
 //! Which files a change can affect the tests of.
 
 use crate::base::path::ProjectPath;
-use crate::engine::language::{Language, Readers, Sharing};
+use crate::engine::language::Language;
 use crate::engine::library::Library;
 use crate::engine::model::Test;
-use crate::engine::syntax::{Kind, Node, has_word};
-use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side, library};
+use crate::engine::syntax::{Kind, Node};
+use crate::engine::{Change, ChangedFile, Role, Side, library};
 use crate::prelude::*;
 
 /// The changed files that are code of the test side, or hold some.
@@ -46,9 +46,9 @@ pub(super) fn holds_tests(change: &Change, path: &ProjectPath) -> bool {
 #[derive(Default)]
 pub(crate) struct Edits<'t> {
     /// The definitions that were added, changed or removed, or that read one which was.
-    names: BTreeSet<&'t str>,
+    pub(super) names: BTreeSet<&'t str>,
     /// Something that takes effect without being named.
-    reaches_all: bool,
+    pub(super) reaches_all: bool,
     /// More than new definitions.
     pub(crate) alters_existing: bool,
 }
@@ -120,47 +120,6 @@ fn defined_name<'n>(language: &dyn Language, item: &'n Node) -> &'n str {
     }
 }
 
-/// The unchanged files whose tests read something that changed.
-pub(super) fn dependents(
-    change: &Change,
-    changed: &[ProjectPath],
-    before: &Library,
-    after: &Library,
-) -> Vec<ProjectPath> {
-    let mut search = Search { change, found: BTreeSet::new(), everything: None };
-    let edits = change.map(changed, &|path| Edits::of(path, before, after));
-    for (path, edits) in changed.iter().zip(edits) {
-        let Some(language) = change.layout.language(path) else { continue };
-        search.declared_modules(language, path, before, after);
-        let is_new = change.file(path).is_some_and(|file| file.kind == ChangeKind::Added);
-        let is_altered = !is_new && edits.alters_existing;
-        match change.layout.role(path) {
-            Role::Source => {}
-            Role::Test if is_altered => {
-                let [old, new] =
-                    [before, after].map(|it| it.get(path).ok().map(|it| &it.parsed.tree));
-                search.readers(
-                    language,
-                    path,
-                    Some(&edits.names),
-                    language.sharing(old, new, before.edition),
-                );
-            }
-            Role::Test => {}
-            _ if is_altered || (!is_new && edits.reaches_all) || language.loads_unasked(path) => {
-                search.readers(
-                    language,
-                    path,
-                    (!edits.reaches_all).then_some(&edits.names),
-                    Sharing::Anywhere,
-                );
-            }
-            _ => {}
-        }
-    }
-    search.found.into_iter().collect()
-}
-
 /// The unchanged test files near `tests` that mention one of their names, other than `known`.
 pub(super) fn namesakes(
     change: &Change,
@@ -188,91 +147,4 @@ pub(super) fn namesakes(
         .filter_map(|(path, mentions)| mentions.then_some(path))
         .take(16)
         .collect()
-}
-
-struct Search<'a> {
-    change: &'a Change<'a>,
-    found: BTreeSet<ProjectPath>,
-    /// Every unchanged file of the test side, listed on first need.
-    everything: Option<Vec<ProjectPath>>,
-}
-
-impl Search<'_> {
-    /// Adds the unchanged files of modules whose declaration in the file at `path` changed.
-    fn declared_modules(
-        &mut self,
-        language: &dyn Language,
-        path: &ProjectPath,
-        before: &Library,
-        after: &Library,
-    ) {
-        let (Some(tree), Ok(old), Ok(new)) =
-            (language.module_tree(), before.get(path), after.get(path))
-        else {
-            return;
-        };
-        let is_unchanged = |it: &ProjectPath| {
-            self.change.file(it).is_none() && self.change.trees.read(Side::After, it).is_ok()
-        };
-        for item in &old.parsed.tree.children {
-            if item.kind == Kind::Module
-                && item.body().is_absent()
-                && !new.parsed.tree.children.contains(item)
-            {
-                self.found.extend(tree.files(path, &item.text).into_iter().find(is_unchanged));
-            }
-        }
-    }
-
-    /// Adds the files that may read `names` from `helper`, or anything of it without them.
-    fn readers(
-        &mut self,
-        language: &'static dyn Language,
-        helper: &ProjectPath,
-        names: Option<&BTreeSet<&str>>,
-        sharing: Sharing,
-    ) {
-        if sharing == Sharing::Nowhere || names.is_some_and(BTreeSet::is_empty) {
-            return;
-        }
-        let mut pending = vec![(helper.clone(), names, sharing)];
-        while let Some((helper, names, sharing)) = pending.pop() {
-            let mut readers = language.readers(&helper);
-            if sharing == Sharing::InFolder {
-                (readers.folder, readers.in_subfolders) = (helper.parent(), false);
-            }
-            for path in self.candidates(&readers).into_iter().filter(|path| language.owns(path)) {
-                let text = library::read(self.change, Side::After, &path).unwrap_or_default();
-                let reads = readers.word.as_ref().is_none_or(|word| has_word(&text, word))
-                    && names.is_none_or(|names| names.iter().any(|name| has_word(&text, name)));
-                if !reads || !self.found.insert(path.clone()) {
-                    continue;
-                }
-                // A helper may be read in turn, and so may a test class that extends another.
-                let is_base = self.is_test(&helper) && sharing == Sharing::Anywhere;
-                if is_base || !self.is_test(&path) {
-                    pending.push((path, None, Sharing::Anywhere));
-                }
-            }
-        }
-    }
-
-    fn is_test(&self, path: &ProjectPath) -> bool {
-        self.change.layout.role(path) == Role::Test
-    }
-
-    /// The unchanged files of the test side that are where `readers` are.
-    fn candidates(&mut self, readers: &Readers) -> Vec<ProjectPath> {
-        let change = self.change;
-        let unchanged = |mut paths: Vec<ProjectPath>| {
-            paths.retain(|path| change.file(path).is_none() && change.layout.is_test_side(path));
-            paths
-        };
-        if !readers.in_subfolders {
-            return unchanged(change.trees.files_in(Side::After, &readers.folder));
-        }
-        let all =
-            self.everything.get_or_insert_with(|| unchanged(change.trees.all_files(Side::After)));
-        all.iter().filter(|path| path.is_within(&readers.folder)).cloned().collect()
-    }
 }

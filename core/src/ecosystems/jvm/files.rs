@@ -3,7 +3,7 @@
 use super::Java;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::is_test_class;
-use crate::engine::language::{Declarations, Files, Readers, Sharing};
+use crate::engine::language::{ClassEdit, Declarations, Files, Readers, Sharing};
 use crate::engine::layout::Folders;
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::{Edition, Name, Role};
@@ -22,7 +22,7 @@ impl Files for Java {
         Readers::importing(helper, None)
     }
 
-    /// Any class can be extended, but an edit to its own tests shows in those tests.
+    /// Any class can be extended, and lend its static helpers.
     fn sharing(&self, old: Option<&Node>, new: Option<&Node>, edition: Edition) -> Sharing {
         let (Some(old), Some(new)) = (old, new) else { return Sharing::Nowhere };
         let is_abstract = |it: &&Node| it.kind == Kind::Class && it.has_mark("abstract");
@@ -32,8 +32,14 @@ impl Files for Java {
                 Sharing::InFolder
             }
             Edition::First => Sharing::Nowhere,
-            _ if !bases.is_empty() || !keeps_shared_parts(old, new) => Sharing::Anywhere,
-            _ => Sharing::Nowhere,
+            // An abstract class has no tests of its own in which an edit could show.
+            _ => {
+                let edit = class_edit(old, new);
+                Sharing::ByClass(ClassEdit {
+                    reaches_subclasses: edit.reaches_subclasses || !bases.is_empty(),
+                    ..edit
+                })
+            }
         }
     }
 
@@ -47,13 +53,43 @@ impl Files for Java {
     }
 }
 
-/// Whether a file has all that it had beside its tests, and has gained at most imports.
-fn keeps_shared_parts(old: &Node, new: &Node) -> bool {
-    let [old, mut new] = [old, new].map(|file| shared_parts(&file.children));
-    new.retain(|part| part.kind != Kind::Import || old.contains(part));
-    old == new
+fn class_edit(old: &Node, new: &Node) -> ClassEdit {
+    let [old, new] = [old, new].map(|file| shared_parts(&file.children));
+    let (mut edit, mut changed) = (ClassEdit::default(), old.clone());
+    changed.retain(|part| !new.contains(part));
+    let (mut kept, added): (Vec<_>, Vec<_>) = new.into_iter().partition(|part| old.contains(part));
+    changed.extend(added.into_iter().filter(|part| part.kind != Kind::Import));
+    while let Some(part) = changed.pop() {
+        let Some(name) = member_name(part) else {
+            edit.reaches_subclasses = true;
+            continue;
+        };
+        edit.members.insert(name.into());
+        changed.extend(kept.extract_if(.., |user| {
+            user.descendants().any(|it| it.kind != Kind::Text && it.text == name)
+        }));
+    }
+    edit
 }
 
+/// `None` for a part that takes effect without being named.
+fn member_name(part: &Node) -> Option<&str> {
+    let is_hook = |name: &str| {
+        Java.conventions().set_up.contains(&name) || Java.conventions().tear_down.contains(&name)
+    };
+    let is_modifier = |mark: &Node| matches!(mark.text.as_str(), "returns" | "static" | "private");
+    match part.kind {
+        Kind::Function if !is_hook(&part.text) && part.marks().iter().all(is_modifier) => {
+            Some(&part.text)
+        }
+        Kind::Declare | Kind::Import if part.target().kind == Kind::Name => {
+            Some(&part.target().text)
+        }
+        _ => None,
+    }
+}
+
+/// All that these items and their classes have beside tests.
 fn shared_parts(items: &[Node]) -> Vec<&Node> {
     let mut parts = Vec::new();
     for item in items {

@@ -46,9 +46,18 @@ impl Readers {
 }
 
 /// Where to look for the tests that use what another test file defines.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Sharing {
     Nowhere,
     InFolder,
-    Anywhere,
+    /// Wherever its class, or a class that extends it, is named.
+    ByClass(ClassEdit),
+}
+
+/// What an edit to a class of tests means to others.
+#[derive(Default)]
+pub(crate) struct ClassEdit {
+    /// The members that changed, or that use one which did.
+    pub(crate) members: BTreeSet<String>,
+    /// Something changed that a subclass gets without naming it, such as set-up.
+    pub(crate) reaches_subclasses: bool,
 }
