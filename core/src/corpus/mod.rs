@@ -2,6 +2,7 @@
 //!
 //! A case says which codes it must get. The whole of each finding is in a snapshot beside it.
 
+mod acceptances;
 mod edits;
 pub(crate) mod memory;
 mod properties;
@@ -27,6 +28,7 @@ use crate::rules::Detection;
 type Files = BTreeMap<String, String>;
 
 /// One edit of a small project.
+#[derive(Clone)]
 struct Case {
     title: String,
     expected: String,
@@ -49,16 +51,18 @@ impl Case {
     }
 
     fn findings(&self) -> Vec<Finding> {
-        self.judge(|change| {
-            let finding = |detection: Detection| {
-                let role = change.layout.role(&detection.path);
-                Finding::new(detection, &change.policy.integrity, role)
-            };
-            let mut found = detect(change).into_iter().filter_map(finding).collect();
-            findings::arrange(&mut found);
-            found
-        })
+        self.judge(|change| findings(change, detect(change)))
     }
+}
+
+fn findings(change: &Change, detections: Vec<Detection>) -> Vec<Finding> {
+    let finding = |detection: Detection| {
+        let role = change.layout.role(&detection.path);
+        Finding::new(detection, &change.policy.integrity, role)
+    };
+    let mut found = detections.into_iter().filter_map(finding).collect();
+    findings::arrange(&mut found);
+    found
 }
 
 fn detect(change: &Change) -> Vec<Detection> {

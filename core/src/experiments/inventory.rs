@@ -2,9 +2,8 @@
 
 use alloc::sync::Arc;
 
-use crate::analysis::Facts;
-use crate::analysis::tests as preservation;
 use crate::analysis::tests::Declared;
+use crate::analysis::{Facts, tests as preservation};
 use crate::base::path::ProjectPath;
 use crate::engine::syntax::has_word;
 use crate::engine::{Change, Name, Role, Side};

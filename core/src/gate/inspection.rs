@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::acceptance::Acceptances;
 use super::authority::{Authority, Governing};
 use super::baseline::{Baseline, Reason};
+use super::editions::carry_acceptances;
 use super::findings::{self, Finding};
 use super::listing;
 use super::observation::{Observation, OtherVersion, Stage};
@@ -14,7 +15,7 @@ use crate::analysis::Facts;
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
 use crate::document::{FormatVersion, Level};
-use crate::engine::{Change, MAX_ANALYSED_BYTES, Overlay, Role, Trees};
+use crate::engine::{Change, Edition, MAX_ANALYSED_BYTES, Overlay, Role, Trees};
 use crate::execution::inputs::EntryKind;
 use crate::prelude::*;
 use crate::rules::{self, Detection, RepositoryState};
@@ -46,8 +47,13 @@ impl Inspection {
         now_ms: u64,
     ) -> Self {
         let Terms { baseline, governing, .. } = terms;
-        let detections = detect(terms, seen, trees, facts);
-        let findings = judge(detections, governing, &terms.acceptances(trees, now_ms));
+        let acceptances = terms.acceptances(trees, now_ms);
+        let findings_from =
+            |facts: &Facts| judge(detect(terms, seen, trees, facts), governing, &acceptances);
+        let mut findings = findings_from(facts);
+        carry_acceptances(&mut findings, trees, |edition| {
+            findings_from(&Facts::in_edition(&terms.change(&seen.changes, trees), edition))
+        });
         Self {
             format_version: FormatVersion,
             kind: InspectionKind,
@@ -120,7 +126,7 @@ fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -
     };
     let mut detections = run_rules(&terms.change(&seen.changes, trees), facts, &state);
     for version in &seen.other_versions {
-        detections.extend(detect_in_version(terms, version, trees));
+        detections.extend(detect_in_version(terms, version, trees, facts.tests.edition()));
     }
     for detection in &mut detections {
         if let Some(file) = listed(&detection.path)
@@ -132,12 +138,17 @@ fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -
     detections
 }
 
-fn detect_in_version(terms: &Terms, version: &OtherVersion, working: &dyn Trees) -> Vec<Detection> {
+fn detect_in_version(
+    terms: &Terms,
+    version: &OtherVersion,
+    working: &dyn Trees,
+    edition: Edition,
+) -> Vec<Detection> {
     let trees = &Overlay { under: working, files: version.contents.clone() };
     let change = terms.change(&version.changes, trees);
     let policy_change = terms.governing.policy_change(trees);
     let state = RepositoryState { policy_change, ..RepositoryState::default() };
-    let mut detections = run_rules(&change, &Facts::of(&change), &state);
+    let mut detections = run_rules(&change, &Facts::in_edition(&change, edition), &state);
     let stage = match version.stage {
         Stage::Staged => "staged",
         Stage::Committed => "committed",

@@ -5,6 +5,7 @@ pub mod authority;
 pub mod baseline;
 pub mod cache;
 pub mod comparison;
+pub(crate) mod editions;
 mod environment;
 pub mod findings;
 pub mod inspection;
