@@ -4,18 +4,21 @@ mod cli;
 mod clock;
 mod commands;
 mod driver;
-mod evidence;
 mod files;
 mod gate;
 mod git;
+mod launch;
 mod output;
 mod process;
 mod project;
+mod random;
 mod scratch;
 mod snapshot;
+mod store;
 mod terminal;
 mod threads;
 mod tools;
+mod trial;
 
 use std::process::ExitCode;
 

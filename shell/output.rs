@@ -3,23 +3,23 @@
 use std::fs::File;
 use std::io::Write;
 
-use ah_core::base::digest;
-use ah_core::base::digest::Digest;
+use ah_core::base::digest::{self, Digest};
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::place;
 use ah_core::completion::governance::GovernanceEvidence;
 use ah_core::document::Document;
-use ah_core::document::policy::{Check, Policy};
-use ah_core::execution::outcome::Finished;
+use ah_core::document::policy::Policy;
 use ah_core::gate::inspection::Inspection;
+use ah_core::gate::observation::Observation;
 use ah_core::gate::receipt::Receipt;
+use ah_core::gate::verification::Progress;
 use ah_core::render::governance::{self, Subject};
 use ah_core::render::outline::Outline;
 use ah_core::render::{self, github, sarif};
 use serde::Serialize;
 
-use crate::gate::{Gate, Observation};
-use crate::{clock, files, terminal};
+use crate::gate::Gate;
+use crate::{clock, files, random, terminal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -56,17 +56,17 @@ impl Output {
         Ok(Self { format, fence_token })
     }
 
-    pub fn check_started(&self, check: &Check) {
-        terminal::err(render::gate::check_started(check));
-    }
-
-    /// `text` comes from the candidate, and is already free of terminal codes.
-    pub fn check_output(&self, text: &str) {
-        terminal::err(self.fenced(text));
-    }
-
-    pub fn check_finished(&self, check: &Check, finished: &Finished) {
-        terminal::err(render::gate::check_finished(check, finished));
+    pub fn progress(&self, progress: Progress) {
+        terminal::err(match progress {
+            Progress::CheckStarted(check) => render::gate::check_started(check),
+            Progress::Output(text) => self.fenced(&text),
+            Progress::CheckFinished(check, finished) => {
+                render::gate::check_finished(check, &finished)
+            }
+            Progress::TrialStarted { check, purpose } => {
+                render::experiments::trial_started(&check, purpose)
+            }
+        });
     }
 
     pub fn inspection(
@@ -77,8 +77,8 @@ impl Output {
     ) -> Result<()> {
         let outline = Outline::of_inspection(inspection, gate.project.prefix());
         self.print(inspection, render::gate::inspection, &outline, || {
-            gate.require_inputs(seen)?;
-            let subject = subject(gate, gate.terms.binding(seen).source_digest, clock::now_ms())?;
+            seen.require_inputs(&gate.terms.governing.policy)?;
+            let subject = subject(gate, seen.source_digest, clock::now_ms())?;
             Ok(governance::inspection(inspection, &subject))
         })
     }
@@ -128,10 +128,7 @@ fn subject(gate: &Gate, source_digest: Digest, observed_at_ms: u64) -> Result<Su
 }
 
 fn random_token() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| Error::new(ErrorCode::Io, format!("cannot get random bytes: {cause}")))?;
-    Ok(digest::hex(&bytes))
+    Ok(digest::hex(&random::bytes::<16>()?))
 }
 
 /// A summary that cannot be written does not change the verdict.

@@ -6,11 +6,12 @@ use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use ah_core::base::digest::Hasher;
+use ah_core::base::digest::{Digest, Hasher};
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::execution::tool::{Fingerprint, HEAD_BYTES, ReadAllowance};
+use ah_core::gate::cache;
 
-use crate::files;
+use crate::{clock, files, snapshot};
 
 /// Where a shell in `cwd` would find `program`, with links left as they are. Relative entries of
 /// `search_path` are passed over: they would let the project choose its own tools.
@@ -29,9 +30,25 @@ pub fn find(program: &str, search_path: &OsStr, cwd: &Path) -> Option<PathBuf> {
         .map(|path| path.components().collect())
 }
 
-/// Whether the file at the recorded path is still the one that was recorded.
-pub fn is_unchanged(recorded: &Fingerprint) -> bool {
-    Reader::new(&|| Ok(())).fingerprint(recorded.path.as_ref()).is_ok_and(|now| now == *recorded)
+/// The paths of the tools that are no longer as they were recorded.
+pub fn changed(tools: &[Fingerprint]) -> Vec<String> {
+    let is_unchanged = |tool: &Fingerprint| {
+        Reader::new(&|| Ok(())).fingerprint(tool.path.as_ref()).is_ok_and(|now| now == *tool)
+    };
+    tools.iter().filter(|tool| !is_unchanged(tool)).map(|tool| tool.path.clone()).collect()
+}
+
+/// One digest of what the file system says about the tools now.
+pub fn stamps(tools: &[Fingerprint]) -> Option<Digest> {
+    let stamp = |tool: &Fingerprint| {
+        let still_there =
+            files::canonical(tool.path.as_ref()).ok()? == Path::new(&tool.canonical_path);
+        fs::metadata(&tool.canonical_path)
+            .ok()
+            .filter(|_| still_there)
+            .map(|file| snapshot::stamp(&file))
+    };
+    cache::seal(&tools.iter().map(stamp).collect::<Option<Vec<_>>>()?, clock::now_ms())
 }
 
 /// Reads the tools of one review. A file that several paths lead to is read and counted once, so a

@@ -13,8 +13,8 @@ use ah_core::render;
 use crate::cli::Exit;
 use crate::commands::attest::ssh_keygen;
 use crate::gate::Gate;
-use crate::gate::store::Store;
 use crate::project::Project;
+use crate::store::Store;
 use crate::{clock, files, terminal};
 
 /// Record that a finding is a wanted change

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use ah_core::base::error::Result;
 use ah_core::execution::ledger::OnFailure;
 use ah_core::gate::acceptance::Venue;
+use ah_core::gate::verification::Options;
 
 use crate::cli::Exit;
+use crate::driver::verification;
 use crate::gate::Gate;
-use crate::gate::verification::{self, Options};
 use crate::output::{Format, Output};
 use crate::project::Project;
 
@@ -38,8 +39,8 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let venue = Venue::Ci { trust_accepted: arguments.trust_accepted };
     let gate =
         Gate::open(&Project::find(&arguments.target)?, venue, Some(&arguments.base_ref), None)?;
-    let options = Options { on_failure: OnFailure::Stop, only: &arguments.only, output: &output };
-    let (receipt, _) = verification::verify(&gate, &options)?;
+    let options = Options { on_failure: OnFailure::Stop, only: arguments.only };
+    let (receipt, _) = verification::verify(&gate, &options, &output)?;
     output.receipt(&receipt, &gate)?;
     Ok(receipt.passed.into())
 }

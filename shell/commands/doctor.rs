@@ -8,6 +8,7 @@ use std::sync::Arc;
 use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
 use ah_core::base::text;
+use ah_core::gate::readers::Commit;
 use ah_core::hooks::doctor;
 use ah_core::hooks::doctor::{Diagnosis, Machine};
 use ah_core::hooks::install::MAX_FILE_BYTES;
@@ -18,6 +19,8 @@ use super::install::{is_executable, project_root};
 use crate::cli::Exit;
 use crate::gate::Gate;
 use crate::git::{CommitFiles, Repository};
+use crate::launch::Launcher;
+use crate::process::Cancellation;
 use crate::project::Project;
 use crate::{files, terminal};
 
@@ -47,13 +50,21 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
         Host::ALL.into_iter().zip(versions.iter().map(|it| it as _)).map(machine).collect();
     let project = doctor::Project {
         governing: gate.as_ref().map(|gate| &gate.terms.governing),
-        programs: gate.as_ref().map_or(Ok(Vec::new()), Gate::find_programs)?,
+        programs: gate.as_ref().map_or(Ok(Vec::new()), find_programs)?,
         working: &|path| working_file(root, path),
         committed: &|path| committed_file(root, head.as_ref()?, path),
     };
     let diagnosis = Diagnosis::new(&project, &machines);
     terminal::print(&diagnosis, json, ToString::to_string);
     Ok(diagnosis.passed.into())
+}
+
+/// Looks for each check's program, as `verify` would.
+fn find_programs(gate: &Gate) -> Result<Vec<Result<()>>> {
+    let (policy, cancellation) = (&gate.terms.governing.policy, Cancellation::on_signals()?);
+    let launcher = Launcher::new(policy, &cancellation);
+    let find = |check| launcher.program(check, &gate.project.root).map(drop);
+    Ok(policy.checks.iter().map(find).collect())
 }
 
 /// For a link, the committed version of what it leads to.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ah_core::base::error::Result;
 
 use crate::cli::Exit;
-use crate::gate::Gate;
+use crate::gate::{Gate, abandon};
 use crate::output::{Format, Output};
 use crate::project::Project;
 
@@ -30,6 +30,6 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let seen = gate.observe(&|| Ok(()))?;
     let inspection = gate.inspect(&seen)?;
     output.inspection(&inspection, &gate, &seen)?;
-    crate::gate::abandon(seen);
+    abandon(seen);
     Ok(inspection.passed.into())
 }

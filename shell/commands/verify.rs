@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use ah_core::base::error::Result;
 use ah_core::execution::ledger::OnFailure;
+use ah_core::gate::verification::Options;
 
 use crate::cli::Exit;
+use crate::driver::verification;
 use crate::gate::Gate;
-use crate::gate::store::Store;
-use crate::gate::verification::{self, Options};
 use crate::output::{Format, Output};
 use crate::project::Project;
+use crate::store::Store;
 
 /// Inspect the change, run the checks, and write a receipt for these exact bytes
 #[derive(clap::Args)]
@@ -40,8 +41,8 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let gate = Gate::local(&project, arguments.base_ref.as_deref())?;
     let on_failure =
         if arguments.continue_on_failure { OnFailure::Continue } else { OnFailure::Stop };
-    let (receipt, seen) =
-        verification::verify(&gate, &Options { on_failure, only: &[], output: &output })?;
+    let options = Options { on_failure, only: Vec::new() };
+    let (receipt, seen) = verification::verify(&gate, &options, &output)?;
     store.save_receipt(&receipt, &seen.files, &lock)?;
     output.receipt(&receipt, &gate)?;
     Ok(receipt.passed.into())

@@ -6,10 +6,10 @@ use ah_core::gate::findings::Finding;
 use ah_core::gate::pin::{self, Pin, Start};
 
 use super::Gate;
-use super::store::Store;
 use crate::clock;
 use crate::git::Repository;
 use crate::project::Project;
+use crate::store::Store;
 
 pub fn start(project: &Project, task: Option<String>, force: bool) -> Result<Start> {
     let store = Store::of(project);

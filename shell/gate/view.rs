@@ -1,6 +1,5 @@
 //! The baseline and the working tree, lent to the core's rules.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -9,21 +8,21 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, Result};
 use ah_core::base::path::ProjectPath;
-use ah_core::base::text::with_plain_line_ends;
 use ah_core::document::globs::Globs;
 use ah_core::engine::{MAX_ANALYSED_BYTES, Side, Trees, Unread};
 use ah_core::execution::inputs::EntryKind;
-use ah_core::gate::comparison::Folders;
 use ah_core::gate::listing::{self, File};
-use ah_core::gate::objects::{Mode, ObjectId};
+use ah_core::gate::objects::Mode;
+use ah_core::gate::readers::{self, Commit, View};
 
 use crate::git::CommitFiles;
 use crate::snapshot::{Walk, content};
 use crate::{files, threads};
 
-pub type Content = std::result::Result<Arc<[u8]>, Unread>;
+type Content = std::result::Result<Arc<[u8]>, Unread>;
 
-pub struct View<'a> {
+/// Each file is read when it is first asked for, and then kept.
+pub struct LazyTrees<'a> {
     root: &'a Path,
     before: &'a CommitFiles,
     listing: Option<&'a [File]>,
@@ -31,7 +30,7 @@ pub struct View<'a> {
     failure: OnceLock<Error>,
 }
 
-impl<'a> View<'a> {
+impl<'a> LazyTrees<'a> {
     pub(super) fn new(
         root: &'a Path,
         before: &'a CommitFiles,
@@ -43,7 +42,7 @@ impl<'a> View<'a> {
     /// Gives `judge`'s answer, unless something that it asked for could not be read.
     pub fn lend<R>(self, judge: impl FnOnce(&dyn Trees) -> R) -> Result<R> {
         let answer = judge(&self);
-        self.failure.into_inner().map_or(Ok(answer), Err)
+        self.require_all_read().map(|()| answer)
     }
 
     fn or_note<T>(&self, result: Result<T>) -> Option<T> {
@@ -52,33 +51,17 @@ impl<'a> View<'a> {
 
     fn read_before(&self, path: &ProjectPath) -> Result<Content> {
         let Some(blob) = self.before.blob_id(path)? else { return Ok(Err(Unread::Absent)) };
-        self.read_blob(path, blob)
-    }
-
-    fn read_blob(&self, path: &ProjectPath, blob: ObjectId) -> Result<Content> {
-        Ok(self
-            .before
-            .content(path, blob, MAX_ANALYSED_BYTES)?
-            .map(Arc::from)
-            .ok_or(Unread::TooLarge))
+        let content = self.before.content(path, blob, MAX_ANALYSED_BYTES)?;
+        Ok(content.map(Arc::from).ok_or(Unread::TooLarge))
     }
 
     fn read_after(&self, path: &ProjectPath) -> Result<Content> {
-        let listed = match self.listing.map(|files| listing::find(files, path)) {
-            Some(Some(file)) if file.standing.inspected => Some(file),
-            Some(_) => return Ok(Err(Unread::Absent)),
-            None => None,
+        let listed = match self.listing.map(|files| listing::inspected(files, path)) {
+            Some(None) => return Ok(Err(Unread::Absent)),
+            listed => listed.flatten(),
         };
-        let bytes = match read_working(self.root, path, listed)? {
-            Ok(bytes) => bytes,
-            Err(unread) => return Ok(Err(unread)),
-        };
-        // As git would stage it: line ends are converted unless the baseline's file has CRLF too.
-        let has_crlf = |bytes: Arc<[u8]>| matches!(with_plain_line_ends(&bytes), Cow::Owned(_));
-        Ok(Ok(match with_plain_line_ends(&bytes) {
-            Cow::Owned(plain) if !self.read(Side::Before, path).is_ok_and(has_crlf) => plain.into(),
-            _ => bytes.into(),
-        }))
+        let working = read_working(self.root, path, listed)?;
+        Ok(working.map(|bytes| readers::as_staged(bytes, || self.read(Side::Before, path).ok())))
     }
 
     fn list_after(&self, folder: &ProjectPath) -> Vec<ProjectPath> {
@@ -96,11 +79,7 @@ impl<'a> View<'a> {
 
     fn all_after(&self) -> Result<Vec<ProjectPath>> {
         if let Some(files) = self.listing {
-            return Ok(files
-                .iter()
-                .filter(|file| file.standing.inspected)
-                .map(|file| file.path().clone())
-                .collect());
+            return Ok(listing::all_files(files));
         }
         let walk = Walk {
             root: self.root,
@@ -140,7 +119,13 @@ pub(super) fn read_working(
     Ok(bytes.ok_or(Unread::Absent))
 }
 
-impl Trees for View<'_> {
+impl View for LazyTrees<'_> {
+    fn require_all_read(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl Trees for LazyTrees<'_> {
     fn read(&self, side: Side, path: &ProjectPath) -> Content {
         let known = || self.read.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (side, path.clone());

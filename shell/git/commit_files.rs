@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
-use ah_core::gate::comparison::Folders;
 use ah_core::gate::objects::{Mode, ObjectId, Tree, TreeEntry, parse_tree};
+use ah_core::gate::readers::Commit;
 
 use super::Checkout;
 use super::objects::{self, Objects};
@@ -80,29 +80,6 @@ impl CommitFiles {
         Ok(folder)
     }
 
-    /// The file, link, folder or submodule at `path`.
-    pub fn entry(&self, path: &ProjectPath) -> Result<Option<TreeEntry>> {
-        Ok(self.open(&path.parent())?.entries.get(path.name()).copied())
-    }
-
-    /// The id of the file or link at `path`.
-    pub fn blob_id(&self, path: &ProjectPath) -> Result<Option<ObjectId>> {
-        Ok(self
-            .entry(path)?
-            .filter(|entry| matches!(entry.mode, Mode::Blob(_)))
-            .map(|entry| entry.id))
-    }
-
-    /// The content of `blob`, which is at `path`. `None` if it is larger than `limit`.
-    pub fn content(
-        &self,
-        path: &ProjectPath,
-        blob: ObjectId,
-        limit: usize,
-    ) -> Result<Option<Vec<u8>>> {
-        self.open(&path.parent())?.objects.read(blob, limit)
-    }
-
     /// Every file and link, in byte order of their paths.
     pub fn all(&self) -> Result<Vec<(ProjectPath, TreeEntry)>> {
         let (mut found, mut folders) = (Vec::new(), vec![ProjectPath::ROOT]);
@@ -119,8 +96,12 @@ impl CommitFiles {
     }
 }
 
-impl Folders for CommitFiles {
+impl Commit for CommitFiles {
     fn folder(&self, path: &ProjectPath) -> Result<Arc<Tree>> {
         Ok(self.open(path)?.entries)
+    }
+
+    fn content(&self, path: &ProjectPath, blob: ObjectId, limit: usize) -> Result<Option<Vec<u8>>> {
+        self.open(&path.parent())?.objects.read(blob, limit)
     }
 }

@@ -10,4 +10,3 @@ mod versions;
 pub use checkout::Checkout;
 pub use commit_files::CommitFiles;
 pub use repository::Repository;
-pub use versions::Versions;

@@ -5,17 +5,11 @@ use std::process::Command;
 
 use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
+use ah_core::gate::changes::Versions;
 use ah_core::gate::objects::{Mode, ObjectId};
 
 use super::{Repository, command};
 use crate::files;
-
-/// Each file that differs from the baseline, with its blob, or none where it is deleted.
-#[derive(Default)]
-pub struct Versions {
-    pub files: Vec<(ProjectPath, Option<ObjectId>)>,
-    pub unmerged: Vec<ProjectPath>,
-}
 
 impl Repository {
     pub fn staged(&self, baseline: Option<ObjectId>) -> Result<Versions> {

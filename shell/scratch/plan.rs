@@ -11,6 +11,7 @@ use ah_core::experiments::scratch::Ignored;
 use ah_core::experiments::{Content, Tree, scratch};
 use ah_core::gate::listing::File;
 use ah_core::gate::objects::Mode;
+use ah_core::gate::readers::Commit;
 
 use crate::files;
 use crate::git::{Checkout, CommitFiles};

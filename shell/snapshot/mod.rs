@@ -31,7 +31,7 @@ pub fn read_inputs(root: &Path, policy: &Policy, proceed: Proceed) -> Result<Vec
         proceed,
     };
     let found = walk.run()?;
-    require_inputs(policy, |root| found.iter().any(|file| file.path.is_within(root)))?;
+    policy.require_inputs(|root| found.iter().any(|file| file.path.is_within(root)))?;
     let hash = |buffer: &mut content::Buffer, file: Found| {
         let mut digest = None;
         if file.kind != EntryKind::Directory {
@@ -48,22 +48,6 @@ pub fn read_inputs(root: &Path, policy: &Policy, proceed: Proceed) -> Result<Vec
         Ok(Entry { path: file.path, kind: file.kind, digest })
     };
     found.into_par_iter().map_init(content::buffer, hash).collect()
-}
-
-/// Refuses a policy with an input root of which nothing was found.
-pub fn require_inputs(policy: &Policy, has_input: impl Fn(&ProjectPath) -> bool) -> Result<()> {
-    let (cause, help) = match policy.missing_input(has_input) {
-        None => return Ok(()),
-        Some(root) if root.is_root() => {
-            ("`.` covers no file".into(), "check `exclude` and git's ignore rules")
-        }
-        Some(root) => (
-            format!("`{root}` is missing, lies behind a link, or is no file or folder"),
-            "restore it, or take it out of the policy's `inputs`",
-        ),
-    };
-    Err(Error::new(ErrorCode::InputUnreadable, format!("the policy's `inputs`: {cause}"))
-        .help(help))
 }
 
 fn unreadable(path: &ProjectPath, cause: impl std::fmt::Display) -> Error {

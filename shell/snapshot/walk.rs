@@ -8,6 +8,7 @@ use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::{ProjectPath, place};
 use ah_core::document::globs::Globs;
 use ah_core::ecosystems::layout::is_dependency_or_cache_folder;
+use ah_core::ecosystems::toolchains::marks_dependency_folder;
 use ah_core::execution::inputs::{Cover, EntryKind, MAX_DEPTH, MAX_ENTRIES, Stamp};
 use rayon::prelude::*;
 
@@ -16,9 +17,6 @@ use super::ignore_rules::{Anchor, IgnoreRules};
 use super::{Proceed, unreadable};
 use crate::git::Checkout;
 use crate::{files, threads};
-
-/// Files by which a virtualenv, a conda environment and a cache say what they are.
-const DEPENDENCY_MARKERS: [&[u8]; 3] = [b"pyvenv.cfg", b"conda-meta", b"CACHEDIR.TAG"];
 
 /// A file, link or folder, listed but not read.
 pub struct Found {
@@ -125,7 +123,7 @@ impl Walk<'_> {
         for (path, _) in entries {
             has_git |= path.name() == b".git";
             has_rules |= path.name() == b".gitignore";
-            marked |= DEPENDENCY_MARKERS.contains(&path.name());
+            marked |= marks_dependency_folder(path.name());
         }
         let checkout = has_git.then(|| Checkout::at(location)).flatten();
         // Hosts keep a parallel session's worktree inside the project. It is another checkout.

@@ -249,6 +249,11 @@ impl Check {
         self.argv.first().map_or("", String::as_str)
     }
 
+    /// Whether the program is given by a path, and so is not looked for on `PATH`.
+    pub fn names_a_path(&self) -> bool {
+        self.program().contains('/')
+    }
+
     pub fn has_report_placeholder(&self) -> bool {
         self.argv.iter().chain(self.env.values()).any(|text| text.contains(REPORT_PLACEHOLDER))
     }

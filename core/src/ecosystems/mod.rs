@@ -9,6 +9,7 @@ pub(crate) mod python;
 pub(crate) mod runner_files;
 pub(crate) mod rust;
 mod shared;
+pub mod toolchains;
 
 use crate::base::path::ProjectPath;
 use crate::document::policy::Integrity;

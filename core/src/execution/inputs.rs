@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::{Digest, Hasher};
+use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::path::ProjectPath;
 use crate::document::policy::Policy;
 use crate::prelude::*;
@@ -73,9 +74,22 @@ impl Policy {
             || (!cover.excluded && self.inputs.iter().any(|root| root.is_within(folder)))
     }
 
-    /// The first input root that has nothing to show. `has_input` is asked about each.
-    pub fn missing_input(&self, has_input: impl Fn(&ProjectPath) -> bool) -> Option<&ProjectPath> {
-        self.inputs.iter().find(|root| !self.exclude.matches(root) && !has_input(root))
+    /// Refuses an input root of which nothing was found. `has_input` is asked about each.
+    pub fn require_inputs(&self, has_input: impl Fn(&ProjectPath) -> bool) -> Result<()> {
+        let missing =
+            self.inputs.iter().find(|root| !self.exclude.matches(root) && !has_input(root));
+        let (cause, help) = match missing {
+            None => return Ok(()),
+            Some(root) if root.is_root() => {
+                ("`.` covers no file".into(), "check `exclude` and git's ignore rules")
+            }
+            Some(root) => (
+                format!("`{root}` is missing, lies behind a link, or is no file or folder"),
+                "restore it, or take it out of the policy's `inputs`",
+            ),
+        };
+        Err(Error::new(ErrorCode::InputUnreadable, format!("the policy's `inputs`: {cause}"))
+            .help(help))
     }
 }
 

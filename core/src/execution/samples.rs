@@ -5,8 +5,9 @@ use proptest::test_runner::{Config, RngSeed};
 use super::inputs::{Entry, EntryKind};
 use super::outcome::{Finished, Stream};
 use super::plan::Plan;
+use super::procedure::{Ask, Step};
 use super::review::{Gathered, Review};
-use super::run::{Command, Machine, Run};
+use super::run::{Answer, Effect, Run};
 use super::supervisor::{Event, Limits, Supervisor};
 use super::tool::Fingerprint;
 use crate::base::digest::Digest;
@@ -43,16 +44,19 @@ pub(crate) fn plan(source: &[u8]) -> Plan {
     Plan::new(policy(), Digest::of(POLICY.as_bytes()), inputs)
 }
 
-pub(crate) fn gathered() -> Gathered {
-    let node = Fingerprint {
-        path: "/bin/node".into(),
-        canonical_path: "/opt/node".into(),
-        sha256: Digest::of(b"node"),
+pub(crate) fn tool(name: &str) -> Fingerprint {
+    Fingerprint {
+        path: format!("/bin/{name}"),
+        canonical_path: format!("/opt/{name}"),
+        sha256: Digest::of(name.as_bytes()),
         size_bytes: 4,
         mode: Some(0o755),
         runtime_version: (),
         script: None,
-    };
+    }
+}
+
+pub(crate) fn gathered() -> Gathered {
     Gathered {
         plan: plan(b"source"),
         config_path: "checks.json".parse().unwrap(),
@@ -61,7 +65,7 @@ pub(crate) fn gathered() -> Gathered {
         settings_digest: Digest::of(SETTINGS.as_bytes()),
         target: "/project".into(),
         host: Host { os: "linux".into(), arch: "x86_64".into() },
-        tools: [("node".into(), node)].into(),
+        tools: [("node".into(), tool("node"))].into(),
         executor_sha256: Digest::of(b"ah"),
         execution_supported: true,
     }
@@ -90,7 +94,7 @@ pub(crate) fn exited(code: i32, at_ms: u64) -> Finished {
     supervisor.finish(at_ms + 10)
 }
 
-/// A machine on which each step takes 10 ms and goes well, unless it is told otherwise.
+/// Answers for a run in which each step takes 10 ms and goes well, unless a field says otherwise.
 #[derive(Default)]
 pub(crate) struct Scripted {
     /// For each revalidation in turn: its extra time, and what it finds.
@@ -102,27 +106,46 @@ pub(crate) struct Scripted {
 
 impl Scripted {
     pub(crate) fn run(&mut self) -> Run {
-        Run::perform(review(), review().approval_digest, STARTED_AT_MS, self).unwrap()
+        self.run_approving(review().approval_digest).unwrap()
+    }
+
+    pub(crate) fn run_approving(&mut self, approval: Digest) -> Result<Run> {
+        let Step::Do(Effect::Review, paused) = Run::start(approval, STARTED_AT_MS) else {
+            panic!("a run starts with a review");
+        };
+        finish(paused.resume(Answer::Reviewed(Ok(review().into()))), |effect| self.answer(effect))
+    }
+
+    fn answer(&mut self, effect: Effect) -> Answer {
+        let (turn, now_ms) = (self.started.len(), STARTED_AT_MS + self.elapsed_ms);
+        match effect {
+            Effect::ReadClock => Answer::Time(now_ms),
+            Effect::Review => {
+                let (extra_ms, found) =
+                    self.reviews.get(turn).cloned().unwrap_or((0, Ok(review())));
+                self.elapsed_ms += 10 + extra_ms;
+                Answer::Reviewed(found.map(Box::new))
+            }
+            Effect::Execute(command) => {
+                self.started.push(command.limits);
+                self.elapsed_ms += 10;
+                Answer::Executed(
+                    exited(self.exit_codes.get(turn).copied().unwrap_or(0), now_ms).into(),
+                )
+            }
+        }
     }
 }
 
-impl Machine for Scripted {
-    fn now_ms(&self) -> u64 {
-        STARTED_AT_MS + self.elapsed_ms
-    }
-
-    fn review(&mut self) -> Result<Review> {
-        let (extra_ms, found) =
-            self.reviews.get(self.started.len()).cloned().unwrap_or((0, Ok(review())));
-        self.elapsed_ms += 10 + extra_ms;
-        found
-    }
-
-    fn execute(&mut self, command: Command<'_>) -> Finished {
-        let code = self.exit_codes.get(self.started.len()).copied().unwrap_or(0);
-        let finished = exited(code, self.now_ms());
-        self.started.push(command.limits);
-        self.elapsed_ms += 10;
-        finished
+/// Takes a procedure to its end with scripted answers.
+pub(crate) fn finish<E: Ask, T>(
+    mut step: Step<E, T>,
+    mut answer: impl FnMut(E) -> E::Answer,
+) -> Result<T> {
+    loop {
+        match step {
+            Step::Do(effect, paused) => step = paused.resume(answer(effect)),
+            Step::Done(result) => return result,
+        }
     }
 }

@@ -3,7 +3,6 @@ use proptest::prelude::*;
 use super::ledger::{Halt, HaltReason, Ledger, OnFailure};
 use super::outcome::{Finished, Status, Trouble};
 use super::review::{Gathered, Review};
-use super::run::Run;
 use super::samples::{self, Scripted, edited_review, exited, gathered, review, seeded};
 use super::tool::Fingerprint;
 use crate::base::digest::Digest;
@@ -13,7 +12,7 @@ use crate::prelude::*;
 use crate::render::checks::Readable;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Step {
+enum Event {
     Exit(i32),
     BreakSupervision,
     OutOfTurn,
@@ -21,17 +20,17 @@ enum Step {
     Cancel,
 }
 
-fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let step = prop_oneof![
-        12 => Just(Step::Exit(0)),
-        8 => Just(Step::Revalidate { current: true }),
-        2 => Just(Step::Exit(1)),
-        1 => Just(Step::BreakSupervision),
-        1 => Just(Step::OutOfTurn),
-        1 => Just(Step::Revalidate { current: false }),
-        1 => Just(Step::Cancel),
+fn events() -> impl Strategy<Value = Vec<Event>> {
+    let event = prop_oneof![
+        12 => Just(Event::Exit(0)),
+        8 => Just(Event::Revalidate { current: true }),
+        2 => Just(Event::Exit(1)),
+        1 => Just(Event::BreakSupervision),
+        1 => Just(Event::OutOfTurn),
+        1 => Just(Event::Revalidate { current: false }),
+        1 => Just(Event::Cancel),
     ];
-    prop::collection::vec(step, 0..8)
+    prop::collection::vec(event, 0..8)
 }
 
 fn tool(gathered: &mut Gathered) -> &mut Fingerprint {
@@ -42,33 +41,33 @@ proptest! {
     #![proptest_config(seeded(2000))]
 
     #[test]
-    fn the_ledger_agrees_with_a_naive_model(steps in steps()) {
+    fn the_ledger_agrees_with_a_naive_model(events in events()) {
         let checks = samples::policy().checks;
         let mut ledger = Ledger::new(&checks, OnFailure::Continue);
         let (mut codes, mut first_halt) = (Vec::new(), None);
-        for &step in &steps {
+        for &event in &events {
             let due = &checks[codes.len() % 3];
-            let halt = match step {
-                Step::Exit(code) => {
+            let halt = match event {
+                Event::Exit(code) => {
                     ledger.record(due, exited(code, 0));
                     codes.push(code);
                     (codes.len() > 3).then_some(HaltReason::InvalidSequence)
                 }
-                Step::BreakSupervision => {
+                Event::BreakSupervision => {
                     ledger.record(due, Finished::without_process(Trouble::CaptureFailed));
                     let in_turn = codes.len() < 3;
                     Some(if in_turn { HaltReason::SupervisorIntegrity } else { HaltReason::InvalidSequence })
                 }
-                Step::OutOfTurn => {
+                Event::OutOfTurn => {
                     ledger.record(&checks[(codes.len() + 1) % 3], exited(0, 0));
                     Some(HaltReason::InvalidSequence)
                 }
-                Step::Revalidate { current } => {
+                Event::Revalidate { current } => {
                     let halt = (!current).then_some(HaltReason::InputRevalidation);
                     ledger.revalidated(halt.map_or(Ok(()), |reason| Err(Halt::new(reason, ""))));
                     halt
                 }
-                Step::Cancel => {
+                Event::Cancel => {
                     ledger.halt(Halt::new(HaltReason::Cancelled, ""));
                     Some(HaltReason::Cancelled)
                 }
@@ -80,7 +79,7 @@ proptest! {
         let halt = first_halt.or((codes.len() < 3).then_some(HaltReason::MissingResults));
         let passes = halt.is_none()
             && matches!(codes[..], [0, _, 0])
-            && steps.last() == Some(&Step::Revalidate { current: true });
+            && events.last() == Some(&Event::Revalidate { current: true });
         prop_assert_eq!((summary.halt.map(|halt| halt.reason), summary.checks_passed), (halt, passes));
         prop_assert!(summary.results.iter().map(|it| &it.id).eq(checks.iter().map(|it| &it.id)));
     }
@@ -136,11 +135,11 @@ proptest! {
             2 => ((0, error(ErrorCode::Cancelled)), HaltReason::Cancelled),
             _ => ((1000, Ok(review())), HaltReason::BudgetExhausted),
         };
-        let mut machine = Scripted { reviews: vec![(0, Ok(review())); at], ..Scripted::default() };
-        machine.reviews.push(found);
-        let run = machine.run();
+        let mut script = Scripted { reviews: vec![(0, Ok(review())); at], ..Scripted::default() };
+        script.reviews.push(found);
+        let run = script.run();
         prop_assert_eq!((run.halt_reason, run.checks_passed), (Some(reason), false));
-        prop_assert_eq!(machine.started.len(), at);
+        prop_assert_eq!(script.started.len(), at);
         for (index, result) in run.results.iter().enumerate() {
             let status = if index < at { Status::Passed } else { Status::Skipped };
             prop_assert_eq!(result.outcome.status, status);
@@ -151,9 +150,9 @@ proptest! {
 #[test]
 fn a_failure_halts_nothing_and_only_a_required_one_counts() {
     for (exit_codes, passes) in [(vec![0, 1, 0], true), (vec![1, 0, 0], false)] {
-        let mut machine = Scripted { exit_codes, ..Scripted::default() };
-        let run = machine.run();
-        assert_eq!((machine.started.len(), run.halt_reason, run.checks_passed), (3, None, passes));
+        let mut script = Scripted { exit_codes, ..Scripted::default() };
+        let run = script.run();
+        assert_eq!((script.started.len(), run.halt_reason, run.checks_passed), (3, None, passes));
     }
 }
 
@@ -169,16 +168,16 @@ fn a_ledger_can_stop_at_the_first_required_failure() {
 
 #[test]
 fn each_check_gets_no_more_than_the_budget_has_left() {
-    let mut machine = Scripted { elapsed_ms: 100, ..Scripted::default() };
-    machine.run();
-    assert_eq!(Vec::from_iter(machine.started.iter().map(|it| it.timeout_ms)), [890, 870, 850]);
+    let mut script = Scripted { elapsed_ms: 100, ..Scripted::default() };
+    script.run();
+    assert_eq!(Vec::from_iter(script.started.iter().map(|it| it.timeout_ms)), [890, 870, 850]);
 }
 
 #[test]
 fn nothing_starts_without_the_approval() {
-    let mut machine = Scripted::default();
-    let refusal = Run::perform(review(), review().plan.review_digest, 0, &mut machine).unwrap_err();
-    assert_eq!((refusal.code, machine.started.len()), (ErrorCode::ApprovalMismatch, 0));
+    let mut script = Scripted::default();
+    let refusal = script.run_approving(review().plan.review_digest).unwrap_err();
+    assert_eq!((refusal.code, script.started.len()), (ErrorCode::ApprovalMismatch, 0));
     assert!(!refusal.message.contains(&review().approval_digest.hex()));
 }
 

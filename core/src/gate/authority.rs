@@ -9,12 +9,13 @@ use super::acceptance::{Acceptances, Venue};
 use super::baseline::Baseline;
 use super::findings::Finding;
 use super::pin::{FrozenPolicy, Pin};
+use super::readers::Commit;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::path::{ProjectPath, place};
 use crate::base::text::with_plain_line_ends;
 use crate::document::policy::Policy;
-use crate::document::{self, Code, to_json};
+use crate::document::{self, Code, Document, to_json};
 use crate::engine::{Layout, Role, Side, Trees, Unread};
 use crate::prelude::*;
 use crate::rules::{self, PolicyChange, RepositoryState};
@@ -239,13 +240,22 @@ impl FrozenPolicy {
     }
 }
 
-/// A file that is there but cannot be read stands as bytes that are past the size limit.
+/// The policy file of a commit, for [`Sources::committed`].
+pub fn policy_in(commit: &dyn Commit) -> Result<Option<Arc<[u8]>>> {
+    let path = ProjectPath::from_listing(place::POLICY);
+    let Some(blob) = commit.blob_id(&path)? else { return Ok(None) };
+    Ok(Some(commit.content(&path, blob, Policy::MAX_BYTES)?.map_or_else(past_the_limit, Arc::from)))
+}
+
 fn policy_file(trees: &dyn Trees, side: Side) -> Option<Arc<[u8]>> {
     match trees.read(side, &ProjectPath::from_listing(place::POLICY)) {
         Ok(bytes) => Some(bytes),
         Err(Unread::Absent) => None,
-        Err(Unread::TooLarge | Unread::Failed) => {
-            Some(vec![0; <Policy as document::Document>::MAX_BYTES + 1].into())
-        }
+        Err(Unread::TooLarge | Unread::Failed) => Some(past_the_limit()),
     }
+}
+
+/// Stands in for a policy file that is there but was not read, so that it is refused for its size.
+fn past_the_limit() -> Arc<[u8]> {
+    vec![0; Policy::MAX_BYTES + 1].into()
 }

@@ -3,31 +3,24 @@
 //! The working tree's folders get the ids that git would give them, so only the trees of the commit
 //! that differ are ever read.
 
-use alloc::sync::Arc;
-
 use super::listing::File;
-use super::objects::{Mode, ObjectFormat, ObjectId, Tree, TreeEntry};
+use super::objects::{Mode, ObjectFormat, ObjectId, TreeEntry};
+use super::readers::Commit;
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
 use crate::execution::inputs::EntryKind;
 use crate::prelude::*;
 
-/// A commit's folders, lent by the caller.
-pub trait Folders {
-    /// A folder that the commit lacks is empty, and so is a submodule that is not checked out.
-    fn folder(&self, path: &ProjectPath) -> Result<Arc<Tree>>;
-}
-
 /// A path whose bytes differ, or that is a link on one side only.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Difference {
-    pub path: ProjectPath,
+pub(super) struct Difference {
+    pub(super) path: ProjectPath,
     /// The commit's entry, if it has this file.
-    pub before: Option<TreeEntry>,
+    pub(super) before: Option<TreeEntry>,
 }
 
 /// A folder of the working tree.
-pub struct Folder<'a> {
+pub(super) struct Folder<'a> {
     id: ObjectId,
     files: &'a [File],
     /// Where, in the paths of `files`, the names inside this folder start.
@@ -37,7 +30,7 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// `files` are in byte order of their paths.
-    pub fn root(files: &'a [File], format: ObjectFormat) -> Self {
+    pub(super) fn root(files: &'a [File], format: ObjectFormat) -> Self {
         Self::new(files, 0, format)
     }
 
@@ -57,7 +50,7 @@ impl<'a> Folder<'a> {
     }
 
     /// What differs from the commit, in byte order of the paths.
-    pub fn differences(&self, commit: &dyn Folders) -> Result<Vec<Difference>> {
+    pub(super) fn differences(&self, commit: &dyn Commit) -> Result<Vec<Difference>> {
         let mut found = Vec::new();
         compare(&ProjectPath::ROOT, Some(self), commit, &mut found)?;
         found.sort_by(|left, right| left.path.cmp(&right.path));
@@ -94,7 +87,7 @@ fn children(mut files: &[File], offset: usize) -> impl Iterator<Item = (&[u8], C
 fn compare(
     path: &ProjectPath,
     working: Option<&Folder>,
-    commit: &dyn Folders,
+    commit: &dyn Commit,
     found: &mut Vec<Difference>,
 ) -> Result<()> {
     let tree = commit.folder(path)?;

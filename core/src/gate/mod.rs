@@ -1,10 +1,12 @@
-//! The completion gate: baseline, findings, acceptances, receipts and the hook decisions.
+//! The completion gate: the baseline and the policy, what changed, findings and their acceptance,
+//! the order of `verify`, and whether its receipt still holds.
 
 pub mod acceptance;
 pub mod authority;
 pub mod baseline;
 pub mod cache;
-pub mod comparison;
+pub mod changes;
+mod comparison;
 pub(crate) mod editions;
 mod environment;
 pub mod findings;
@@ -14,9 +16,12 @@ pub mod objects;
 pub mod observation;
 pub mod pin;
 pub mod proposal;
+pub mod readers;
 pub mod receipt;
-pub mod replay;
+#[cfg(test)]
+mod samples;
 pub mod shards;
 pub mod status;
 pub mod tail;
 pub mod terms;
+pub mod verification;

@@ -4,20 +4,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::acceptance::Venue;
-use super::authority::{Authority, Governing};
+use super::authority::Authority;
 use super::baseline::Baseline;
 use super::findings::{self, Finding};
 use super::inspection::Inspection;
-use super::listing::Binding;
 use super::objects::ObjectId;
+use super::observation::Observation;
+use super::terms::Terms;
 use crate::VERSION;
 use crate::base::digest::Digest;
-use crate::base::error::{Error, ErrorCode, Result};
-use crate::base::path::{ProjectPath, place};
-use crate::base::wording::some_of;
+use crate::base::path::ProjectPath;
 use crate::document::policy::{Check, Policy};
 use crate::document::{Document, FormatVersion, MIB};
-use crate::execution::ledger::{CheckResult, Halt, HaltReason, Summary};
+use crate::execution::ledger::{CheckResult, HaltReason, Summary};
 use crate::execution::outcome::Status;
 use crate::execution::tool::Fingerprint;
 use crate::experiments::CheckSummary;
@@ -92,63 +91,28 @@ impl Document for Receipt {
 }
 
 /// What was seen while the checks ran.
-pub struct Run {
-    pub started_at_ms: u64,
-    pub ended_at_ms: u64,
-    pub only: Vec<String>,
-    pub passed_variables: Vec<String>,
-    pub tools: Vec<Fingerprint>,
-    pub tool_stamps: Option<Digest>,
-    pub summary: Summary,
-    pub summaries: Vec<CheckSummary>,
-    pub changed_inputs: Vec<ProjectPath>,
-    pub output: BTreeMap<String, String>,
-}
-
-/// The checks to run: those that `only` names, or else all.
-pub fn select_checks<'a>(
-    governing: &'a Governing,
-    venue: Venue,
-    only: &[String],
-) -> Result<Vec<&'a Check>> {
-    let Policy { checks, .. } = &governing.policy;
-    if venue == Venue::Local && !governing.policy.can_decide() {
-        let cause =
-            format!("there is no {}, and no way to test this project was found", place::POLICY);
-        return Err(Error::new(ErrorCode::PolicyInvalid, cause)
-            .help("run `ah init`, which says what it looks for and how to add a check"));
-    }
-    if let Some(unknown) = only.iter().find(|id| !checks.iter().any(|check| check.id == **id)) {
-        let ids: Vec<_> = checks.iter().map(|check| &check.id).collect();
-        return Err(Error::new(
-            ErrorCode::Usage,
-            format!("--only {}: the policy has no such check", unknown.escape_debug()),
-        )
-        .help(format!("its checks are: {}", some_of(&ids))));
-    }
-    Ok(checks.iter().filter(|check| only.is_empty() || only.contains(&check.id)).collect())
-}
-
-/// Halts the run if any bound file was written to.
-pub fn require_untouched(touched: &[ProjectPath]) -> core::result::Result<(), Halt> {
-    if touched.is_empty() {
-        return Ok(());
-    }
-    Err(Halt::new(
-        HaltReason::InputRevalidation,
-        format!("{} changed while the checks ran", some_of(touched)),
-    ))
+pub(super) struct RunRecord {
+    pub(super) started_at_ms: u64,
+    pub(super) ended_at_ms: u64,
+    pub(super) only: Vec<String>,
+    pub(super) passed_variables: Vec<String>,
+    pub(super) tools: Vec<Fingerprint>,
+    pub(super) tool_stamps: Option<Digest>,
+    pub(super) summary: Summary,
+    pub(super) summaries: Vec<CheckSummary>,
+    pub(super) changed_inputs: Vec<ProjectPath>,
+    pub(super) output: BTreeMap<String, String>,
 }
 
 impl Receipt {
-    pub fn new(
-        venue: Venue,
-        governing: &Governing,
+    pub(super) fn new(
+        terms: &Terms,
         inspection: Inspection,
-        binding: Binding,
+        seen: &Observation,
         revision: Option<Revision>,
-        run: Run,
+        run: RunRecord,
     ) -> Self {
+        let (Terms { venue, governing, .. }, binding) = (terms, terms.binding(seen));
         let Inspection { baseline, mut findings, mut notices, .. } = inspection;
         let Summary { results, halt, checks_executed, checks_passed, inputs_current } = run.summary;
         findings::arrange(&mut findings);
@@ -167,7 +131,7 @@ impl Receipt {
             format_version: FormatVersion,
             kind: ReceiptKind,
             ah_version: VERSION.into(),
-            command: if venue == Venue::Local { Command::Verify } else { Command::Ci },
+            command: if *venue == Venue::Local { Command::Verify } else { Command::Ci },
             passed,
             completion_verified: passed && run.only.is_empty() && governing.is_settled(),
             authority: governing.authority,

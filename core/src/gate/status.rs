@@ -3,18 +3,23 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::authority::{Authority, Governing};
+use super::authority::Authority;
 use super::baseline::Baseline;
 use super::findings::{self, Finding};
 use super::inspection;
-use super::listing::Binding;
-use super::pin::Pin;
+use super::listing;
+use super::objects::ObjectId;
+use super::observation::Observation;
+use super::readers::Commit;
 use super::receipt::{Command, Receipt};
+use super::terms::Terms;
 use crate::VERSION;
+use crate::base::digest::Digest;
 use crate::base::error::Error;
 use crate::base::path::ProjectPath;
 use crate::base::wording::{counted, duration, some_of};
 use crate::document::FormatVersion;
+use crate::execution::tool::Fingerprint;
 use crate::prelude::*;
 
 crate::document_kind!(StatusKind, "status");
@@ -69,20 +74,22 @@ pub enum ObstacleCode {
 
 /// What is here now.
 pub struct Present<'a> {
-    pub baseline: &'a Baseline,
-    pub governing: &'a Governing,
-    pub pin: Option<&'a Pin>,
-    pub binding: &'a Binding,
+    pub terms: &'a Terms,
+    pub seen: &'a Observation,
+    pub baseline_files: &'a dyn Commit,
     pub execution_supported: bool,
     pub now_ms: u64,
 }
 
-/// The questions about a receipt that take reading to answer. Each is asked only if it matters.
+/// What it takes more reading to learn about a receipt. Each is asked for only if it matters.
 pub trait Since {
-    fn changed_files(&self) -> Vec<ProjectPath>;
-    fn changed_tools(&self, receipt: &Receipt) -> Vec<String>;
-    /// Whether the receipt's baseline and today's have the same version of each changed file.
-    fn baselines_agree(&self, receipt: &Receipt) -> bool;
+    /// The [`listing::record`] that was saved with the receipt.
+    fn verified_files(&self) -> Vec<u8>;
+    /// As [`Receipt::tool_stamps`], for now.
+    fn tool_stamps(&self, tools: &[Fingerprint]) -> Option<Digest>;
+    /// The paths of those that are no longer as they were recorded.
+    fn changed_tools(&self, tools: &[Fingerprint]) -> Vec<String>;
+    fn files_at(&self, commit: Option<ObjectId>) -> Result<Box<dyn Commit>, Error>;
     fn inspect(&self) -> Result<Vec<Finding>, Error>;
 }
 
@@ -94,11 +101,12 @@ impl Status {
         since: &dyn Since,
     ) -> Result<Self, Error> {
         use ObstacleCode::*;
+        let Terms { baseline, governing, pin, .. } = present.terms;
         let mut obstacles = Vec::new();
         let mut add = |code, message: String| obstacles.push(Obstacle { code, message });
         let mut stale_files = Vec::new();
         let current = match &stored {
-            _ if !present.execution_supported && present.governing.policy.has_required_check() => {
+            _ if !present.execution_supported && governing.policy.has_required_check() => {
                 add(
                     ExecutionUnsupported,
                     "no check ran: ah cannot run checks on this platform".into(),
@@ -123,7 +131,7 @@ impl Status {
         let findings =
             current.map_or_else(|| since.inspect(), |receipt| Ok(receipt.findings.clone()))?;
         let evidence_valid =
-            current.is_some_and(|receipt| receipt.shows_pass_of(&present.governing.policy));
+            current.is_some_and(|receipt| receipt.shows_pass_of(&governing.policy));
         // Without a run, a finding under review may yet be settled by one.
         let open = findings
             .iter()
@@ -144,7 +152,7 @@ impl Status {
         if open > 0 {
             add(OpenFindings, format!("{} must be undone or accepted", counted(open, "finding")));
         }
-        let settled = present.governing.is_settled();
+        let settled = governing.is_settled();
         if !settled {
             add(PolicyNotPinned, "the policy is neither committed nor pinned".into());
         }
@@ -169,9 +177,9 @@ impl Status {
             evidence_valid,
             completion_authorized,
             may_stop: completion_authorized || (findings_alone && open == 0),
-            baseline: present.baseline.clone(),
-            authority: present.governing.authority,
-            task: present.pin.and_then(|pin| pin.task.clone()),
+            baseline: baseline.clone(),
+            authority: governing.authority,
+            task: pin.as_ref().and_then(|pin| pin.task.clone()),
             verified_at_ms: stored
                 .as_ref()
                 .ok()
@@ -180,7 +188,7 @@ impl Status {
             stale_files,
             findings,
             next_step,
-            notices: inspection::notices(present.baseline, present.governing),
+            notices: inspection::notices(baseline, governing),
         })
     }
 }
@@ -193,12 +201,14 @@ fn staleness(
     stale_files: &mut Vec<ProjectPath>,
 ) -> Vec<(ObstacleCode, String)> {
     use ObstacleCode::*;
-    let Present { baseline, governing, binding, now_ms, .. } = present;
+    let Present { terms, seen, now_ms, .. } = present;
+    let Terms { baseline, governing, .. } = terms;
+    let binding = terms.binding(seen);
     let mut stale = Vec::new();
     if (receipt.source_digest, receipt.watched_digest)
         != (binding.source_digest, binding.watched_digest)
     {
-        *stale_files = since.changed_files();
+        *stale_files = listing::changed_since(&since.verified_files(), &seen.files);
         let what = if stale_files.is_empty() {
             "files or acceptances".into()
         } else {
@@ -212,9 +222,10 @@ fn staleness(
             "what is staged or committed holds versions that were not verified".into(),
         ));
     }
-    // Committing or pushing the verified bytes can move a baseline that nobody re-pinned. What is
-    // left of the change is then a part of what was verified.
-    let followed = || receipt.baseline.pin == baseline.pin && since.baselines_agree(receipt);
+    // A commit or a push can move the baseline although nobody moved the pin. The receipt still
+    // holds if every file that now counts as changed was judged against the same old version.
+    let followed =
+        || receipt.baseline.pin == baseline.pin && baselines_agree(receipt, present, since);
     if receipt.baseline.commit != baseline.commit && !followed() {
         stale.push((
             BaselineChanged,
@@ -237,11 +248,28 @@ fn staleness(
         }
         Some(_) => {}
     }
-    if let tools @ [_, ..] = since.changed_tools(receipt).as_slice() {
+    if let tools @ [_, ..] = changed_tools(receipt, since).as_slice() {
         stale.push((
             ToolChanged,
             format!("a tool changed since the last `ah verify`: {}", some_of(tools)),
         ));
     }
     stale
+}
+
+/// Whether the receipt's baseline and today's have the same version of each changed file.
+fn baselines_agree(receipt: &Receipt, present: &Present, since: &dyn Since) -> bool {
+    let Ok(then) = since.files_at(receipt.baseline.commit) else { return false };
+    let Observation { changes, other_versions, .. } = present.seen;
+    other_versions.iter().flat_map(|version| &version.changes).chain(changes).all(|file| {
+        let blob = then.blob_id(&file.path);
+        blob.is_ok() && blob == present.baseline_files.blob_id(&file.path)
+    })
+}
+
+/// Tools are large, so they are read again only if their stamps moved.
+fn changed_tools(receipt: &Receipt, since: &dyn Since) -> Vec<String> {
+    let Receipt { tools, tool_stamps, .. } = receipt;
+    let untouched = tool_stamps.is_some() && *tool_stamps == since.tool_stamps(tools);
+    if untouched { Vec::new() } else { since.changed_tools(tools) }
 }

@@ -18,6 +18,12 @@ pub struct Terms {
 }
 
 impl Terms {
+    /// Whether caches and other state from earlier runs may be used. In CI, the change could have
+    /// written them.
+    pub fn trusts_local_state(&self) -> bool {
+        self.venue == Venue::Local
+    }
+
     pub fn scope(&self) -> Scope<'_> {
         Scope { policy: &self.governing.policy, layout: &self.governing.layout }
     }

@@ -2,12 +2,12 @@
 
 use super::STRONG;
 use crate::base::text::plain_line;
-use crate::experiments::{CheckSummary, Conclusion, State, Trial};
+use crate::experiments::{CheckSummary, Conclusion, State};
 use crate::gate::receipt::Receipt;
 use crate::prelude::*;
 
-pub fn trial_started(trial: &Trial) -> String {
-    format!("{STRONG}scratch{STRONG:#} {}: {}\n", trial.check.id, plain_line(trial.purpose))
+pub fn trial_started(check: &str, purpose: &str) -> String {
+    format!("{STRONG}scratch{STRONG:#} {check}: {}\n", plain_line(purpose))
 }
 
 /// The lines that go below a check's result.

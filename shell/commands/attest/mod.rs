@@ -16,7 +16,7 @@ use ah_core::gate::shards::{self, Expected, Join};
 use ah_core::render;
 
 use crate::cli::Exit;
-use crate::gate::{Gate, verification};
+use crate::gate::Gate;
 use crate::project::Project;
 use crate::{clock, files, terminal};
 
@@ -86,8 +86,8 @@ fn revision_here(source_digest: Digest) -> Option<Revision> {
         (Project::find(Path::new(".")).ok()?, Venue::Ci { trust_accepted: false });
     let gate = Gate::open(&project, venue, Some("HEAD"), None).ok()?;
     let seen = gate.observe(&|| Ok(())).ok()?;
-    let revision = verification::revision(&gate, &seen).ok()?;
-    revision.filter(|_| gate.terms.binding(&seen).source_digest == source_digest)
+    let revision = gate.revision(&seen).ok()?;
+    revision.filter(|_| seen.source_digest == source_digest)
 }
 
 fn verify(arguments: &Verify, json: bool) -> Result<Exit> {
@@ -99,7 +99,7 @@ fn verify(arguments: &Verify, json: bool) -> Result<Exit> {
         baseline: &gate.terms.baseline,
         governing: &gate.terms.governing,
         binding: gate.terms.binding(&seen),
-        revision: verification::revision(&gate, &seen)?,
+        revision: gate.revision(&seen)?,
         now_ms: clock::now_ms(),
     };
     let envelopes = arguments.envelopes.iter().map(|file| read(file, Envelope::MAX_BYTES));

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use ah_core::base::path::ProjectPath;
 use ah_core::document::globs::Globs;
+use ah_core::ecosystems::toolchains::may_hold_reports;
 use ah_core::reports::{MAX_REPORT_BYTES, Unreadable};
 
 use crate::files;
@@ -69,7 +70,7 @@ impl ReportFiles {
         while let Some(path) = pending.pop() {
             let location = files::locate(&self.root, &path);
             let Ok(file) = fs::symlink_metadata(&location) else { continue };
-            if file.is_dir() && !matches!(path.name(), b".git" | b"node_modules") {
+            if file.is_dir() && may_hold_reports(path.name()) {
                 let entries = fs::read_dir(location).into_iter().flatten().flatten();
                 pending
                     .extend(entries.map(|entry| path.join(entry.file_name().as_encoded_bytes())));

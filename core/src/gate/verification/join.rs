@@ -1,18 +1,18 @@
 //! Joins what the runs showed to what the inspection found.
 
-use super::acceptance::Acceptances;
-use super::authority::Governing;
-use super::findings::Finding;
-use super::inspection::judge;
-use super::tail::mask;
 use crate::document::Code;
 use crate::engine::Change;
 use crate::experiments::{AcceptedChanges, RunFacts};
+use crate::gate::acceptance::Acceptances;
+use crate::gate::authority::Governing;
+use crate::gate::findings::Finding;
+use crate::gate::inspection::judge;
+use crate::gate::tail::mask;
 use crate::prelude::*;
 use crate::rules::{self, Detection};
 
 /// What the experiments are told about the inspection.
-pub fn accepted_changes(findings: &[Finding]) -> AcceptedChanges {
+pub(super) fn accepted_changes(findings: &[Finding]) -> AcceptedChanges {
     let accepted = || findings.iter().filter(|finding| finding.accepted);
     let open: BTreeSet<_> =
         findings.iter().filter(|finding| finding.is_open()).map(|finding| &finding.path).collect();
@@ -25,7 +25,7 @@ pub fn accepted_changes(findings: &[Finding]) -> AcceptedChanges {
 
 /// Adds the findings of the runs. If the baseline's tests were replayed, and none failed but those
 /// that the owner accepted, the findings under review are settled.
-pub fn join(
+pub(super) fn join(
     findings: &mut Vec<Finding>,
     change: &Change,
     runs: &RunFacts,

@@ -1,11 +1,16 @@
 //! One approved run of a review's checks: its budget, its order of steps and its report.
 
+mod effects;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use effects::{Answer, Effect, ReviewedCommand};
 
 use super::ledger::{CheckResult, Halt, HaltReason, Ledger, OnFailure, Summary};
 use super::outcome::Finished;
 use super::plan::Requirement;
+use super::procedure::{self, Effects, Step};
 use super::review::{Difference, Review};
 use super::supervisor::Limits;
 use crate::base::digest::Digest;
@@ -84,37 +89,23 @@ impl Budget {
     }
 }
 
-/// A command exactly as it was reviewed.
-pub struct Command<'a> {
-    pub check: &'a Check,
-    pub program: &'a str,
-    pub arguments: Vec<&'a str>,
-    pub environment: BTreeMap<&'a str, &'a str>,
-    /// The check's own, with the time cut to what is left of the budget.
-    pub limits: Limits,
-}
-
-/// What a run needs done in the world.
-pub trait Machine {
-    fn now_ms(&self) -> u64;
-    /// Reads the policy, settings, inputs and tools again.
-    fn review(&mut self) -> Result<Review>;
-    fn execute(&mut self, command: Command<'_>) -> Finished;
-}
-
 impl Run {
-    /// Runs the checks of `review` in order, if `approval` is its digest. The caller has had the
-    /// lack of a sandbox acknowledged.
-    pub fn perform(
-        review: Review,
+    /// Reviews the project and, if `approval` is the digest of that review, runs its checks in order.
+    /// The caller has had the lack of a sandbox acknowledged.
+    pub fn start(approval: Digest, started_at_ms: u64) -> Step<'static, Effect, Self> {
+        procedure::start(async move |effects| Self::perform(approval, started_at_ms, effects).await)
+    }
+
+    async fn perform(
         approval: Digest,
         started_at_ms: u64,
-        machine: &mut impl Machine,
+        effects: &Effects<Effect>,
     ) -> Result<Self> {
+        let review = effects.review().await?;
         if approval != review.approval_digest {
             return Err(mismatch(&review, approval));
         }
-        let initial_review_ms = machine.now_ms().saturating_sub(started_at_ms);
+        let initial_review_ms = effects.now_ms().await.saturating_sub(started_at_ms);
         let mut session = Session {
             review: &review,
             budget: Budget { started_at_ms, max_total_ms: review.max_total_ms },
@@ -123,8 +114,11 @@ impl Run {
             timing: RunTiming { initial_review_ms, ..RunTiming::default() },
             now_ms: started_at_ms,
         };
-        while let Some(command) = session.revalidate(machine).and_then(|left| session.next(left)) {
-            session.execute(command, machine);
+        while let Some(left_ms) = session.revalidate(effects).await
+            && let Some(check) = session.ledger.next_check()
+            && let Some(command) = session.command(check, left_ms)
+        {
+            session.record(check, effects.execute(command).await);
         }
         let Session { ledger, changed_paths, timing, now_ms: ended_at_ms, .. } = session;
         let Summary { results, halt, checks_executed, checks_passed, inputs_current } =
@@ -182,12 +176,12 @@ struct Session<'a> {
     now_ms: u64,
 }
 
-impl<'a> Session<'a> {
-    /// Gives the time left, if all is as it was reviewed and there is any.
-    fn revalidate(&mut self, machine: &mut impl Machine) -> Option<u64> {
-        let began_ms = machine.now_ms();
-        let differences = machine.review().map(|fresh| self.review.differences(&fresh));
-        self.now_ms = machine.now_ms();
+impl Session<'_> {
+    /// Reviews again. Gives the time that is left, or halts the run if something changed or none is.
+    async fn revalidate(&mut self, effects: &Effects<Effect>) -> Option<u64> {
+        let began_ms = effects.now_ms().await;
+        let differences = effects.review().await.map(|fresh| self.review.differences(&fresh));
+        self.now_ms = effects.now_ms().await;
         self.timing.revalidation_ms += self.now_ms.saturating_sub(began_ms);
         let halt = |reason, error: Error| {
             Err(Halt::new(reason, error.message.lines().next().unwrap_or_default()))
@@ -209,16 +203,20 @@ impl<'a> Session<'a> {
         result.ok()
     }
 
-    fn next(&self, left_ms: u64) -> Option<Command<'a>> {
-        let check = self.ledger.next_check()?;
+    fn command(&self, check: &Check, left_ms: u64) -> Option<ReviewedCommand> {
         let tool = self.review.tools.get(check.program())?;
         let script = tool.script.iter().map(|script| &script.path);
-        let variables = self.review.environment.iter().chain(&check.env);
-        Some(Command {
-            check,
-            program: &tool.path,
-            arguments: script.chain(check.argv.iter().skip(1)).map(String::as_str).collect(),
-            environment: variables.map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+        Some(ReviewedCommand {
+            check: check.clone(),
+            program: tool.path.clone(),
+            arguments: script.chain(check.argv.iter().skip(1)).cloned().collect(),
+            environment: self
+                .review
+                .environment
+                .clone()
+                .into_iter()
+                .chain(check.env.clone())
+                .collect(),
             limits: Limits {
                 timeout_ms: check.timeout_ms.min(left_ms),
                 max_output_bytes: check.max_output_bytes,
@@ -226,9 +224,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    fn execute(&mut self, command: Command<'a>, machine: &mut impl Machine) {
-        let check = command.check;
-        let finished = machine.execute(command);
+    fn record(&mut self, check: &Check, finished: Finished) {
         let timing = finished.outcome.timing;
         self.timing.execution_ms += timing.execution_ms;
         self.timing.cleanup_ms += timing.cleanup_ms;

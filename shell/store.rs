@@ -1,10 +1,11 @@
-//! A worktree's local state: a fixed set of files, each replaced whole.
+//! A worktree's local state: a few files, each replaced whole.
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::place;
 use ah_core::document::{self, Document, to_json};
@@ -13,6 +14,7 @@ use ah_core::gate::listing;
 use ah_core::gate::objects::ObjectFormat;
 use ah_core::gate::pin::Pin;
 use ah_core::gate::receipt::Receipt;
+use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 use tempfile::NamedTempFile;
 
 use crate::project::Project;
@@ -23,6 +25,9 @@ const RECEIPT: &str = "receipt.json";
 const VERIFIED_FILES: &str = "verified-files";
 const CACHE: &str = "digests";
 const LOCK: &str = "lock";
+const REPORTS: &str = "census";
+
+const MAX_REPORTS: usize = 32;
 
 /// Room for a record of each of a million files.
 const MAX_LISTING_BYTES: usize = 1 << 30;
@@ -112,6 +117,22 @@ impl Store {
         (begun_ns != 0).then(|| CacheDraft { file, begun_ns, path: folder.join(CACHE) })
     }
 
+    /// The report of an earlier trial.
+    pub fn recall(&self, name: Digest) -> Option<TestReport> {
+        let bytes = files::read(&self.path(REPORTS).join(name.hex()), MAX_REPORT_BYTES).ok()??;
+        serde_json::from_slice(&bytes).ok()
+    }
+
+    /// A report that cannot be saved is no failure: its trial is only run again.
+    pub fn remember(&self, name: Digest, report: &TestReport) {
+        let (folder, local) = (self.path(REPORTS), self.root.join(place::LOCAL));
+        if let Ok(bytes) = serde_json::to_vec(report)
+            && files::write_atomically(&folder.join(name.hex()), &bytes, &local).is_ok()
+        {
+            forget_the_oldest(&folder);
+        }
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.root.join(place::LOCAL).join(name)
     }
@@ -152,5 +173,15 @@ fn sweep(folder: &Path) {
         {
             let _ = fs::remove_file(entry.path());
         }
+    }
+}
+
+fn forget_the_oldest(folder: &Path) {
+    let dated = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
+    let mut saved: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(dated).collect();
+    saved.sort();
+    for (_, path) in saved.iter().rev().skip(MAX_REPORTS) {
+        let _ = fs::remove_file(path);
     }
 }

@@ -1,0 +1,34 @@
+//! What `ah` knows of the tools around a project: their variables, and the files that they leave.
+
+use crate::base::path::ProjectPath;
+
+/// Variables that say where a toolchain is or keeps its caches. None changes which tests run.
+#[rustfmt::skip]
+const LOCATIONS: &[&str] = &[
+    "CARGO_HOME", "CARGO_TARGET_DIR", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN",
+    "GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE",
+    "JAVA_HOME", "M2_HOME", "MAVEN_HOME", "GRADLE_USER_HOME",
+    "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION",
+    "NVM_DIR", "VOLTA_HOME", "PNPM_HOME", "COREPACK_HOME", "ASDF_DIR", "ASDF_DATA_DIR",
+    "GEM_HOME", "GEM_PATH", "DOTNET_ROOT", "DEVELOPER_DIR", "SDKROOT",
+];
+
+/// Whether a toolchain needs this variable to find itself.
+pub(crate) fn is_location_variable(name: &str) -> bool {
+    LOCATIONS.contains(&name)
+}
+
+/// Whether an entry of this name shows its folder to be a virtualenv, a conda environment or a cache.
+pub fn marks_dependency_folder(name: &[u8]) -> bool {
+    matches!(name, b"pyvenv.cfg" | b"conda-meta" | b"CACHEDIR.TAG")
+}
+
+/// Whether the search for a test report enters a folder of this name.
+pub fn may_hold_reports(name: &[u8]) -> bool {
+    !matches!(name, b".git" | b"node_modules")
+}
+
+/// The file with the scripts that a command in `folder` may call by name.
+pub(crate) fn script_manifest(folder: &ProjectPath) -> ProjectPath {
+    folder.join("package.json")
+}

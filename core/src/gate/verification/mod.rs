@@ -1,0 +1,208 @@
+//! The order of `verify` and `ci`: inspect, run the checks, experiment, and make the receipt.
+
+mod checks;
+mod effects;
+mod join;
+#[cfg(test)]
+mod tests;
+mod trials;
+
+use alloc::rc::Rc;
+
+pub use effects::{Answer, Effect, Progress, RANDOM_BYTES};
+
+use super::acceptance::Venue;
+use super::authority::Governing;
+use super::findings::Finding;
+use super::inspection::Inspection;
+use super::observation::Observation;
+use super::readers::Viewer;
+use super::receipt::{Receipt, RunRecord};
+use super::tail::Tail;
+use super::terms::Terms;
+use crate::analysis::Facts;
+use crate::base::error::{Error, ErrorCode, Result};
+use crate::base::path::{ProjectPath, place};
+use crate::base::wording::some_of;
+use crate::document::policy::{Check, Policy};
+use crate::execution::ledger::{Ledger, OnFailure};
+use crate::execution::procedure::{self, Effects, Step};
+use crate::execution::tool::Fingerprint;
+use crate::experiments::{CheckRun, RunFacts};
+use crate::prelude::*;
+
+pub struct Options {
+    pub on_failure: OnFailure,
+    /// The ids of the checks to run; empty for all.
+    pub only: Vec<String>,
+}
+
+/// What the caller says about where the checks will run.
+pub struct Surroundings {
+    pub execution_supported: bool,
+    /// The variables that checks inherit, by name.
+    pub inherited: BTreeMap<String, String>,
+}
+
+/// Gives the receipt, and the candidate that it binds.
+pub fn start<'a>(
+    terms: &'a Terms,
+    options: &'a Options,
+    surroundings: &'a Surroundings,
+    viewer: &'a dyn Viewer,
+) -> Step<'a, Effect<'a>, (Receipt, Rc<Observation>)> {
+    procedure::start(async move |effects| {
+        let started_at_ms = effects.now_ms().await;
+        let checks = select_checks(&terms.governing, terms.venue, &options.only)?;
+        if surroundings.execution_supported {
+            checks::require_programs(&checks, effects).await?;
+        }
+        let seen = effects.observe().await?;
+        seen.require_inputs(&terms.governing.policy)?;
+
+        let secrets = secrets(&terms.governing.policy, &surroundings.inherited);
+        let ledger = Ledger::new(checks.iter().copied(), options.on_failure);
+        let mut verification = Verification::new(terms, viewer, effects, seen, ledger, secrets);
+        let (mut inspection, mut facts) = verification.inspect().await?;
+
+        verification.run_checks().await?;
+        let tool_stamps = effects.stamp_tools(&verification.tools).await;
+        let passed = verification.revalidate().await && verification.all_passed(&checks);
+        if verification.has_generated_files {
+            let again;
+            (again, facts) = verification.inspect().await?;
+            inspection.findings.extend(again.findings);
+        }
+
+        let runs = match passed {
+            true => verification.experiment(&facts, &inspection.findings).await?,
+            false => RunFacts::of_reports(&verification.runs),
+        };
+        verification.add_findings(&runs, &mut inspection.findings).await?;
+        if passed {
+            verification.revalidate().await;
+        }
+
+        let Verification { seen, ledger, tools, changed_inputs, output, .. } = verification;
+        let record = RunRecord {
+            started_at_ms,
+            ended_at_ms: effects.now_ms().await,
+            only: options.only.clone(),
+            passed_variables: surroundings.inherited.keys().cloned().collect(),
+            tools,
+            tool_stamps,
+            summary: ledger.close(),
+            summaries: runs.checks.into_iter().map(|facts| facts.summary).collect(),
+            changed_inputs,
+            output,
+        };
+        let revision = effects.find_revision(&seen).await?;
+        Ok((Receipt::new(terms, inspection, &seen, revision, record), seen))
+    })
+}
+
+/// The checks to run: those that `only` names, or else all.
+fn select_checks<'a>(
+    governing: &'a Governing,
+    venue: Venue,
+    only: &[String],
+) -> Result<Vec<&'a Check>> {
+    let Policy { checks, .. } = &governing.policy;
+    if venue == Venue::Local && !governing.policy.can_decide() {
+        let cause =
+            format!("there is no {}, and no way to test this project was found", place::POLICY);
+        return Err(Error::new(ErrorCode::PolicyInvalid, cause)
+            .help("run `ah init`, which says what it looks for and how to add a check"));
+    }
+    if let Some(unknown) = only.iter().find(|id| !checks.iter().any(|check| check.id == **id)) {
+        let ids: Vec<_> = checks.iter().map(|check| &check.id).collect();
+        return Err(Error::new(
+            ErrorCode::Usage,
+            format!("--only {}: the policy has no such check", unknown.escape_debug()),
+        )
+        .help(format!("its checks are: {}", some_of(&ids))));
+    }
+    Ok(checks.iter().filter(|check| only.is_empty() || only.contains(&check.id)).collect())
+}
+
+/// The values that no record may hold: those of the variables that the policy passes by name.
+fn secrets(policy: &Policy, inherited: &BTreeMap<String, String>) -> Vec<String> {
+    let named = inherited.iter().filter(|(name, _)| policy.names_variable(name));
+    named.map(|(_, value)| value.clone()).collect()
+}
+
+/// All that has been seen so far.
+struct Verification<'a, 'effects> {
+    terms: &'a Terms,
+    viewer: &'a dyn Viewer,
+    effects: &'effects Effects<Effect<'a>>,
+    secrets: Vec<String>,
+    seen: Rc<Observation>,
+    /// A check wrote test or runner files that git ignores, and `seen` has them now.
+    has_generated_files: bool,
+    ledger: Ledger<'a>,
+    runs: Vec<CheckRun<'a>>,
+    tools: Vec<Fingerprint>,
+    changed_inputs: Vec<ProjectPath>,
+    /// The end of each failed run's output, for the receipt.
+    output: BTreeMap<String, String>,
+}
+
+impl<'a, 'effects> Verification<'a, 'effects> {
+    fn new(
+        terms: &'a Terms,
+        viewer: &'a dyn Viewer,
+        effects: &'effects Effects<Effect<'a>>,
+        seen: Observation,
+        ledger: Ledger<'a>,
+        secrets: Vec<String>,
+    ) -> Self {
+        Self {
+            terms,
+            viewer,
+            effects,
+            secrets,
+            seen: seen.into(),
+            has_generated_files: false,
+            ledger,
+            runs: Vec::new(),
+            tools: Vec::new(),
+            changed_inputs: Vec::new(),
+            output: BTreeMap::new(),
+        }
+    }
+
+    /// The facts are kept for the experiments, so that the change is analysed once.
+    async fn inspect(&self) -> Result<(Inspection, Facts)> {
+        let now_ms = self.effects.now_ms().await;
+        let view = self.viewer.view_of(&self.seen.files);
+        let facts = Facts::of(&self.terms.change(&self.seen.changes, &*view));
+        let inspection = Inspection::new(self.terms, &self.seen, &*view, &facts, now_ms);
+        view.require_all_read().map(|()| (inspection, facts))
+    }
+
+    /// Shows how the baseline's tests failed, and adds what the rules make of `runs`.
+    async fn add_findings(
+        &mut self,
+        runs: &RunFacts<'_>,
+        findings: &mut Vec<Finding>,
+    ) -> Result<()> {
+        for (id, output) in runs.replay_output() {
+            self.show_failure(format!("{id} (replay)"), output).await;
+        }
+        let now_ms = self.effects.now_ms().await;
+        let view = self.viewer.view_of(&self.seen.files);
+        let change = self.terms.change(&self.seen.changes, &*view);
+        let acceptances = self.terms.acceptances(&*view, now_ms);
+        join::join(findings, &change, runs, &self.secrets, &self.terms.governing, &acceptances);
+        view.require_all_read()
+    }
+
+    /// Prints a failed run's output, and keeps its end for the receipt under `label`.
+    async fn show_failure(&mut self, label: String, output: String) {
+        let mut tail = Tail::default();
+        tail.push(output.as_bytes());
+        self.output.insert(label, tail.kept(&self.secrets));
+        self.effects.show(Progress::Output(output)).await;
+    }
+}

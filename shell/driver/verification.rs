@@ -1,0 +1,64 @@
+//! Performs the effects of `ah verify` and `ah ci`.
+
+use std::rc::Rc;
+
+use ah_core::base::error::Result;
+use ah_core::gate::observation::Observation;
+use ah_core::gate::receipt::Receipt;
+use ah_core::gate::verification::{self, Answer, Effect, Options};
+
+use crate::gate::Gate;
+use crate::launch::Launcher;
+use crate::output::Output;
+use crate::process::Cancellation;
+use crate::store::Store;
+use crate::trial::Trials;
+use crate::{clock, files, random, tools};
+
+/// Gives the receipt, and the candidate that it binds.
+pub fn verify(
+    gate: &Gate,
+    options: &Options,
+    output: &Output,
+) -> Result<(Receipt, Rc<Observation>)> {
+    let (root, store) = (&gate.project.root, Store::of(&gate.project));
+    let cancellation = Cancellation::on_signals()?;
+    let proceed = || cancellation.proceed();
+    let launcher = Launcher::new(&gate.terms.governing.policy, &cancellation);
+    let mut trials = Trials::new(gate, &launcher, &cancellation);
+
+    let perform = |effect| match effect {
+        Effect::ReadClock => Answer::Time(clock::now_ms()),
+        Effect::DrawRandomBytes => Answer::RandomBytes(random::bytes()),
+        Effect::Show(progress) => {
+            output.progress(progress);
+            Answer::Performed
+        }
+
+        Effect::Observe => Answer::Observed(gate.observe(&proceed)),
+        Effect::ReadFile { path, limit } => {
+            Answer::File(files::read(&files::locate(root, &path), limit).ok().flatten())
+        }
+        Effect::FindRevision(seen) => Answer::Revision(gate.revision(&seen)),
+
+        Effect::FindProgram(check) => {
+            Answer::Program(launcher.program(check, root).map(|path| path.to_string_lossy().into()))
+        }
+        Effect::FingerprintProgram(check) => Answer::Fingerprint(
+            launcher
+                .program(check, root)
+                .and_then(|path| tools::Reader::new(&proceed).fingerprint(&path)),
+        ),
+        Effect::StampTools(recorded) => Answer::ToolStamps(tools::stamps(&recorded)),
+        Effect::CompareTools(recorded) => Answer::ChangedTools(tools::changed(&recorded)),
+
+        Effect::Run(check) => Answer::Ran(launcher.run(&check, root).map(Box::new)),
+        Effect::Try(trial, seen) => Answer::Ran(trials.run(&trial, &seen.files).map(Box::new)),
+        Effect::Recall(name) => Answer::Recalled(store.recall(name)),
+        Effect::Remember(name, report) => {
+            store.remember(name, &report);
+            Answer::Performed
+        }
+    };
+    super::drive(verification::start(&gate.terms, options, &launcher.surroundings(), gate), perform)
+}
