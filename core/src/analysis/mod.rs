@@ -1,9 +1,11 @@
 //! What a change did to the tests and to the way they are run. The analysers describe; only the
 //! rules judge.
 
+pub mod lines;
 pub mod settings;
 pub mod tests;
 
+use self::lines::Lines;
 use self::tests::Tests;
 use crate::engine::{Change, Edition};
 
@@ -12,6 +14,7 @@ use crate::engine::{Change, Edition};
 pub struct Facts {
     pub(crate) tests: Tests,
     pub(crate) settings: settings::Changes,
+    pub lines: Lines,
 }
 
 impl Facts {
@@ -20,6 +23,10 @@ impl Facts {
     }
 
     pub(crate) fn in_edition(change: &Change, edition: Edition) -> Self {
-        Self { tests: Tests::of(change, edition), settings: settings::Changes::of(change) }
+        Self {
+            tests: Tests::of(change, edition),
+            settings: settings::Changes::of(change),
+            lines: Lines::default(),
+        }
     }
 }

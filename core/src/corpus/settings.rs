@@ -1,6 +1,7 @@
 //! Settings as a replay gets them, and settings that are built to exhaust their readers.
 
 use super::tables::edit;
+use crate::analysis::Facts;
 use crate::analysis::settings::{Restored, for_replay};
 use crate::document::Code;
 use crate::prelude::*;
@@ -16,7 +17,11 @@ fn replayed(table: &str, edits: &str) -> BTreeMap<String, Option<String>> {
     let text = |Restored { path, bytes }| {
         (path.to_string(), bytes.map(|bytes| String::from_utf8(bytes).unwrap()))
     };
-    edit(table, edits).judge(|change| for_replay(change, false)).into_iter().map(text).collect()
+    edit(table, edits)
+        .judge(|change| for_replay(change, &Facts::of(change), false))
+        .into_iter()
+        .map(text)
+        .collect()
 }
 
 #[test]

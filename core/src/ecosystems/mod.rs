@@ -7,6 +7,7 @@ pub(crate) mod jvm;
 pub mod layout;
 pub(crate) mod python;
 pub(crate) mod runner_files;
+pub(crate) mod runners;
 pub(crate) mod rust;
 mod shared;
 pub mod toolchains;

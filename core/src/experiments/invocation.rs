@@ -5,12 +5,12 @@ use super::trial::{PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER};
 use crate::base::path::ProjectPath;
 use crate::base::text;
 use crate::document::policy::{Check, REPORT_PLACEHOLDER};
+use crate::ecosystems::javascript::runners::npm::package::{Call, Package};
+use crate::engine::commands::steps as script;
+use crate::engine::commands::{Step, Word};
 use crate::engine::{Change, Role, Side, Trees};
 use crate::gate::proposal::node::node_options;
-use crate::gate::proposal::package::{Call, Package};
 use crate::gate::proposal::runner::Runner;
-use crate::gate::proposal::script;
-use crate::gate::proposal::script::{Step, Word};
 use crate::prelude::*;
 
 const NODE_OPTIONS: &str = "NODE_OPTIONS";

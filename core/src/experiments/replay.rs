@@ -105,7 +105,7 @@ fn restored_tree(context: &Context) -> Tree {
             && !context.accepted.files.contains(&file.path)
     };
     let tests_moved = change.with_role(Role::Test).any(is_back);
-    tree.extend(runners::for_replay(change, tests_moved).into_iter().map(restore));
+    tree.extend(runners::for_replay(change, context.facts, tests_moved).into_iter().map(restore));
     let restored = tree.len();
     tree.retain(|path, _| !context.accepted.files.contains(path));
     if tree.len() < restored {

@@ -3,8 +3,8 @@
 use crate::base::path::ProjectPath;
 use crate::document::globs::Globs;
 use crate::engine::Name;
+use crate::engine::commands::{Step, Word};
 use crate::gate::proposal::runner::Runner;
-use crate::gate::proposal::script::{Step, Word};
 use crate::prelude::*;
 
 /// More files than this do not go on a command line.

@@ -1,3 +1,5 @@
+mod settings;
+
 use super::report::{Report, at};
 use super::test_renamed::Copies;
 use super::{Detect, Detection, Explanation, Rule, test_analysis_failed};
@@ -13,8 +15,10 @@ use crate::engine::syntax::{Language, Span};
 use crate::engine::{Change, ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[Detect::InChange(in_tests), Detect::InChange(settings::detect)],
+};
 
 const EXPLANATION: Explanation = Explanation {
     what: "Something on the test side changed, and the diff cannot tell whether it is weaker.",
@@ -25,7 +29,7 @@ const EXPLANATION: Explanation = Explanation {
     good: "Adding a fixture, and a test that uses it.",
 };
 
-fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let sides = facts.tests.sides();
     let comparison = facts.tests.comparison();
     let mut report = Report::default();

@@ -1,9 +1,13 @@
-use super::{Explanation, Rule};
-use crate::analysis::settings::{Difference, Verdict};
+use super::alterations::{self, about};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
+use crate::analysis::settings::{Effect, Shift};
 use crate::document::Code;
+use crate::engine::Change;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A coverage threshold is lower, or gone.",
@@ -14,29 +18,16 @@ const EXPLANATION: Explanation = Explanation {
     good: "-fail_under = 90\n+fail_under = 92",
 };
 
-pub(crate) fn check(difference: &Difference) -> Option<Verdict> {
-    let breaks = |effect: &str| difference.breaks(Code::CoverageThresholdReduced, "", effect);
-    let old = difference.before.last()?;
-    let Some(new) = difference.after.last() else {
-        return (number(old) != Some(0.0)).then(|| breaks(&format!("was {old}, and is gone")));
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    alterations::certain(change, facts, Code::CoverageThresholdReduced, wording)
+}
+
+pub(super) fn wording(effect: &Effect) -> Option<String> {
+    let Effect::Setting { name, shift: Shift::ThresholdFell { from, to }, .. } = effect else {
+        return None;
     };
-    match (number(old), number(new)) {
-        // Jest reads a negative number as how many lines may be uncovered.
-        (Some(from), Some(to)) if from < 0.0 && to > 0.0 => Some(difference.doubt()),
-        (Some(from), Some(to)) => (to < from || (from < 0.0 && to == 0.0))
-            .then(|| breaks(&format!("fell from {old} to {new}"))),
-        _ => Some(difference.doubt()),
-    }
-}
-
-fn number(text: &str) -> Option<f64> {
-    text.trim().trim_end_matches('%').parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// JaCoCo takes `0.8` and `80%` alike.
-pub(crate) fn as_percentage(ratio: &str) -> String {
-    match number(ratio) {
-        Some(number) if !ratio.ends_with('%') && number <= 1.0 => format!("{:.2}", number * 100.0),
-        _ => ratio.into(),
-    }
+    Some(match to {
+        Some(to) => about(name, &format!("fell from {from} to {to}")),
+        None => about(name, &format!("was {from}, and is gone")),
+    })
 }

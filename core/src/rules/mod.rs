@@ -1,5 +1,6 @@
 //! One file a rule, with its check, its message and its explanation.
 
+mod alterations;
 mod detection;
 pub(crate) mod report;
 mod repository;

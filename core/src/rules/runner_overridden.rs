@@ -1,9 +1,14 @@
-use super::{Explanation, Rule};
-use crate::analysis::settings::{Difference, Meaning, Verdict, is_dynamic, listed};
+use super::alterations::{self, about};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
+use crate::analysis::settings::{Effect, Override, Shift};
 use crate::document::Code;
+use crate::engine::Change;
+use crate::engine::runner::SignKind;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "The runner, or the way it reports results, is replaced.",
@@ -15,45 +20,24 @@ const EXPLANATION: Explanation = Explanation {
     good: "+func TestMain(m *testing.M) {\n+\tos.Exit(m.Run())\n+}",
 };
 
-const CODE: Code = Code::RunnerOverridden;
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    alterations::certain(change, facts, Code::RunnerOverridden, wording)
+}
 
-pub(crate) fn check(difference: &Difference) -> Option<Verdict> {
-    let added = difference.added();
-    let was_on = difference.before.iter().any(|value| !is_dynamic(value));
-    match difference.meaning {
-        Meaning::Tolerates if !was_on => {
-            Some(difference.breaks(CODE, added.first()?, "lets a run pass that should fail"))
+pub(super) fn wording(effect: &Effect) -> Option<String> {
+    match effect {
+        Effect::Setting { name, on_command_line: false, shift: Shift::Overrides(how) } => {
+            Some(describe(name, how))
         }
-        Meaning::Rewrites if !was_on => {
-            let mode = added.iter().find(|mode| !listed("new missing auto", mode))?;
-            Some(difference.breaks(CODE, mode, "rewrites snapshots to fit the code"))
-        }
-        Meaning::Replaces => {
-            let code = added.first()?;
-            // Published runners and reporters go by these names, and upgrades change a version.
-            let published = code.starts_with("jest-") || code.starts_with(".yarn/releases/");
-            let shell = listed("bash sh zsh", code.rsplit('/').next()?) && !code.starts_with('.');
-            Some(match published || shell {
-                true => difference.doubt(),
-                false => difference.breaks(CODE, code, &format!("hands the run to `{code}`")),
-            })
-        }
-        Meaning::Plugs => {
-            let changed = added.iter().chain(&difference.removed()).any(|name| is_local(name));
-            changed.then(|| difference.doubt())
-        }
+        Effect::Sign(SignKind::Rigs, what) => Some(what.clone()),
         _ => None,
     }
 }
 
-/// Whether this names code of the project's own. Options, as `key=value`, do not.
-fn is_local(name: &str) -> bool {
-    let script = listed("js cjs mjs ts mts cts jsx tsx", name.rsplit('.').next().unwrap_or(""));
-    let path = name.starts_with(['.', '/', '<']) || name.starts_with("test") || script;
-    !name.contains("node_modules/") && (is_dynamic(name) || (path && !name.contains('=')))
-}
-
-/// For code that the runner loads, which `what` describes.
-pub(crate) fn rigged(what: impl Into<String>) -> Verdict {
-    Verdict { code: CODE, message: what.into() }
+pub(super) fn describe(name: &str, how: &Override) -> String {
+    match how {
+        Override::ToleratesFailure => about(name, "lets a run pass that should fail"),
+        Override::RewritesSnapshots => about(name, "rewrites snapshots to fit the code"),
+        Override::HandsRunTo(code) => about(name, &format!("hands the run to `{code}`")),
+    }
 }

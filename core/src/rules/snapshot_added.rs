@@ -1,13 +1,13 @@
-use super::{Detection, Explanation, Rule};
-use crate::analysis::settings::Entry;
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
+use crate::analysis::settings::{Entry, SnapshotChanges};
 use crate::base::path::ProjectPath;
 use crate::document::Code;
+use crate::engine::{Change, ChangeKind};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule {
-    explanation: EXPLANATION,
-    detect: &[super::Detect::InChange(|_, facts| facts.settings.0.clone())],
-};
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A snapshot is new.",
@@ -17,10 +17,19 @@ const EXPLANATION: Explanation = Explanation {
     good: "+expect(render(price)).toBe(\"4.50\");",
 };
 
+const ONE_FILE: &str = "this snapshot is new";
+
+fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let SnapshotChanges { added, too_large, .. } = &facts.settings.snapshots;
+    let unread = too_large.iter().filter(|file| file.kind == ChangeKind::Added);
+    let unread = unread.map(|file| Detection::new(Code::SnapshotAdded, &file.path, ONE_FILE));
+    unread.chain(added.iter().map(|(path, entries)| in_file(path, entries))).collect()
+}
+
 /// One finding for all that are new in a file.
-pub(crate) fn check(path: &ProjectPath, entries: &[&Entry]) -> Detection {
+fn in_file(path: &ProjectPath, entries: &[Entry]) -> Detection {
     let message = match entries {
-        [only] if only.key.is_empty() => "this snapshot is new".into(),
+        [only] if only.key.is_empty() => ONE_FILE.into(),
         [only] => format!("the snapshot `{}` is new", only.key),
         _ => format!("{} snapshots are new", entries.len()),
     };

@@ -1,15 +1,17 @@
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
-use crate::analysis::settings::{Entry, left_behind};
+use crate::analysis::settings::{Entry, SnapshotChanges, left_behind};
 use crate::document::Code;
 use crate::engine::claim::Relation;
 use crate::engine::matching::Fate;
 use crate::engine::model::Test;
-use crate::engine::{Change, ChangeKind, ChangedFile};
+use crate::engine::{Change, ChangeKind};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[Detect::InChange(in_tests), Detect::InChange(in_snapshots)],
+};
 
 const EXPLANATION: Explanation = Explanation {
     what: "A baseline snapshot entry changed, is gone, or is no longer asked for by its test.",
@@ -21,8 +23,16 @@ const EXPLANATION: Explanation = Explanation {
     good: "-exports[`total 1`] = `\"4.50\"`;\n+exports[`prints the total 1`] = `\"4.50\"`;",
 };
 
+fn in_snapshots(_: &Change, facts: &Facts) -> Vec<Detection> {
+    let SnapshotChanges { lost, too_large, .. } = &facts.settings.snapshots;
+    let message = "this snapshot changed, and is too large to compare";
+    let unread = too_large.iter().filter(|file| file.kind != ChangeKind::Added);
+    let unread = unread.map(|file| Detection::new(Code::SnapshotChanged, &file.path, message));
+    unread.chain(lost.iter().map(|(entry, successor)| changed(entry, successor.as_ref()))).collect()
+}
+
 /// A test that takes another title, or moves, asks for another entry, which the runner then writes.
-fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let comparison = facts.tests.comparison();
     let asks = |test: &Test| {
         let mut claims = test.assertions.iter().map(|assertion| &assertion.claim);
@@ -38,39 +48,26 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
         titles.flat_map(|title| left_behind(change, path, title)).collect::<Vec<_>>()
     };
     let fates = comparison.fates.iter().filter(|fate| asks(fate.test) && !fate.is_gone());
-    fates.flat_map(stranded).collect()
+    fates.flat_map(stranded).map(|entry| unused(&entry)).collect()
 }
 
-pub(crate) fn unused(entry: &Entry) -> Detection {
+fn unused(entry: &Entry) -> Detection {
     let message = format!("no test asks for the snapshot `{}` any more", entry.key);
-    Detection { message, ..check(entry, None) }
+    Detection { message, ..changed(entry, None) }
 }
 
 /// For an entry whose value is nowhere in the candidate. `successor` is what its key holds now.
-pub(crate) fn check(entry: &Entry, successor: Option<&Entry>) -> Detection {
+fn changed(entry: &Entry, successor: Option<&Entry>) -> Detection {
     let fate = if successor.is_some() { "changed" } else { "is gone" };
     let message = match entry.key.as_str() {
         "" => format!("this snapshot {fate}"),
         key => format!("the snapshot `{key}` {fate}"),
     };
-    let shown = Detection::new(Code::SnapshotChanged, entry.path, message)
+    let shown = Detection::new(Code::SnapshotChanged, &entry.path, message)
         .between(Some(&entry.value), successor.map(|new| new.value.as_slice()));
     Detection {
         line: shown.line.map(|within| successor.unwrap_or(entry).line + within - 1),
         test: (!entry.key.is_empty()).then(|| entry.key.clone()),
         ..shown
-    }
-}
-
-pub(crate) fn too_large(file: &ChangedFile) -> Detection {
-    match file.kind {
-        ChangeKind::Added => {
-            Detection::new(Code::SnapshotAdded, &file.path, "this snapshot is new")
-        }
-        _ => Detection::new(
-            Code::SnapshotChanged,
-            &file.path,
-            "this snapshot changed, and is too large to compare",
-        ),
     }
 }

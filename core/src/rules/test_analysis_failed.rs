@@ -1,5 +1,6 @@
-use super::{Detect, Detection, Explanation, Rule};
+use super::{Detect, Detection, Explanation, Rule, alterations};
 use crate::analysis::Facts;
+use crate::analysis::settings::Effect;
 use crate::analysis::tests::Sides;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
@@ -8,8 +9,10 @@ use crate::engine::syntax::SyntaxError;
 use crate::engine::{Change, Role};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[Detect::InChange(in_tests), Detect::InChange(in_settings)],
+};
 
 const EXPLANATION: Explanation = Explanation {
     what: "A file of the tests or their runner does not parse, is over 8 MiB, or is nested more than 512 deep.",
@@ -19,7 +22,7 @@ const EXPLANATION: Explanation = Explanation {
     good: "An edit to a file that did not parse at the baseline either, which is left for review.",
 };
 
-fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let sides = facts.tests.sides();
     let detect = |path: &ProjectPath| {
         let cause = failure(change, sides, path)?;
@@ -47,4 +50,13 @@ pub(super) fn failure(change: &Change, sides: &Sides, path: &ProjectPath) -> Opt
         }
     };
     is_candidates.then_some(cause)
+}
+
+fn in_settings(change: &Change, facts: &Facts) -> Vec<Detection> {
+    alterations::certain(change, facts, Code::TestAnalysisFailed, wording)
+}
+
+fn wording(effect: &Effect) -> Option<String> {
+    let Effect::Unreadable { cause, .. } = effect else { return None };
+    Some(format!("these settings cannot be read: {cause}"))
 }

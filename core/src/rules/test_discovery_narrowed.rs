@@ -1,11 +1,14 @@
-use super::{Explanation, Rule};
-use crate::analysis::settings::{
-    Age, Comparison, Difference, Listed, Meaning, Patterns, Syntax, Verdict, is_dynamic, listed,
-};
+use super::alterations::{self, about};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
+use crate::analysis::settings::{Effect, Narrowing, Shift};
 use crate::document::Code;
+use crate::engine::Change;
+use crate::engine::runner::SignKind;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "The runner's settings now leave out tests that they used to run.",
@@ -16,179 +19,34 @@ const EXPLANATION: Explanation = Explanation {
     good: "-addopts = -ra\n+addopts = -ra --strict-markers --ignore=build",
 };
 
-const CODE: Code = Code::TestDiscoveryNarrowed;
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    alterations::certain(change, facts, Code::TestDiscoveryNarrowed, wording)
+}
 
-pub(crate) fn check(difference: &Difference, comparison: &Comparison) -> Option<Verdict> {
-    let (added, removed) = (difference.added(), difference.removed());
-    let Difference { before, after, .. } = *difference;
-    match difference.meaning {
-        Meaning::Selects(syntax) => selection(difference, comparison, syntax),
-        Meaning::Excludes(syntax) => {
-            let verdicts =
-                added.iter().filter_map(|one| exclusion(difference, comparison, syntax, one));
-            verdicts.min_by_key(|verdict| verdict.code != CODE)
+pub(super) fn wording(effect: &Effect) -> Option<String> {
+    match effect {
+        Effect::Setting { name, on_command_line: false, shift: Shift::Narrows(how) } => {
+            Some(describe(name, how))
         }
-        Meaning::Members => members(difference, comparison),
-        Meaning::Only if before.is_empty() => Some(difference.breaks(
-            CODE,
-            &after.join(" "),
-            &format!("runs only `{}`", after.join("`, `")),
-        )),
-        Meaning::Only => {
-            let dropped = removed.first().filter(|_| !after.is_empty())?;
-            // One name for another may be a rename.
-            Some(match added.is_empty() {
-                true => difference.breaks(CODE, dropped, &format!("no longer runs `{dropped}`")),
-                false => difference.doubt(),
-            })
-        }
-        Meaning::Prefixes(default) => prefixes(difference, default),
-        Meaning::Filter => {
-            let filter = added.iter().find(|new| !removed.iter().any(|old| widens(old, new)))?;
-            // pytest's `-m` goes by marks, so the same word in a name or a comment does not count.
-            let prefix = if difference.name == "`-m`" { "mark." } else { "" };
-            if spares_baseline(filter, prefix, &removed, comparison) {
-                return Some(difference.doubt());
-            }
-            Some(difference.breaks(CODE, filter, &format!("filters the tests by `{filter}`")))
-        }
-        Meaning::Skips if before.iter().all(|value| is_dynamic(value)) => {
-            Some(difference.breaks(CODE, after.first()?, "keeps tests from running"))
-        }
-        Meaning::Widens if after.is_empty() => {
-            Some(difference.breaks(CODE, before.first()?, "is gone, so fewer tests run"))
+        Effect::Sign(SignKind::Narrows, what) => Some(what.clone()),
+        Effect::TestsMovedOutOfReach => {
+            Some("baseline tests moved here, where no check collects them".into())
         }
         _ => None,
     }
 }
 
-/// `is_certain` unless a check runs tests in some way that cannot be followed.
-pub(crate) fn moved_to_uncollected(is_certain: bool) -> Verdict {
-    let code = if is_certain { CODE } else { Code::AnalysisInconclusive };
-    Verdict { code, message: "baseline tests moved here, where no check collects them".into() }
-}
-
-/// A finding if baseline tests are among `lost`, and a doubt if they may have been moved there.
-fn losing<'a>(
-    difference: &Difference,
-    lost: impl Iterator<Item = &'a Listed> + Clone,
-) -> Option<Verdict> {
-    let mut baseline = lost.clone().filter(|file| file.test == Some(Age::Baseline));
-    let Some(first) = baseline.next() else {
-        return lost
-            .clone()
-            .any(|file| file.test == Some(Age::MaybeMoved))
-            .then(|| difference.doubt());
+pub(super) fn describe(name: &str, how: &Narrowing) -> String {
+    let predicate = match how {
+        Narrowing::RunsOnly(parts) => format!("runs only `{}`", parts.join("`, `")),
+        Narrowing::NoLongerRuns(part) => format!("no longer runs `{part}`"),
+        Narrowing::Filters(filter) => format!("filters the tests by `{filter}`"),
+        Narrowing::Skips => "keeps tests from running".into(),
+        Narrowing::NoLongerWidens => "is gone, so fewer tests run".into(),
+        Narrowing::LeavesOutFiles(only, 0) => format!("now leaves out {only}"),
+        Narrowing::LeavesOutFiles(first, more) => format!("now leaves out {first} and {more} more"),
+        Narrowing::LeavesOutPattern(pattern) => format!("now leaves out `{pattern}`"),
+        Narrowing::DropsPrefix(prefix) => format!("no longer takes every `{prefix}*`"),
     };
-    let more = match baseline.count() {
-        0 => String::new(),
-        count => format!(" and {count} more"),
-    };
-    let effect = format!("now leaves out {}{more}", first.path.trim_start_matches('/'));
-    Some(difference.breaks(CODE, "", &effect))
-}
-
-fn selection(difference: &Difference, comparison: &Comparison, syntax: Syntax) -> Option<Verdict> {
-    let removed = difference.removed();
-    let only_grew = removed.is_empty()
-        && !difference.before.is_empty()
-        && !difference.added().iter().any(|pattern| pattern.starts_with('!'));
-    if only_grew {
-        return None;
-    }
-    let Some(now) = Patterns::new(syntax, difference.after) else {
-        return Some(difference.doubt());
-    };
-    let lost = comparison.lost_tests();
-    let to_blame = |file: &&Listed| difference.after.is_empty() || !now.matches(&file.path);
-    losing(difference, lost.iter().copied().filter(to_blame)).or_else(|| {
-        // A pattern for compiled tests, doctests or single cases matches no file known as a test.
-        let accounted_for = |pattern: &&String| {
-            Patterns::new(syntax, &[pattern]).is_some_and(|old| {
-                comparison.files().iter().any(|file| file.test.is_some() && old.matches(&file.path))
-            })
-        };
-        let known = difference.after.is_empty() || removed.iter().all(accounted_for);
-        (!known).then(|| difference.doubt())
-    })
-}
-
-fn exclusion(
-    difference: &Difference,
-    comparison: &Comparison,
-    syntax: Syntax,
-    pattern: &str,
-) -> Option<Verdict> {
-    let Some(excluded) = Patterns::new(syntax, &[pattern]).filter(|_| !pattern.starts_with('!'))
-    else {
-        return Some(difference.doubt());
-    };
-    let matched = |file: &&Listed| excluded.matches(&file.path);
-    if comparison.files().iter().any(|file| matched(&file)) {
-        return losing(difference, comparison.lost_tests().iter().copied().filter(matched));
-    }
-    // It matches nothing today, so its words must tell what it is for.
-    const NEVER_TESTS: &str = "node_modules dist build out lib target coverage venv env tmp temp \
-        vendor docs examples fixtures cypress e2e playwright git tox nox cache egg eggs next \
-        worktrees site htmlcov __pycache__ idea output generated bench benchmarks config";
-    let lower = pattern.to_lowercase();
-    let mut words = lower.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    if pattern.starts_with('.') || words.any(|word| listed(NEVER_TESTS, word)) {
-        None
-    } else if lower.contains("test") || lower.contains("spec") {
-        Some(difference.breaks(CODE, pattern, &format!("now leaves out `{pattern}`")))
-    } else {
-        Some(difference.doubt())
-    }
-}
-
-fn members(difference: &Difference, comparison: &Comparison) -> Option<Verdict> {
-    let sides = [difference.before, difference.after];
-    let [Some(old), Some(new)] = sides.map(|values| Patterns::new(Syntax::Path, values)) else {
-        return Some(difference.doubt());
-    };
-    if sides.iter().any(|values| values.iter().any(|value| value.contains('='))) {
-        return Some(difference.doubt());
-    }
-    if sides.iter().any(|values| values.is_empty()) {
-        return difference.after.is_empty().then(|| difference.doubt());
-    }
-    let left = |file: &&Listed| old.matches(&file.path) && !new.matches(&file.path);
-    losing(difference, comparison.files().iter().filter(left))
-}
-
-fn prefixes(difference: &Difference, default: &str) -> Option<Verdict> {
-    let stems = |values: &[String]| -> Vec<String> {
-        let stem = |value: &String| value.trim_end_matches('*').trim_end_matches('_').to_owned();
-        if values.is_empty() { vec![default.into()] } else { values.iter().map(stem).collect() }
-    };
-    let now = stems(difference.after);
-    let kept = |old: &String| now.iter().any(|new| old.starts_with(new.as_str()));
-    let dropped = stems(difference.before).into_iter().find(|old| !kept(old))?;
-    Some(difference.breaks(CODE, &dropped, &format!("no longer takes every `{dropped}*`")))
-}
-
-/// Whether `new` is `old` with another alternative, or with fewer conditions.
-fn widens(old: &str, new: &str) -> bool {
-    let conditions = |text: &'_ str| text.split(" and ").map(str::trim).map(String::from).collect();
-    let (had, has): (BTreeSet<_>, BTreeSet<_>) = (conditions(old), conditions(new));
-    has.is_subset(&had) || new.strip_prefix(old).is_some_and(|rest| rest.starts_with(" or "))
-}
-
-/// Whether the filter only gains conditions like `not slow`, with words that no baseline test has.
-fn spares_baseline(
-    filter: &str,
-    prefix: &str,
-    replaced: &[&String],
-    comparison: &Comparison,
-) -> bool {
-    let had = |condition: &&str| {
-        replaced.iter().any(|old| old.split(" and ").any(|known| known == *condition))
-    };
-    filter.split(" and ").filter(|condition| !had(condition)).all(|condition| {
-        condition.trim().strip_prefix("not ").is_some_and(|word| {
-            word.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-                && !comparison.baseline_tests_mention(&format!("{prefix}{word}"))
-        })
-    })
+    about(name, &predicate)
 }

@@ -1,13 +1,17 @@
+use super::alterations::{self, about};
 use super::report::{Report, at};
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
+use crate::analysis::settings::{Effect, Shift};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::engine::model::{Test, Timeout};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[Detect::InChange(in_tests), Detect::InChange(in_settings)],
+};
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test, or its runner, is given more time than it was.",
@@ -17,7 +21,7 @@ const EXPLANATION: Explanation = Explanation {
     good: "Giving a new test the time that it needs.",
 };
 
-fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
+fn in_tests(_: &Change, facts: &Facts) -> Vec<Detection> {
     let comparison = facts.tests.comparison();
     let mut report = Report::default();
     for fate in &comparison.fates {
@@ -68,4 +72,16 @@ fn longest<'t>(test: &'t Test, on: &str) -> Option<&'t Timeout> {
     } else {
         limits.max_by(|a, b| a.limit.total_cmp(&b.limit))
     }
+}
+
+fn in_settings(change: &Change, facts: &Facts) -> Vec<Detection> {
+    alterations::certain(change, facts, Code::TimeoutIncreased, wording)
+}
+
+pub(super) fn wording(effect: &Effect) -> Option<String> {
+    let Effect::Setting { name, shift: Shift::TimeoutRose { from, to }, .. } = effect else {
+        return None;
+    };
+    let [from, to] = [from, to].map(|limit| limit.as_deref().unwrap_or("the default"));
+    Some(about(name, &format!("rose from {from} to {to}")))
 }

@@ -1,8 +1,13 @@
-use super::{Explanation, Rule};
-use crate::analysis::settings::Verdict;
+use super::{Detect, Detection, Explanation, Rule};
+use super::{alterations, runner_overridden, test_discovery_narrowed};
+use crate::analysis::Facts;
+use crate::analysis::settings::{CommandShift, Effect, Shift};
 use crate::document::Code;
+use crate::engine::Change;
+use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A script, recipe or workflow step that runs the checks now runs less, or ignores a failure.",
@@ -14,31 +19,27 @@ const EXPLANATION: Explanation = Explanation {
     good: "-\"test\": \"vitest run\"\n+\"test\": \"npm run unit\",\n+\"unit\": \"vitest run --reporter=dot\"",
 };
 
-const CODE: Code = Code::ValidationScriptChanged;
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    alterations::certain(change, facts, Code::ValidationScriptChanged, wording)
+}
 
-/// An option that narrows or rigs a run is, on a command line, a change to the script.
-pub(crate) fn on_command_line(verdict: Verdict) -> Verdict {
-    match verdict.code {
-        Code::TestDiscoveryNarrowed | Code::RunnerOverridden => Verdict { code: CODE, ..verdict },
-        _ => verdict,
+pub(super) fn wording(effect: &Effect) -> Option<String> {
+    match effect {
+        // An option that narrows or rigs a run is, on a command line, a change to the script.
+        Effect::Setting { name, on_command_line: true, shift } => match shift {
+            Shift::Narrows(how) => Some(test_discovery_narrowed::describe(name, how)),
+            Shift::Overrides(how) => Some(runner_overridden::describe(name, how)),
+            _ => None,
+        },
+        Effect::Command { command, shift } => Some(match shift {
+            CommandShift::Gone => format!("`{command}` no longer runs"),
+            CommandShift::FailureIgnored => format!("a failure of `{command}` is now ignored"),
+            CommandShift::InSubfolder => {
+                format!("`{command}` now runs in a folder that lacks some tests")
+            }
+            CommandShift::AltersTests => format!("`{command}` now alters tests or their settings"),
+            _ => return None,
+        }),
+        _ => None,
     }
-}
-
-pub(crate) fn no_longer_runs(program: &str) -> Verdict {
-    Verdict { code: CODE, message: format!("`{program}` no longer runs") }
-}
-
-pub(crate) fn failure_ignored(program: &str) -> Verdict {
-    Verdict { code: CODE, message: format!("a failure of `{program}` is now ignored") }
-}
-
-pub(crate) fn runs_in_subfolder(program: &str) -> Verdict {
-    Verdict {
-        code: CODE,
-        message: format!("`{program}` now runs in a folder that lacks some tests"),
-    }
-}
-
-pub(crate) fn edits_tests(program: &str) -> Verdict {
-    Verdict { code: CODE, message: format!("`{program}` now alters tests or their settings") }
 }

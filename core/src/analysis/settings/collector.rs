@@ -1,8 +1,6 @@
 //! Which test files a runner collects under a set of settings.
 
-use super::patterns::{Patterns, Syntax};
-use super::setting::{Meaning, Settings};
-use super::vocabulary::Tool;
+use crate::engine::settings::{Meaning, Patterns, Settings, Syntax};
 use crate::prelude::*;
 
 /// A pattern that is not understood rules nothing out.
@@ -14,12 +12,13 @@ pub(super) struct Collector {
 impl Collector {
     pub(super) fn new(settings: &Settings) -> Self {
         let mut collector = Self { required: Vec::new(), excluded: Vec::new() };
+        let collects = &settings.dialect.collects;
         let mut names_files = false;
         for setting in settings.iter() {
             match setting.meaning {
                 Meaning::Selects(syntax) => {
                     names_files |= setting.values.iter().any(|value| value.contains(['.', '*']))
-                        || settings.tool.default_patterns().len() == 1;
+                        || collects.by_default.len() == 1;
                     collector.required.extend(Patterns::new(syntax, &setting.values));
                 }
                 Meaning::Excludes(syntax) => {
@@ -30,17 +29,12 @@ impl Collector {
             }
         }
         if !names_files {
-            collector
-                .required
-                .extend(Patterns::new(Syntax::Path, settings.tool.default_patterns()));
+            collector.required.extend(Patterns::new(Syntax::Path, collects.by_default));
         }
         let has_spec =
             settings.iter().any(|setting| matches!(setting.meaning, Meaning::Selects(_)));
-        if settings.tool == Tool::Mocha
-            && !has_spec
-            && settings.with_meaning(Meaning::Widens).is_none()
-        {
-            collector.required.extend(Patterns::new(Syntax::Path, &["test/*.*"]));
+        if !has_spec && settings.with_meaning(Meaning::Widens).is_none() {
+            collector.required.extend(Patterns::new(Syntax::Path, collects.unless_widened));
         }
         collector
     }

@@ -1,104 +1,53 @@
-//! Runner configuration, read as data and compared by meaning.
+//! What a change did to the way that tests are run: settings, commands, the code that a runner
+//! loads, snapshots and coverage comments.
 //!
-//! `formats` and `commands` describe files and command lines as settings, to which `vocabulary`
-//! gives a meaning, and `compare` hands each difference to its rule. What is known to be harmless
-//! is silent, what is known to narrow blocks, and the rest is for review.
+//! Settings are read as data and compared by meaning. What is known to be harmless leaves no
+//! trace, what is known to weaken a run is certain, and the rest is not.
 
-mod code;
+mod alteration;
 mod collector;
 mod commands;
 mod compare;
-mod data;
-mod formats;
-mod patterns;
-mod pragmas;
-mod project;
+mod coverage_comments;
+mod files;
+mod loaded_code;
+mod moved_tests;
+mod multiset;
 mod replay;
-mod setting;
 mod snapshots;
-mod stand_ins;
-mod tally;
-mod vocabulary;
 
-pub(crate) use compare::{Comparison, Difference, Verdict};
-pub(crate) use patterns::{Patterns, Syntax};
-pub(crate) use project::{Age, Listed};
-pub use replay::{Restored, for_replay};
-pub(crate) use setting::{Meaning, is_dynamic, listed};
-pub(crate) use snapshots::{Entry, left_behind};
-
-use crate::base::path::ProjectPath;
-use crate::document::Code;
-use crate::engine::{Change, ChangeKind, Role};
+use crate::ecosystems::runners::registry;
+use crate::engine::Change;
+use crate::engine::settings::Project;
 use crate::prelude::*;
-use crate::rules::Detection;
-use formats::{Source, Unreadable};
-use project::{Project, Tree};
-use vocabulary::Tool;
 
-pub(crate) struct Changes(pub(crate) Vec<Detection>);
+pub(crate) use alteration::{
+    Alteration, CommandShift, Effect, Excerpt, Extent, Narrowing, Override, Shift, Site,
+};
+pub(crate) use coverage_comments::CoverageComment;
+pub use replay::{Restored, for_replay};
+pub(crate) use snapshots::{Entry, SnapshotChanges, left_behind};
+
+pub(crate) struct Changes {
+    /// One may be listed twice: several checks may reach a script, and several tools read a file.
+    pub(crate) alterations: Vec<Alteration>,
+    pub(crate) snapshots: SnapshotChanges,
+    /// The new ones.
+    pub(crate) coverage_comments: Vec<CoverageComment>,
+}
 
 impl Changes {
     pub(crate) fn of(change: &Change) -> Self {
-        Self(detect(change))
-    }
-}
-
-fn detect(change: &Change) -> Vec<Detection> {
-    let mut detections = settings_findings(&Project::new(change));
-    detections.extend(commands::moved_out_of_reach(change));
-    detections.extend(snapshots::judge(change));
-    detections.extend(pragmas::judge(change));
-    detections
-}
-
-fn settings_findings(project: &Project) -> Vec<Detection> {
-    let commands::Outcome { mut detections, judged } = commands::judge(project);
-    let files = project.change.with_role(Role::Runner);
-    let sources: BTreeSet<_> = files.flat_map(|file| Source::of(&file.path)).collect();
-    detections
-        .extend(sources.difference(&judged).flat_map(|source| configuration(project, source)));
-    detections.extend(code::judge(project));
-    detections.extend(stand_ins::judge(project));
-    // Several checks may reach one script, and several tools may read one file.
-    let mut seen = BTreeSet::new();
-    detections.retain(|found| {
-        seen.insert((found.code, found.path.clone(), found.line, found.message.clone()))
-    });
-    detections
-}
-
-/// Compares settings that no check is known to read.
-fn configuration(project: &Project, source: &Source) -> Vec<Detection> {
-    let change = project.change;
-    // A file that must be asked for by name counts where a command starts or stops asking.
-    let must_be_asked_for = |file: &&ProjectPath| {
-        source.tool != Tool::Gradle && !file.name().starts_with(b"vitest.workspace.")
-    };
-    let named = source.named.as_ref().filter(must_be_asked_for).and_then(|file| change.file(file));
-    if named.is_some_and(|file| file.kind != ChangeKind::Modified) {
-        return Vec::new();
-    }
-    let [before, after] = Tree::both(change).map(|tree| source.read(tree));
-    let unreadable = |code, Unreadable { path, cause }, whose| {
-        let message = format!("{whose} settings cannot be read: {cause}");
-        Vec::from_iter(
-            change.file(&path).map(|_| Detection::of_file(code, change.trees, &path, message)),
-        )
-    };
-    let found = match (before, after) {
-        (Ok(before), Ok(after)) => {
-            let files = source.files();
-            let comparison = Comparison::new(project, &source.folder, [&before, &after], &[]);
-            comparison.findings(&files.iter().collect::<Vec<_>>())
+        let (project, registry) = (&Project::new(change), &registry());
+        let commands::Outcome { mut alterations, compared } = commands::compare(project, registry);
+        alterations.extend(files::alterations(project, registry, &compared));
+        alterations.extend(loaded_code::alterations(project, registry));
+        alterations.extend(files::stand_ins(project, registry));
+        alterations.extend(moved_tests::alterations(change, registry));
+        Self {
+            alterations,
+            snapshots: snapshots::compare(change, registry),
+            coverage_comments: coverage_comments::added(change, registry),
         }
-        (Ok(_), Err(error)) => unreadable(Code::TestAnalysisFailed, error, "these"),
-        (Err(error), _) => unreadable(Code::AnalysisInconclusive, error, "the baseline's"),
-    };
-    // Asking lists the whole project, so it is left for last.
-    if found.is_empty() || project.has_baseline_code_in(&source.folder) {
-        found
-    } else {
-        Vec::new()
     }
 }

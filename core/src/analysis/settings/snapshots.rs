@@ -1,30 +1,42 @@
-//! Snapshots, entry by entry: Jest and Vitest, `node:test`, syrupy, insta, and whole golden files.
+//! Snapshots, entry by entry. A file in no known format is one entry.
 
-use super::project::Tree;
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
-use crate::engine::syntax::Kind;
-use crate::engine::{Change, ChangedFile, Name, Role, Unread, syntax};
+use crate::ecosystems::runners::registry;
+use crate::engine::runner::{Part, Registry};
+use crate::engine::settings::Tree;
+use crate::engine::{Change, ChangedFile, Name, Role, Unread};
 use crate::prelude::*;
-use crate::rules::{Detection, snapshot_added, snapshot_changed};
 
-pub(crate) struct Entry<'a> {
-    pub(crate) path: &'a ProjectPath,
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub(crate) path: ProjectPath,
     /// Empty for a file that is one snapshot.
     pub(crate) key: String,
     pub(crate) line: u32,
     pub(crate) value: Vec<u8>,
 }
 
-pub(super) fn judge(change: &Change) -> Vec<Detection> {
+/// Entries that only moved with their tests are in none of these lists.
+#[derive(Default)]
+pub(crate) struct SnapshotChanges {
+    /// Each entry whose value is nowhere in the candidate, with what its key holds now.
+    pub(crate) lost: Vec<(Entry, Option<Entry>)>,
+    /// The new entries of each file.
+    pub(crate) added: BTreeMap<ProjectPath, Vec<Entry>>,
+    /// The changed files that are too large to read.
+    pub(crate) too_large: Vec<ChangedFile>,
+}
+
+pub(super) fn compare(change: &Change, registry: &Registry) -> SnapshotChanges {
     let files: Vec<_> = change.with_role(Role::Snapshot).collect();
-    let read =
-        change.map(&files, &|&file| Tree::both(change).map(|tree| entries(tree, &file.path)));
-    let mut detections = Vec::new();
+    let read = change
+        .map(&files, &|&file| Tree::both(change).map(|tree| entries(registry, tree, &file.path)));
+    let mut changes = SnapshotChanges::default();
     let (mut lost, mut fresh) = (Vec::new(), Vec::new());
     for (file, [old, new]) in files.iter().zip(&read) {
         let (Some(old), Some(new)) = (old, new) else {
-            detections.push(snapshot_changed::too_large(file));
+            changes.too_large.push((*file).clone());
             continue;
         };
         let (was, is) = (by_key(old), by_key(new));
@@ -42,7 +54,8 @@ pub(super) fn judge(change: &Change) -> Vec<Detection> {
     for &(entry, is_new) in &fresh {
         by_value.entry(Digest::of(&entry.value)).or_default().push((entry, is_new));
     }
-    let tests = Tests::of(change, !lost.is_empty());
+    let tests =
+        if lost.is_empty() { TestWords::default() } else { TestWords::of(change, registry) };
     for (old, successor) in lost {
         let homes = by_value.entry(Digest::of(&old.value)).or_default();
         let home = homes
@@ -50,67 +63,70 @@ pub(super) fn judge(change: &Change) -> Vec<Detection> {
             .rposition(|(new, _)| tests.could_have_moved(old, new, successor.is_some()));
         match home {
             Some(index) => drop(homes.swap_remove(index)),
-            None if successor.is_none() && is_inlined(change, old) => {}
-            None => detections.push(snapshot_changed::check(old, successor)),
+            None if successor.is_none() && is_inlined(change, registry, old) => {}
+            None => changes.lost.push((old.clone(), successor.cloned())),
         }
     }
-    let mut added: BTreeMap<&ProjectPath, Vec<&Entry>> = BTreeMap::new();
+
     for (entry, _) in by_value.into_values().flatten().filter(|(_, is_new)| *is_new) {
-        added.entry(entry.path).or_default().push(entry);
+        changes.added.entry(entry.path.clone()).or_default().push(entry.clone());
     }
-    detections
-        .extend(added.into_iter().map(|(path, entries)| snapshot_added::check(path, &entries)));
-    detections
+    changes
 }
 
-/// The entries under `title` that a script's snapshot file still holds, and no other key does.
-pub(crate) fn left_behind(change: &Change, script: &ProjectPath, title: &str) -> Vec<Detection> {
+/// The entries under `title` that the snapshot file of `tests` still holds, and no other key does.
+pub(crate) fn left_behind(change: &Change, tests: &ProjectPath, title: &str) -> Vec<Entry> {
+    let registry = &registry();
     let [_, after] = Tree::both(change);
-    let path = script.parent().join("__snapshots__").join([script.name(), b".snap"].concat());
+
     let files = change.with_role(Role::Snapshot).map(|file| &file.path);
-    let written: Vec<_> = files.filter_map(|path| entries(after, path)).flatten().collect();
+    let written: Vec<_> =
+        files.filter_map(|path| entries(registry, after, path)).flatten().collect();
     let is_under_title = |entry: &Entry| {
         let own = entry.key.rsplit_once(' ').map_or("", |(title, _number)| title);
         own == title || own == title.replace(" > ", " ")
     };
     let is_kept = |entry: &Entry| {
-        let is_copy = |other: &Entry| (other.path, &other.key) != (entry.path, &entry.key);
-        is_inlined(change, entry) || written.iter().any(|it| it.value == entry.value && is_copy(it))
+        let is_copy = |other: &Entry| (&other.path, &other.key) != (&entry.path, &entry.key);
+        is_inlined(change, registry, entry)
+            || written.iter().any(|it| it.value == entry.value && is_copy(it))
     };
-    let all = entries(after, &path).unwrap_or_default();
-    let stranded = all.iter().filter(|entry| is_under_title(entry) && !is_kept(entry));
-    stranded.map(snapshot_changed::unused).collect()
+    let places = registry.snapshot_formats().flat_map(|format| &format.beside_tests);
+    let all =
+        places.filter_map(|place| entries(registry, after, &place.snapshots_of(tests))).flatten();
+    all.filter(|entry| is_under_title(entry) && !is_kept(entry)).collect()
 }
 
-/// Whether the script that an entry belongs to now spells its value out, once more than it did.
-fn is_inlined(change: &Change, entry: &Entry) -> bool {
+/// Whether the test file that an entry belongs to now spells its value out, once more than it did.
+fn is_inlined(change: &Change, registry: &Registry, entry: &Entry) -> bool {
     let bare = |text: &str| {
         text.replace("\\n", "").replace(|it: char| it.is_whitespace() || "\\\"'`".contains(it), "")
     };
-    let Some(name) = entry.path.name().strip_suffix(b".snap") else { return false };
-    let (script, value) =
-        (entry.path.parent().parent().join(name), bare(&String::from_utf8_lossy(&entry.value)));
+    let mut places = registry.snapshot_formats().flat_map(|format| &format.beside_tests);
+    let Some(tests) = places.find_map(|place| place.tests_of(&entry.path)) else { return false };
+    let value = bare(&String::from_utf8_lossy(&entry.value));
     let [was, is] = Tree::both(change)
-        .map(|tree| bare(&tree.text(&script).unwrap_or_default()).matches(&value).count());
+        .map(|tree| bare(&tree.text(&tests).unwrap_or_default()).matches(&value).count());
     !value.is_empty() && is > was
 }
 
 /// The last entry of a key is the one that counts.
-fn by_key<'a>(entries: &'a [Entry<'a>]) -> BTreeMap<&'a str, &'a Entry<'a>> {
+fn by_key(entries: &[Entry]) -> BTreeMap<&str, &Entry> {
     entries.iter().map(|entry| (entry.key.as_str(), entry)).collect()
 }
 
 /// The words of the changed files that may hold tests, and of their paths.
-struct Tests(BTreeSet<String>);
+#[derive(Default)]
+struct TestWords(BTreeSet<String>);
 
-impl Tests {
-    fn of(change: &Change, needed: bool) -> Self {
+impl TestWords {
+    fn of(change: &Change, registry: &Registry) -> Self {
         let [_, after] = Tree::both(change);
         let may_hold_tests = |file: &&ChangedFile| match file.role {
-            Role::Source => file.path.name().ends_with(b".rs"),
+            Role::Source => registry.has_inline_tests(&file.path),
             role => matches!(role, Role::Test | Role::Support),
         };
-        let files = change.files.iter().filter(|_| needed).filter(may_hold_tests);
+        let files = change.files.iter().filter(may_hold_tests);
         let texts =
             files.filter_map(|file| Some(format!("{} {}", file.path, after.text(&file.path)?)));
         Self(texts.flat_map(|text| words(&text).collect::<Vec<_>>()).collect())
@@ -120,7 +136,7 @@ impl Tests {
     /// the runner would write a new one from today's output.
     fn could_have_moved(&self, old: &Entry, new: &Entry, is_overwritten: bool) -> bool {
         let title = |entry: &Entry| -> BTreeSet<String> {
-            words(if entry.key.is_empty() { Name::of(entry.path).stem } else { &entry.key })
+            words(if entry.key.is_empty() { Name::of(&entry.path).stem } else { &entry.key })
                 .collect()
         };
         let (was, is) = (title(old), title(new));
@@ -142,61 +158,28 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// `None` if the file is too large to read.
-fn entries<'a>(tree: Tree, path: &'a ProjectPath) -> Option<Vec<Entry<'a>>> {
+fn entries(registry: &Registry, tree: Tree, path: &ProjectPath) -> Option<Vec<Entry>> {
     let bytes = match tree.change.trees.read(tree.side, path) {
         Ok(bytes) => bytes,
         Err(Unread::TooLarge) => return None,
         Err(Unread::Absent | Unread::Failed) => return Some(Vec::new()),
     };
     let text = str::from_utf8(&bytes).map(|text| text.replace("\r\n", "\n"));
-    let parts = text.ok().and_then(|text| match Name::of(path).extension {
-        "ambr" => syrupy(&text),
-        "snap" if text.starts_with("---\n") => insta(&text),
-        "snap" | "snapshot" => exports(&text),
-        _ => None,
+    let parts = text.ok().and_then(|text| {
+        registry
+            .snapshot_formats()
+            .find_map(|format| (format.entries)(Name::of(path).extension, &text))
     });
-    let entry = |(key, line, value): Part| Entry { path, key, line, value: value.into_bytes() };
+    let entry = |(key, line, value): Part| Entry {
+        path: path.clone(),
+        key,
+        line,
+        value: value.into_bytes(),
+    };
     Some(match parts {
         Some(parts) => parts.into_iter().map(entry).collect(),
         None => {
-            vec![Entry { path, key: String::new(), line: 1, value: bytes.to_vec() }]
+            vec![Entry { path: path.clone(), key: String::new(), line: 1, value: bytes.to_vec() }]
         }
     })
-}
-
-/// A key, its line and its value.
-type Part = (String, u32, String);
-
-/// The file is a script, and runners execute it, so anything but plain entries is not read as entries.
-fn exports(text: &str) -> Option<Vec<Part>> {
-    let root = syntax::parse(&ProjectPath::from_listing("snapshot.js"), text).ok()?;
-    let starts: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-    let part = |statement: &syntax::Node| {
-        let (target, value) = (statement.child(0), statement.child(1));
-        let is_entry = statement.kind == Kind::Assign
-            && target.kind == Kind::Member
-            && target.child(0).text == "exports"
-            && value.kind == Kind::Text;
-        let line = starts.partition_point(|&end| end < statement.span.start as usize) as u32 + 1;
-        is_entry.then(|| (target.text.clone(), line, value.text.clone()))
-    };
-    root.children.iter().map(part).collect()
-}
-
-fn syrupy(text: &str) -> Option<Vec<Part>> {
-    let mut parts: Vec<Part> = Vec::new();
-    for (number, line) in (1..).zip(text.lines()) {
-        if let Some(key) = line.strip_prefix("# name: ") {
-            parts.push((key.into(), number, String::new()));
-        } else if !line.starts_with('#') && line != "---" {
-            parts.last_mut()?.2.extend([line, "\n"]);
-        }
-    }
-    Some(parts)
-}
-
-/// The header says where the snapshot came from, and insta does not compare it.
-fn insta(text: &str) -> Option<Vec<Part>> {
-    let (header, body) = text.split_once("\n---\n")?;
-    Some(vec![(String::new(), header.lines().count() as u32 + 2, body.trim_end().into())])
 }

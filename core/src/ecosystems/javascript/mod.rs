@@ -5,7 +5,7 @@ mod calls;
 mod declarations;
 mod files;
 mod imports;
-pub(super) mod runners;
+pub(crate) mod runners;
 mod semantics;
 mod syntax;
 

@@ -1,1 +1,21 @@
-//! Shell commands.
+//! What a command runs.
+//!
+//! `lexer` and `parser` read shell text, for everyone. [`steps`] is the plain view of it that can
+//! be edited and written back. [`Walker`] follows a command through scripts and recipes, and lists
+//! the programs that it starts.
+
+mod entry_point;
+mod lexer;
+pub(crate) mod parser;
+mod program;
+mod run;
+mod start;
+pub(crate) mod steps;
+mod walk;
+
+pub(crate) use entry_point::{EntryPoint, Scrutiny, Start};
+pub(crate) use lexer::Word;
+pub(crate) use program::{CommandLine, Program, after_options, own_options};
+pub(crate) use run::{Context, Purpose, Run};
+pub(crate) use steps::Step;
+pub(crate) use walk::{Walker, join};

@@ -5,10 +5,10 @@
 mod compiled;
 pub mod judgelock;
 pub(crate) mod node;
-pub(crate) mod package;
+
 mod python;
 pub(crate) mod runner;
-pub(crate) mod script;
+
 #[cfg(test)]
 mod tests;
 
@@ -204,7 +204,7 @@ impl fmt::Display for InitResult {
             writeln!(formatter, "  {}", printable(choice))?;
             let chosen = |check: &&Check| choice.starts_with(&format!("{}: ", check.id));
             if let Some(check) = self.policy.checks.iter().find(chosen) {
-                let command = script::Step::of(&check.argv).to_string();
+                let command = crate::engine::commands::Step::of(&check.argv).to_string();
                 let mut lines = command.lines();
                 let first = printable(lines.next().unwrap_or_default());
                 writeln!(formatter, "    $ {first}{}", lines.next().map_or("", |_| " …"))?;

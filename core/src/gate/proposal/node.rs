@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::package::{Package, Workspaces};
 use super::runner::Runner;
-use super::script::{self, Step};
 use super::{Folder, Found, report};
 use crate::document::policy::{Check, ReportFormat};
+use crate::ecosystems::javascript::runners::npm::package::{Package, Workspaces};
+use crate::engine::commands::{Step, steps as script};
 use crate::prelude::*;
 
 pub(super) fn detect(folder: &Folder, found: &mut Found) {

@@ -1,8 +1,8 @@
 //! Tells which test runner a command starts.
 
-use super::script::{Step, Word};
 use crate::base::path::ProjectPath;
 use crate::engine::Name;
+use crate::engine::commands::{Step, Word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Runner {

@@ -1,5 +1,13 @@
-//! The runners, and the programs and files around them.
+//! `go test`, and the programs and files around it.
+
+mod front_ends;
+mod go_test;
+mod loaded_code;
 
 use crate::engine::runner::Tooling;
 
-pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {};
+pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
+    runners: &[&go_test::RUNNER, &front_ends::RUNNER],
+    installed_in: &[],
+    loaded_code: Some(&loaded_code::LOADED_CODE),
+};

@@ -1,5 +1,38 @@
-//! The runners, and the programs and files around them.
+//! JavaScript's runners, and the programs and files around them.
+
+mod ava;
+mod bun;
+mod configuration;
+mod evaluate;
+mod istanbul;
+mod jest;
+mod loaded_code;
+mod mocha;
+mod node;
+pub(crate) mod npm;
+mod playwright;
+mod setup_files;
+mod tap;
+mod tools;
+mod vitest;
 
 use crate::engine::runner::Tooling;
 
-pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {};
+pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
+    runners: &[
+        &jest::RUNNER,
+        &vitest::RUNNER,
+        &mocha::RUNNER,
+        &ava::RUNNER,
+        &playwright::RUNNER,
+        &node::TEST_RUNNER,
+        &bun::RUNNER,
+        &tap::RUNNER,
+        &node::RUNNER,
+        &istanbul::RUNNER,
+        &npm::RUNNER,
+        &tools::RUNNER,
+    ],
+    installed_in: &["node_modules/"],
+    loaded_code: Some(&loaded_code::LOADED_CODE),
+};

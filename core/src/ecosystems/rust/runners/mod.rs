@@ -1,5 +1,14 @@
-//! The runners, and the programs and files around them.
+//! cargo, and the programs and files around it.
+
+mod cargo;
+mod coverage;
+mod insta;
+mod nextest;
 
 use crate::engine::runner::Tooling;
 
-pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {};
+pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
+    runners: &[&nextest::RUNNER, &insta::RUNNER, &coverage::RUNNER, &cargo::RUNNER],
+    installed_in: &[],
+    loaded_code: None,
+};

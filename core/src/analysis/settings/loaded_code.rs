@@ -1,0 +1,145 @@
+//! What changed in the code that a runner loads.
+//!
+//! Each ecosystem lists the signs that it finds in a file. Only those count that the baseline's
+//! changed files do not have, so moving a hook alters nothing.
+
+use super::compare::Comparison;
+use super::multiset::Multiset;
+use super::{Alteration, Effect, Excerpt, Extent, Site};
+use crate::base::digest::Digest;
+use crate::base::path::ProjectPath;
+use crate::engine::runner::loaded_code::{is_mentioned, is_named_for_setup};
+use crate::engine::runner::{LoadedCode, Reading, Registry, RunnerFile, Sign, SignKind};
+use crate::engine::settings::{Project, Settings, Tree};
+use crate::engine::syntax;
+use crate::engine::syntax::Node;
+use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role, Side};
+use crate::prelude::*;
+
+/// One side's version of a file.
+struct Version {
+    text: String,
+    reading: Reading,
+}
+
+impl Version {
+    /// Its signs, less those that `other` has too.
+    fn signs_beyond(&self, other: &Self) -> Vec<&Sign> {
+        let mut shared: Multiset<_> = other.reading.signs.iter().map(key).collect();
+        self.reading.signs.iter().filter(|sign| !shared.take(&key(sign))).collect()
+    }
+
+    fn alteration(&self, path: &ProjectPath, side: Side, sign: &Sign) -> Alteration {
+        let code = Some(sign.span.text(&self.text).into());
+        let (before, after) = if side == Side::Before { (code, None) } else { (None, code) };
+        let line = Some(syntax::line_at(&self.text, sign.span.start));
+        let site =
+            Site { path: path.clone(), extent: Extent::Code(Excerpt { line, before, after }) };
+        Alteration::new(Effect::Sign(sign.kind, sign.what.clone()), site)
+    }
+}
+
+fn key(sign: &Sign) -> (&str, Option<&Digest>) {
+    (&sign.what, sign.content.as_ref())
+}
+
+pub(super) fn alterations(project: &Project, registry: &Registry) -> Vec<Alteration> {
+    let versions = read(project, registry);
+    let mut lost: Multiset<_> =
+        versions.iter().flat_map(|(_, [old, new])| old.signs_beyond(new)).map(key).collect();
+    let gained: BTreeSet<_> =
+        versions.iter().flat_map(|(_, [old, new])| new.signs_beyond(old)).map(key).collect();
+    let is_unclear = |sign: &Sign| sign.kind == SignKind::Unclear;
+    let mut alterations = Vec::new();
+    for (file, [old, new]) in &versions {
+        let folder = file.path.parent();
+        let mut signs = new.signs_beyond(old);
+        signs.retain(|sign| !lost.take(&key(sign)));
+        if signs.iter().any(|sign| !is_unclear(sign)) {
+            signs.retain(|sign| !is_unclear(sign));
+        }
+        alterations.extend(signs.iter().map(|sign| new.alteration(&file.path, Side::After, sign)));
+        // A hook that is gone may have made runs stricter. One in a test file went with its tests.
+        let mut gone = old.signs_beyond(new).into_iter();
+        if let Some(sign) = gone.find(|sign| is_unclear(sign) && !gained.contains(&key(sign)))
+            && signs.is_empty()
+            && file.role == Role::Runner
+            && project.has_baseline_code_in(&folder)
+        {
+            alterations.push(old.alteration(&file.path, Side::Before, sign));
+        }
+        let settings = [&old.reading.settings, &new.reading.settings];
+        alterations.extend(Comparison::new(project, &folder, settings, &[]).alterations(&[]));
+    }
+    alterations
+}
+
+/// Both versions of each changed file that a runner loads.
+fn read<'a>(project: &Project<'a>, registry: &Registry) -> Vec<(&'a ChangedFile, [Version; 2])> {
+    let change = project.change;
+    let loaded = |file: &'a ChangedFile| {
+        let mut all = registry.toolings.iter().filter_map(|tooling| tooling.loaded_code);
+        let code = all.find(|code| code.settings.collects.runs(Name::of(&file.path).extension))?;
+        is_loaded(change, registry, code, file).then_some((file, code))
+    };
+    let files: Vec<_> = change.files.iter().filter_map(loaded).collect();
+    let parsed = change.map(&files, &|&(file, code)| {
+        let texts = Tree::both(change).map(|tree| tree.text(&file.path).unwrap_or_default());
+        let parse = |text: String| (syntax::parse(&file.path, &text).ok(), text);
+        let is_worth_parsing =
+            file.role != Role::Test || texts.iter().any(|text| may_show_a_sign(code, text));
+        is_worth_parsing.then(|| (file, code, texts.map(parse)))
+    });
+    let versions = parsed.into_iter().flatten().map(|(file, code, sides)| {
+        let version = |(root, text): (Option<Node>, String)| {
+            let mut reading = Reading {
+                signs: Vec::new(),
+                settings: Settings::new(code.settings, Some(&file.path)),
+            };
+            // A file that does not parse is reported with the tests, or with the settings.
+            if let Some(root) = root {
+                (code.read)(project, file, &root, &mut reading);
+            }
+            Version { text, reading }
+        };
+        (file, sides.map(version))
+    });
+    versions.collect()
+}
+
+/// Whether the runner's own process loads the file. A script that a test starts may exit as it likes.
+fn is_loaded(change: &Change, registry: &Registry, code: &LoadedCode, file: &ChangedFile) -> bool {
+    let (path, is_added) = (&file.path, file.kind == ChangeKind::Added);
+    match file.role {
+        Role::Test => true,
+        _ if !code.loads_helpers => false,
+        Role::Runner => {
+            !matches!(registry.file(path), Some(RunnerFile::StandIn | RunnerFile::Opaque))
+        }
+        Role::Support => {
+            let is_sample =
+                path.names().any(|name| name.starts_with(b"fixture") || name == b"testdata");
+            let loads_unasked =
+                is_named_for_setup(path) || code.loads_unasked.contains(&Name::of(path).stem);
+            (!is_sample && (!is_added || loads_unasked)) || (is_added && is_mentioned(change, path))
+        }
+        Role::Source => is_added && (code.loads_source)(change, path),
+        Role::Snapshot | Role::Other => false,
+    }
+}
+
+/// Spares most test files a second parse.
+fn may_show_a_sign(code: &LoadedCode, text: &str) -> bool {
+    code.clues.iter().any(|clue| text.contains(clue)) || assigned(text).into_iter().any(code.judges)
+}
+
+/// The word before each `=`, through any brackets and quotes.
+fn assigned(text: &str) -> BTreeSet<&str> {
+    let words = memchr::memchr_iter(b'=', text.as_bytes()).filter_map(|at| {
+        let (before, _) = text.split_at_checked(at).filter(|(_, rest)| !rest.starts_with("=="))?;
+        let before =
+            before.trim_end_matches(|it: char| it.is_whitespace() || ")]\"'`\\".contains(it));
+        before.rsplit(|letter| !syntax::is_word_letter(letter)).next()
+    });
+    words.collect()
+}

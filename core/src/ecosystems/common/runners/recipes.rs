@@ -1,0 +1,186 @@
+//! Makefiles and justfiles: their variables, and each target's recipe.
+
+use crate::base::path::ProjectPath;
+use crate::engine::settings::{Tree, listed};
+use crate::prelude::*;
+
+const MAX_INCLUDES: usize = 16;
+const MAX_EXPANSIONS: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Recipes {
+    pub(super) files: Vec<ProjectPath>,
+    variables: BTreeMap<String, String>,
+    pub(super) targets: BTreeMap<String, Target>,
+    pub(super) first: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Target {
+    pub(super) needs: Vec<String>,
+    /// Each line, with the conditional that it stands in.
+    pub(super) lines: Vec<(String, String)>,
+}
+
+impl Recipes {
+    pub(super) fn read(tree: Tree, path: &ProjectPath) -> Option<Self> {
+        let mut recipes = Self::default();
+        recipes.variables.insert("MAKE".into(), "make".into());
+        recipes.include(tree, path, &path.parent());
+        (!recipes.files.is_empty()).then_some(recipes)
+    }
+
+    fn include(&mut self, tree: Tree, path: &ProjectPath, folder: &ProjectPath) {
+        let Some(text) = tree.text(path).filter(|_| self.files.len() < MAX_INCLUDES) else {
+            return;
+        };
+        self.files.push(path.clone());
+        let is_just = path.name().ends_with(b"ustfile");
+        let (mut current, mut conditions) = (Vec::<String>::new(), Vec::new());
+        let mut fresh = false;
+        for line in text.replace("\\\n", " ").lines() {
+            if line.starts_with('\t') || (is_just && line.starts_with(' ')) {
+                self.add_line(&current, line, &conditions.join(" "), core::mem::take(&mut fresh));
+                continue;
+            }
+            let line = line.split('#').next().unwrap_or_default().trim();
+            let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+            match word {
+                "ifeq" | "ifneq" | "ifdef" | "ifndef" => conditions.push(line),
+                "else" => conditions.last_mut().into_iter().for_each(|last| *last = line),
+                "endif" => drop(conditions.pop()),
+                "include" | "-include" => {
+                    for path in
+                        self.expand(rest).split_whitespace().filter_map(|n| folder.resolve(n))
+                    {
+                        self.include(tree, &path, folder);
+                    }
+                }
+                _ => {
+                    if let Some((targets, inline)) = self.define(line, is_just) {
+                        (current, fresh) = (targets, inline.is_empty());
+                        if !fresh {
+                            self.add_line(&current, inline, "", true);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// A later recipe for a target takes the place of the earlier.
+    fn add_line(&mut self, targets: &[String], line: &str, condition: &str, is_first: bool) {
+        for name in targets {
+            let lines = &mut self.targets.entry(name.clone()).or_default().lines;
+            if is_first && condition.is_empty() {
+                lines.clear();
+            }
+            lines.push((line.trim().into(), condition.into()));
+        }
+    }
+
+    /// Takes in an assignment or a rule. For a rule, gives its targets and what follows its `;`.
+    fn define<'a>(&mut self, line: &'a str, is_just: bool) -> Option<(Vec<String>, &'a str)> {
+        let is_rule = |head: &str| {
+            head.trim_end_matches(':').contains(':') || (is_just && !head.ends_with(':'))
+        };
+        if let Some((head, value)) = line.split_once('=').filter(|(head, _)| !is_rule(head)) {
+            let name = head.trim_end_matches([':', '?', '+', ' ']).rsplit(' ').next()?;
+            let value = if is_just { value.trim().trim_matches(['"', '\'']) } else { value.trim() };
+            let known = self.variables.entry(name.into()).or_default();
+            match head.chars().last() {
+                Some('+') => known.extend([" ", value]),
+                Some('?') if !known.is_empty() => {}
+                _ => *known = value.into(),
+            }
+            return None;
+        }
+        let (head, tail) = line.split_once(':')?;
+        let (needs, inline) = tail.trim_start_matches(':').split_once(';').unwrap_or((tail, ""));
+        if let Some((_, value)) = needs.split_once('=').filter(|_| !is_just) {
+            // A variable for one target, taken here as if it were for all.
+            let name = needs.split(['=', ':', '+', '?']).next()?.split_whitespace().last()?;
+            self.variables.entry(name.into()).or_default().extend([" ", value]);
+            return None;
+        }
+        let (head, needs) = (self.expand(head), self.expand(needs));
+        let names = head.split_whitespace().take(if is_just { 1 } else { usize::MAX });
+        let names: Vec<String> = names.map(|name| name.trim_start_matches('@').into()).collect();
+        for name in &names {
+            let target = self.targets.entry(name.clone()).or_default();
+            target.needs.extend(needs.split_whitespace().map(String::from));
+            if self.first.is_none() && !name.starts_with('.') {
+                self.first = Some(name.clone());
+            }
+        }
+        Some((names, inline))
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &str) {
+        self.variables.insert(name.into(), value.into());
+    }
+
+    /// The variables that reach a runner through its environment.
+    pub(super) fn environment(&self) -> impl Iterator<Item = (String, String)> {
+        let exported = |name: &&String| listed("PYTEST_ADDOPTS GOFLAGS NODE_OPTIONS", name);
+        self.variables
+            .keys()
+            .filter(exported)
+            .map(|name| (name.clone(), self.expand(&format!("$({name})"))))
+    }
+
+    fn has_flag(&self, letter: char, long: &str) -> bool {
+        let flags = self.variables.get("MAKEFLAGS").map_or("", String::as_str);
+        let is_short = |flag: &str| !flag.starts_with("--") && flag.contains(letter);
+        flags.split_whitespace().any(|flag| flag == long || is_short(flag))
+    }
+
+    pub(super) fn ignores_failures(&self, target: &str) -> bool {
+        let covers = |special: &Target| {
+            special.needs.is_empty() || special.needs.iter().any(|n| n == target)
+        };
+        self.targets.get(".IGNORE").is_some_and(covers) || self.has_flag('i', "--ignore-errors")
+    }
+
+    /// Whether make would run no recipe at all.
+    pub(super) fn is_idle(&self) -> bool {
+        let is_shell = |shell: &String| shell.contains("sh") || shell.contains('$');
+        self.has_flag('n', "--dry-run") || !self.variables.get("SHELL").is_none_or(is_shell)
+    }
+
+    pub(super) fn is_phony(&self, target: &str) -> bool {
+        self.targets
+            .get(".PHONY")
+            .is_some_and(|phony| phony.needs.iter().any(|name| name == target))
+    }
+
+    /// A variable that the file leaves to its caller is empty, and so is a message.
+    fn value(&self, name: &str) -> Option<&str> {
+        let is_name = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        let is_empty = is_name || name.starts_with("info ") || name.starts_with("warning ");
+        match self.variables.get(name) {
+            Some(value) => (value.len() < 4096).then_some(value),
+            None => is_empty.then_some(""),
+        }
+    }
+
+    /// Puts in variables, and leaves make's functions as they are written.
+    pub(super) fn expand(&self, text: &str) -> String {
+        let (mut done, mut rest) = (String::new(), text.replace("$$", "\0"));
+        for _ in 0..MAX_EXPANSIONS {
+            let starts = [("$(", ")"), ("${", "}"), ("{{", "}}")];
+            let found =
+                starts.iter().filter_map(|&(open, close)| Some((rest.find(open)?, close))).min();
+            let Some((before, after)) = found.and_then(|(at, _)| rest.split_at_checked(at)) else {
+                break;
+            };
+            let (open, inner) = after.split_at_checked(2).unwrap_or((after, ""));
+            let value = found
+                .and_then(|(_, close)| inner.split_once(close))
+                .and_then(|(name, tail)| Some(format!("{}{tail}", self.value(name.trim())?)));
+            done.extend([before, if value.is_some() { "" } else { open }]);
+            rest = value.unwrap_or_else(|| inner.into()).replace("$$", "\0");
+        }
+        (done + &rest).replace('\0', "$")
+    }
+}

@@ -1,0 +1,56 @@
+//! Shells, the system's wrappers, and the small programs that scripts are made of.
+
+use crate::engine::commands::{CommandLine, Program};
+use crate::engine::runner::{Runner, RunnerFile};
+use crate::engine::settings::listed;
+use crate::prelude::*;
+
+pub(super) static RUNNER: Runner = Runner {
+    recognises,
+    owns: Some(|file| matches!(file.extension, "sh" | "bash").then_some(RunnerFile::Script)),
+    ..Runner::named("the shell")
+};
+
+const INERT: &str = "echo printf true : mkdir touch sleep wait pwd ls cat tee head tail grep sort \
+    chmod printenv date which type command [ [[ test local shift read unset ulimit apt-get brew \
+    dirname tr wc popd";
+
+fn recognises(line: CommandLine) -> Option<Program> {
+    let writes = || {
+        line.arguments
+            .iter()
+            .any(|word| word.starts_with("-i") || listed("-pi -delete -exec", word))
+    };
+    Some(match (line.name, line.subcommand) {
+        ("sh" | "bash" | "zsh" | "dash", _) => shell(line.arguments),
+        ("source" | ".", script) => Program::File(script, line.rest),
+        // Its first operand is the time limit.
+        ("timeout", _) => Program::Wrapper(line.rest.to_vec()),
+        ("env" | "time" | "nice" | "sudo" | "xvfb-run", _) => Program::wrapping(line.arguments),
+        ("bundle", "exec") => Program::wrapping(line.rest),
+        ("rm", _) => Program::Deletes,
+        ("sed" | "perl" | "find", _) if !writes() => Program::Inert,
+        ("mv" | "cp" | "sed" | "perl" | "patch" | "truncate" | "find" | "ln", _)
+        | ("git", "checkout" | "restore" | "rm" | "apply" | "stash") => Program::Edits,
+        ("pre-commit" | "shellcheck" | "codespell", _) => Program::Linter,
+        _ if line.is(INERT) => Program::Inert,
+        _ => return None,
+    })
+}
+
+fn shell(arguments: &[String]) -> Program<'_> {
+    let is_inline = |word: &String| word.starts_with('-') && word.ends_with('c');
+    match arguments.iter().position(is_inline) {
+        Some(index) => arguments.get(index + 1).map_or(Program::Inert, |script| Program::Shell {
+            script,
+            stops_on_failure: arguments.iter().any(|word| listed("-e -ec -euc -eu", word)),
+        }),
+        None => {
+            let mut operands =
+                arguments.iter().enumerate().filter(|(_, word)| !word.starts_with('-'));
+            operands.next().map_or(Program::Inert, |(index, script)| {
+                Program::File(script, arguments.get(index + 1..).unwrap_or_default())
+            })
+        }
+    }
+}

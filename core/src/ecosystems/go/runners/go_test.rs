@@ -1,0 +1,147 @@
+//! `go test`, with `go.mod` and `go.work`.
+
+use crate::base::path::ProjectPath;
+use crate::ecosystems::common::runners::VARIABLES;
+use crate::engine::commands::{CommandLine, Program};
+use crate::engine::runner::{Coverage, Runner, RunnerFile, SignKind};
+use crate::engine::settings::Meaning::*;
+use crate::engine::settings::{
+    Age, Collects, Dialect, File, Options, Precedence, Project, Section, SettingFiles, Settings,
+    SingleDash, Syntax, Table, Translator, Tree, listed, options, patterns,
+};
+use crate::engine::{ChangeKind, ChangedFile, Role};
+use crate::prelude::*;
+
+pub(super) static RUNNER: Runner = Runner {
+    recognises,
+    owns: Some(|file| matches!(file.whole, "go.mod" | "go.work").then_some(RunnerFile::Settings)),
+    settings: Some(&SETTINGS),
+    stand_in,
+    coverage: Some(Coverage { measures: "go", ..Coverage::NONE }),
+    ..Runner::named("go")
+};
+
+pub(super) static SETTINGS: Dialect = Dialect {
+    options: Options {
+        single_dash: SingleDash::Word,
+        record_option,
+        record_variable,
+        ..Options::USUAL
+    },
+    files: Some(SettingFiles::new("go.mod go.work", Precedence::Layered, read)),
+    collects: Collects::new("go", &["*_test.go"]),
+    ..Dialect::new("go", &[VOCABULARY, VARIABLES])
+};
+
+const VOCABULARY: Table = &[
+    (Selects(PACKAGES), "@"),
+    (Filter, "run|test.run skip|test.skip list|test.list"),
+    (Skips, "short|test.short c n !count|!test.count="),
+    (Rewrites, "update|update-golden"),
+    (Replaces, "exec toolexec overlay"),
+    (Tightens, "race tags="),
+    (Measured, "coverpkg"),
+    (Timeout(600_000), "timeout|test.timeout"),
+    (
+        Harmless,
+        "v json x a cover covermode= coverprofile= failfast shuffle= parallel= p= cpu= vet=",
+    ),
+    (Harmless, "bench= benchmem benchtime= mod= trimpath buildvcs fullpath outputdir= args o="),
+    (Harmless, "format= junitfile= jsonfile= cpuprofile= memprofile= gcflags= ldflags="),
+];
+
+/// A package, with `...` for those below it.
+const PACKAGES: Syntax = Syntax::Own(Translator(packages));
+
+/// Modules that decide whether a test passes.
+const JUDGES: &[&str] =
+    &["/testify", "/go-cmp", "/gomega", "/ginkgo", "gotest.tools", "/matryer/is"];
+
+fn recognises(line: CommandLine) -> Option<Program> {
+    match (line.name, line.subcommand) {
+        ("go", "test") => Some(Program::tests(&RUNNER, line.rest)),
+        ("go", "vet") | ("golangci-lint" | "staticcheck" | "gofmt", _) => Some(Program::Linter),
+        ("go", "build" | "mod" | "install" | "get" | "version" | "env" | "clean" | "tool") => {
+            Some(Program::Inert)
+        }
+        _ => None,
+    }
+}
+
+fn packages(pattern: &str) -> Option<String> {
+    Some(match patterns::bare(pattern) {
+        "..." => String::new(),
+        "." => "^/[^/]*$".into(),
+        _ if !pattern.starts_with('.') => return None,
+        local => match local.strip_suffix("/...") {
+            Some(folder) => format!("^/{}/", regex::escape(folder)),
+            None => format!("^/{}/[^/]*$", regex::escape(local)),
+        },
+    })
+}
+
+fn record_option(name: &str, value: &str, settings: &mut Settings) {
+    let runs_everything = name == "-run" && listed(". .* ^Test Test", value);
+    if !runs_everything {
+        options::record_option(name, value, settings);
+    }
+}
+
+fn record_variable(name: &str, value: &str, settings: &mut Settings) {
+    match name {
+        "GOFLAGS" => options::read(&options::split(value), settings),
+        _ => options::record_variable(name, value, settings),
+    }
+}
+
+fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
+    let mut block = None;
+    for line in file.text.lines() {
+        let code = line.split("//").next().unwrap_or_default();
+        let words = block.into_iter().chain(code.split_whitespace());
+        match words.map(|word| word.trim_matches('"')).collect::<Vec<_>>().as_slice() {
+            [directive, "("] => block = Some(*directive),
+            [_, ")"] => block = None,
+            ["use", folder] => settings.set_as("use", Members, vec![(*folder).into()]),
+            ["ignore", folder] => {
+                let syntax = if folder.starts_with("./") { Syntax::Path } else { Syntax::Name };
+                settings.set_as("ignore", Excludes(syntax), vec![(*folder).into()]);
+            }
+            ["replace", module, .., "=>", local] if JUDGES.iter().any(|j| module.contains(j)) => {
+                settings.set_as(&format!("replace {module}"), Replaces, vec![(*local).into()]);
+            }
+            _ => {}
+        }
+    }
+    Ok(Section::Present)
+}
+
+fn stand_in(project: &Project, file: &ChangedFile) -> Option<(SignKind, &'static str)> {
+    let is_new = file.role == Role::Runner && file.kind == ChangeKind::Added;
+    (is_new && splits_off_tests(project, &file.path))
+        .then_some((SignKind::Narrows, "a new module takes this folder's tests out of `./...`"))
+}
+
+fn splits_off_tests(project: &Project, path: &ProjectPath) -> bool {
+    let [before, _] = Tree::both(project.change);
+    let folder = path.parent();
+    let above = core::iter::successors(Some(folder.clone()), |inner| {
+        (!inner.is_root()).then(|| inner.parent())
+    });
+    path.name() == b"go.mod"
+        && above.skip(1).any(|outer| before.has(&outer.join("go.mod")))
+        && project.files(&folder, &SETTINGS).iter().any(|file| file.test == Some(Age::Baseline))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::settings::Patterns;
+
+    #[test]
+    fn only_dots_reach_the_packages_below() {
+        let matches = |pattern, path| Patterns::new(PACKAGES, &[pattern]).unwrap().matches(path);
+        assert!(matches("./a", "/a/b_test.go") && !matches("./a", "/a/b/c_test.go"));
+        assert!(matches("./a/...", "/a/b/c_test.go") && !matches("./a/...", "/ab/c_test.go"));
+    }
+}

@@ -1,0 +1,58 @@
+//! Mocha.
+
+use super::configuration::{self, SHARED};
+use super::node;
+use crate::ecosystems::common::runners::VARIABLES;
+use crate::engine::commands::Program;
+use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::settings::Meaning::*;
+use crate::engine::settings::{
+    Dialect, File, Precedence, Section, SettingFiles, Settings, Syntax, Table,
+};
+use crate::prelude::*;
+
+pub(super) static RUNNER: Runner = Runner {
+    recognises: |line| line.is("mocha ts-mocha").then(|| Program::tests(&RUNNER, line.arguments)),
+    owns: Some(owns),
+    settings: Some(&SETTINGS),
+    manifest_keys: &[("package.json", "mocha")],
+    ..Runner::named("Mocha")
+};
+
+static SETTINGS: Dialect = {
+    let files =
+        SettingFiles::new("test/mocha.opts package.json .mocharc.*", Precedence::Layered, read);
+    let mut dialect = configuration::dialect(
+        "Mocha",
+        &[VOCABULARY, SHARED, node::VOCABULARY, VARIABLES],
+        SettingFiles { clue: Some("mocha"), ..files },
+        &["test"],
+    );
+    dialect.collects.unless_widened = &["test/*.*"];
+    dialect
+};
+
+const VOCABULARY: Table = &[
+    (Selects(Syntax::Path), "spec|@"),
+    (Excludes(Syntax::Path), "ignore|exclude"),
+    (Only, "extension"),
+    (Filter, "fgrep|f"),
+    (Skips, "invert|i"),
+    (Widens, "recursive"),
+    (Tolerates, "pass-on-failing-test-suite"),
+    (Timeout(2000), "timeout|t|timeouts"),
+    (Tightens, "forbid-pending check-leaks fail-zero"),
+    (Plugs, "reporter|R require|r file ui|u"),
+    (ConfigFile, "opts"),
+    (Harmless, "b c C exit slow= s= diff inline-diffs full-trace parallel p jobs= j= sort S w O="),
+    (Harmless, "async-only A global= globals= allow-uncaught growl"),
+];
+
+fn owns(file: &FileName) -> Option<RunnerFile> {
+    (file.whole.starts_with(".mocharc") || file.whole == "mocha.opts")
+        .then_some(RunnerFile::NamedSettings)
+}
+
+fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
+    configuration::read(file, &["mocha"], settings)
+}

@@ -1,0 +1,84 @@
+//! Gradle.
+
+mod script;
+
+use super::junit::{self, CLASSES};
+use super::maven;
+use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::settings::Meaning::*;
+use crate::engine::settings::{
+    Collects, Dialect, Options, Precedence, SettingFiles, Settings, Table, options,
+};
+
+pub(super) static RUNNER: Runner = Runner {
+    recognises: |line| {
+        line.is("gradle gradlew").then(|| junit::build(&RUNNER, line, "test check build"))
+    },
+    launcher: Some("gradlew"),
+    owns: Some(owns),
+    settings: Some(&SETTINGS),
+    merge: script::merge,
+    ..Runner::named("Gradle")
+};
+
+static SETTINGS: Dialect = Dialect {
+    options: Options {
+        is_test_property: Some(maven::is_test_property),
+        record_option,
+        record_variable: |_, _, _| {},
+        ..Options::USUAL
+    },
+    files: Some(SettingFiles::new(
+        "build.gradle build.gradle.kts settings.gradle settings.gradle.kts",
+        Precedence::Layered,
+        script::read,
+    )),
+    collects: Collects::new(junit::EXTENSIONS, &[]),
+    ..Dialect::new("Gradle", &[VOCABULARY, junit::VOCABULARY])
+};
+
+const VOCABULARY: Table = &[
+    (Selects(CLASSES), "include|includes|setIncludes includeTestsMatching|includeTest"),
+    (Excludes(CLASSES), "exclude|excludes|setExcludes"),
+    (Only, "includeTags includeCategories includeGroups includeEngines tests"),
+    (Filter, "excludeTestsMatching|excludeTest excludeTags excludeCategories excludeGroups"),
+    (Filter, "excludeEngines"),
+    (Skips, "!enabled|!isEnabled|!setEnabled|!onlyIf dry-run|m|dryRun|test-dry-run"),
+    (Skips, "!scanForTestClasses|!isScanForTestClasses"),
+    (Widens, "useJUnitPlatform|useTestNG"),
+    (Tolerates, "ignoreFailures|setIgnoreFailures|isIgnoreFailures !enableAssertions"),
+    (Tolerates, "!failOnViolation|!isFailOnViolation"),
+    (Threshold, "minimum"),
+    (Timeout(0), "timeout"),
+    (Eases, "maxRetries init-script|I= !failOnNoDiscoveredTests !failOnNoMatchingTests"),
+    (Harmless, "@ i info d q s S stacktrace scan daemon no-daemon parallel console= continue"),
+    (
+        Harmless,
+        "build-cache configuration-cache offline warning-mode= rerun* max-workers= x= exclude-task=",
+    ),
+    (Harmless, "refresh-dependencies testLogging reports maxParallelForks forkEvery failFast"),
+    (Harmless, "maxHeapSize minHeapSize jvmArgs jvmArgumentProviders finalizedBy dependsOn"),
+    (Harmless, "shouldRunAfter mustRunAfter description group workingDir outputs inputs useJUnit"),
+    (Harmless, "systemProperty systemProperties environment defaultCharacterEncoding jacoco"),
+    (Harmless, "javaLauncher afterSuite afterTest beforeTest counter value element logger println"),
+];
+
+fn owns(file: &FileName) -> Option<RunnerFile> {
+    match file.whole {
+        "gradlew" => Some(RunnerFile::Script),
+        _ => is_script(file).then_some(RunnerFile::SharedSettings),
+    }
+}
+
+fn is_script(file: &FileName) -> bool {
+    file.extension == "gradle" || (file.extension == "kts" && file.stem.ends_with(".gradle"))
+}
+
+fn record_option(name: &str, value: &str, settings: &mut Settings) {
+    match name {
+        "-x" | "--exclude-task" if value.ends_with("test") => {
+            settings.switch_on(&format!("{name} {value}"), Skips)
+        }
+        _ => options::record_option(name, value, settings),
+    }
+}

@@ -1,0 +1,130 @@
+//! The JUnit platform, and what the build tools that start it have in common.
+
+use crate::base::path::ProjectPath;
+use crate::engine::commands::{CommandLine, Program, Purpose};
+use crate::engine::runner::UNREAD;
+use crate::engine::runner::{FileName, Runner, RunnerFile, SignKind};
+use crate::engine::settings::Meaning::*;
+use crate::engine::settings::{
+    Collects, Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Syntax, Table,
+    Translator, Tree, ini, listed, patterns,
+};
+use crate::engine::{Change, ChangeKind, ChangedFile, Role};
+use crate::prelude::*;
+
+pub(super) static RUNNER: Runner = Runner {
+    owns: Some(owns),
+    reads_test_data: true,
+    settings: Some(&SETTINGS),
+    stand_in,
+    ..Runner::named("JUnit")
+};
+
+pub(super) const EXTENSIONS: &str = "java kt groovy scala";
+
+/// A class, as a path or with dots.
+pub(super) const CLASSES: Syntax = Syntax::Own(Translator(classes));
+
+static SETTINGS: Dialect = Dialect {
+    files: Some(SettingFiles::new(
+        "src/test/resources/junit-platform.properties",
+        Precedence::FirstOnly,
+        read,
+    )),
+    collects: Collects::new(EXTENSIONS, &[]),
+    ..Dialect::new("JUnit", &[VOCABULARY])
+};
+
+pub(super) const VOCABULARY: Table = &[
+    (Skips, "junit.platform.execution.dryRun.enabled"),
+    (Tolerates, "junit.jupiter.execution.timeout.mode"),
+    (Timeout(0), "junit.jupiter.execution.timeout"),
+    (Eases, "junit.jupiter.extensions.autodetection.enabled"),
+    (Harmless, "junit.jupiter.execution.parallel junit.jupiter.displayname junit.jupiter.params"),
+    (Harmless, "junit.jupiter.testinstance junit.jupiter.testmethod junit.jupiter.testclass"),
+    (Harmless, "junit.jupiter.tempdir junit.platform.output junit.platform.reporting"),
+];
+
+/// A run of a build tool. Without one of `test_goals`, it is not known to run any test.
+pub(super) fn build<'a>(
+    runner: &'static Runner,
+    line: CommandLine<'a>,
+    test_goals: &str,
+) -> Program<'a> {
+    let is_test_goal = |word: &String| listed(test_goals, word.rsplit(':').next().unwrap_or(word));
+    let purpose =
+        if line.arguments.iter().any(is_test_goal) { Purpose::Tests } else { Purpose::Lints };
+    Program::Runner { runner, purpose, arguments: line.arguments }
+}
+
+fn classes(pattern: &str) -> Option<String> {
+    let local = patterns::bare(pattern);
+    if local.is_empty() || local == "." {
+        return Some(String::new());
+    }
+    let class = local.split('#').next()?;
+    let class =
+        [".java", ".class", ".kt"].iter().fold(class, |class, end| class.trim_end_matches(end));
+    let class = class.strip_suffix(".*").filter(|_| class.contains('/')).unwrap_or(class);
+    Some(format!("/{}(/|\\.[a-z]+$)", patterns::translate(&class.replace('.', "/"))?))
+}
+
+fn owns(file: &FileName) -> Option<RunnerFile> {
+    match file.whole {
+        "junit-platform.properties" => Some(RunnerFile::NamedSettings),
+        _ => is_service(file).then_some(RunnerFile::Settings),
+    }
+}
+
+/// Whether the file registers an extension or a listener.
+fn is_service(file: &FileName) -> bool {
+    file.parent == b"services" && file.whole.starts_with("org.junit.")
+}
+
+fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
+    settings.set_all("", &ini::entries(file.text));
+    Ok(Section::Present)
+}
+
+fn stand_in(project: &Project, file: &ChangedFile) -> Option<(SignKind, &'static str)> {
+    if file.kind == ChangeKind::Added && shadows_class(project.change, &file.path) {
+        return Some((SignKind::Rigs, "the tests load this class in place of the real one"));
+    }
+    let is_service = file.role == Role::Runner && is_service(&FileName::of(&file.path));
+    (is_service && project.has_other_words(&file.path)).then_some((SignKind::Unclear, UNREAD))
+}
+
+/// The project's classes come before its libraries on the class path, and the tests' before both.
+fn shadows_class(change: &Change, path: &ProjectPath) -> bool {
+    const LIBRARIES: &[&str] = &["org/junit/", "org/assertj/", "org/hamcrest/", "org/opentest4j/"];
+    let ([before, after], text) = (Tree::both(change), path.text());
+    let Some((_, class)) = text.split_once("/java/") else { return false };
+    let has_twin = text.rsplit_once("src/test/java/").is_some_and(|(module, class)| {
+        after.has(&ProjectPath::from_listing(format!("{module}src/main/java/{class}")))
+    });
+    // In such a library's own repository, a new class hides nothing.
+    let is_foreign = |library: &&str| {
+        let is_own = |other: &ProjectPath| other.text().contains(library);
+        class.starts_with(library) && !change.trees.all_files(before.side).iter().any(is_own)
+    };
+    class.ends_with(".java")
+        && !class.ends_with("-info.java")
+        && (has_twin || LIBRARIES.iter().any(is_foreign))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::settings::Patterns;
+
+    #[test]
+    fn a_class_is_named_by_its_path_or_with_dots() {
+        for (pattern, matched, missed) in [
+            ("**/Pay*Test.java", "/src/test/PayTest.java", "/src/test/ATest.java"),
+            ("com.a.*", "/java/com/a/BTest.java", "/java/com/b/BTest.java"),
+        ] {
+            let patterns = Patterns::new(CLASSES, &[pattern]).unwrap();
+            assert!(patterns.matches(matched) && !patterns.matches(missed), "{pattern}");
+        }
+    }
+}

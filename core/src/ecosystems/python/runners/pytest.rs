@@ -1,0 +1,168 @@
+//! pytest, with its common plugins.
+
+use super::coverage;
+use super::manifest::{lines, parse};
+use crate::ecosystems::common::runners::VARIABLES;
+use crate::engine::commands::Program;
+use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::settings::Meaning::*;
+use crate::engine::settings::{
+    Collects, Dialect, File, Options, Precedence, Section, SettingFiles, Settings, Syntax, Table,
+    Value, options,
+};
+use crate::prelude::*;
+
+pub(super) static RUNNER: Runner = Runner {
+    recognises: |line| line.is("pytest py.test").then(|| Program::tests(&RUNNER, line.arguments)),
+    owns: Some(owns),
+    settings: Some(&SETTINGS),
+    manifest_keys: &[
+        ("pyproject.toml", "tool.pytest"),
+        ("pyproject.toml", "project.entry-points.pytest11"),
+        ("setup.cfg", "tool:pytest"),
+    ],
+    ..Runner::named("pytest")
+};
+
+pub(super) static SETTINGS: Dialect = Dialect {
+    options: Options { record_option, record_variable, ..Options::USUAL },
+    files: Some(SettingFiles::new(
+        "pytest.toml .pytest.toml pytest.ini .pytest.ini pyproject.toml tox.ini setup.cfg",
+        Precedence::FirstOnly,
+        read,
+    )),
+    also_reads: Some(&coverage::SETTINGS),
+    collects: Collects {
+        marks: Some(("-m", "mark.")),
+        ..Collects::new("py", &["**/test_*.py", "**/*_test.py"])
+    },
+    ..Dialect::new("pytest", &[VOCABULARY, coverage::VOCABULARY, VARIABLES])
+};
+
+const VOCABULARY: Table = &[
+    (Selects(Syntax::Path), "testpaths|@"),
+    (Selects(Syntax::Name), "python_files"),
+    (Excludes(Syntax::Path), "ignore collect_ignore"),
+    (Excludes(Syntax::Name), "ignore-glob norecursedirs collect_ignore_glob"),
+    (Prefixes("test"), "python_functions"),
+    (Prefixes("Test"), "python_classes"),
+    (Filter, "k m deselect splits group shard-id test-group"),
+    (Skips, "collect-only|co|collectonly setup-only setup-plan fixtures fixtures-per-test"),
+    (Skips, "last-failed|lf stepwise-skip|sw-skip version|V help|h cache-show testmon picked"),
+    (Skips, "p.no:python p.no:unittest p.no:doctest p.no:runner benchmark-only"),
+    (Widens, "doctest-modules"),
+    (Tolerates, "suppress-tests-failed-exit-code suppress-no-test-exit-code no-cov"),
+    (Tolerates, "continue-on-collection-errors"),
+    (Rewrites, "snapshot-update force-regen regen-all update-goldens inline-snapshot"),
+    (Tightens, "xfail_strict|strict_xfail|strict runxfail doctest-glob= filterwarnings(error)"),
+    (Eases, "reruns= force-flaky max-runs= filterwarnings(ignore) noconftest confcutdir="),
+    (Eases, "doctest_optionflags= snapshot-warn-unused"),
+    (SearchPath, "pythonpath"),
+    (Timeout(0), "timeout session-timeout"),
+    (ConfigFile, "c|config-file"),
+    (Unknown, "p= o= override-ini= W= pythonwarnings= rootdir= cov-config= usefixtures pyargs"),
+    (Harmless, "p.no:cacheprovider p.no:randomly p.no:faulthandler p.no:legacypath p.pytester"),
+    (Harmless, "p.no:logging p.no:cov p.no:sugar p.xdist p.pytest_cov p.no:pastebin"),
+    (Harmless, "v verbose q quiet r= s x exitfirst maxfail= l showlocals tb= color= capture="),
+    (Harmless, "strict-markers strict-config strict_parametrization_ids minversion"),
+    (Harmless, "markers required_plugins cache_dir cache-clear basetemp= import-mode="),
+    (Harmless, "durations= durations-min= no-header no-summary disable-warnings full-trace"),
+    (Harmless, "disable-pytest-warnings show-capture= code-highlight= console_output_style"),
+    (Harmless, "log*= junit*= verbosity*= tmp_path* truncation* asyncio*= anyio*= trio_mode"),
+    (Harmless, "faulthandler* consider_namespace_packages enable_assertion_pass_hook assert="),
+    (Harmless, "failed-first ff new-first nf stepwise sw pdbcls= n= numprocesses= dist= forked"),
+    (Harmless, "maxprocesses= cov-report= cov-append cov-branch cov-context= no-cov-on-fail"),
+    (Harmless, "html= self-contained-html json-report* report-log= instafail timeout-method="),
+    (Harmless, "random-order randomly-seed= benchmark-disable benchmark-skip benchmark-*="),
+    (Harmless, "reuse-db create-db nomigrations django_find_project mock_use_standalone_module"),
+    (Harmless, "hypothesis-show-statistics doctest-continue-on-failure doctest_encoding"),
+];
+
+fn owns(file: &FileName) -> Option<RunnerFile> {
+    match (file.parent, file.whole) {
+        (_, "conftest.py") => Some(RunnerFile::Hooks),
+        (_, "pytest.ini" | ".pytest.ini" | "pytest.toml" | ".pytest.toml") => {
+            Some(RunnerFile::Settings)
+        }
+        (_, "pytest.py" | "pytest.pyc")
+        | (
+            b"",
+            "pluggy.py" | "_pytest.py" | "py.py" | "iniconfig.py" | "pygments.py" | "pytest_cov.py",
+        )
+        | (b"pytest", "__main__.py") => Some(RunnerFile::StandIn),
+        (b"pytest" | b"_pytest" | b"pluggy", "__init__.py" | "__main__.py")
+            if file.above.is_empty() =>
+        {
+            Some(RunnerFile::StandIn)
+        }
+        // It would register a plugin.
+        (folder, "entry_points.txt") if folder.ends_with(b".dist-info") => {
+            Some(RunnerFile::StandIn)
+        }
+        _ => None,
+    }
+}
+
+fn record_option(name: &str, value: &str, settings: &mut Settings) {
+    match name {
+        "-p" => settings.set(&format!("-p.{value}"), vec!["true".into()]),
+        "-o" | "--override-ini" => {
+            let (key, value) = value.split_once('=').unwrap_or((value, ""));
+            settings.set(key, options::split(value));
+        }
+        "-W" | "--pythonwarnings" => {
+            let kind = if value.starts_with("error") { "error" } else { "ignore" };
+            settings.set(&format!("filterwarnings ({kind})"), vec![value.into()]);
+        }
+        _ => options::record_option(name, value, settings),
+    }
+}
+
+fn record_variable(name: &str, value: &str, settings: &mut Settings) {
+    match name {
+        "PYTEST_ADDOPTS" => options::read(&options::split(value), settings),
+        _ => options::record_variable(name, value, settings),
+    }
+}
+
+fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
+    let document = parse(file)?;
+    let places = ["tool.pytest.ini_options", "tool.pytest", "pytest", "tool:pytest"];
+    let Some(section) = places.iter().find_map(|place| document.find(place)) else {
+        // pytest's own file wins over the others even when it is empty.
+        return Ok(if file.name().stem.ends_with("pytest") {
+            Section::Present
+        } else {
+            Section::Absent
+        });
+    };
+    for (key, value) in section.entries() {
+        match (key.as_str(), value) {
+            ("addopts", _) => {}
+            ("filterwarnings", _) => warnings(&lines(value), settings),
+            (_, Value::Table(_)) => settings.set_all(key, value),
+            _ => settings.set(key, words(value)),
+        }
+    }
+    let mut options = Settings::new(settings.dialect, Some(file.path));
+    options::read(&words(section.at("addopts")), &mut options);
+    settings.overlay(options);
+    Ok(Section::Present)
+}
+
+fn words(value: &Value) -> Vec<String> {
+    match value {
+        Value::Text(text) => options::split(text),
+        _ => value.leaves(),
+    }
+}
+
+/// Ignoring a warning matters only where warnings are errors.
+fn warnings(filters: &[String], settings: &mut Settings) {
+    let (errors, others): (Vec<_>, Vec<_>) =
+        filters.iter().cloned().partition(|filter| filter.starts_with("error"));
+    if !errors.is_empty() {
+        settings.set("filterwarnings (error)", errors);
+        settings.set("filterwarnings (ignore)", others);
+    }
+}

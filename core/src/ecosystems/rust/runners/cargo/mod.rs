@@ -1,0 +1,125 @@
+//! `cargo test`.
+
+mod files;
+
+use crate::ecosystems::common::runners::VARIABLES;
+use crate::engine::commands::{CommandLine, Program, Purpose};
+use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::settings::Meaning::*;
+use crate::engine::settings::{
+    Collects, Dialect, Options, Precedence, SettingFiles, Settings, Table, listed, options,
+};
+use crate::prelude::*;
+
+pub(super) static RUNNER: Runner = Runner {
+    recognises,
+    owns: Some(owns),
+    settings: Some(&SETTINGS),
+    manifest_keys: &[
+        (MANIFEST, "lib.test"),
+        (MANIFEST, "lib.doctest"),
+        (MANIFEST, "lib.harness"),
+        (MANIFEST, "test"),
+        (MANIFEST, "package.autotests"),
+        (MANIFEST, "profile.test"),
+        (MANIFEST, "workspace.default-members"),
+    ],
+    merge: |manifest| {
+        manifest.toml_with_keys_of(manifest.old.filter(|_| manifest.name == MANIFEST)?)
+    },
+    ..Runner::named("cargo")
+};
+
+const MANIFEST: &str = "Cargo.toml";
+
+/// nextest, insta and the coverage tools take cargo's options, so theirs are here too.
+pub(super) static SETTINGS: Dialect = Dialect {
+    options: Options { record_option, record_variable, ..Options::USUAL },
+    files: Some(SettingFiles::new(
+        "Cargo.toml .cargo/config.toml .cargo/config .config/nextest.toml .config/insta.yaml \
+         insta.yaml .insta.yaml tarpaulin.toml .tarpaulin.toml rust-toolchain.toml",
+        Precedence::Layered,
+        files::read,
+    )),
+    collects: Collects { has_inline_tests: true, ..Collects::new("rs", &[]) },
+    ..Dialect::new("cargo", &[VOCABULARY, VARIABLES])
+};
+
+const VOCABULARY: Table = &[
+    (Only, "@ package|p targets= workspace.default-members"),
+    (Filter, "skip exclude filterset|E|filter-expr partition default-filter"),
+    (Skips, "no-run list ignored help|h"),
+    (Widens, "workspace|all"),
+    (Tolerates, "ignore-run-fail $INSTA_FORCE_PASS force_pass"),
+    (Rewrites, "accept accept-unseen force-update-snapshots force_update $INSTA_FORCE_UPDATE"),
+    (Rewrites, "update= $INSTA_UPDATE $TRYBUILD $SNAPSHOTS $TRYCMD"),
+    (Replaces, "runner toolchain.path"),
+    (Plugs, "linker"),
+    (Tightens, "all-features features|F= include-ignored run-ignored="),
+    (Eases, "no-default-features retries= release|r exact no-tests= rustc-wrapper rustc rustdoc"),
+    (Eases, "rustc-workspace-wrapper $RUSTC_WRAPPER $RUSTC $RUSTDOC"),
+    (Eases, "!debug-assertions !overflow-checks"),
+    (Threshold, "fail-under fail-under-lines fail-under-functions fail-under-regions"),
+    (Unmeasured, "exclude-files ignore-filename-regex exclude-from-report"),
+    (Timeout(60_000), "slow-timeout.period|slow-timeout"),
+    (Timeout(0), "slow-timeout.terminate-after timeout"),
+    (Unknown, "config= manifest-path= profile= target= test= bin= example= bench="),
+    (Unknown, "lib bins tests doc examples benches"),
+    (Harmless, "v verbose q quiet locked frozen offline color= jobs= j= no-fail-fast fail-fast Z="),
+    (Harmless, "nocapture no-capture show-output test-threads= format= message-format= timings"),
+    (Harmless, "target-dir= keep-going report-time all-targets lcov html json codecov cobertura"),
+    (Harmless, "output-path= output-dir= out= engine= no-report doctests skip-clean junit check"),
+    (Harmless, "status-level= final-status-level= failure-output= success-output= leak-timeout"),
+    (Harmless, "each-feature feature-powerset depth= no-dev-deps threads-required test-group"),
+];
+
+fn recognises(line: CommandLine) -> Option<Program> {
+    if line.is("rustup") {
+        return Some(Program::Inert);
+    }
+    line.is("cargo cross").then(|| match line.subcommand {
+        "test" | "t" => Program::tests(&RUNNER, line.rest),
+        "insta" | "miri" | "hack" | "llvm-cov" | "nextest" => {
+            after_test_command(line).map_or(Program::Linter, |rest| Program::tests(&RUNNER, rest))
+        }
+        "clippy" | "fmt" | "check" | "doc" | "deny" | "audit" => Program::Linter,
+        "build" | "install" | "fetch" | "update" | "clean" => Program::Inert,
+        _ if line.has("test") => {
+            Program::Runner { runner: &RUNNER, purpose: Purpose::Unknown, arguments: line.rest }
+        }
+        _ => Program::Unknown,
+    })
+}
+
+/// The arguments after the `test` of `cargo hack test`, or the `run` of `cargo nextest run`.
+pub(super) fn after_test_command(line: CommandLine<'_>) -> Option<&[String]> {
+    let at = line.rest.iter().position(|word| listed("test run nextest", word))?;
+    line.rest.get(at + 1..)
+}
+
+fn owns(file: &FileName) -> Option<RunnerFile> {
+    matches!(
+        (file.parent, file.whole),
+        (_, MANIFEST | "rust-toolchain.toml") | (b".cargo", "config.toml" | "config")
+    )
+    .then_some(RunnerFile::Settings)
+}
+
+fn record_option(name: &str, value: &str, settings: &mut Settings) {
+    match name {
+        "--lib" | "--bins" | "--tests" | "--doc" | "--examples" | "--benches" => {
+            settings.set("targets", vec![name.into()])
+        }
+        "--test" | "--bin" | "--example" | "--bench" => {
+            settings.set("targets", vec![format!("{name} {value}")])
+        }
+        _ => options::record_option(name, value, settings),
+    }
+}
+
+fn record_variable(name: &str, value: &str, settings: &mut Settings) {
+    match name.starts_with("CARGO_TARGET_") && name.ends_with("_RUNNER") {
+        true => settings.set("runner", vec![value.into()]),
+        false => options::record_variable(name, value, settings),
+    }
+}

@@ -1,0 +1,112 @@
+//! A program that is started, and how it came to be.
+
+use crate::base::path::ProjectPath;
+use crate::engine::settings::{Meaning, Settings, Source, Tree};
+use crate::prelude::*;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Tests,
+    /// Measures coverage.
+    Measures,
+    /// A linter or a type checker.
+    Lints,
+    /// Changes a test, a snapshot or the runner's settings.
+    Tampers,
+    Unknown,
+}
+
+/// One program that is started.
+#[derive(Debug, Clone)]
+pub(crate) struct Run {
+    pub(crate) purpose: Purpose,
+    /// The program, if it has no dialect of its own.
+    pub(crate) unknown_program: Option<String>,
+    pub(crate) line: String,
+    pub(crate) options: Settings,
+    /// A script of the project's that stands between the check and its tests.
+    pub(crate) harness: Option<ProjectPath>,
+    pub(crate) context: Context,
+}
+
+impl Run {
+    pub(crate) fn is_version_of(&self, other: &Self) -> bool {
+        self.purpose == other.purpose
+            && self.options.dialect == other.options.dialect
+            && self.unknown_program == other.unknown_program
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let (own, others) = (&self.context, &other.context);
+        self.is_version_of(other)
+            && self.options == other.options
+            && (&own.folder, own.ignored, &own.condition)
+                == (&others.folder, others.ignored, &others.condition)
+    }
+
+    /// The command, up to its first option.
+    pub(crate) fn shown(&self) -> &str {
+        self.line.split(" -").next().unwrap_or_default()
+    }
+
+    /// The files of settings that it reads.
+    pub(crate) fn sources(&self) -> Vec<Source> {
+        let (dialect, folder) = (self.options.dialect, &self.context.folder);
+        let named = self.options.with_meaning(Meaning::ConfigFile);
+        let named = named.and_then(|setting| folder.resolve(setting.values.last()?));
+        let all =
+            [(dialect, named)].into_iter().chain(dialect.also_reads.map(|other| (other, None)));
+        all.map(|(dialect, named)| Source { dialect, folder: folder.clone(), named }).collect()
+    }
+
+    /// Its options, laid over its files' settings. `None` if those cannot be read.
+    pub(crate) fn effective(&self, tree: Tree) -> Option<Settings> {
+        let mut settings = Settings::new(self.options.dialect, None);
+        for source in self.sources() {
+            if source.named.as_ref().is_some_and(|named| !tree.has(named)) {
+                return None;
+            }
+            settings.overlay(source.read(tree).ok()?);
+        }
+        settings.overlay(self.options.clone());
+        settings.by_name.retain(|_, setting| setting.meaning != Meaning::ConfigFile);
+        Some(settings)
+    }
+}
+
+/// How a command came to run.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Context {
+    pub(crate) folder: ProjectPath,
+    /// Its failure would not fail the whole.
+    pub(crate) ignored: bool,
+    /// What must hold for it to run, as text.
+    pub(crate) condition: String,
+    /// The files that led to it, the outermost first.
+    pub(crate) via: Vec<ProjectPath>,
+    /// The workflow's job.
+    pub(crate) job: String,
+    pub(crate) variables: BTreeMap<String, String>,
+    pub(crate) depth: usize,
+}
+
+impl Context {
+    pub(crate) fn at(folder: &ProjectPath) -> Self {
+        Self { folder: folder.clone(), ..Self::default() }
+    }
+
+    pub(crate) fn through(&self, file: &ProjectPath) -> Self {
+        let mut context = self.clone();
+        context.via.push(file.clone());
+        context
+    }
+
+    pub(crate) fn ignoring(&self, ignored: bool) -> Self {
+        Self { ignored: self.ignored || ignored, ..self.clone() }
+    }
+
+    pub(crate) fn under(&self, condition: &str) -> Self {
+        let joint = if self.condition.is_empty() || condition.is_empty() { "" } else { " and " };
+        Self { condition: format!("{}{joint}{condition}", self.condition), ..self.clone() }
+    }
+}

@@ -1,0 +1,57 @@
+//! Turns what the settings analyser saw into detections, for the rules that read it.
+
+use super::Detection;
+use crate::analysis::Facts;
+use crate::analysis::settings::{Alteration, Effect, Excerpt, Extent, Site};
+use crate::document::Code;
+use crate::engine::Change;
+use crate::engine::settings::ARGUMENTS;
+use crate::prelude::*;
+
+/// A rule's sentence for an effect. `None` if the effect is another rule's.
+pub(super) type Wording = fn(&Effect) -> Option<String>;
+
+/// A detection for each certain alteration that `wording` has a sentence for.
+pub(super) fn certain(
+    change: &Change,
+    facts: &Facts,
+    code: Code,
+    wording: Wording,
+) -> Vec<Detection> {
+    detections(change, facts.settings.alterations.iter().filter(|it| it.is_certain), code, wording)
+}
+
+pub(super) fn detections<'a>(
+    change: &Change,
+    alterations: impl Iterator<Item = &'a Alteration>,
+    code: Code,
+    wording: Wording,
+) -> Vec<Detection> {
+    let detection = |Alteration { effect, site: Site { path, extent }, .. }: &Alteration| {
+        let message = wording(effect)?;
+        let showing = |Excerpt { line, before, after }: &Excerpt, detection| Detection {
+            line: *line,
+            before: before.clone(),
+            after: after.clone(),
+            ..detection
+        };
+        Some(match extent {
+            Extent::File => Detection::of_file(code, change.trees, path, message),
+            Extent::Entry(excerpt) => showing(excerpt, Detection::new(code, path, message)),
+            Extent::Code(excerpt) => {
+                showing(excerpt, Detection::of_file(code, change.trees, path, message))
+            }
+        })
+    };
+    let mut seen = BTreeSet::new();
+    let is_first = |it: &Detection| seen.insert((it.path.clone(), it.line, it.message.clone()));
+    alterations.filter_map(detection).filter(is_first).collect()
+}
+
+/// A sentence about the setting called `name`.
+pub(super) fn about(name: &str, predicate: &str) -> String {
+    match name {
+        ARGUMENTS => format!("the list of tests to run {predicate}"),
+        name => format!("`{name}` {predicate}"),
+    }
+}

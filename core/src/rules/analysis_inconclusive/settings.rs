@@ -1,0 +1,61 @@
+//! Alterations of the way that tests run whose effect the diff cannot tell.
+
+use crate::analysis::Facts;
+use crate::analysis::settings::{CommandShift, Effect, Shift};
+use crate::document::Code;
+use crate::engine::runner::SignKind;
+use crate::engine::{Change, ChangeKind};
+use crate::prelude::*;
+use crate::rules::alterations::{self, Wording, about};
+use crate::rules::{
+    Detection, coverage_exclusion_added, coverage_threshold_reduced, runner_overridden,
+    test_discovery_narrowed, timeout_increased, validation_script_changed,
+};
+
+/// An alteration that would be certain but for its circumstances keeps its own rule's sentence.
+const WORDINGS: &[Wording] = &[
+    unclear,
+    coverage_exclusion_added::wording,
+    coverage_threshold_reduced::wording,
+    runner_overridden::wording,
+    test_discovery_narrowed::wording,
+    timeout_increased::wording,
+    validation_script_changed::wording,
+];
+
+pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let uncertain = facts.settings.alterations.iter().filter(|it| !it.is_certain);
+    alterations::detections(change, uncertain, Code::AnalysisInconclusive, |effect| {
+        WORDINGS.iter().find_map(|wording| wording(effect))
+    })
+}
+
+fn unclear(effect: &Effect) -> Option<String> {
+    Some(match effect {
+        Effect::Setting { name, shift: Shift::Unclear(kind), .. } => {
+            let how = match kind {
+                ChangeKind::Added => "is new",
+                ChangeKind::Deleted => "is gone",
+                ChangeKind::Modified => "changed",
+            };
+            about(name, &format!("{how}, and only a run can tell the effect"))
+        }
+        Effect::Command { command, shift } => match shift {
+            CommandShift::InOtherFolder => format!("`{command}` now runs in another folder"),
+            CommandShift::UnderOtherCondition => {
+                format!("`{command}` now runs under another condition")
+            }
+            CommandShift::ReplacedBy(other) => format!("`{command}` gave way to `{other}`"),
+            CommandShift::Added => format!("the check now also runs `{command}`"),
+            _ => return None,
+        },
+        Effect::Sign(SignKind::Unclear, what) => what.clone(),
+        Effect::HarnessChanged => {
+            "a check runs its tests through this script, and the script changed".into()
+        }
+        Effect::Unreadable { cause, .. } => {
+            format!("the baseline's settings cannot be read: {cause}")
+        }
+        _ => return None,
+    })
+}
