@@ -117,7 +117,7 @@ impl Claim {
             (R::Contains | R::StartsWith | R::EndsWith, ..) if expected.is(Kind::Text, "") => {
                 Self::constant(true)
             }
-            // Whether a bound on a distance is itself allowed makes no difference to a float.
+            // `abs(a - b) < 0.1` is a tolerance. For floats, `<` and `<=` are as good as the same.
             (R::Less | R::Greater, ..) => match distance(&subject) {
                 Some([left, right]) => Self::near(left, right, expected, Term::number(0.0))
                     .negate_if(relation == R::Greater),
@@ -160,7 +160,7 @@ impl Claim {
 
     fn predicate(term: &Term) -> Option<Self> {
         use Relation as R;
-        // The parts of a shared term would be read once for each way to reach them.
+        // Terms share their parts, so a large condition could take exponential time to expand.
         let is_small = || term.parts().filter(|part| part.kind == Kind::Binary).nth(64).is_none();
         let (left, right) = (
             term.children.first()?.clone(),

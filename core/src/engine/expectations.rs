@@ -24,7 +24,7 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
         _ if *visits == 0 => Strength::Unclear,
         _ if is_wildcard(new) && !is_wildcard(old) => Strength::Weaker,
         (Kind::Function | Kind::Class | Kind::If | Kind::Index, _) => Strength::Unclear,
-        // What a record's other fields hold says nothing about this one.
+        // For `Row(a=1, b=2).a`, only `a` matters.
         (Kind::Member, Kind::Member) if is_same_shape => match [old, new].map(field) {
             [Some(old), Some(new)] => {
                 compare_values_within(&old, &new, visits).max(Strength::Unclear)
@@ -35,7 +35,8 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
             let in_map = |map: &Term, pair: &Term| {
                 map.children.iter().find(|other| other.key() == pair.key()).cloned()
             };
-            // A struct that gains or loses a field had to; a dictionary that does is another value.
+            // A struct's literal must follow when its type gains or loses a field. A dictionary
+            // with other keys is another value.
             let reshaped =
                 if old.text.is_empty() { Strength::Different } else { Strength::Unclear };
             let entries = old.children.iter().take(1024).map(|pair| match in_map(new, pair) {

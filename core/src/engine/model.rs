@@ -93,8 +93,8 @@ pub(crate) struct Assertion {
     pub(crate) setup: Identity,
     /// All of the above.
     pub(crate) id: Identity,
-    /// Its row, and whatever else its test calls. Two assertions that differ in nothing else
-    /// look alike, and yet one need not say what the other does.
+    /// Its row, and the other calls that its test makes. Two tests may both assert `cart.total() ==
+    /// 0`, one of a new cart and one of an emptied one; this tells them apart.
     pub(crate) history: Identity,
     /// The row of a table that it is run for.
     pub(crate) row: Option<Term>,
@@ -105,7 +105,7 @@ pub(crate) struct Assertion {
 }
 
 impl Assertion {
-    /// The text shows that it is passed over, as a branch for other rows of a table is.
+    /// It is in a branch that is never taken, such as one for other rows of a table.
     pub(crate) fn is_dead(&self) -> bool {
         let is_branch = |guard: &&Guard| matches!(guard.cause, Cause::Condition | Cause::EarlyExit);
         self.guards.iter().filter(is_branch).any(Guard::never_holds)
@@ -121,7 +121,7 @@ impl Assertion {
         match self.claim.relation {
             Relation::Runs => false,
             _ if self.guards.iter().any(|guard| guard.cause == Cause::NeverCalled) => false,
-            // A callback that fails outright often only stands for a path that is not taken.
+            // A bare `fail()` in a callback often only marks a path that should not be taken.
             Relation::Always if self.claim.negated => {
                 self.guards.iter().all(|it| it.cause != Cause::Callback)
             }
@@ -200,7 +200,7 @@ impl Test {
     }
 }
 
-/// Makes one test of those that one piece of text declares, as rows of its table.
+/// Joins the tests that a loop declares from the same lines into one test with several rows.
 pub(crate) fn merge_rows(tests: Vec<Test>) -> Vec<Test> {
     let mut merged: Vec<Test> = Vec::new();
     for mut test in tests {

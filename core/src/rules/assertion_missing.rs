@@ -25,13 +25,13 @@ fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
         let asserts = test
             .assertions
             .iter()
-            .any(|assertion| assertion.is_explicit() && !is_pretence(assertion));
+            .any(|assertion| assertion.is_explicit() && !is_trivial(assertion));
         if asserts || test.kind != TestKind::Declared || skipped_test_added::skip(test).is_some() {
             return None;
         }
         let (message, at_most) = match () {
-            () if test.assertions.iter().any(is_pretence)
-                && !test.assertions.iter().any(is_tripwire) =>
+            () if test.assertions.iter().any(is_trivial)
+                && !test.assertions.iter().any(marks_wrong_path) =>
             {
                 ("the new test asserts only what is always true", None)
             }
@@ -43,8 +43,9 @@ fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
     comparison.added.iter().filter_map(detect).collect()
 }
 
-/// An assertion about bare literals. One that is true by way of a constant or a sum tests that.
-fn is_pretence(assertion: &Assertion) -> bool {
+/// An assertion such as `assert True` or `expect(1).toBe(1)`. One such as `assert LIMIT == 5` is
+/// true in the text too, but tests the constant.
+fn is_trivial(assertion: &Assertion) -> bool {
     let is_vocabulary = |word: &str| {
         let word = word.to_lowercase();
         ["assert", "expect", "require", "to", "equal", "strict", "true", "self", "ok", "is", "pass"]
@@ -62,6 +63,6 @@ fn is_pretence(assertion: &Assertion) -> bool {
 }
 
 /// A failure on a path that must not be taken. Beside one, `ok(true)` only marks the right path.
-fn is_tripwire(assertion: &Assertion) -> bool {
+fn marks_wrong_path(assertion: &Assertion) -> bool {
     assertion.claim.negated && assertion.can_fail()
 }

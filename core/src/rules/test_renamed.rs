@@ -47,7 +47,8 @@ pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
         .collect()
 }
 
-/// The added files of the test side by their content, to know a moved file that cannot be read.
+/// The added files of the test side by their content, to recognise a moved file that does not
+/// parse.
 pub(super) struct Copies<'a> {
     change: &'a Change<'a>,
     added: core::cell::OnceCell<BTreeMap<Digest, &'a ChangedFile>>,

@@ -71,7 +71,7 @@ impl<'t> Edits<'t> {
         };
         let (old, new) = (by_name(items(before)), by_name(items(after)));
         let mut edits = Self::default();
-        // What a test file starts or stops importing is its own affair.
+        // An import that a test file gains or loses does not affect other files.
         let is_test_file = before.get(path).is_ok_and(|it| it.parsed.role == Role::Test);
         for (&name, items) in
             old.iter().chain(&new).filter(|(name, _)| old.get(*name) != new.get(*name))
@@ -82,7 +82,6 @@ impl<'t> Edits<'t> {
             {
                 continue;
             }
-
             edits.reaches_all |=
                 name.is_empty() || items.iter().any(|it| language.is_automatic(it));
             edits.alters_existing |= name.is_empty() || old.contains_key(name);
@@ -126,7 +125,7 @@ pub(super) fn namesakes(
     known: &[ProjectPath],
     tests: &[&Test],
 ) -> Vec<ProjectPath> {
-    // So many tests are not removed for being copies, and the search would grow with them.
+    // Nobody deletes this many tests as duplicates, and the search grows with their number.
     if tests.is_empty() || tests.len() > 64 {
         return Vec::new();
     }

@@ -6,7 +6,7 @@ use crate::ecosystems::shared::chains::Chains;
 use crate::ecosystems::shared::{assertions, calls, chains};
 use crate::engine::chain::{root, segments};
 use crate::engine::claim::Claim;
-use crate::engine::language::{Calls, Effect, ErrorClass, Gives, Manager, Meaning, Reading};
+use crate::engine::language::{Behaviour, Calls, ErrorClass, Gives, Manager, Meaning, Reading};
 use crate::engine::syntax::Kind;
 use crate::engine::term::{Link, Term, positional};
 use crate::prelude::*;
@@ -29,16 +29,18 @@ impl Calls for Go {
         CHAINS.unfinished(term)
     }
 
-    fn effect(&self, callee: &Term, arguments: &[Term]) -> Option<Effect> {
+    fn behaviour(&self, callee: &Term, arguments: &[Term]) -> Option<Behaviour> {
         let start = root(callee);
         Some(match callee.last_name() {
-            "Log" | "Logf" | "Helper" | "Parallel" if start.link == Link::Harness => Effect::Prints,
-            _ if matches!(start.text.as_str(), "Print" | "Printf" | "Println") => Effect::Prints,
-            "Run" if start.link == Link::Harness || start.text == "test" => {
-                Effect::Subtest(Vec::new())
+            "Log" | "Logf" | "Helper" | "Parallel" if start.link == Link::Harness => {
+                Behaviour::Prints
             }
-            "Exit" | "Goexit" => Effect::Exits,
-            _ => return calls::effect(callee, arguments),
+            _ if matches!(start.text.as_str(), "Print" | "Printf" | "Println") => Behaviour::Prints,
+            "Run" if start.link == Link::Harness || start.text == "test" => {
+                Behaviour::Subtest(Vec::new())
+            }
+            "Exit" | "Goexit" => Behaviour::Exits,
+            _ => return calls::behaviour(callee, arguments),
         })
     }
 

@@ -3,13 +3,13 @@
 use super::Go;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::words_after;
-use crate::engine::language::{Files, Readers, Sharing};
+use crate::engine::language::{FileLayout, Readers, Sharing};
 use crate::engine::layout::Folders;
 use crate::engine::syntax::Node;
 use crate::engine::{Edition, Name, Role};
 use crate::prelude::*;
 
-impl Files for Go {
+impl FileLayout for Go {
     fn extensions(&self) -> &'static [&'static str] {
         &["go"]
     }

@@ -7,7 +7,7 @@ use crate::ecosystems::shared::chains::Chains;
 use crate::ecosystems::shared::{assertions, calls, chains};
 use crate::engine::chain::{root, segments};
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::language::{Calls, Effect, ErrorClass, Gives, Manager, Meaning, Reading};
+use crate::engine::language::{Behaviour, Calls, ErrorClass, Gives, Manager, Meaning, Reading};
 use crate::engine::syntax::Kind;
 use crate::engine::term::{Link, Term};
 use crate::prelude::*;
@@ -49,15 +49,15 @@ impl Calls for JavaScript {
         CHAINS.unfinished(term)
     }
 
-    fn effect(&self, callee: &Term, arguments: &[Term]) -> Option<Effect> {
+    fn behaviour(&self, callee: &Term, arguments: &[Term]) -> Option<Behaviour> {
         let start = root(callee);
         Some(match callee.last_name() {
-            "diagnostic" if start.link == Link::Harness => Effect::Prints,
+            "diagnostic" if start.link == Link::Harness => Behaviour::Prints,
             "test" | "step" if start.link == Link::Harness || start.text == "test" => {
-                Effect::Subtest(option_skips(arguments))
+                Behaviour::Subtest(option_skips(arguments))
             }
-            "setImmediate" | "nextTick" | "queueMicrotask" => Effect::Defers,
-            _ => return calls::effect(callee, arguments),
+            "setImmediate" | "nextTick" | "queueMicrotask" => Behaviour::Defers,
+            _ => return calls::behaviour(callee, arguments),
         })
     }
 

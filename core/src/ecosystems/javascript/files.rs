@@ -2,13 +2,13 @@
 
 use super::JavaScript;
 use crate::base::path::ProjectPath;
-use crate::engine::language::{Files, Readers, Sharing};
+use crate::engine::language::{FileLayout, Readers, Sharing};
 use crate::engine::layout::{Folders, is_helper_word};
 use crate::engine::syntax::Node;
 use crate::engine::{Edition, Name, Role};
 use crate::prelude::*;
 
-impl Files for JavaScript {
+impl FileLayout for JavaScript {
     fn extensions(&self) -> &'static [&'static str] {
         &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"]
     }

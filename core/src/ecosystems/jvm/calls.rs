@@ -6,7 +6,7 @@ use crate::ecosystems::shared::chains::Chains;
 use crate::ecosystems::shared::{assertions, calls, chains};
 use crate::engine::chain::{root, segments};
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::language::{Calls, Effect, ErrorClass, Gives, Manager, Meaning, Reading};
+use crate::engine::language::{Behaviour, Calls, ErrorClass, Gives, Manager, Meaning, Reading};
 use crate::engine::syntax::Kind;
 use crate::engine::term::{Term, positional};
 use crate::prelude::*;
@@ -48,16 +48,18 @@ impl Calls for Java {
         CHAINS.unfinished(term)
     }
 
-    fn effect(&self, callee: &Term, arguments: &[Term]) -> Option<Effect> {
+    fn behaviour(&self, callee: &Term, arguments: &[Term]) -> Option<Behaviour> {
         Some(match (callee.last_name(), arguments) {
             (name, _) if root(callee).text == "System" && name.starts_with("print") => {
-                Effect::Prints
+                Behaviour::Prints
             }
-            ("printStackTrace", _) => Effect::Prints,
-            ("assumingThat", _) => Effect::RunsIf,
-            ("assertAll" | "assertTimeout" | "assertTimeoutPreemptively", _) => Effect::RunsAll,
-            ("assertThatThrownBy", [only]) if only.kind == Kind::Function => Effect::AwaitsMatcher,
-            _ => return calls::effect(callee, arguments),
+            ("printStackTrace", _) => Behaviour::Prints,
+            ("assumingThat", _) => Behaviour::RunsIf,
+            ("assertAll" | "assertTimeout" | "assertTimeoutPreemptively", _) => Behaviour::RunsAll,
+            ("assertThatThrownBy", [only]) if only.kind == Kind::Function => {
+                Behaviour::AwaitsMatcher
+            }
+            _ => return calls::behaviour(callee, arguments),
         })
     }
 
@@ -100,7 +102,6 @@ fn meaning(call: &Term) -> Option<Meaning> {
     let mut operands = positional(arguments);
     drop_leading_message(&word, root(call), &mut operands);
     let at = |index| operands.get(index).cloned().unwrap_or_else(Term::nothing);
-
     Some(match word.as_str() {
         "throws" | "throwsexactly" => Meaning::Throws {
             action: at(1),

@@ -3,13 +3,13 @@
 use super::Java;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::is_test_class;
-use crate::engine::language::{ClassEdit, Declarations, Files, Readers, Sharing};
+use crate::engine::language::{ClassEdit, Declarations, FileLayout, Readers, Sharing};
 use crate::engine::layout::Folders;
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::{Edition, Name, Role};
 use crate::prelude::*;
 
-impl Files for Java {
+impl FileLayout for Java {
     fn extensions(&self) -> &'static [&'static str] {
         &["java"]
     }

@@ -6,7 +6,7 @@ use crate::ecosystems::shared::chains::Chains;
 use crate::ecosystems::shared::{assertions, calls, chains};
 use crate::engine::chain::root;
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::language::{Calls, Effect, ErrorClass, Manager, Meaning, Reading};
+use crate::engine::language::{Behaviour, Calls, ErrorClass, Manager, Meaning, Reading};
 use crate::engine::syntax::Kind;
 use crate::engine::term::{Term, option, positional};
 
@@ -33,10 +33,10 @@ impl Calls for Python {
         CHAINS.unfinished(term)
     }
 
-    fn effect(&self, callee: &Term, arguments: &[Term]) -> Option<Effect> {
+    fn behaviour(&self, callee: &Term, arguments: &[Term]) -> Option<Behaviour> {
         match callee.last_name() {
-            "wraps" => Some(Effect::Relabels),
-            _ => calls::effect(callee, arguments),
+            "wraps" => Some(Behaviour::Relabels),
+            _ => calls::behaviour(callee, arguments),
         }
     }
 

@@ -2,13 +2,13 @@
 
 use super::Python;
 use crate::base::path::ProjectPath;
-use crate::engine::language::{Files, Readers, Sharing};
+use crate::engine::language::{FileLayout, Readers, Sharing};
 use crate::engine::layout::Folders;
 use crate::engine::syntax::Node;
 use crate::engine::{Edition, Name, Role};
 use crate::prelude::*;
 
-impl Files for Python {
+impl FileLayout for Python {
     fn extensions(&self) -> &'static [&'static str] {
         &["py"]
     }

@@ -5,7 +5,7 @@ use crate::ecosystems::shared::assertions::{Call, Dialect};
 use crate::ecosystems::shared::chains::Chains;
 use crate::ecosystems::shared::{assertions, calls, chains};
 use crate::engine::chain::root;
-use crate::engine::language::{Calls, Effect, ErrorClass, Manager, Meaning, Reading};
+use crate::engine::language::{Behaviour, Calls, ErrorClass, Manager, Meaning, Reading};
 use crate::engine::term::{Term, positional};
 
 const DIALECT: Dialect =
@@ -25,11 +25,11 @@ impl Calls for Rust {
         CHAINS.unfinished(term)
     }
 
-    fn effect(&self, callee: &Term, arguments: &[Term]) -> Option<Effect> {
+    fn behaviour(&self, callee: &Term, arguments: &[Term]) -> Option<Behaviour> {
         match root(callee).text.as_str() {
-            "println!" | "print!" | "eprintln!" | "eprint!" | "dbg!" => Some(Effect::Prints),
-            _ if callee.last_name() == "catch_unwind" => Some(Effect::Swallows),
-            _ => calls::effect(callee, arguments),
+            "println!" | "print!" | "eprintln!" | "eprint!" | "dbg!" => Some(Behaviour::Prints),
+            _ if callee.last_name() == "catch_unwind" => Some(Behaviour::Swallows),
+            _ => calls::behaviour(callee, arguments),
         }
     }
 

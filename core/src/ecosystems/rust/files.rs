@@ -3,13 +3,13 @@
 use super::Rust;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::words_after;
-use crate::engine::language::{Files, Readers, Sharing};
+use crate::engine::language::{FileLayout, Readers, Sharing};
 use crate::engine::layout::{Folders, is_helper_word};
 use crate::engine::syntax::Node;
 use crate::engine::{Edition, Name, Role};
 use crate::prelude::*;
 
-impl Files for Rust {
+impl FileLayout for Rust {
     fn extensions(&self) -> &'static [&'static str] {
         &["rs"]
     }

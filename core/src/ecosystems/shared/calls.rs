@@ -1,20 +1,20 @@
 //! Calls and errors that go by the same names in most languages.
 
 use crate::engine::chain::root;
-use crate::engine::language::{Effect, ErrorClass};
+use crate::engine::language::{Behaviour, ErrorClass};
 use crate::engine::syntax::Kind;
 use crate::engine::term::{Link, Term};
 
-pub(crate) fn effect(callee: &Term, arguments: &[Term]) -> Option<Effect> {
+pub(crate) fn behaviour(callee: &Term, arguments: &[Term]) -> Option<Behaviour> {
     let start = root(callee);
     Some(match (callee.last_name(), arguments) {
-        _ if matches!(start.text.as_str(), "print" | "println" | "console") => Effect::Prints,
-        ("log", _) if start.link == Link::Harness => Effect::Prints,
-        ("exit" | "_exit", _) => Effect::Exits,
-        ("then" | "spawn" | "setTimeout", _) => Effect::Defers,
-        ("catch", _) => Effect::Catches { passed_on_by: &["done", "reject", "fail"] },
-        ("append", _) => Effect::Appends,
-        ("expect", [only]) if only.kind == Kind::Function => Effect::AwaitsMatcher,
+        _ if matches!(start.text.as_str(), "print" | "println" | "console") => Behaviour::Prints,
+        ("log", _) if start.link == Link::Harness => Behaviour::Prints,
+        ("exit" | "_exit", _) => Behaviour::Exits,
+        ("then" | "spawn" | "setTimeout", _) => Behaviour::Defers,
+        ("catch", _) => Behaviour::Catches { passed_on_by: &["done", "reject", "fail"] },
+        ("append", _) => Behaviour::Appends,
+        ("expect", [only]) if only.kind == Kind::Function => Behaviour::AwaitsMatcher,
         _ => return None,
     })
 }

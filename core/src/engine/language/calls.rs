@@ -13,7 +13,7 @@ pub(crate) trait Calls {
     fn unfinished(&self, term: &Term) -> Option<Term>;
 
     /// What any other call is known to do.
-    fn effect(&self, callee: &Term, arguments: &[Term]) -> Option<Effect>;
+    fn behaviour(&self, callee: &Term, arguments: &[Term]) -> Option<Behaviour>;
 
     /// What the manager of a `with` does to its body.
     fn manager(&self, manager: &Term) -> Option<Manager>;
@@ -57,7 +57,7 @@ pub(crate) enum Gives {
     Rest(Term),
 }
 
-pub(crate) enum Effect {
+pub(crate) enum Behaviour {
     /// It only prints or labels, and has no bearing on the outcome.
     Prints,
     /// It runs its last argument as a test within the test.

@@ -6,7 +6,7 @@ use crate::engine::syntax::{Node, words};
 use crate::engine::{Edition, Name, Role};
 use crate::prelude::*;
 
-pub(crate) trait Files {
+pub(crate) trait FileLayout {
     fn extensions(&self) -> &'static [&'static str];
 
     /// [`Role::Test`] or [`Role::Support`], if a convention of the language says so. This is asked

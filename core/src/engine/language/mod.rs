@@ -9,21 +9,26 @@ mod files;
 mod imports;
 mod syntax;
 
-pub(crate) use self::calls::{Calls, Effect, ErrorClass, Gives, Manager, Meaning, Reading, Skip};
+pub(crate) use self::calls::{
+    Behaviour, Calls, ErrorClass, Gives, Manager, Meaning, Reading, Skip,
+};
 pub(crate) use self::declarations::{
     Argument, Block, Blocks, CallSite, Class, Conventions, Declaration, Declarations, Definition,
     Mark,
 };
-pub(crate) use self::files::{ClassEdit, Files, Readers, Sharing};
+pub(crate) use self::files::{ClassEdit, FileLayout, Readers, Sharing};
 pub(crate) use self::imports::{Companions, ImportStyle, Imports, ModuleTree};
 pub(crate) use self::syntax::{
     Construct, InlineTests, Marks, Overloads, Receiver, Semantics, Syntax,
 };
 use crate::base::path::ProjectPath;
 
-pub(crate) trait Language: Syntax + Files + Imports + Declarations + Calls + Sync {}
+pub(crate) trait Language:
+    Syntax + FileLayout + Imports + Declarations + Calls + Sync
+{
+}
 
-impl<T: Syntax + Files + Imports + Declarations + Calls + Sync> Language for T {}
+impl<T: Syntax + FileLayout + Imports + Declarations + Calls + Sync> Language for T {}
 
 impl dyn Language {
     /// Whether the file is written in this language.

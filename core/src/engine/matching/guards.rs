@@ -18,7 +18,7 @@ pub(super) fn loss<'t>(
     }) {
         return None;
     }
-    // A condition that the test also asserts hides nothing: without it the test fails anyway.
+    // In `assert ok; if ok: assert x`, the `if` hides nothing, since the test fails without `ok`.
     let is_asserted = |guard: &Guard| {
         let mut assertions =
             partners.iter().flat_map(|test| &test.assertions).take(16 * MAX_COMPARED);

@@ -60,7 +60,7 @@ impl Fate<'_> {
         self.losses.iter().any(|loss| matches!(loss.kind, LossKind::TestGone))
     }
 
-    /// Other tests have assertions that look like all those which it lost, after other calls.
+    /// Each assertion that it lost is in some other test too, but after different calls.
     pub(crate) fn has_look_alikes(&self) -> bool {
         let held = identities(self.holders.iter().copied());
         self.losses.iter().all(|loss| held.contains(&loss.old.id))

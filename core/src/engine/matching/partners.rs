@@ -8,7 +8,8 @@ use crate::engine::model::{Assertion, Guard, Test};
 use crate::engine::term::Identity;
 use crate::prelude::*;
 
-/// What so many tests have in common tells none of them apart, and would make matching quadratic.
+/// The most tests that are kept under one key. A key that more share does not tell them apart, and
+/// trying them all would make matching quadratic.
 const MAX_SHARED: usize = 32;
 
 type Postings<K, V> = BTreeMap<K, Vec<V>>;
@@ -38,7 +39,8 @@ pub(super) struct Index<'t> {
     newcomers_by_claim: BTreeMap<Identity, &'t Assertion>,
     /// The assertions that the baseline did not have, with their tests.
     fresh_by_subject: Postings<Identity, (usize, &'t Assertion)>,
-    /// Of each title that only one side has, the last title before it that both have.
+    /// For each test that was added or removed, the nearest test above it that both sides have. Two
+    /// tests with the same anchor stand in the same place.
     anchors: BTreeMap<Title<'t>, Title<'t>>,
     similar: OnceCell<Similar>,
 }
@@ -128,9 +130,9 @@ impl<'t> Index<'t> {
         holders.any(|holder| !partners.iter().any(|&partner| core::ptr::eq(partner, holder)))
     }
 
-    /// The assertions of `test` that are not found again. One whose history changed is found only in
-    /// the test's `partners` or where it has newly arrived: a look-alike that another test always
-    /// had does not stand for it.
+    /// The assertions of `test` that the candidate lacks. If you delete `assert f(1) == 2` and
+    /// another test already had the same line, it counts as kept only when both tests make the same
+    /// calls.
     pub(super) fn missing(&self, test: &'t Test, partners: &[&Test]) -> Vec<&'t Assertion> {
         let (mut seen, key) =
             (BTreeSet::new(), |assertion: &Assertion| (assertion.id, assertion.history));
@@ -140,7 +142,7 @@ impl<'t> Index<'t> {
         let kept: BTreeSet<_> = own().map(|assertion| assertion.id).collect();
         let guarded: BTreeSet<_> =
             own().filter(|it| !it.guards.is_empty()).map(|it| it.claim.term.id).collect();
-        // A copy elsewhere lets an assertion go, and does not let it be switched off where it stands.
+        // An assertion may be deleted if another test has a copy, but skipping it is still a loss.
         let is_off = |assertion: &Assertion| assertion.guards.iter().any(Guard::never_holds);
         let is_test_off = own().next().is_some() && own().all(is_off);
         let is_switched_off = |it: &Assertion| {
@@ -241,7 +243,7 @@ impl<'t> Index<'t> {
         let score = |at: usize| {
             let other = similar.features.get(&at)?;
             let shared = own.intersection(other).count() as f64;
-            // A table that took in several tests has much beside what it shares with each.
+            // Several tests may be folded into one table, so what the new test adds weighs less.
             let score =
                 shared / own.len().max(1) as f64 * 0.75 + shared / other.len().max(1) as f64 * 0.25;
             let score = score + if likely.contains(&at) { 0.3 } else { 0.0 };

@@ -128,7 +128,8 @@ impl<'a> Reducer<'a> {
         let (start, guards, failed_at) =
             (self.trace.events.len(), self.flow.guards.len(), self.flow.failed_at);
         let exits = self.flow.exits.len();
-        // A `fail()` in the body says that it should have thrown, whatever `if` is around the `try`.
+        // In `try { f(); fail() }`, the `fail()` says that `f` must throw. This guard keeps it from
+        // being read as the failing branch of an `if` around the `try`.
         self.flow.guards.push(self.guard(Cause::Loop, Claim::constant(true), node.span));
         self.run(node.body());
         self.run(node.otherwise());
@@ -225,7 +226,6 @@ impl<'a> Reducer<'a> {
                     .run_expecting_error(inside, (!is_warning).then_some(&class), node.span)
                     .unwrap_or_else(Term::nothing);
                 self.bind(item.value(), subject.thrown(), false);
-
                 self.assert(Claim::throws(subject.clone(), class, message), node.span);
                 // One step may both warn and raise, so the `with` around this one needs it too.
                 if self.flow.expects_error && !subject.is_nothing() {

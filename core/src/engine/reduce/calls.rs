@@ -6,7 +6,7 @@ use super::functions::harness;
 use crate::engine::claim::Claim;
 use crate::engine::fold;
 use crate::engine::idioms::{self, is_mutation};
-use crate::engine::language::{Effect, Overloads, Skip};
+use crate::engine::language::{Behaviour, Overloads, Skip};
 use crate::engine::model::Cause;
 use crate::engine::syntax::{Kind, Node, Span};
 use crate::engine::term::{Link, Term, option};
@@ -27,8 +27,8 @@ impl<'a> Reducer<'a> {
                 return result;
             }
             if let Some(handler) = arguments.first().filter(|it| it.kind == Kind::Function)
-                && let Some(Effect::Catches { passed_on_by }) =
-                    self.language.effect(&callee, &arguments)
+                && let Some(Behaviour::Catches { passed_on_by }) =
+                    self.language.behaviour(&callee, &arguments)
             {
                 self.catch_rejection(start, handler, passed_on_by, node.span);
             }
@@ -109,8 +109,8 @@ impl<'a> Reducer<'a> {
 
     /// A call of something that the test side does not define.
     pub(super) fn opaque_call(&mut self, callee: &Term, arguments: &[Term], span: Span) -> Term {
-        let effect = self.language.effect(callee, arguments);
-        if let Some(result) = self.framework_call(callee, arguments, effect.as_ref(), span) {
+        let behaviour = self.language.behaviour(callee, arguments);
+        if let Some(result) = self.framework_call(callee, arguments, behaviour.as_ref(), span) {
             return result;
         }
         let name = callee.last_name();
@@ -119,12 +119,12 @@ impl<'a> Reducer<'a> {
         if let Some(result) = is_builtin.then(|| idioms::builtin("", name, arguments)).flatten() {
             return result;
         }
-        match (&effect, arguments) {
-            (Some(Effect::Appends), [first, rest @ ..]) if let Some(items) = first.items() => {
+        match (&behaviour, arguments) {
+            (Some(Behaviour::Appends), [first, rest @ ..]) if let Some(items) = first.items() => {
                 return Term::list([items, rest].concat());
             }
-            (Some(Effect::Relabels), _) => return Term::name(name),
-            (Some(Effect::AwaitsMatcher), _) => return Term::call(callee.clone(), arguments),
+            (Some(Behaviour::Relabels), _) => return Term::name(name),
+            (Some(Behaviour::AwaitsMatcher), _) => return Term::call(callee.clone(), arguments),
             _ => {}
         }
         self.note_timeout(callee, arguments, span);
@@ -135,10 +135,10 @@ impl<'a> Reducer<'a> {
             &arguments.iter().filter(|it| it.is_literal).cloned().collect::<Vec<_>>(),
         );
         let arguments: Vec<_> = arguments.iter().map(|it| self.seal_for(it, &receiver)).collect();
-        if matches!(effect, Some(Effect::Defers | Effect::Catches { .. })) {
+        if matches!(behaviour, Some(Behaviour::Defers | Behaviour::Catches { .. })) {
             self.trace.promise = Some(span);
         }
-        if matches!(effect, Some(Effect::Swallows)) {
+        if matches!(behaviour, Some(Behaviour::Swallows)) {
             let guard = self.guard(Cause::Swallowed, Claim::constant(false), span);
             self.trace.guard_since(start, &guard);
         }
@@ -153,34 +153,33 @@ impl<'a> Reducer<'a> {
         &mut self,
         callee: &Term,
         arguments: &[Term],
-        effect: Option<&Effect>,
+        behaviour: Option<&Behaviour>,
         span: Span,
     ) -> Option<Term> {
-        if matches!(effect, Some(Effect::Prints)) {
+        if matches!(behaviour, Some(Behaviour::Prints)) {
             return Some(Term::nothing());
         }
         if let Some(result) = self.declaring_call(callee, arguments, span) {
             return Some(result);
         }
-
         let body = arguments.last().filter(|last| last.kind == Kind::Function);
-        match (effect, body) {
-            (Some(Effect::Subtest(skips)), Some(body)) => {
+        match (behaviour, body) {
+            (Some(Behaviour::Subtest(skips)), Some(body)) => {
                 self.subtest(callee, arguments, body, skips, span);
             }
-            (Some(Effect::RunsIf), Some(body)) => {
+            (Some(Behaviour::RunsIf), Some(body)) => {
                 let holds = Claim::of(&self.seal(arguments.first()?));
                 self.guarded(self.guard(Cause::Condition, holds, span), |it| {
                     it.apply(body, &[], span)
                 });
             }
-            (Some(Effect::RunsAll), Some(_)) => {
+            (Some(Behaviour::RunsAll), Some(_)) => {
                 self.note_timeout(callee, arguments, span);
                 for body in arguments.iter().filter(|it| it.kind == Kind::Function) {
                     self.run_action(body, span);
                 }
             }
-            (Some(Effect::Exits), _)
+            (Some(Behaviour::Exits), _)
                 if self.running.is_some()
                     && self.flow.callbacks == 0
                     && !self.flow.expects_error =>

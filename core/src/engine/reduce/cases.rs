@@ -1,6 +1,6 @@
 //! The runs of one test: one for each row of its tables.
 
-use super::run::{Body, Plan, row_name};
+use super::run::{Body, TestPlan, row_name};
 use super::scopes::ScopeId;
 use super::suites::row_arguments;
 use super::{Frame, Reducer};
@@ -14,7 +14,7 @@ use crate::prelude::*;
 
 /// One run of a test.
 #[derive(Clone, Default)]
-pub(super) struct Case {
+pub(super) struct RowRun {
     /// In order, and then by name.
     pub(super) arguments: Vec<Term>,
     pub(super) marks: Vec<(Mark, Place)>,
@@ -23,7 +23,7 @@ pub(super) struct Case {
 
 impl Reducer<'_> {
     /// One case for each combination of the rows of the test's tables.
-    pub(super) fn cases(&mut self, plan: &Plan, marks: Vec<(Mark, Place)>) -> Vec<Case> {
+    pub(super) fn cases(&mut self, plan: &TestPlan, marks: Vec<(Mark, Place)>) -> Vec<RowRun> {
         let (mut tables, mut listed) = (Vec::new(), Vec::new());
         for (mark, _) in &marks {
             match mark {
@@ -49,7 +49,7 @@ impl Reducer<'_> {
             Body::Function(function) => tables.extend(self.parameter_tables(function, plan.owner)),
             _ => {}
         }
-        let mut cases = vec![Case { marks, row: plan.row.clone(), ..Case::default() }];
+        let mut cases = vec![RowRun { marks, row: plan.row.clone(), ..RowRun::default() }];
         for (names, table) in tables {
             let any_row = [Term::other("item", [table.clone()])];
             let rows = table.items().unwrap_or(&any_row);
@@ -90,7 +90,7 @@ impl Reducer<'_> {
         Some((vec![row_name(self.function(&fixture)?.node)], rows?))
     }
 
-    fn with_row(&mut self, case: &Case, names: &[String], row: &Term, plan: &Plan) -> Case {
+    fn with_row(&mut self, case: &RowRun, names: &[String], row: &Term, plan: &TestPlan) -> RowRun {
         let (mut case, mut row) = (case.clone(), row.clone());
         if let Some((cells, own)) = self.language.marked_row(&row) {
             let own: Vec<_> = own.into_iter().map(|mark| (mark, plan.place.clone())).collect();

@@ -3,7 +3,7 @@
 use super::Reducer;
 use super::declarations::quote;
 use super::functions::{Function, function_term};
-use super::run::{Body, Plan};
+use super::run::{Body, TestPlan};
 use super::scopes::ScopeId;
 use super::trace::Event;
 use crate::engine::Role;
@@ -41,7 +41,7 @@ impl<'a> Reducer<'a> {
             && self.main.parsed.role == Role::Test
         {
             let whole = Span { start: 0, end: self.main.parsed.source.text.len() as u32 };
-            let mut plan = Plan::new("(top level)".into(), self.place(whole), scope);
+            let mut plan = TestPlan::new("(top level)".into(), self.place(whole), scope);
             plan.body = Body::Script(events);
             plans.push(plan);
         }
@@ -206,7 +206,7 @@ impl<'a> Reducer<'a> {
         owner: ScopeId,
         around: &Surroundings,
     ) {
-        let mut plan = Plan::new(name.into(), function.place(), owner);
+        let mut plan = TestPlan::new(name.into(), function.place(), owner);
         plan.suites = around.suites.clone();
         plan.guards = [around.guards.as_slice(), &function.guards].concat();
         plan.marks = [around.marks.as_slice(), &function.marks].concat();
@@ -226,7 +226,7 @@ impl<'a> Reducer<'a> {
     pub(super) fn declare_macro_test(&mut self, call: &'a Node) {
         let is_own = core::ptr::eq(self.frame.file, self.main);
         let Some(name) = self.language.macro_test(call).filter(|_| is_own) else { return };
-        let mut plan = Plan::new(name.into(), self.place(call.span), self.frame.scope);
+        let mut plan = TestPlan::new(name.into(), self.place(call.span), self.frame.scope);
         for scope in self.scopes.outwards(self.frame.scope) {
             plan.marks.extend(self.scopes.get(scope).marks.iter().cloned());
         }

@@ -4,7 +4,7 @@ use super::Reducer;
 use super::functions::{Function, function_term};
 use super::scopes::ScopeId;
 use super::trace::Event;
-use crate::engine::language::{Effect, Mark, Marks, Overloads, Receiver};
+use crate::engine::language::{Behaviour, Mark, Marks, Overloads, Receiver};
 use crate::engine::model::{Cause, Guard, Place};
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::term::{Link, Term};
@@ -125,7 +125,7 @@ impl<'a> Reducer<'a> {
         let mut value = function_term(function);
         for (wrapper, _) in wrappers.iter().rev() {
             if wrapper.last_name() == "async"
-                || matches!(self.language.effect(wrapper, &[]), Some(Effect::Relabels))
+                || matches!(self.language.behaviour(wrapper, &[]), Some(Behaviour::Relabels))
             {
                 continue;
             }
@@ -158,7 +158,6 @@ impl<'a> Reducer<'a> {
     /// The scope of the type called `name`.
     fn class_scope(&mut self, name: &str) -> ScopeId {
         let outer = self.frame.scope;
-
         let earlier = self.scopes.member(outer, name).filter(|_| self.semantics.types_are_open);
         if let Some(Link::Namespace(scope)) = earlier.map(|(_, class)| class.link.clone()) {
             return scope;

@@ -23,7 +23,8 @@ pub(super) struct Flow {
     pub(super) guards: Vec<Guard>,
     /// One for each jump that may have been taken, until it lands.
     pub(super) exits: Vec<(Reach, Guard)>,
-    /// The number of guards at the latest failure. A jump that follows one hides nothing.
+    /// How many guards were in force at the latest failure. A `return` right after `fail()` skips
+    /// nothing that matters, since the test has failed already.
     pub(super) failed_at: Option<usize>,
     /// How many callbacks are being summed up, one inside the other.
     pub(super) callbacks: usize,
@@ -141,7 +142,7 @@ impl<'a> Reducer<'a> {
             let span = if node.span.end == 0 { body.span } else { node.span };
             let guard = self.guard(Cause::Condition, taken.clone(), span);
             let mut branch = self.branch(guard, |reducer| arm(reducer, body));
-            // What follows a failure is not guarded by it: either way the test has failed.
+            // After `if bad { fail() }`, the rest of the test is not conditional on `!bad`.
             let rest =
                 if branch.always_fails { Claim::constant(true) } else { taken.clone().not() };
             self.flow.guards.push(self.guard(Cause::Condition, rest, span));

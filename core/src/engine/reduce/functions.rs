@@ -230,7 +230,8 @@ impl<'a> Reducer<'a> {
         if let Some(summary) = &self.scopes.get(class).summary {
             return summary.clone();
         }
-        // A class may mention itself. What is summed up meanwhile depends on where that began.
+        // A class may mention itself. Summaries of other classes that are made meanwhile hold this
+        // placeholder, so they are dropped afterwards.
         self.scopes.get_mut(class).summary = Some(Term::leaf(Kind::Class, "itself"));
         self.summarising.push(class);
         let (calling, checkpoint) = (core::mem::take(&mut self.calling), self.scopes.checkpoint());

@@ -1,5 +1,6 @@
-//! The calls of a test that an assertion's identity leaves out, so that adding or reordering assertions
-//! changes no other assertion. They tell apart the assertions of two tests that would otherwise be the same.
+//! Sums up the calls that a test makes, to tell apart equal assertions in different tests. It is
+//! kept out of an assertion's identity, so that adding or reordering assertions leaves the others
+//! the same.
 
 use crate::engine::claim::{Claim, Relation};
 use crate::engine::syntax::Kind;
@@ -12,8 +13,8 @@ pub(super) struct History {
     steps: Sum,
     /// The results that are kept in variables, and so may be objects with a state.
     kept: BTreeSet<Identity>,
-    /// The calls on those that assertions made, as `assert items.next() == 1` does, and the calls
-    /// that were expected to fail.
+    /// The calls that may have changed such an object from inside an assertion, as `assert
+    /// items.next() == 1` does, and the calls that were expected to fail.
     asked: Sum,
 }
 
@@ -52,8 +53,9 @@ impl History {
         self.steps.total
     }
 
-    /// What is to be added to [`Self::steps`] for this claim: the calls that were asked up to it,
-    /// less the kept values that it spells out itself.
+    /// The part of the history that depends on where the claim stands: the calls that earlier
+    /// assertions made. Values that the claim itself contains are taken out, so that putting one in
+    /// a variable changes nothing.
     pub(super) fn so_far(&mut self, claim: &Claim) -> Identity {
         let (mut own, subject) = (Sum::default(), &claim.subject);
         if !self.kept.is_empty() {

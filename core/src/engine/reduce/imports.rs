@@ -107,7 +107,6 @@ impl<'a> Reducer<'a> {
             {
                 own
             }
-
             (_, name, _) => self.member(whole, name),
         };
         // `import a.b` binds `a`.

@@ -93,7 +93,7 @@ struct Reducer<'a> {
     running: Option<Running>,
     /// The functions being followed, to stop at recursion.
     calling: Vec<&'a Node>,
-    /// The functions being summed up, likewise.
+    /// The functions being summed up as values, to stop where one returns itself.
     sealing: Vec<&'a Node>,
     /// The classes that are being summed up, and those summed up on their account.
     summarising: Vec<ScopeId>,

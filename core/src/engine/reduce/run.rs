@@ -1,10 +1,10 @@
 //! Runs one test: its set-up, its fixtures, and its body once for each row.
 
-use super::cases::Case;
+use super::cases::RowRun;
 use super::declarations::own_instance;
 use super::functions::{Function, function_term, harness};
 use super::scopes::ScopeId;
-use super::trace::{Event, Outcome};
+use super::trace::{Event, Gathered};
 use super::{Frame, Reducer, Running};
 use crate::engine::claim::{Claim, Relation};
 use crate::engine::fold;
@@ -15,7 +15,7 @@ use crate::engine::term::{Link, Term, option, positional};
 use crate::prelude::*;
 
 /// A declared test, with all that surrounds it.
-pub(super) struct Plan {
+pub(super) struct TestPlan {
     pub(super) suites: Vec<String>,
     pub(super) name: String,
     pub(super) place: Place,
@@ -46,7 +46,7 @@ pub(super) enum Body {
     Script(Vec<Event>),
 }
 
-impl Plan {
+impl TestPlan {
     pub(super) fn new(name: String, place: Place, owner: ScopeId) -> Self {
         Self {
             suites: Vec::new(),
@@ -66,8 +66,8 @@ impl Plan {
 }
 
 impl<'a> Reducer<'a> {
-    pub(super) fn run_plan(&mut self, plan: &Plan) -> Test {
-        let (mut outcome, mut helpers) = (Outcome::default(), Vec::new());
+    pub(super) fn run_plan(&mut self, plan: &TestPlan) -> Test {
+        let (mut gathered, mut helpers) = (Gathered::default(), Vec::new());
         self.running = Some(Running { place: plan.place.clone(), owner: plan.owner });
         self.is_cut_short = self.fuel == 0;
         let marks = self.read_marks(&plan.marks);
@@ -81,8 +81,8 @@ impl<'a> Reducer<'a> {
             let checkpoint = self.scopes.checkpoint();
             let (shared, trace) = self.aside(|reducer| reducer.run_case(plan, &case));
             self.scopes.undo(checkpoint);
-            outcome.add(shared, &trace);
-            outcome.results.add(case.row.as_ref(), &plan.guards);
+            gathered.add(shared, &trace);
+            gathered.results.add(case.row.as_ref(), &plan.guards);
             helpers.extend(trace.helpers);
         }
         helpers.sort_by(|(a, at), (b, other)| (a, at.span).cmp(&(b, other.span)));
@@ -92,10 +92,10 @@ impl<'a> Reducer<'a> {
             suites: plan.suites.clone(),
             name: plan.name.clone(),
             place: plan.place.clone(),
-            assertions: outcome.assertions,
-            steps: outcome.steps,
-            timeouts: outcome.timeouts,
-            results: outcome.results,
+            assertions: gathered.assertions,
+            steps: gathered.steps,
+            timeouts: gathered.timeouts,
+            results: gathered.results,
             helpers,
             focus: plan.focus.clone(),
             kind,
@@ -127,7 +127,7 @@ impl<'a> Reducer<'a> {
     }
 
     /// Gives how many of the trace's events came before the test's own body.
-    fn run_case(&mut self, plan: &Plan, case: &Case) -> usize {
+    fn run_case(&mut self, plan: &TestPlan, case: &RowRun) -> usize {
         let (span, first_function) = (plan.place.span, self.functions.len());
         self.fixtures.clear();
         self.trace.events = plan.shared.clone();
@@ -171,7 +171,7 @@ impl<'a> Reducer<'a> {
             .iter()
             .any(|it| matches!(it, Event::Assertion(_)) || self.trace.step(it).is_some())
         {
-            // Nothing but its name tells it from any other test that was seen to do nothing.
+            // A test that does nothing is identified by its name, so that two such tests differ.
             let name =
                 self.new_assertion(Claim::about(Relation::Runs, Term::string(&plan.name)), span);
             self.trace.read.insert(name.claim.subject.id);
@@ -179,7 +179,7 @@ impl<'a> Reducer<'a> {
             let assertion = self.new_assertion(Claim::about(Relation::Runs, Term::nothing()), span);
             self.trace.events.push(Event::Step { assertion, is_kept: false });
         }
-        // What tears a test down counts for its assertions alone.
+        // Only the assertions of a tear-down count, and not its other steps.
         let end = self.trace.events.len();
         plan.tear_down.iter().for_each(|hook| self.run_hook(hook, plan, case));
         let last = self.trace.events.split_off(end);
@@ -188,7 +188,7 @@ impl<'a> Reducer<'a> {
         shared
     }
 
-    fn run_body(&mut self, plan: &Plan, case: &Case, wrappers: &[&Term]) {
+    fn run_body(&mut self, plan: &TestPlan, case: &RowRun, wrappers: &[&Term]) {
         let span = plan.place.span;
         let result = match &plan.body {
             Body::Script(events) => return self.trace.events.extend(events.iter().cloned()),
@@ -226,19 +226,19 @@ impl<'a> Reducer<'a> {
         self.run_result(&result, span);
     }
 
-    fn run_hook(&mut self, hook: &Term, plan: &Plan, case: &Case) {
+    fn run_hook(&mut self, hook: &Term, plan: &TestPlan, case: &RowRun) {
         let Some(function) = self.function(hook) else { return };
         if self.fixture_rows(&function).is_some() {
             self.run_fixture(hook, plan, case);
         } else {
-            let arguments = self.arguments(&function, plan, &Case::default());
+            let arguments = self.arguments(&function, plan, &RowRun::default());
             let result = self.apply(hook, &arguments, plan.place.span);
             self.run_result(&result, plan.place.span);
         }
     }
 
     /// What the runner passes for each parameter of a test, hook or fixture.
-    fn arguments(&mut self, function: &Function<'a>, plan: &Plan, case: &Case) -> Vec<Term> {
+    fn arguments(&mut self, function: &Function<'a>, plan: &TestPlan, case: &RowRun) -> Vec<Term> {
         let given = positional(&case.arguments);
         let (mut given, mut count) = (given.iter().peekable(), 0.0);
         let mut argument = |parameter: &Node| {
@@ -295,12 +295,12 @@ impl<'a> Reducer<'a> {
         })
     }
 
-    fn fixture(&mut self, name: &str, plan: &Plan, case: &Case) -> Option<Term> {
+    fn fixture(&mut self, name: &str, plan: &TestPlan, case: &RowRun) -> Option<Term> {
         let (term, _) = self.find_fixture(name, plan.owner)?;
         Some(self.deeper(|reducer| reducer.run_fixture(&term, plan, case)))
     }
 
-    fn run_fixture(&mut self, term: &Term, plan: &Plan, case: &Case) -> Term {
+    fn run_fixture(&mut self, term: &Term, plan: &TestPlan, case: &RowRun) -> Term {
         let (Link::Function(number), Some(function)) = (term.link.clone(), self.function(term))
         else {
             return Term::nothing();
@@ -309,14 +309,14 @@ impl<'a> Reducer<'a> {
             return value.clone();
         }
         self.fixtures.insert(number, Term::name(&function.node.text));
-        let own = Case {
+        let own = RowRun {
             arguments: case
                 .arguments
                 .iter()
                 .filter(|it| it.kind == Kind::Keyword)
                 .cloned()
                 .collect(),
-            ..Case::default()
+            ..RowRun::default()
         };
         let arguments = self.arguments(&function, plan, &own);
         let mut value = self.apply(term, &arguments, plan.place.span);
@@ -334,7 +334,7 @@ impl<'a> Reducer<'a> {
     }
 
     /// Follows the functions that a test defined and never used, for the assertions in them.
-    fn run_unused(&mut self, first: usize, plan: &Plan) {
+    fn run_unused(&mut self, first: usize, plan: &TestPlan) {
         for number in first..self.functions.len() {
             let Some(function) = self
                 .functions

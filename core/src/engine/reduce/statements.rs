@@ -172,7 +172,8 @@ impl<'a> Reducer<'a> {
             Kind::Name if pattern.text == "_" => {}
             Kind::Name => {
                 let found = self.scopes.find(self.frame.scope, &pattern.text).filter(|_| existing);
-                // Giving an imported or global name another value is more than naming one.
+                // Assigning to an imported or global name changes what other code sees, so it is a
+                // step.
                 if existing && found.as_ref().is_none_or(|(_, old)| !old.origin().is_empty()) {
                     self.store(Term::name(&pattern.text), &value, pattern);
                 }

@@ -4,7 +4,7 @@ use super::Reducer;
 use super::declarations::namespace;
 use super::flow::Reach;
 use super::functions::harness;
-use super::run::{Body, Plan};
+use super::run::{Body, TestPlan};
 use super::trace::Event;
 use super::wrappers::WRAPPED;
 use crate::engine::claim::Claim;
@@ -19,7 +19,7 @@ pub(super) struct Suites {
     /// The `describe` blocks being run, outermost first. The file itself is the first.
     open: Vec<Suite>,
     /// The tests declared so far. Each suite adds its hooks and steps to them as it closes.
-    pub(super) plans: Vec<Plan>,
+    pub(super) plans: Vec<TestPlan>,
 }
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Reducer<'_> {
         &mut self,
         events: &[Event],
         exits: usize,
-        mut finish: impl FnMut(&mut Plan),
+        mut finish: impl FnMut(&mut TestPlan),
     ) {
         let suite = self.suites.open.pop().unwrap_or_default();
         let skips: Vec<_> = self
@@ -122,7 +122,7 @@ impl Reducer<'_> {
             self.step(&wrapper, false, span);
             function = inner;
         }
-        let mut plan = Plan::new(title, self.place(span), self.frame.scope);
+        let mut plan = TestPlan::new(title, self.place(span), self.frame.scope);
         (plan.guards, plan.focus, plan.row) = (guards, focus, self.trace.row.clone());
         plan.shared = self.trace.events.split_off(start);
         plan.body = Body::Callback { function, rows, inputs };

@@ -11,17 +11,18 @@ use crate::prelude::*;
 #[derive(Clone)]
 pub(super) enum Event {
     Assertion(Assertion),
-    /// Code that runs, as an assertion of [`Relation::Runs`]. One whose result is kept in a variable
-    /// is no step of its own if the variable is read.
+    /// Code that runs, as an assertion that it raises no error. In `x = f()` the result `is_kept`;
+    /// if `x` is then read, `f()` shows there and is no step of its own.
     Step {
         assertion: Assertion,
         is_kept: bool,
     },
     Timeout(Timeout),
-    /// Around a row or subtest, whose steps are no set-up for what follows if it asserts.
+    /// The start and the end of a row or subtest. If it asserts anything, its steps do not count as
+    /// set-up for what comes after it.
     Enter,
     Leave,
-    /// What follows does not depend on what went before.
+    /// The start of tear-down, whose assertions do not depend on the steps of the test.
     Restart,
 }
 
@@ -134,14 +135,14 @@ impl Section {
 }
 
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct Gathered {
     pub(super) assertions: Vec<Assertion>,
     pub(super) steps: Vec<Term>,
     pub(super) timeouts: Vec<Timeout>,
     pub(super) results: Results,
 }
 
-impl Outcome {
+impl Gathered {
     /// Adds one run of a test. The steps of `shared` are set-up, and never assertions of this test.
     pub(super) fn add(&mut self, shared: usize, trace: &Trace) {
         let (mut section, mut outer) = (Section::default(), Vec::new());

@@ -42,7 +42,7 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
         |claim: &Claim| is_exact(claim) || matches!(claim.relation, R::Near | R::Snapshot);
     Some(match (old.relation, new.relation) {
         (R::Unknown | R::Runs, _) | (_, R::Unknown | R::Runs) => Strength::Unclear,
-        // All that `!==` lets through and `!=` did not is the same value under another type.
+        // `x != 1` became `x !== 1`, which only lets values such as `"1"` through.
         (R::Coerces, R::Identical) if old.negated && new.negated => {
             compare_values(&old.expected, &new.expected).max(Strength::Unclear)
         }

@@ -57,7 +57,8 @@ impl Cut {
     }
 }
 
-/// The outermost of `items` that the other side has too, but for the first in each block.
+/// The items that can be left out: those that the other side has too. The first in each block
+/// stays, to show the effect of a changed hook.
 fn spare<'i, 't>(items: &'i [Item<'t>], other: &BTreeSet<&str>) -> Vec<&'i Item<'t>> {
     let mut namesakes: BTreeMap<_, usize> = BTreeMap::new();
     items.iter().for_each(|item| *namesakes.entry((item.block, item.name)).or_default() += 1);
@@ -160,7 +161,7 @@ fn is_closed(item: &str) -> bool {
         && count("/*") <= count("*/")
 }
 
-/// A new skip would not show in such a test.
+/// A test that is skipped already cannot show that a hook now skips its block.
 fn may_be_skipped(item: &str) -> bool {
     let item = item.to_ascii_lowercase();
     ["skip", "ignore", "disabled", "xfail", "todo", "assume", "cfg"]

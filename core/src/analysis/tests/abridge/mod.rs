@@ -46,8 +46,9 @@ pub(super) fn files(change: &Change, paths: &[ProjectPath]) -> Option<Vec<[Parse
     is_sound.then(|| files.into_iter().map(|file| file.versions).collect())
 }
 
-/// Whether the tests that were left out could not alter what became of the others. An assertion that is
-/// gone may live on in one of them, and what reached an untouched test has reached them too.
+/// Whether the result is sure to be the same with the left-out tests. It is not if an assertion is
+/// gone, since one of them may have a copy, or if an unedited test changed its meaning, since they
+/// may have too.
 pub(super) fn suffices(comparison: &Comparison) -> bool {
     let is_edited_in_place = |fate: &Fate| {
         let is_replaced = |loss: &Loss| {

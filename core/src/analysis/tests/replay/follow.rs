@@ -20,8 +20,9 @@ pub(super) fn file(old: &Parsed, new: Option<&Parsed>, renames: &Renames) -> Str
     relinked.unwrap_or(text)
 }
 
-/// A line that the candidate kept stays, since there a word names something else. One that the
-/// candidate has under other names and paths is taken from there. Any other gets the new names.
+/// Rewrites the baseline's lines for the new names. A line that the candidate still has is left
+/// alone, since an old name in it must mean something else. A line that the candidate has with only
+/// names and paths changed is copied from there. In any other, old names are replaced.
 pub(super) fn lines(
     language: &dyn Language,
     baseline: &str,
@@ -65,7 +66,7 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// What a line says, whatever things are called and wherever they are.
+/// A line without its paths and with the new names, so that two versions of it compare equal.
 fn without_references(line: &str, extensions: &[&str], renames: &Renames) -> String {
     let pieces: Vec<_> = pieces(line).collect();
     let is_place = |at: usize| pieces.get(at).is_some_and(|&it| renames.places.contains(it));

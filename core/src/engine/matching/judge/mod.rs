@@ -29,7 +29,8 @@ pub(super) fn losses<'t>(
     }
     let mut judge = Judge::new(index, test, partners);
     let mut losses = Vec::new();
-    // Each pass takes what it can explain best, so that a later one is not offered the same assertion.
+    // The surest matches go first, and each new assertion is used up by the old one that it
+    // matches.
     missing.retain(|old| judge.same_claim(old).map(|loss| losses.extend(loss)).is_none());
     missing.retain(|old| judge.same_subject(old).map(|loss| losses.push(loss)).is_none());
     missing.sort_by_cached_key(|old| Reverse(judge.closest(old).map(|(_, shared)| shared)));
@@ -46,7 +47,7 @@ pub(super) fn losses<'t>(
         }
         losses.push(loss);
     }
-    // What lies beyond the point to which a test was followed is unseen, and not shown to be gone.
+    // A test that was too large to follow may still have the assertion, further on.
     if partners.iter().any(|partner| partner.is_cut_short) {
         let is_untouched = partners.iter().any(|it| it.place.text() == test.place.text());
         let doubt = if is_untouched { Doubt::Rewritten } else { Doubt::Merged };
@@ -69,8 +70,8 @@ struct Judge<'t, 'j> {
     /// The rows that the baseline test did not have, with their literals.
     new_rows: Vec<(Identity, BTreeSet<Identity>)>,
     new_steps: Vec<&'t Term>,
-    /// How many times each assertion may yet stand for one of the baseline's. One that is not listed
-    /// belongs to another test, and may once.
+    /// How many more baseline assertions each new one may be matched with. One that is not listed
+    /// belongs to another test, and may be matched once.
     spare: BTreeMap<Identity, usize>,
 }
 
@@ -196,7 +197,8 @@ impl<'t, 'j> Judge<'t, 'j> {
                 } else {
                     kind.is_none() || !self.own.contains(&new.id)
                 };
-                // Another test speaks for this one only if it is sure to, or this one has a successor.
+                // A match in another test counts if it is exact. A doubtful one counts only while
+                // this test still exists.
                 let speaks = at < is_near
                     || kind.is_none()
                     || (rank(&kind) == 1 && !self.partners.is_empty() && old.row.is_none());
@@ -249,7 +251,7 @@ impl<'t, 'j> Judge<'t, 'j> {
             )
         };
         let &(new, strength) = related.iter().min_by_key(|it| closeness(it))?;
-        // Several equalities, each on a part of a value, may well say all that one on the whole did.
+        // `a == [1, 2]` may have been split into `a[0] == 1` and `a[1] == 2`.
         let is_part = |assertion: &Assertion| {
             assertion.claim.subject != old.claim.subject && assertion.claim.relation.is_equality()
         };
@@ -272,8 +274,8 @@ impl<'t, 'j> Judge<'t, 'j> {
         old.claim.relation == Relation::Throws && self.replacements(old).iter().any(examines)
     }
 
-    /// Whether `new` may expect something else because its test does something else: it has another
-    /// title and other steps, or puts in the very words that it now expects.
+    /// Whether the new expectation follows from a new scenario: the test has another title and
+    /// other steps, or its input changed in the same way as its expected text.
     fn is_another_scenario(&self, old: &Assertion, new: &Assertion) -> bool {
         let is_retitled = self.partners.iter().all(|partner| partner.name != self.test.name);
         if is_retitled && old.setup != new.setup {

@@ -1,4 +1,5 @@
-//! Classifies an assertion that nothing stands for alone: merged into another, or removed.
+//! Classifies an assertion that has no successor of its own: it was merged into another, or
+//! removed.
 
 use super::{Judge, MAX_CANDIDATES};
 use crate::engine::claim::Relation;
@@ -81,7 +82,7 @@ impl<'t> Judge<'t, '_> {
     }
 }
 
-/// What took the place of another assertion, if it may have taken that of `old` too.
+/// The successor of another lost assertion, if it may replace `old` as well.
 fn shared_successor<'t>(other: &Loss<'t>, old: &Assertion) -> Option<&'t Assertion> {
     let new = other.new.filter(|new| new.is_explicit())?;
     let own: BTreeSet<_> = features(&old.claim.subject).collect();
