@@ -54,6 +54,13 @@ pub(super) fn find(
     search.found.into_iter().collect()
 }
 
+/// An unchanged file that names a class.
+struct User {
+    path: ProjectPath,
+    text: String,
+    is_subclass: bool,
+}
+
 struct Search<'a> {
     change: &'a Change<'a>,
     found: BTreeSet<ProjectPath>,
@@ -124,27 +131,42 @@ impl Search<'_> {
         if edit.members.is_empty() && !edit.reaches_subclasses {
             return;
         }
-        let (mut pending, mut seen) =
-            (vec![(language.readers(path), edit.reaches_subclasses)], BTreeSet::new());
-        while let Some((readers, reaches_subclasses)) = pending.pop() {
-            for (path, text) in self.texts(language, &readers) {
+        let users = self.users(language, path);
+        if edit.is_plain_helper && !users.iter().any(|user| user.is_subclass) {
+            return;
+        }
+        let (mut pending, mut seen) = (vec![(users, edit.reaches_subclasses)], BTreeSet::new());
+        while let Some((users, reaches_subclasses)) = pending.pop() {
+            for User { path, text, is_subclass } in users {
                 let uses_member = edit.members.iter().any(|name| has_word(&text, name));
-                let is_base = |base: &Node| readers.word.as_ref() == Some(&base.text);
-                let tree = language.parse(&path, &text);
-                let extends =
-                    tree.is_ok_and(|tree| tree.descendants().flat_map(Node::bases).any(is_base));
-                let is_reached = uses_member || (extends && reaches_subclasses);
-                let passes_on =
-                    extends || (uses_member && self.change.layout.role(&path) != Role::Test);
-                if passes_on && seen.insert((path.clone(), is_reached)) {
-                    match extends {
-                        true => pending.push((language.readers(&path), is_reached)),
-                        false => self.readers(language, language.readers(&path), None),
-                    }
+                let is_reached = uses_member || (is_subclass && reaches_subclasses);
+                if is_subclass && seen.insert((path.clone(), is_reached)) {
+                    pending.push((self.users(language, &path), is_reached));
                 }
-                self.found.extend(is_reached.then_some(path));
+                if is_reached {
+                    self.add(language, path);
+                }
             }
         }
+    }
+
+    /// Adds a file and, if it is a helper, whatever reads it.
+    fn add(&mut self, language: &'static dyn Language, path: ProjectPath) {
+        if self.found.insert(path.clone()) && self.change.layout.role(&path) != Role::Test {
+            self.readers(language, language.readers(&path), None);
+        }
+    }
+
+    fn users(&mut self, language: &'static dyn Language, class: &ProjectPath) -> Vec<User> {
+        let readers = language.readers(class);
+        let is_base = |base: &Node| readers.word.as_ref() == Some(&base.text);
+        let user = |(path, text): (ProjectPath, String)| {
+            let tree = language.parse(&path, &text);
+            let is_subclass =
+                tree.is_ok_and(|it| it.descendants().flat_map(Node::bases).any(is_base));
+            User { path, text, is_subclass }
+        };
+        self.texts(language, &readers).into_iter().map(user).collect()
     }
 
     /// The unchanged files of the test side that are among `readers`, with their texts.

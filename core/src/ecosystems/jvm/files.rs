@@ -32,13 +32,13 @@ impl FileLayout for Java {
                 Sharing::InFolder
             }
             Edition::First => Sharing::Nowhere,
-            // An abstract class has no tests of its own in which an edit could show.
             _ => {
-                let edit = class_edit(old, new);
-                Sharing::ByClass(ClassEdit {
-                    reaches_subclasses: edit.reaches_subclasses || !bases.is_empty(),
-                    ..edit
-                })
+                let mut edit = class_edit(old, new);
+                // The tests of an abstract class run only in its subclasses.
+                edit.reaches_subclasses |= !bases.is_empty();
+                edit.is_plain_helper =
+                    bases.is_empty() && !old.descendants().any(|it| Java.only_declares_tests(it));
+                Sharing::ByClass(edit)
             }
         }
     }
