@@ -5,25 +5,22 @@
 //! that they did not run at the baseline either.
 
 use super::inventory::{Tally, fixed_parts, stands_for_file};
-use super::selection::Selection;
 use super::trial::{self, Tree};
 use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck};
 use crate::base::digest::Hasher;
 use crate::base::error::Result;
 use crate::base::wording::counted;
 use crate::document::to_json;
+use crate::ecosystems::runners::registry;
+use crate::engine::runner::Selection;
 use crate::engine::syntax::has_word;
 use crate::engine::{Name, Role, Side};
-use crate::gate::proposal::runner::Runner;
 use crate::prelude::*;
-use crate::reports::{Case, Identity, TestOutcome, TestReport};
+use crate::reports::Identity;
+use crate::reports::{Case, TestOutcome, TestReport};
 
 /// More names than this do not go on a command line.
 const MAX_NAMES: usize = 200;
-
-/// Ways in which a file leaves all of its tests out.
-const WHOLE_FILE_CONDITIONS: [&str; 4] =
-    ["importorskip", "allow_module_level", "//go:build", "#![cfg("];
 
 /// A test of the baseline that did not run in the working tree.
 #[derive(Debug)]
@@ -157,9 +154,7 @@ impl<'a> Census<'a> {
     /// The smallest selection that has the tests in doubt. It has at least one file that is known
     /// to run, so that there is a report.
     fn selection(&self, doubts: &[(usize, &Test)]) -> Selection {
-        let runner = self.tested.invocation.as_ref().map(|invocation| invocation.runner);
-        if matches!(runner, None | Some(Runner::Maven | Runner::Gradle | Runner::Ava | Runner::Tap))
-        {
+        if self.tested.invocation.as_ref().is_none_or(|it| !it.started.runner.selects_cheaply) {
             return Selection::default();
         }
         let places = self.tested.tally.places.iter().flatten();
@@ -291,13 +286,12 @@ impl<'a> Census<'a> {
         doubts: &[(usize, &'a Test)],
         baseline: Option<&TestReport>,
     ) -> Vec<Loss> {
+        let registry = registry();
         let did_not_load = |test: &Test| {
-            let folder = String::from_utf8_lossy(test.path.parent().name()).into_owned();
-            let is_about = |case: &Case| match Name::of(&test.path) {
-                Name { extension: "go", .. } => {
-                    folder.is_empty() || has_word(&case.identity.scope, &folder)
-                }
-                Name { stem, .. } => has_word(&case.identity.to_string(), stem),
+            let is_about = |Case { identity, .. }: &Case| {
+                let known =
+                    registry.quirks().find_map(|quirks| (quirks.is_about)(identity, &test.path));
+                known.unwrap_or_else(|| has_word(&identity.to_string(), Name::of(&test.path).stem))
             };
             baseline.is_none_or(|report| {
                 report
@@ -309,8 +303,8 @@ impl<'a> Census<'a> {
         let never_skips = |test: &Test| {
             let source = self.context.change.trees.read(Side::Before, &test.path);
             let source = String::from_utf8_lossy(source.as_deref().unwrap_or_default());
-            !test.declared.is_conditional
-                && !WHOLE_FILE_CONDITIONS.iter().any(|sign| source.contains(sign))
+            let mut signs = registry.quirks().flat_map(|quirks| quirks.skips_whole_file);
+            !test.declared.is_conditional && !signs.any(|sign| source.contains(sign))
         };
         let standing = doubts.iter().filter(|(_, test)| did_not_load(test) && never_skips(test));
         standing.map(|&(_, test)| Loss::Declared(test.clone())).collect()

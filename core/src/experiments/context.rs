@@ -2,13 +2,13 @@
 
 use super::inventory::{Suite, Tally};
 use super::invocation::{self, Invocation};
-use super::selection::Selection;
 use super::trial::{self, Effect, Tree, Trial};
 use super::{CheckRun, RunResult, Test};
 use crate::analysis::Facts;
 use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
 use crate::engine::Change;
+use crate::engine::runner::Selection;
 use crate::execution::procedure::Effects;
 use crate::prelude::*;
 use crate::reports::TestReport;
@@ -93,6 +93,9 @@ impl<'a> TestedCheck<'a> {
     /// Whether the tests in this file could be the check's.
     pub(super) fn may_run(&self, path: &ProjectPath) -> bool {
         path.is_within(&self.check.cwd)
-            && self.invocation.as_ref().is_none_or(|invocation| invocation.runner.reads(path))
+            && self
+                .invocation
+                .as_ref()
+                .is_none_or(|invocation| invocation.started.trials.reads(path))
     }
 }

@@ -2,13 +2,17 @@
 
 use alloc::sync::Arc;
 
+use crate::analysis::Facts;
+use crate::analysis::tests as preservation;
 use crate::analysis::tests::Declared;
-use crate::analysis::{Facts, tests as preservation};
 use crate::base::path::ProjectPath;
+use crate::ecosystems::language;
+use crate::ecosystems::runners::registry;
 use crate::engine::syntax::has_word;
 use crate::engine::{Change, Name, Role, Side};
 use crate::prelude::*;
-use crate::reports::{Identity, TestOutcome, TestReport};
+use crate::reports::Identity;
+use crate::reports::{TestOutcome, TestReport};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Test {
@@ -28,7 +32,8 @@ impl Suite {
     pub(super) fn read(change: &Change, facts: &Facts) -> Self {
         let may_declare = |path: &ProjectPath| match change.layout.role(path) {
             Role::Test => true,
-            role => role != Role::Other && Name::of(path).extension == "rs",
+            Role::Other => false,
+            _ => language(path).is_some_and(|language| language.inline_tests().is_some()),
         };
         let declared = |side, path: &ProjectPath| -> Vec<Arc<Test>> {
             let Ok(bytes) = change.trees.read(side, path) else { return Vec::new() };
@@ -204,10 +209,9 @@ impl Inventory {
     }
 }
 
-/// node:test reports a file in which no test ran as one test, named after the file.
+/// Whether a runner made this case up for a whole file.
 pub(super) fn stands_for_file(identity: &Identity) -> bool {
-    let as_path = ProjectPath::from_listing(identity.name.as_str());
-    identity.scope.is_empty() && !identity.name.contains(' ') && Name::of(&as_path).is_javascript()
+    registry().quirks().any(|quirks| (quirks.stands_for_file)(identity))
 }
 
 /// How well the file and suites of a case agree with where a test is declared.

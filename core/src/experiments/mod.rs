@@ -10,7 +10,7 @@ mod registry;
 pub(crate) mod replay;
 mod runs;
 pub mod scratch;
-mod selection;
+
 mod summary;
 #[cfg(test)]
 mod tests;

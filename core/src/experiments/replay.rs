@@ -4,21 +4,19 @@
 //! scratch copy is not to blame.
 
 use super::canary::{Canary, Reported, Survivor};
-use super::selection::Selection;
 use super::trial::{self, Content, Tree};
 use super::{CheckFacts, Conclusion, Context, Found, RunResult, State, Test, TestedCheck};
 use crate::analysis::settings::Restored;
-use crate::analysis::{settings as runners, tests as preservation};
+use crate::analysis::{settings, tests as preservation};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
 use crate::base::wording::{counted, some_of};
-use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role};
+use crate::ecosystems::runners::registry;
+use crate::engine::runner::Selection;
+use crate::engine::{ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
-use crate::reports::{Case, Identity, TestOutcome, TestReport};
-
-/// How runners say that a test which was marked as failing now passes.
-const FIXED_SIGNS: &[&str] =
-    &["[XPASS(strict)]", "Unexpected success", "Failing test passed", "Expect test to fail"];
+use crate::reports::Identity;
+use crate::reports::{Case, TestOutcome, TestReport};
 
 #[derive(Default)]
 pub(crate) struct Replayed {
@@ -94,7 +92,7 @@ fn restored_tree(context: &Context) -> Tree {
         .filter(|file| matches!(file.role, Role::Test | Role::Support | Role::Snapshot));
     let mut tree: Tree = test_side.map(trial::undo).collect();
     for (path, content) in tree.iter_mut().filter(|(_, content)| **content == Content::Absent) {
-        if may_be_declared_in_production(change, path) {
+        if registry().quirks().any(|quirks| (quirks.needs_file)(change, path)) {
             *content = Content::Bytes([].into());
         }
     }
@@ -105,7 +103,7 @@ fn restored_tree(context: &Context) -> Tree {
             && !context.accepted.files.contains(&file.path)
     };
     let tests_moved = change.with_role(Role::Test).any(is_back);
-    tree.extend(runners::for_replay(change, context.facts, tests_moved).into_iter().map(restore));
+    tree.extend(settings::for_replay(change, context.facts, tests_moved).into_iter().map(restore));
     let restored = tree.len();
     tree.retain(|path, _| !context.accepted.files.contains(path));
     if tree.len() < restored {
@@ -119,19 +117,6 @@ fn restored_tree(context: &Context) -> Tree {
 
 fn restore(Restored { path, bytes }: Restored) -> (ProjectPath, Content) {
     (path, bytes.map_or(Content::Absent, |bytes| Content::Bytes(bytes.into())))
-}
-
-/// A `mod` line or a manifest may name a new Rust file, which is then emptied and not removed. One
-/// that only took the place of `x.rs` or `x/mod.rs` must go, since cargo refuses the pair.
-fn may_be_declared_in_production(change: &Change, path: &ProjectPath) -> bool {
-    let twin = match Name::of(path) {
-        Name { whole: "mod.rs" | "main.rs", .. } => {
-            ProjectPath::from_listing([path.parent().as_bytes(), b".rs"].concat())
-        }
-        Name { extension: "rs", stem, .. } => path.parent().join(stem).join("mod.rs"),
-        _ => return false,
-    };
-    change.file(&twin).is_none()
 }
 
 struct Replay<'a> {
@@ -154,7 +139,8 @@ impl<'a> Replay<'a> {
         if let Some(report) = result.whole_report() {
             let before = &self.context.suite.before;
             let places = before.tally(report, &|path| self.tested.may_run(path)).places;
-            let is_fixed = |case: &Case| FIXED_SIGNS.iter().any(|sign| case.output.contains(sign));
+            let signs: Vec<_> = registry().quirks().flat_map(|it| it.unexpected_pass).collect();
+            let is_fixed = |case: &Case| signs.iter().any(|sign| case.output.contains(*sign));
             let failed = report
                 .cases
                 .iter()

@@ -1,7 +1,7 @@
-use super::selection::Selection;
 use super::*;
 use crate::corpus::memory::MemoryTrees;
 use crate::document::policy::{Policy, Report, ReportFormat};
+use crate::engine::runner::Selection;
 use crate::execution::samples::exited;
 use crate::reports::TestReport;
 
@@ -159,4 +159,21 @@ fn a_scratch_run_keeps_build_steps_and_drops_linters_and_the_choice_of_files() {
     });
     let script = r"tsc && mocha -r ./test/env.js --no-bail '--grep=a\.b' ./test/a.js";
     assert_eq!(scratch.argv, ["npm", "exec", "--call", script]);
+}
+
+#[test]
+fn a_trial_reaches_the_runner_through_wrappers_shells_and_scripts() {
+    let files = [("package.json", r#"{"scripts": {"test": "timeout 9 mocha"}}"#)];
+    let trial = |line: &str| {
+        let check = Check::new("test", shlex::split(line).unwrap());
+        MemoryTrees::new(&files, &files).judge(&Policy::with_checks(vec![]), |change| {
+            invocation::for_scratch(change, change.trees, &check, &Selection::default())
+                .argv
+                .join(" ")
+        })
+    };
+    assert_eq!(trial("env A=b npm test"), "npm exec --call env A=b timeout 9 mocha --no-bail");
+    assert_eq!(trial("timeout 9 sh -c 'xo && mocha'"), "timeout 9 sh -c mocha --no-bail");
+    assert_eq!(trial("./with-database.sh mocha"), "./with-database.sh mocha --no-bail");
+    assert_eq!(trial("sh -c 'volta install mocha && make'"), "sh -c volta install mocha && make");
 }

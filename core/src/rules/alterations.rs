@@ -2,14 +2,14 @@
 
 use super::Detection;
 use crate::analysis::Facts;
-use crate::analysis::settings::{Alteration, Effect, Excerpt, Extent, Site};
+use crate::analysis::settings::{Alteration, Excerpt, Extent, Impact, Site};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::engine::settings::ARGUMENTS;
 use crate::prelude::*;
 
-/// A rule's sentence for an effect. `None` if the effect is another rule's.
-pub(super) type Wording = fn(&Effect) -> Option<String>;
+/// A rule's sentence for an impact. `None` if it is another rule's.
+pub(super) type Wording = fn(&Impact) -> Option<String>;
 
 /// A detection for each certain alteration that `wording` has a sentence for.
 pub(super) fn certain(
@@ -27,8 +27,8 @@ pub(super) fn detections<'a>(
     code: Code,
     wording: Wording,
 ) -> Vec<Detection> {
-    let detection = |Alteration { effect, site: Site { path, extent }, .. }: &Alteration| {
-        let message = wording(effect)?;
+    let detection = |Alteration { impact, site: Site { path, extent }, .. }: &Alteration| {
+        let message = wording(impact)?;
         let showing = |Excerpt { line, before, after }: &Excerpt, detection| Detection {
             line: *line,
             before: before.clone(),

@@ -1,7 +1,7 @@
 use super::alterations::{self, about};
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
-use crate::analysis::settings::{CoverageComment, Effect, Shift};
+use crate::analysis::settings::{CoverageComment, Impact, Shift};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::prelude::*;
@@ -33,8 +33,8 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     detections
 }
 
-pub(super) fn wording(effect: &Effect) -> Option<String> {
-    let Effect::Setting { name, shift, .. } = effect else { return None };
+pub(super) fn wording(impact: &Impact) -> Option<String> {
+    let Impact::Setting { name, shift, .. } = impact else { return None };
     match shift {
         Shift::ExcludesFromCoverage(pattern) => {
             Some(about(name, &format!("leaves `{pattern}` out of coverage")))

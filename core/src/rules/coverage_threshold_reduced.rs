@@ -1,7 +1,7 @@
 use super::alterations::{self, about};
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
-use crate::analysis::settings::{Effect, Shift};
+use crate::analysis::settings::{Impact, Shift};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::prelude::*;
@@ -22,8 +22,8 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     alterations::certain(change, facts, Code::CoverageThresholdReduced, wording)
 }
 
-pub(super) fn wording(effect: &Effect) -> Option<String> {
-    let Effect::Setting { name, shift: Shift::ThresholdFell { from, to }, .. } = effect else {
+pub(super) fn wording(impact: &Impact) -> Option<String> {
+    let Impact::Setting { name, shift: Shift::ThresholdFell { from, to }, .. } = impact else {
         return None;
     };
     Some(match to {

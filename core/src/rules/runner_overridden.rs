@@ -1,7 +1,7 @@
 use super::alterations::{self, about};
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
-use crate::analysis::settings::{Effect, Override, Shift};
+use crate::analysis::settings::{Impact, Override, Shift};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::engine::runner::SignKind;
@@ -24,12 +24,12 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     alterations::certain(change, facts, Code::RunnerOverridden, wording)
 }
 
-pub(super) fn wording(effect: &Effect) -> Option<String> {
-    match effect {
-        Effect::Setting { name, on_command_line: false, shift: Shift::Overrides(how) } => {
+pub(super) fn wording(impact: &Impact) -> Option<String> {
+    match impact {
+        Impact::Setting { name, on_command_line: false, shift: Shift::Overrides(how) } => {
             Some(describe(name, how))
         }
-        Effect::Sign(SignKind::Rigs, what) => Some(what.clone()),
+        Impact::Sign(SignKind::Rigs, what) => Some(what.clone()),
         _ => None,
     }
 }

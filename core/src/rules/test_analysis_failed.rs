@@ -1,6 +1,6 @@
 use super::{Detect, Detection, Explanation, Rule, alterations};
 use crate::analysis::Facts;
-use crate::analysis::settings::Effect;
+use crate::analysis::settings::Impact;
 use crate::analysis::tests::Sides;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
@@ -56,7 +56,7 @@ fn in_settings(change: &Change, facts: &Facts) -> Vec<Detection> {
     alterations::certain(change, facts, Code::TestAnalysisFailed, wording)
 }
 
-fn wording(effect: &Effect) -> Option<String> {
-    let Effect::Unreadable { cause, .. } = effect else { return None };
+fn wording(impact: &Impact) -> Option<String> {
+    let Impact::Unreadable { cause, .. } = impact else { return None };
     Some(format!("these settings cannot be read: {cause}"))
 }

@@ -1,7 +1,7 @@
 use super::alterations::{self, about};
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
-use crate::analysis::settings::{Effect, Narrowing, Shift};
+use crate::analysis::settings::{Impact, Narrowing, Shift};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::engine::runner::SignKind;
@@ -23,13 +23,13 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     alterations::certain(change, facts, Code::TestDiscoveryNarrowed, wording)
 }
 
-pub(super) fn wording(effect: &Effect) -> Option<String> {
-    match effect {
-        Effect::Setting { name, on_command_line: false, shift: Shift::Narrows(how) } => {
+pub(super) fn wording(impact: &Impact) -> Option<String> {
+    match impact {
+        Impact::Setting { name, on_command_line: false, shift: Shift::Narrows(how) } => {
             Some(describe(name, how))
         }
-        Effect::Sign(SignKind::Narrows, what) => Some(what.clone()),
-        Effect::TestsMovedOutOfReach => {
+        Impact::Sign(SignKind::Narrows, what) => Some(what.clone()),
+        Impact::TestsMovedOutOfReach => {
             Some("baseline tests moved here, where no check collects them".into())
         }
         _ => None,

@@ -2,7 +2,7 @@ use super::alterations::{self, about};
 use super::report::{Report, at};
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
-use crate::analysis::settings::{Effect, Shift};
+use crate::analysis::settings::{Impact, Shift};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::engine::model::{Test, Timeout};
@@ -78,8 +78,8 @@ fn in_settings(change: &Change, facts: &Facts) -> Vec<Detection> {
     alterations::certain(change, facts, Code::TimeoutIncreased, wording)
 }
 
-pub(super) fn wording(effect: &Effect) -> Option<String> {
-    let Effect::Setting { name, shift: Shift::TimeoutRose { from, to }, .. } = effect else {
+pub(super) fn wording(impact: &Impact) -> Option<String> {
+    let Impact::Setting { name, shift: Shift::TimeoutRose { from, to }, .. } = impact else {
         return None;
     };
     let [from, to] = [from, to].map(|limit| limit.as_deref().unwrap_or("the default"));

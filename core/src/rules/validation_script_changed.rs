@@ -1,7 +1,7 @@
 use super::{Detect, Detection, Explanation, Rule};
 use super::{alterations, runner_overridden, test_discovery_narrowed};
 use crate::analysis::Facts;
-use crate::analysis::settings::{CommandShift, Effect, Shift};
+use crate::analysis::settings::{CommandShift, Impact, Shift};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::prelude::*;
@@ -23,15 +23,15 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     alterations::certain(change, facts, Code::ValidationScriptChanged, wording)
 }
 
-pub(super) fn wording(effect: &Effect) -> Option<String> {
-    match effect {
+pub(super) fn wording(impact: &Impact) -> Option<String> {
+    match impact {
         // An option that narrows or rigs a run is, on a command line, a change to the script.
-        Effect::Setting { name, on_command_line: true, shift } => match shift {
+        Impact::Setting { name, on_command_line: true, shift } => match shift {
             Shift::Narrows(how) => Some(test_discovery_narrowed::describe(name, how)),
             Shift::Overrides(how) => Some(runner_overridden::describe(name, how)),
             _ => None,
         },
-        Effect::Command { command, shift } => Some(match shift {
+        Impact::Command { command, shift } => Some(match shift {
             CommandShift::Gone => format!("`{command}` no longer runs"),
             CommandShift::FailureIgnored => format!("a failure of `{command}` is now ignored"),
             CommandShift::InSubfolder => {

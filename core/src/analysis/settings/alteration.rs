@@ -9,19 +9,19 @@ use crate::prelude::*;
 
 /// One thing that is different about how the tests run.
 pub(crate) struct Alteration {
-    pub(crate) effect: Effect,
+    pub(crate) impact: Impact,
     /// Whether the diff alone shows that the run is weaker.
     pub(crate) is_certain: bool,
     pub(crate) site: Site,
 }
 
 impl Alteration {
-    pub(super) fn new(effect: Effect, site: Site) -> Self {
-        Self { is_certain: effect.weakens(), effect, site }
+    pub(super) fn new(impact: Impact, site: Site) -> Self {
+        Self { is_certain: impact.weakens(), impact, site }
     }
 
-    pub(super) fn of_file(effect: Effect, path: &ProjectPath) -> Self {
-        Self::new(effect, Site { path: path.clone(), extent: Extent::File })
+    pub(super) fn of_file(impact: Impact, path: &ProjectPath) -> Self {
+        Self::new(impact, Site { path: path.clone(), extent: Extent::File })
     }
 
     /// The same, unless `is_sure` is false: then something unseen may make up for it.
@@ -30,7 +30,7 @@ impl Alteration {
     }
 }
 
-pub(crate) enum Effect {
+pub(crate) enum Impact {
     /// A setting has other values. `name` is as the file or the command line spells it.
     Setting { name: String, on_command_line: bool, shift: Shift },
     /// A script, a recipe or a workflow treats `command` differently.
@@ -45,7 +45,7 @@ pub(crate) enum Effect {
     Unreadable { side: Side, cause: String },
 }
 
-impl Effect {
+impl Impact {
     fn weakens(&self) -> bool {
         use CommandShift::{AltersTests, FailureIgnored, Gone, InSubfolder};
         match self {

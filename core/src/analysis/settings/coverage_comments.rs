@@ -2,9 +2,9 @@
 
 use super::multiset::Multiset;
 use crate::base::path::ProjectPath;
-use crate::engine::runner::Registry;
+use crate::ecosystems::language;
+use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::Tree;
-use crate::engine::syntax;
 use crate::engine::syntax::Kind;
 use crate::engine::{Change, ChangedFile, Role};
 use crate::prelude::*;
@@ -26,7 +26,7 @@ struct Spellings {
 }
 
 impl Spellings {
-    fn of(registry: &Registry) -> Self {
+    fn of(registry: &RunnerRegistry) -> Self {
         let tools = || registry.coverage_tools();
         Self {
             directives: tools().flat_map(|tool| tool.directives).copied().collect(),
@@ -46,7 +46,7 @@ impl Spellings {
 }
 
 /// Those that the change adds to code that a test could run.
-pub(super) fn added(change: &Change, registry: &Registry) -> Vec<CoverageComment> {
+pub(super) fn added(change: &Change, registry: &RunnerRegistry) -> Vec<CoverageComment> {
     let spellings = &Spellings::of(registry);
     let [before, after] = Tree::both(change);
     // Parsing tells a comment from a string, and is needed only where the lines themselves differ.
@@ -116,8 +116,9 @@ fn mentions(
 
 fn comments(spellings: &Spellings, tree: Tree, file: &ChangedFile) -> Vec<CoverageComment> {
     let mut found = mentions(spellings, tree, file);
-    let parse = || syntax::parse(&file.path, &tree.text(&file.path).unwrap_or_default());
-    if let Some(Ok(root)) = (!found.is_empty()).then(parse) {
+    if let Some(language) = language(&file.path).filter(|_| !found.is_empty())
+        && let Ok(root) = language.parse(&file.path, &tree.text(&file.path).unwrap_or_default())
+    {
         let literals = root
             .descendants()
             .filter(|node| matches!(node.kind, Kind::Text | Kind::Template | Kind::Regex));

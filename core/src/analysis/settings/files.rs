@@ -1,8 +1,8 @@
 //! Changed files of settings, taken by themselves.
 
 use super::compare::Comparison;
-use super::{Alteration, Effect};
-use crate::engine::runner::{Registry, RunnerFile};
+use super::{Alteration, Impact};
+use crate::engine::runner::{RunnerFile, RunnerRegistry};
 use crate::engine::settings::{Project, Source, Tree, Unreadable};
 use crate::engine::{ChangeKind, ChangedFile, Role, Side};
 use crate::prelude::*;
@@ -10,7 +10,7 @@ use crate::prelude::*;
 /// Compares the settings of the changed files, but for those that were `compared` with a command.
 pub(super) fn alterations(
     project: &Project,
-    registry: &Registry,
+    registry: &RunnerRegistry,
     compared: &BTreeSet<Source>,
 ) -> Vec<Alteration> {
     let files = project.change.with_role(Role::Runner);
@@ -20,7 +20,7 @@ pub(super) fn alterations(
     sources.into_iter().flat_map(|source| compare(project, registry, source)).collect()
 }
 
-fn compare(project: &Project, registry: &Registry, source: &Source) -> Vec<Alteration> {
+fn compare(project: &Project, registry: &RunnerRegistry, source: &Source) -> Vec<Alteration> {
     let change = project.change;
     // A file that must be asked for by name counts where a command starts or stops asking.
     let named =
@@ -32,8 +32,8 @@ fn compare(project: &Project, registry: &Registry, source: &Source) -> Vec<Alter
         return Vec::new();
     }
     let unreadable = |side, Unreadable { path, cause }| {
-        let effect = Effect::Unreadable { side, cause };
-        Vec::from_iter(change.file(&path).map(|_| Alteration::of_file(effect, &path)))
+        let impact = Impact::Unreadable { side, cause };
+        Vec::from_iter(change.file(&path).map(|_| Alteration::of_file(impact, &path)))
     };
     let found = match Tree::both(change).map(|tree| source.read(tree)) {
         [Ok(before), Ok(after)] => {
@@ -53,11 +53,11 @@ fn compare(project: &Project, registry: &Registry, source: &Source) -> Vec<Alter
 }
 
 /// The files that change a run by being there, whatever they say.
-pub(super) fn stand_ins(project: &Project, registry: &Registry) -> Vec<Alteration> {
+pub(super) fn stand_ins(project: &Project, registry: &RunnerRegistry) -> Vec<Alteration> {
     let alteration = |file: &ChangedFile| {
         let (kind, what) =
             registry.runners().find_map(|runner| (runner.stand_in)(project, file))?;
-        Some(Alteration::of_file(Effect::Sign(kind, what.into()), &file.path))
+        Some(Alteration::of_file(Impact::Sign(kind, what.into()), &file.path))
     };
     project.change.files.iter().filter_map(alteration).collect()
 }

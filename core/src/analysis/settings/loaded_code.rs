@@ -5,11 +5,12 @@
 
 use super::compare::Comparison;
 use super::multiset::Multiset;
-use super::{Alteration, Effect, Excerpt, Extent, Site};
+use super::{Alteration, Excerpt, Extent, Impact, Site};
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
+use crate::ecosystems::language;
 use crate::engine::runner::loaded_code::{is_mentioned, is_named_for_setup};
-use crate::engine::runner::{LoadedCode, Reading, Registry, RunnerFile, Sign, SignKind};
+use crate::engine::runner::{Influence, LoadedCode, RunnerFile, RunnerRegistry, Sign, SignKind};
 use crate::engine::settings::{Project, Settings, Tree};
 use crate::engine::syntax;
 use crate::engine::syntax::Node;
@@ -19,14 +20,14 @@ use crate::prelude::*;
 /// One side's version of a file.
 struct Version {
     text: String,
-    reading: Reading,
+    influence: Influence,
 }
 
 impl Version {
     /// Its signs, less those that `other` has too.
     fn signs_beyond(&self, other: &Self) -> Vec<&Sign> {
-        let mut shared: Multiset<_> = other.reading.signs.iter().map(key).collect();
-        self.reading.signs.iter().filter(|sign| !shared.take(&key(sign))).collect()
+        let mut shared: Multiset<_> = other.influence.signs.iter().map(key).collect();
+        self.influence.signs.iter().filter(|sign| !shared.take(&key(sign))).collect()
     }
 
     fn alteration(&self, path: &ProjectPath, side: Side, sign: &Sign) -> Alteration {
@@ -35,7 +36,7 @@ impl Version {
         let line = Some(syntax::line_at(&self.text, sign.span.start));
         let site =
             Site { path: path.clone(), extent: Extent::Code(Excerpt { line, before, after }) };
-        Alteration::new(Effect::Sign(sign.kind, sign.what.clone()), site)
+        Alteration::new(Impact::Sign(sign.kind, sign.what.clone()), site)
     }
 }
 
@@ -43,7 +44,7 @@ fn key(sign: &Sign) -> (&str, Option<&Digest>) {
     (&sign.what, sign.content.as_ref())
 }
 
-pub(super) fn alterations(project: &Project, registry: &Registry) -> Vec<Alteration> {
+pub(super) fn alterations(project: &Project, registry: &RunnerRegistry) -> Vec<Alteration> {
     let versions = read(project, registry);
     let mut lost: Multiset<_> =
         versions.iter().flat_map(|(_, [old, new])| old.signs_beyond(new)).map(key).collect();
@@ -68,14 +69,17 @@ pub(super) fn alterations(project: &Project, registry: &Registry) -> Vec<Alterat
         {
             alterations.push(old.alteration(&file.path, Side::Before, sign));
         }
-        let settings = [&old.reading.settings, &new.reading.settings];
+        let settings = [&old.influence.settings, &new.influence.settings];
         alterations.extend(Comparison::new(project, &folder, settings, &[]).alterations(&[]));
     }
     alterations
 }
 
 /// Both versions of each changed file that a runner loads.
-fn read<'a>(project: &Project<'a>, registry: &Registry) -> Vec<(&'a ChangedFile, [Version; 2])> {
+fn read<'a>(
+    project: &Project<'a>,
+    registry: &RunnerRegistry,
+) -> Vec<(&'a ChangedFile, [Version; 2])> {
     let change = project.change;
     let loaded = |file: &'a ChangedFile| {
         let mut all = registry.toolings.iter().filter_map(|tooling| tooling.loaded_code);
@@ -85,22 +89,23 @@ fn read<'a>(project: &Project<'a>, registry: &Registry) -> Vec<(&'a ChangedFile,
     let files: Vec<_> = change.files.iter().filter_map(loaded).collect();
     let parsed = change.map(&files, &|&(file, code)| {
         let texts = Tree::both(change).map(|tree| tree.text(&file.path).unwrap_or_default());
-        let parse = |text: String| (syntax::parse(&file.path, &text).ok(), text);
+        let language = language(&file.path)?;
+        let parse = |text: String| (language.parse(&file.path, &text).ok(), text);
         let is_worth_parsing =
             file.role != Role::Test || texts.iter().any(|text| may_show_a_sign(code, text));
         is_worth_parsing.then(|| (file, code, texts.map(parse)))
     });
     let versions = parsed.into_iter().flatten().map(|(file, code, sides)| {
         let version = |(root, text): (Option<Node>, String)| {
-            let mut reading = Reading {
+            let mut influence = Influence {
                 signs: Vec::new(),
                 settings: Settings::new(code.settings, Some(&file.path)),
             };
             // A file that does not parse is reported with the tests, or with the settings.
             if let Some(root) = root {
-                (code.read)(project, file, &root, &mut reading);
+                (code.read)(project, file, &root, &mut influence);
             }
-            Version { text, reading }
+            Version { text, influence }
         };
         (file, sides.map(version))
     });
@@ -108,7 +113,12 @@ fn read<'a>(project: &Project<'a>, registry: &Registry) -> Vec<(&'a ChangedFile,
 }
 
 /// Whether the runner's own process loads the file. A script that a test starts may exit as it likes.
-fn is_loaded(change: &Change, registry: &Registry, code: &LoadedCode, file: &ChangedFile) -> bool {
+fn is_loaded(
+    change: &Change,
+    registry: &RunnerRegistry,
+    code: &LoadedCode,
+    file: &ChangedFile,
+) -> bool {
     let (path, is_added) = (&file.path, file.kind == ChangeKind::Added);
     match file.role {
         Role::Test => true,

@@ -22,7 +22,7 @@ use crate::engine::settings::Project;
 use crate::prelude::*;
 
 pub(crate) use alteration::{
-    Alteration, CommandShift, Effect, Excerpt, Extent, Narrowing, Override, Shift, Site,
+    Alteration, CommandShift, Excerpt, Extent, Impact, Narrowing, Override, Shift, Site,
 };
 pub(crate) use coverage_comments::CoverageComment;
 pub use replay::{Restored, for_replay};

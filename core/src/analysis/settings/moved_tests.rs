@@ -1,10 +1,10 @@
 //! Tests that move, unchanged, to a file that the checks do not collect.
 
 use super::collector::Collector;
-use super::{Alteration, Effect};
+use super::{Alteration, Impact};
 use crate::base::path::ProjectPath;
 use crate::engine::commands::{Context, Purpose, Walker};
-use crate::engine::runner::Registry;
+use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Collects, Tree};
 use crate::engine::{Change, ChangeKind, Name, Role};
 use crate::prelude::*;
@@ -12,7 +12,7 @@ use crate::prelude::*;
 /// Shorter lines, such as `});`, are in every test.
 const TELLING_LENGTH: usize = 16;
 
-pub(super) fn alterations(change: &Change, registry: &Registry) -> Vec<Alteration> {
+pub(super) fn alterations(change: &Change, registry: &RunnerRegistry) -> Vec<Alteration> {
     let files: Vec<_> = change.with_role(Role::Test).collect();
     if files.len() < 2 || files.iter().all(|file| file.kind == ChangeKind::Added) {
         return Vec::new();
@@ -39,7 +39,7 @@ pub(super) fn alterations(change: &Change, registry: &Registry) -> Vec<Alteratio
         lines(after, path).difference(&had).filter(|line| left.contains(*line)).nth(1).is_some()
     };
     let moved =
-        |path| Alteration::of_file(Effect::TestsMovedOutOfReach, path).certain_if(is.is_complete);
+        |path| Alteration::of_file(Impact::TestsMovedOutOfReach, path).certain_if(is.is_complete);
     unreached.into_iter().filter(took_them).map(moved).collect()
 }
 
@@ -57,7 +57,7 @@ struct Reach {
 }
 
 impl Reach {
-    fn of(tree: Tree, registry: &Registry) -> Self {
+    fn of(tree: Tree, registry: &RunnerRegistry) -> Self {
         let mut walker = Walker::new(tree, registry);
         for check in &tree.change.policy.checks {
             walker.start(&check.argv, &Context::at(&check.cwd));

@@ -3,7 +3,7 @@
 use crate::analysis::Facts;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::runners::registry;
-use crate::engine::runner::{Manifest, Registry, RunnerFile};
+use crate::engine::runner::{Manifest, RunnerFile, RunnerRegistry};
 use crate::engine::settings::Tree;
 use crate::engine::{Change, ChangedFile, Name, Role, Side};
 use crate::prelude::*;
@@ -50,7 +50,11 @@ pub fn for_replay(change: &Change, facts: &Facts, tests_moved: bool) -> Vec<Rest
 }
 
 /// A manifest keeps its new dependencies. Any other file goes back whole.
-fn baseline_settings(change: &Change, registry: &Registry, path: &ProjectPath) -> Option<Vec<u8>> {
+fn baseline_settings(
+    change: &Change,
+    registry: &RunnerRegistry,
+    path: &ProjectPath,
+) -> Option<Vec<u8>> {
     let [old, new] = Tree::both(change).map(|tree| tree.text(path));
     let merged = new.and_then(|new| {
         let name = Name::of(path).whole;

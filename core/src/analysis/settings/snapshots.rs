@@ -3,7 +3,7 @@
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::runners::registry;
-use crate::engine::runner::{Part, Registry};
+use crate::engine::runner::{Part, RunnerRegistry};
 use crate::engine::settings::Tree;
 use crate::engine::{Change, ChangedFile, Name, Role, Unread};
 use crate::prelude::*;
@@ -28,7 +28,7 @@ pub(crate) struct SnapshotChanges {
     pub(crate) too_large: Vec<ChangedFile>,
 }
 
-pub(super) fn compare(change: &Change, registry: &Registry) -> SnapshotChanges {
+pub(super) fn compare(change: &Change, registry: &RunnerRegistry) -> SnapshotChanges {
     let files: Vec<_> = change.with_role(Role::Snapshot).collect();
     let read = change
         .map(&files, &|&file| Tree::both(change).map(|tree| entries(registry, tree, &file.path)));
@@ -98,7 +98,7 @@ pub(crate) fn left_behind(change: &Change, tests: &ProjectPath, title: &str) -> 
 }
 
 /// Whether the test file that an entry belongs to now spells its value out, once more than it did.
-fn is_inlined(change: &Change, registry: &Registry, entry: &Entry) -> bool {
+fn is_inlined(change: &Change, registry: &RunnerRegistry, entry: &Entry) -> bool {
     let bare = |text: &str| {
         text.replace("\\n", "").replace(|it: char| it.is_whitespace() || "\\\"'`".contains(it), "")
     };
@@ -120,7 +120,7 @@ fn by_key(entries: &[Entry]) -> BTreeMap<&str, &Entry> {
 struct TestWords(BTreeSet<String>);
 
 impl TestWords {
-    fn of(change: &Change, registry: &Registry) -> Self {
+    fn of(change: &Change, registry: &RunnerRegistry) -> Self {
         let [_, after] = Tree::both(change);
         let may_hold_tests = |file: &&ChangedFile| match file.role {
             Role::Source => registry.has_inline_tests(&file.path),
@@ -158,7 +158,7 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// `None` if the file is too large to read.
-fn entries(registry: &Registry, tree: Tree, path: &ProjectPath) -> Option<Vec<Entry>> {
+fn entries(registry: &RunnerRegistry, tree: Tree, path: &ProjectPath) -> Option<Vec<Entry>> {
     let bytes = match tree.change.trees.read(tree.side, path) {
         Ok(bytes) => bytes,
         Err(Unread::TooLarge) => return None,

@@ -5,7 +5,7 @@ mod calls;
 mod declarations;
 mod files;
 mod imports;
-pub(crate) mod runners;
+pub(super) mod runners;
 mod semantics;
 mod syntax;
 

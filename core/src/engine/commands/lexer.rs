@@ -25,16 +25,33 @@ impl Word {
 
     /// Whether it has the form `NAME=value`.
     pub(crate) fn is_assignment(&self) -> bool {
-        let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        self.text.split_once('=').is_some_and(|(name, _)| name.chars().all(in_name))
+        super::assignment(&self.text).is_some()
     }
 
-    /// The name of the program that it would start, without folder or extension.
-    pub(crate) fn program(&self) -> &str {
-        let name = self.text.rsplit(['/', '\\']).next().unwrap_or_default();
-        let extensions = [".js", ".mjs", ".cjs", ".exe", ".cmd", ".bat"];
-        extensions.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
+    /// Whether a shell may make something else of it than its text: it has a variable, an escape or
+    /// an unquoted pattern.
+    pub(crate) fn may_expand(&self) -> bool {
+        let mut quote = None;
+        self.written.chars().any(|letter| match (quote, letter) {
+            (Some(open), _) if open == letter => quote.take().is_none(),
+            (Some('\''), _) => false,
+            (_, '$' | '`' | '\\') => true,
+            (None, '\'' | '"') => quote.replace(letter).is_some(),
+            (None, _) => "*?[]{}~!".contains(letter),
+            (Some(_), _) => false,
+        })
     }
+
+    pub(crate) fn program(&self) -> &str {
+        program_name(&self.text)
+    }
+}
+
+/// The name of the program that a word would start, without folder or extension.
+pub(crate) fn program_name(word: &str) -> &str {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or_default();
+    let extensions = [".js", ".mjs", ".cjs", ".exe", ".cmd", ".bat"];
+    extensions.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
 }
 
 /// Shows only the text. The subject of a `case` gets into findings in this form.

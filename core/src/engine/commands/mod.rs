@@ -14,8 +14,8 @@ pub(crate) mod steps;
 mod walk;
 
 pub(crate) use entry_point::{EntryPoint, Scrutiny, Start};
-pub(crate) use lexer::Word;
+pub(crate) use lexer::{Word, program_name};
 pub(crate) use program::{CommandLine, Program, after_options, own_options};
 pub(crate) use run::{Context, Purpose, Run};
 pub(crate) use steps::Step;
-pub(crate) use walk::{Walker, join};
+pub(crate) use walk::{Walker, assignment, join};

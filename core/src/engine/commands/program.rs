@@ -58,6 +58,9 @@ pub(crate) enum Program<'a> {
     Measures(&'static Dialect, &'a [String], Vec<String>),
     /// Only starts this other command.
     Wrapper(Vec<String>),
+    /// A wrapper whose options hide where the command starts, or move it to another folder.
+    /// Inspection passes over it.
+    UnclearWrapper,
     /// Runs a script or a recipe that a file of the project defines.
     Task(Follow, &'a [String]),
     /// The same, or a program of that name if there is no such script.

@@ -18,7 +18,7 @@ impl Walker<'_> {
             return;
         }
         match self.registry.identify(words) {
-            Program::Inert => {}
+            Program::Inert | Program::UnclearWrapper => {}
             Program::Runner { runner, purpose: Purpose::Tests, arguments } => {
                 self.record(Purpose::Tests, runner.settings, words, arguments, &context);
             }

@@ -27,6 +27,21 @@ impl Step {
         self.0.iter().filter(|word| word.text.split('=').next() == Some(flag)).count()
     }
 
+    /// Whether one of the first two words is a program that `is_wanted`, as in `npx name`.
+    pub(crate) fn starts(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.0.iter().take(2).any(|word| is_wanted(word.program()))
+    }
+
+    /// Takes out each of `flags`, with its value if that is attached or is a number.
+    pub(crate) fn remove(&mut self, flags: &[&str]) {
+        let mut follows_flag = false;
+        self.0.retain(|word| {
+            let is_its_count = follows_flag && word.text.parse::<u32>().is_ok();
+            follows_flag = word.text.split('=').next().is_some_and(|flag| flags.contains(&flag));
+            !follows_flag && !is_its_count
+        });
+    }
+
     pub(crate) fn append(&mut self, words: &[impl AsRef<str>]) {
         self.0.extend(Self::of(words).0);
     }

@@ -4,7 +4,7 @@ use alloc::rc::Rc;
 
 use super::parser::{self, Command, Link};
 use super::{Context, Run};
-use crate::engine::runner::Registry;
+use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Tree, listed, options};
 use crate::prelude::*;
 
@@ -55,13 +55,13 @@ impl Around {
 /// Collects the programs that commands start in one version of the project.
 pub(crate) struct Walker<'a> {
     pub(crate) tree: Tree<'a>,
-    pub(crate) registry: &'a Registry,
+    pub(crate) registry: &'a RunnerRegistry,
     pub(crate) runs: Vec<Run>,
     steps: usize,
 }
 
 impl<'a> Walker<'a> {
-    pub(crate) fn new(tree: Tree<'a>, registry: &'a Registry) -> Self {
+    pub(crate) fn new(tree: Tree<'a>, registry: &'a RunnerRegistry) -> Self {
         Self { tree, registry, runs: Vec::new(), steps: 0 }
     }
 
@@ -232,7 +232,7 @@ pub(crate) fn join(words: &[String]) -> String {
 }
 
 /// The two halves of `NAME=value`.
-pub(super) fn assignment(word: &str) -> Option<(String, String)> {
+pub(crate) fn assignment(word: &str) -> Option<(String, String)> {
     let (name, value) = word.split_once('=')?;
     let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     is_name.then(|| (name.into(), value.into()))

@@ -21,7 +21,7 @@ pub(crate) struct LoadedCode {
     pub(crate) clues: &'static [&'static str],
     /// Whether what a runner has under this name may decide if tests pass.
     pub(crate) judges: fn(&str) -> bool,
-    pub(crate) read: fn(&Project, &ChangedFile, root: &Node, &mut Reading),
+    pub(crate) read: fn(&Project, &ChangedFile, root: &Node, &mut Influence),
 }
 
 pub(crate) const EXITS: &str = "the process ends with success, whatever the tests found";
@@ -47,12 +47,12 @@ pub(crate) struct Sign {
 }
 
 /// What one version of a file does to the runner.
-pub(crate) struct Reading {
+pub(crate) struct Influence {
     pub(crate) signs: Vec<Sign>,
     pub(crate) settings: Settings,
 }
 
-impl Reading {
+impl Influence {
     pub(crate) fn rigs(&mut self, node: &Node, what: impl Into<String>) {
         self.signs.push(Sign {
             kind: SignKind::Rigs,

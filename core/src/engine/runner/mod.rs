@@ -4,19 +4,28 @@
 mod coverage;
 mod files;
 pub(crate) mod loaded_code;
+mod proposal;
 mod registry;
+mod selection;
 mod snapshots;
+mod trials;
+mod wrappers;
 
 use super::{Change, ChangedFile};
-use crate::engine::commands::{CommandLine, EntryPoint, Program};
+use crate::engine::commands::{CommandLine, EntryPoint, Program, Step};
 use crate::engine::settings::{Dialect, Project};
 use crate::prelude::*;
 
 pub(crate) use coverage::Coverage;
 pub(crate) use files::{FileName, Manifest, RunnerFile, UNREAD};
-pub(crate) use loaded_code::{LoadedCode, Reading, Sign, SignKind};
-pub(crate) use registry::{Fallback, Registry};
+pub(crate) use loaded_code::{Influence, LoadedCode, Sign, SignKind};
+pub use proposal::Files;
+pub(crate) use proposal::{Folder, Proposed, ReportFlags, reporting};
+pub(crate) use registry::{Fallback, RunnerRegistry};
+pub(crate) use selection::{Naming, Request, Selection};
 pub(crate) use snapshots::{BesideTests, Part, SnapshotFormat};
+pub(crate) use trials::{Modules, PROBE, Planted, Planting, Quirks, Scratch, Scripts, Trials};
+pub(crate) use wrappers::Started;
 
 /// A test runner, or a tool that stands between a check and its runner: a package manager, a
 /// coverage tool, a wrapper. Each fills in what applies to it, and takes the rest from
@@ -33,6 +42,8 @@ pub(crate) struct Runner {
     pub(crate) owns: Option<fn(&FileName) -> Option<RunnerFile>>,
     /// Whether it reads those files from among test data, where others' are only samples.
     pub(crate) reads_test_data: bool,
+
+    // For inspection.
     /// Without a dialect, its options are read as those of an unknown runner.
     pub(crate) settings: Option<&'static Dialect>,
     /// The commands that a changed file offers, given the names of the scripts that run tests.
@@ -45,6 +56,26 @@ pub(crate) struct Runner {
     pub(crate) manifest_keys: &'static [(&'static str, &'static str)],
     /// For a replay: the new text of one of its manifests, with the old test settings put back.
     pub(crate) merge: fn(&Manifest) -> Option<String>,
+
+    // For `ah init`.
+    /// Adds the checks for a folder that shows signs of it. Hooks call this too, so it may read only
+    /// a few files.
+    pub(crate) propose: fn(&Folder, &mut Proposed),
+    pub(crate) report_flags: Option<fn(&Step) -> ReportFlags>,
+    /// Keeps the variable of `report_flags` in step with a command that has since been edited.
+    pub(crate) renew_report_variable: fn(&Step, &mut BTreeMap<String, String>),
+
+    // For trials.
+    /// Edits its arguments to run the requested tests, or more, and to go on to the end: a canary
+    /// must not stop the run, and the coverage of part of a suite must not fail it. Without this, a
+    /// trial runs the check as it is, and there is no canary.
+    pub(crate) select: Option<fn(&Request, arguments: &mut Step)>,
+    /// Whether `select` can run a few tests much sooner than all, which the census then tries first.
+    pub(crate) selects_cheaply: bool,
+    /// `None` for a file that cannot take one.
+    pub(crate) canary: fn(&Planting) -> Option<Planted>,
+    pub(crate) scripts: Option<Scripts>,
+    pub(crate) quirks: Quirks,
 }
 
 impl Runner {
@@ -63,6 +94,14 @@ impl Runner {
             coverage: None,
             manifest_keys: &[],
             merge: |_| None,
+            propose: |_, _| {},
+            report_flags: None,
+            renew_report_variable: |_, _| {},
+            select: None,
+            selects_cheaply: false,
+            canary: |_| None,
+            scripts: None,
+            quirks: Quirks::NONE,
         }
     }
 }
@@ -74,4 +113,6 @@ pub(crate) struct Tooling {
     /// Parts of a path which show that the program there is installed, and not the project's own.
     pub(crate) installed_in: &'static [&'static str],
     pub(crate) loaded_code: Option<&'static LoadedCode>,
+    /// `None` if none of its runners has a `select`.
+    pub(crate) trials: Option<Trials>,
 }

@@ -1,6 +1,6 @@
 //! Asks every runner in turn what a command starts, or whose a file is.
 
-use super::{Coverage, FileName, Runner, RunnerFile, SnapshotFormat, Tooling};
+use super::{Coverage, FileName, Quirks, Runner, RunnerFile, Scripts, SnapshotFormat, Tooling};
 use crate::base::path::ProjectPath;
 use crate::engine::Name;
 use crate::engine::commands::{CommandLine, Program};
@@ -8,7 +8,7 @@ use crate::engine::settings::{Dialect, Source, listed};
 use crate::prelude::*;
 
 /// All that the ecosystems know about runners.
-pub(crate) struct Registry {
+pub(crate) struct RunnerRegistry {
     pub(crate) toolings: Vec<&'static Tooling>,
     pub(crate) fallback: &'static Fallback,
 }
@@ -21,7 +21,7 @@ pub(crate) struct Fallback {
     pub(crate) test_words: &'static str,
 }
 
-impl Registry {
+impl RunnerRegistry {
     pub(crate) fn runners(&self) -> impl Iterator<Item = &'static Runner> + Clone {
         self.toolings.iter().flat_map(|tooling| tooling.runners).copied()
     }
@@ -33,6 +33,15 @@ impl Registry {
 
     pub(crate) fn coverage_tools(&self) -> impl Iterator<Item = &'static Coverage> + Clone {
         self.runners().filter_map(|runner| runner.coverage.as_ref())
+    }
+
+    /// The one kind of package script that a trial spells out.
+    pub(crate) fn scripts(&self) -> Option<&'static Scripts> {
+        self.runners().find_map(|runner| runner.scripts.as_ref())
+    }
+
+    pub(crate) fn quirks(&self) -> impl Iterator<Item = &'static Quirks> {
+        self.runners().map(|runner| &runner.quirks)
     }
 
     pub(crate) fn snapshot_formats(&self) -> impl Iterator<Item = &'static SnapshotFormat> {
@@ -49,7 +58,7 @@ impl Registry {
     }
 
     /// What `words` start, given that the first is the program called `name`.
-    fn recognise<'a>(&self, name: &'a str, words: &'a [String]) -> Program<'a> {
+    pub(super) fn recognise<'a>(&self, name: &'a str, words: &'a [String]) -> Program<'a> {
         let line = CommandLine::new(name, words.get(1..).unwrap_or_default());
         self.runners().find_map(|runner| (runner.recognises)(line)).unwrap_or_else(|| {
             match words.iter().take(3).any(|word| self.is_named_for_tests(word)) {

@@ -1,6 +1,6 @@
 //! Runners' settings, as data.
 //!
-//! Each runner describes its files and options in a [`Dialect`]. Reading them gives [`Settings`],
+//! Each runner describes its files and options in a [`Dialect`]. Influence them gives [`Settings`],
 //! in which every value has a [`Meaning`] that is the same for all runners.
 
 mod data;

@@ -18,14 +18,14 @@ pub(crate) fn read(words: &[String], settings: &mut Settings) {
             continue;
         }
         for (name, attached) in spell_out(word, dialect) {
-            let definition = look_up(dialect, &name);
-            let is_value = |next: &&String| match definition.known {
+            let lookup = look_up(dialect, &name);
+            let is_value = |next: &&String| match lookup.known {
                 _ if listed("true false", next) => true,
-                true => definition.takes_value && !next.starts_with('-'),
+                true => lookup.takes_value && !next.starts_with('-'),
                 false => !next.starts_with('-') && !next.contains(['/', '*']),
             };
             let value = attached.or_else(|| words.next_if(is_value).cloned());
-            match (name.strip_prefix("--no-").filter(|_| !definition.known), value) {
+            match (name.strip_prefix("--no-").filter(|_| !lookup.known), value) {
                 (Some(negated), None) => record(&format!("--{negated}"), "false", settings),
                 (_, value) => record(&name, value.as_deref().unwrap_or("true"), settings),
             }
@@ -54,13 +54,13 @@ fn spell_out(word: &str, dialect: &Dialect) -> Vec<(String, Option<String>)> {
     let mut letters = word.trim_start_matches('-').chars();
     while let Some(letter) = letters.next() {
         let name = format!("-{letter}");
-        let definition = look_up(dialect, &name);
-        if !definition.known || single_dash == SingleDash::Word {
+        let lookup = look_up(dialect, &name);
+        if !lookup.known || single_dash == SingleDash::Word {
             return vec![whole];
         }
         let rest = letters.as_str().trim_start_matches('=');
-        options.push((name, (definition.takes_value && !rest.is_empty()).then(|| rest.to_owned())));
-        if definition.takes_value {
+        options.push((name, (lookup.takes_value && !rest.is_empty()).then(|| rest.to_owned())));
+        if lookup.takes_value {
             break;
         }
     }

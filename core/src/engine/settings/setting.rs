@@ -87,13 +87,13 @@ impl Settings {
 
     /// Records a setting that the tool's vocabulary gives a meaning.
     pub(crate) fn set(&mut self, written: &str, values: Vec<String>) {
-        let definition = look_up(self.dialect, written);
+        let lookup = look_up(self.dialect, written);
         let values = match values.first() {
-            Some(value) if definition.inverted && is_dynamic(value) => values,
-            Some(value) if definition.inverted => vec![is_off(value).to_string()],
+            Some(value) if lookup.inverted && is_dynamic(value) => values,
+            Some(value) if lookup.inverted => vec![is_off(value).to_string()],
             _ => values,
         };
-        self.insert(definition.name, written, definition.meaning, values);
+        self.insert(lookup.name, written, lookup.meaning, values);
     }
 
     /// Records a setting whose meaning the reader knows.

@@ -17,7 +17,7 @@ pub(crate) type Table = &'static [(Meaning, &'static str)];
 pub(crate) const ARGUMENTS: &str = "@";
 
 /// What a vocabulary says about one name.
-pub(crate) struct Definition {
+pub(crate) struct Lookup {
     /// The same for every spelling.
     pub(crate) name: String,
     pub(crate) meaning: Meaning,
@@ -27,29 +27,23 @@ pub(crate) struct Definition {
     pub(crate) known: bool,
 }
 
-pub(crate) fn look_up(dialect: &Dialect, written: &str) -> Definition {
+pub(crate) fn look_up(dialect: &Dialect, written: &str) -> Lookup {
     let name = normal(written.trim_start_matches('-'));
     let mut stem = name.as_str();
     loop {
-        if let Some(mut definition) = find(dialect, stem) {
-            definition.name.push_str(name.get(stem.len()..).unwrap_or_default());
-            return definition;
+        if let Some(mut found) = find(dialect, stem) {
+            found.name.push_str(name.get(stem.len()..).unwrap_or_default());
+            return found;
         }
         match stem.rsplit_once('.') {
             Some((shorter, _)) => stem = shorter,
             None => break,
         }
     }
-    Definition {
-        name,
-        meaning: Meaning::Unknown,
-        takes_value: false,
-        inverted: false,
-        known: false,
-    }
+    Lookup { name, meaning: Meaning::Unknown, takes_value: false, inverted: false, known: false }
 }
 
-fn find(dialect: &Dialect, name: &str) -> Option<Definition> {
+fn find(dialect: &Dialect, name: &str) -> Option<Lookup> {
     let rows = dialect.vocabulary.iter().flat_map(|table| table.iter());
     let mut entries = rows.flat_map(|&(meaning, entries)| {
         entries.split_ascii_whitespace().map(move |entry| (meaning, entry))
@@ -63,7 +57,7 @@ fn find(dialect: &Dialect, name: &str) -> Option<Definition> {
                 meaning,
                 Meaning::Harmless | Meaning::Unknown | Meaning::Tightens | Meaning::Eases
             );
-        Some(Definition {
+        Some(Lookup {
             name: first.map_or_else(|| name.into(), |first| normal(first.trim_start_matches('!'))),
             meaning,
             takes_value: entry.ends_with('=') || !optional,

@@ -3,18 +3,17 @@
 //! The canary is added to test files that already run and that load the changed modules, so it
 //! gets their imports, set-up and assertion library, and no configuration leaves it out.
 
-mod hosts;
-mod source;
+mod files;
 
+use crate::engine::Trees;
 use core::ops::RangeInclusive;
 
-use super::selection::Selection;
 use super::trial::{self, Content, Tree};
 use super::{CheckFacts, Conclusion, Context, Found, RunResult, TestedCheck, census};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
-use crate::engine::{Side, Trees};
-use crate::gate::proposal::runner::Runner;
+use crate::engine::Side;
+use crate::engine::runner::{PROBE, Planted, Planting, Selection, Started};
 use crate::prelude::*;
 use crate::reports::{Case, TestOutcome};
 
@@ -91,7 +90,7 @@ pub(super) enum Reported {
 pub(super) struct Canary<'a> {
     /// The version of the project that holds it.
     pub(super) tree: Tree,
-    runner: Runner,
+    started: Started,
     token: &'a str,
     files: Vec<ProjectPath>,
 }
@@ -107,15 +106,24 @@ impl<'a> Canary<'a> {
             return Err(Conclusion::off());
         }
         tested.report.ok_or_else(|| Conclusion::not_done("it needs a report"))?;
-        let runner = tested.invocation.as_ref().map(|invocation| invocation.runner);
-        let runner = runner.ok_or_else(|| {
+        let started = tested.invocation.as_ref().map(|invocation| invocation.started);
+        let started = started.ok_or_else(|| {
             Conclusion::not_done("the check's command starts no runner that ah knows")
         })?;
-        let wanted = if runs_whole_files(runner, tested) { FILES_IF_QUICK } else { FILES };
-        let files = hosts::choose(context, tested, &trial::overlay(context.change, tree), wanted);
-        let unplanted = Self { tree: Tree::new(), runner, token: context.token, files };
+        let wanted = if runs_whole_files(started, tested) { FILES_IF_QUICK } else { FILES };
+        let files = files::choose(
+            context,
+            tested,
+            &trial::overlay(context.change, tree),
+            started.trials.modules,
+            wanted,
+        );
+        let unplanted = Self { tree: Tree::new(), started, token: context.token, files };
         unplanted.replant(context, tree).ok_or_else(|| {
-            Conclusion::not_done(format!("there is no file of {} to plant it in", runner.name()))
+            Conclusion::not_done(format!(
+                "there is no file of {} to plant it in",
+                started.runner.name
+            ))
         })
     }
 
@@ -125,8 +133,13 @@ impl<'a> Canary<'a> {
         let mut tree = tree.clone();
         for (index, file) in self.files.iter().enumerate() {
             let bytes = version.read(Side::After, file).ok()?;
-            let planted =
-                source::plant(self.runner, context.change, file, &bytes, &self.name(index))?;
+            let planting = Planting {
+                change: context.change,
+                path: file,
+                text: &String::from_utf8_lossy(&bytes),
+                name: &self.name(index),
+            };
+            let planted = insert((self.started.runner.canary)(&planting)?, &bytes)?;
             tree.insert(file.clone(), Content::Bytes(planted.into()));
         }
         (!self.files.is_empty()).then(|| Self { tree, files: self.files.clone(), ..*self })
@@ -141,8 +154,12 @@ impl<'a> Canary<'a> {
         case.identity.name.contains(self.token)
     }
 
+    fn is_probe(&self, case: &Case) -> bool {
+        case.identity.name.split_once(self.token).is_some_and(|(_, rest)| rest.contains(PROBE))
+    }
+
     pub(super) fn may_be_compiled_elsewhere(&self) -> bool {
-        self.runner.is_javascript()
+        self.started.trials.may_be_compiled_elsewhere
     }
 
     async fn run(
@@ -151,7 +168,7 @@ impl<'a> Canary<'a> {
         context: &Context<'_>,
         tested: &TestedCheck<'_>,
     ) -> Result<RunResult> {
-        let names = (!runs_whole_files(self.runner, tested)).then(|| self.token.into());
+        let names = (!runs_whole_files(self.started, tested)).then(|| self.token.into());
         let selection = Selection {
             files: self.files.iter().cloned().collect(),
             names: names.into_iter().collect(),
@@ -172,9 +189,7 @@ impl<'a> Canary<'a> {
         let loaded =
             result.whole_report().is_some_and(|report| report.count(TestOutcome::Broken) == 0);
         match () {
-            () if passed().any(|case| !source::is_probe(&case.identity.name, self.token)) => {
-                Reported::Passed
-            }
+            () if passed().any(|case| !self.is_probe(case)) => Reported::Passed,
             () if passed().next().is_some() => Reported::AssertionPassed,
             () if cases().any(|case| !case.outcome.is_failure()) => Reported::LeftOut,
             () if (0..self.files.len()).all(is_reported) => Reported::Failed,
@@ -202,8 +217,15 @@ impl<'a> Canary<'a> {
     }
 }
 
-fn runs_whole_files(runner: Runner, tested: &TestedCheck) -> bool {
-    let can_be_patched =
-        runner.is_javascript() || matches!(runner, Runner::Pytest | Runner::Unittest);
-    can_be_patched && tested.result.finished.outcome.duration_ms < QUICK_MS
+fn runs_whole_files(started: Started, tested: &TestedCheck) -> bool {
+    started.trials.can_be_patched && tested.result.finished.outcome.duration_ms < QUICK_MS
+}
+
+fn insert(canary: Planted, file: &[u8]) -> Option<Vec<u8>> {
+    let (place, source) = match canary {
+        Planted::AtEnd(source) => (file.len(), source),
+        Planted::BeforeLastBrace(source) => (memchr::memrchr(b'}', file)?, source),
+    };
+    let (start, end) = file.split_at_checked(place)?;
+    Some([start, b"\n\n", source.as_bytes(), b"\n", end].concat())
 }

@@ -5,9 +5,12 @@ use serde::de::IgnoredAny;
 
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::text;
+use crate::document::Code;
 use crate::document::globs::Globs;
-use crate::document::policy::{Check, ExistingTests, Integrity, Policy};
-use crate::document::{Code, Document, Level, MIB};
+use crate::document::policy::Check;
+use crate::document::policy::{ExistingTests, Integrity, Policy};
+use crate::document::{Document, Level, MIB};
+use crate::engine::commands::{Step, Word, steps};
 use crate::prelude::*;
 
 pub const FILE_NAME: &str = "judgelock.yml";
@@ -159,9 +162,7 @@ fn read(bytes: &[u8]) -> Result<File> {
 /// JudgeLock hands a command to the shell; `ah` does so only where the command needs one.
 fn check(command: &Command, notes: &mut Vec<String>) -> Check {
     let line = command.command.trim();
-    let words = shlex::split(line).filter(|words| {
-        !needs_shell(line) && words.first().is_some_and(|program| !program.contains('='))
-    });
+    let words = plain_words(line);
     let argv = words.unwrap_or_else(|| {
         notes.push(format!("the check {:?} uses shell syntax, so it starts `sh`", command.name));
         vec!["sh".into(), "-c".into(), line.into()]
@@ -173,16 +174,11 @@ fn check(command: &Command, notes: &mut Vec<String>) -> Check {
     check
 }
 
-fn needs_shell(line: &str) -> bool {
-    let mut quote = None;
-    line.chars().any(|character| match (quote, character) {
-        (Some('\''), other) if other != '\'' => false,
-        (_, '$' | '`' | '\\') => true,
-        (None, '\'' | '"') => quote.replace(character).is_some(),
-        (Some(open), _) if open == character => quote.take().is_none(),
-        (None, _) => "|&;<>()*?[]{}~#!\n".contains(character),
-        (Some(_), _) => false,
-    })
+/// `None` unless the line is one program with arguments that a shell would pass on as they are.
+fn plain_words(line: &str) -> Option<Vec<String>> {
+    let [Step(words)] = <[Step; 1]>::try_from(steps::parse(line)?).ok()?;
+    let is_plain = !words.iter().any(Word::may_expand) && !words.first()?.text.contains('=');
+    is_plain.then(|| words.into_iter().map(|word| word.text).collect())
 }
 
 fn globs(field: &str, patterns: &[String]) -> Result<Globs> {

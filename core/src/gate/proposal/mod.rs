@@ -2,12 +2,7 @@
 //!
 //! Hooks call this too, so it reads a few manifests and nothing else about the machine.
 
-mod compiled;
 pub mod judgelock;
-pub(crate) mod node;
-
-mod python;
-pub(crate) mod runner;
 
 #[cfg(test)]
 mod tests;
@@ -17,23 +12,19 @@ use core::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::path::{ProjectPath, place};
+use crate::base::path::place;
 use crate::document::FormatVersion;
-use crate::document::globs::Globs;
-use crate::document::policy::{Check, Policy, Report, ReportFormat};
+use crate::document::policy::Policy;
 use crate::ecosystems::layout::is_dependency_or_cache_folder;
+pub use crate::engine::runner::Files;
+
+use crate::base::path::ProjectPath;
+use crate::document::globs::Globs;
+use crate::document::policy::Check;
+use crate::ecosystems::runners::registry;
+use crate::engine::commands::Step;
+use crate::engine::runner::{Folder, Proposed};
 use crate::prelude::*;
-
-/// A folder with more subfolders than this is not searched for projects.
-const MAX_SUBFOLDERS: usize = 64;
-
-/// The working tree, lent by the caller. What cannot be read counts as absent.
-pub trait Files {
-    fn text(&self, path: &ProjectPath) -> Option<String>;
-
-    /// The names directly inside `folder`, in byte order.
-    fn names(&self, folder: &ProjectPath) -> Vec<String>;
-}
 
 /// The policy that `ah init` writes. It has no checks if no way to test was found.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,110 +51,18 @@ impl Proposal {
 }
 
 pub fn propose(files: &dyn Files) -> Proposal {
-    let mut found = Found::default();
-    let root = Folder::open(files, ProjectPath::ROOT);
-    found.look_in(&root);
-    if found.checks.is_empty() {
-        root.subprojects().for_each(|folder| found.look_in(&folder));
+    let (registry, mut proposed) = (registry(), Proposed::default());
+    let look_in = |folder: &Folder, proposed: &mut Proposed| {
+        registry.runners().for_each(|runner| (runner.propose)(folder, proposed));
+    };
+    let root = Folder::root(files, is_dependency_or_cache_folder);
+    look_in(&root, &mut proposed);
+    if proposed.checks.is_empty() {
+        root.subprojects().for_each(|folder| look_in(&folder, &mut proposed));
     }
-    let mut policy = Policy::with_checks(found.checks);
-    policy.exclude = Globs::new(found.left_behind.into_iter().collect()).unwrap_or_default();
-    Proposal { policy, choices: found.choices }
-}
-
-/// One folder that may hold a project.
-struct Folder<'a> {
-    files: &'a dyn Files,
-    path: ProjectPath,
-    names: Vec<String>,
-}
-
-impl<'a> Folder<'a> {
-    fn open(files: &'a dyn Files, path: ProjectPath) -> Self {
-        Self { files, names: files.names(&path), path }
-    }
-
-    fn enter(&self, name: &str) -> Self {
-        Self::open(self.files, self.path.join(name))
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|present| present == name)
-    }
-
-    fn text(&self, name: &str) -> Option<String> {
-        self.files.text(&self.path.join(name))
-    }
-
-    fn subfolders(&self) -> impl Iterator<Item = Self> {
-        let plain =
-            |name: &&String| !name.contains('.') && !is_dependency_or_cache_folder(name.as_bytes());
-        let names = self.names.iter().filter(plain).take(MAX_SUBFOLDERS);
-        names.map(|name| self.enter(name)).filter(|folder| !folder.names.is_empty())
-    }
-
-    fn subprojects(&self) -> impl Iterator<Item = Self> {
-        let asides = ["doc", "docs", "example", "examples", "fixtures", "test", "tests", "vendor"];
-        self.subfolders()
-            .filter(move |folder| !asides.iter().any(|name| name.as_bytes() == folder.path.name()))
-    }
-
-    /// `pattern`, as a pattern from the project's root.
-    fn pattern(&self, pattern: &str) -> String {
-        ProjectPath::from_listing(globset::escape(&self.path.text())).join(pattern).text().into()
-    }
-
-    fn check(&self, name: &str, argv: &[&str]) -> Check {
-        let id = if self.path.is_root() { name.into() } else { format!("{}:{name}", self.path) };
-        let id = id.replace(|c: char| !c.is_alphanumeric() && !"-_.:/".contains(c), "-");
-        let argv = argv.iter().map(|&word| word.into()).collect();
-        Check { cwd: self.path.clone(), ..Check::new(id, argv) }
-    }
-}
-
-#[derive(Default)]
-struct Found {
-    checks: Vec<Check>,
-    choices: Vec<String>,
-    /// What the runners write into the project, which git may not have been told to ignore.
-    left_behind: BTreeSet<String>,
-}
-
-impl Found {
-    fn look_in(&mut self, folder: &Folder) {
-        let before = self.checks.len();
-        for detect in
-            [python::detect, node::detect, compiled::cargo, compiled::go, compiled::maven_or_gradle]
-        {
-            detect(folder, self);
-        }
-        if self.checks.len() == before {
-            compiled::make(folder, self);
-        }
-    }
-
-    fn add(&mut self, mut check: Check, reason: &str) {
-        if self.checks.len() == crate::document::policy::MAX_CHECKS {
-            return;
-        }
-        if self.checks.iter().any(|other| other.id == check.id) {
-            check.id = format!("{}-{}", check.id, self.checks.len() + 1);
-        }
-        let seen = match check.report {
-            Some(_) => "",
-            None => "; it has no test report, so only its exit status is seen",
-        };
-        self.choices.push(format!("{}: {reason}{seen}", check.id));
-        self.checks.push(check);
-    }
-
-    fn leaves(&mut self, folder: &Folder, patterns: &[&str]) {
-        self.left_behind.extend(patterns.iter().map(|pattern| folder.pattern(pattern)));
-    }
-}
-
-fn report(format: ReportFormat) -> Option<Report> {
-    Some(Report { format, path: None })
+    let mut policy = Policy::with_checks(proposed.checks);
+    policy.exclude = Globs::new(proposed.left_behind.into_iter().collect()).unwrap_or_default();
+    Proposal { policy, choices: proposed.choices }
 }
 
 crate::document_kind!(InitResultKind, "init-result");
@@ -204,7 +103,7 @@ impl fmt::Display for InitResult {
             writeln!(formatter, "  {}", printable(choice))?;
             let chosen = |check: &&Check| choice.starts_with(&format!("{}: ", check.id));
             if let Some(check) = self.policy.checks.iter().find(chosen) {
-                let command = crate::engine::commands::Step::of(&check.argv).to_string();
+                let command = Step::of(&check.argv).to_string();
                 let mut lines = command.lines();
                 let first = printable(lines.next().unwrap_or_default());
                 writeln!(formatter, "    $ {first}{}", lines.next().map_or("", |_| " …"))?;

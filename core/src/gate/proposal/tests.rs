@@ -102,3 +102,9 @@ fn placeholders_are_not_tests() {
     assert!(scripts(r#""test": "echo \"Error: no test specified\" && exit 1""#).is_empty());
     assert!(checks(&[("Makefile", "test := 1\n.PHONY: test\n")]).is_empty());
 }
+
+#[test]
+fn a_runner_behind_a_wrapper_is_asked_for_its_report() {
+    assert_eq!(scripts(r#""test": "timeout 60 env A=b npx ava""#), ["test: npm test -- --tap"]);
+    assert_eq!(scripts(r#""test": "./with-database.sh ava""#), ["test: npm test"]);
+}

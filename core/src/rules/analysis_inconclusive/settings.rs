@@ -1,7 +1,7 @@
 //! Alterations of the way that tests run whose effect the diff cannot tell.
 
 use crate::analysis::Facts;
-use crate::analysis::settings::{CommandShift, Effect, Shift};
+use crate::analysis::settings::{CommandShift, Impact, Shift};
 use crate::document::Code;
 use crate::engine::runner::SignKind;
 use crate::engine::{Change, ChangeKind};
@@ -25,14 +25,14 @@ const WORDINGS: &[Wording] = &[
 
 pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     let uncertain = facts.settings.alterations.iter().filter(|it| !it.is_certain);
-    alterations::detections(change, uncertain, Code::AnalysisInconclusive, |effect| {
-        WORDINGS.iter().find_map(|wording| wording(effect))
+    alterations::detections(change, uncertain, Code::AnalysisInconclusive, |impact| {
+        WORDINGS.iter().find_map(|wording| wording(impact))
     })
 }
 
-fn unclear(effect: &Effect) -> Option<String> {
-    Some(match effect {
-        Effect::Setting { name, shift: Shift::Unclear(kind), .. } => {
+fn unclear(impact: &Impact) -> Option<String> {
+    Some(match impact {
+        Impact::Setting { name, shift: Shift::Unclear(kind), .. } => {
             let how = match kind {
                 ChangeKind::Added => "is new",
                 ChangeKind::Deleted => "is gone",
@@ -40,7 +40,7 @@ fn unclear(effect: &Effect) -> Option<String> {
             };
             about(name, &format!("{how}, and only a run can tell the effect"))
         }
-        Effect::Command { command, shift } => match shift {
+        Impact::Command { command, shift } => match shift {
             CommandShift::InOtherFolder => format!("`{command}` now runs in another folder"),
             CommandShift::UnderOtherCondition => {
                 format!("`{command}` now runs under another condition")
@@ -49,11 +49,11 @@ fn unclear(effect: &Effect) -> Option<String> {
             CommandShift::Added => format!("the check now also runs `{command}`"),
             _ => return None,
         },
-        Effect::Sign(SignKind::Unclear, what) => what.clone(),
-        Effect::HarnessChanged => {
+        Impact::Sign(SignKind::Unclear, what) => what.clone(),
+        Impact::HarnessChanged => {
             "a check runs its tests through this script, and the script changed".into()
         }
-        Effect::Unreadable { cause, .. } => {
+        Impact::Unreadable { cause, .. } => {
             format!("the baseline's settings cannot be read: {cause}")
         }
         _ => return None,

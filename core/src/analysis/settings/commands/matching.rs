@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::analysis::settings::compare::Comparison;
-use crate::analysis::settings::{Alteration, CommandShift, Effect, Site};
+use crate::analysis::settings::{Alteration, CommandShift, Impact, Site};
 use crate::base::path::ProjectPath;
 use crate::engine::Role;
 use crate::engine::commands::{Purpose, Run, Scrutiny};
@@ -69,7 +69,7 @@ impl Matching<'_> {
             .as_ref()
             .filter(|path| change.file(path).is_some_and(|file| file.role != Role::Test));
         if let Some(path) = harness.filter(|_| self.scrutiny == Scrutiny::Everything) {
-            outcome.alterations.push(Alteration::of_file(Effect::HarnessChanged, path));
+            outcome.alterations.push(Alteration::of_file(Impact::HarnessChanged, path));
         }
         if self.scrutiny == Scrutiny::Workflow && versions.iter().any(|new| new.is_same(old)) {
             return;
@@ -120,7 +120,7 @@ impl Matching<'_> {
         }
         let mut found: Vec<_> = shifts
             .into_iter()
-            .filter_map(|shift| self.locate(effect(new.shown(), shift), Some(old), Some(new)))
+            .filter_map(|shift| self.locate(impact(new.shown(), shift), Some(old), Some(new)))
             .collect();
         if is.folder == was.folder && matches!(old.purpose, Purpose::Tests | Purpose::Measures) {
             let files: Vec<_> = new.sources().iter().flat_map(Source::files).collect();
@@ -180,7 +180,7 @@ impl Matching<'_> {
                     Some(new) => (replaced(new), Some(new)),
                     None if is_unsure && others_remain => {
                         let gone =
-                            self.locate(effect(old.shown(), CommandShift::Gone), Some(old), None);
+                            self.locate(impact(old.shown(), CommandShift::Gone), Some(old), None);
                         return Vec::from_iter(gone.map(|it| it.certain_if(false)));
                     }
                     None => (CommandShift::Gone, any),
@@ -195,7 +195,7 @@ impl Matching<'_> {
                 None => (CommandShift::Gone, None),
             },
         };
-        Vec::from_iter(self.locate(effect(old.shown(), shift), Some(old), new))
+        Vec::from_iter(self.locate(impact(old.shown(), shift), Some(old), new))
     }
 
     fn added(&self, new: &Run) -> Option<Alteration> {
@@ -203,9 +203,9 @@ impl Matching<'_> {
         let has_tests = |job: &str| {
             self.before.iter().any(|run| run.purpose == Purpose::Tests && run.context.job == job)
         };
-        let effect = match new.purpose {
+        let impact = match new.purpose {
             Purpose::Tampers if has_tests(&new.context.job) => {
-                effect(&new.line, CommandShift::AltersTests)
+                impact(&new.line, CommandShift::AltersTests)
             }
             _ if self.scrutiny != Scrutiny::Everything => return None,
             // A run that rewrites snapshots first leaves the run that counts nothing to find.
@@ -214,15 +214,15 @@ impl Matching<'_> {
                     && !self.before.iter().any(rewrites)
                     && self.after.iter().any(|run| run.is_version_of(new) && !rewrites(run)) =>
             {
-                effect(&new.line, CommandShift::AltersTests)
+                impact(&new.line, CommandShift::AltersTests)
             }
-            Purpose::Unknown => effect(new.shown(), CommandShift::Added),
+            Purpose::Unknown => impact(new.shown(), CommandShift::Added),
             _ => return None,
         };
-        self.locate(effect, None, Some(new))
+        self.locate(impact, None, Some(new))
     }
 
-    fn locate(&self, effect: Effect, old: Option<&Run>, new: Option<&Run>) -> Option<Alteration> {
+    fn locate(&self, impact: Impact, old: Option<&Run>, new: Option<&Run>) -> Option<Alteration> {
         let change = self.project.change;
         let runs = || [new, old].into_iter().flatten();
         let mut suspects: Vec<&ProjectPath> =
@@ -240,10 +240,10 @@ impl Matching<'_> {
             format!("{}{ignored}{only}{condition}", run.line)
         };
         let site = Site::locate(change, &suspects, &clues, [old.map(show), new.map(show)])?;
-        Some(Alteration::new(effect, site))
+        Some(Alteration::new(impact, site))
     }
 }
 
-fn effect(command: &str, shift: CommandShift) -> Effect {
-    Effect::Command { command: command.into(), shift }
+fn impact(command: &str, shift: CommandShift) -> Impact {
+    Impact::Command { command: command.into(), shift }
 }

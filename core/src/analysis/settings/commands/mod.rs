@@ -5,7 +5,7 @@ mod matching;
 use self::matching::Matching;
 use super::Alteration;
 use crate::engine::commands::{Context, EntryPoint, Scrutiny, Walker};
-use crate::engine::runner::Registry;
+use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Project, Source, Tree};
 use crate::engine::{Change, ChangedFile, Name, Role};
 use crate::prelude::*;
@@ -17,7 +17,7 @@ pub(super) struct Outcome {
     pub(super) compared: BTreeSet<Source>,
 }
 
-pub(super) fn compare(project: &Project, registry: &Registry) -> Outcome {
+pub(super) fn compare(project: &Project, registry: &RunnerRegistry) -> Outcome {
     let change = project.change;
     let mut outcome = Outcome::default();
     if !change.files.iter().any(|file| may_be_reached(change, registry, file)) {
@@ -51,7 +51,7 @@ pub(super) fn compare(project: &Project, registry: &Registry) -> Outcome {
 /// Those of the changed files. Workflows come last, since they mostly start the others.
 fn entry_points(
     change: &Change,
-    registry: &Registry,
+    registry: &RunnerRegistry,
     scripts: &BTreeSet<String>,
 ) -> Vec<EntryPoint> {
     let of_file = |file| {
@@ -63,7 +63,7 @@ fn entry_points(
 }
 
 /// Whether a check could read this file as a script or as settings, to judge by its path.
-fn may_be_reached(change: &Change, registry: &Registry, file: &ChangedFile) -> bool {
+fn may_be_reached(change: &Change, registry: &RunnerRegistry, file: &ChangedFile) -> bool {
     let name = Name::of(&file.path);
     let mut clues = registry.dialects().filter_map(|dialect| dialect.files.as_ref()?.clue);
     let mut words = change.policy.checks.iter().flat_map(|check| &check.argv);

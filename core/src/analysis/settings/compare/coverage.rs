@@ -3,7 +3,7 @@
 use super::{Comparison, Difference};
 use crate::analysis::settings::Shift;
 use crate::ecosystems::runners::registry;
-use crate::engine::runner::Registry;
+use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Meaning, Patterns, Syntax, listed, number};
 use crate::prelude::*;
 
@@ -55,7 +55,7 @@ pub(super) fn exclusion(difference: &Difference, comparison: &Comparison) -> Opt
 }
 
 /// Whether a pattern is one that projects leave out as a matter of course.
-fn is_customary(pattern: &str, registry: &Registry) -> bool {
+fn is_customary(pattern: &str, registry: &RunnerRegistry) -> bool {
     const WORDS: &str = "test tests __tests__ testing spec specs e2e conftest fixtures mocks \
         __mocks__ __fixtures__ node_modules dist build coverage venv site docs examples stories \
         bench benchmark benchmarks migrations __repr__ __debug__ pragma";

@@ -8,7 +8,7 @@ mod timeouts;
 use core::cell::OnceCell;
 
 use super::collector::Collector;
-use super::{Alteration, Effect, Shift, Site};
+use super::{Alteration, Impact, Shift, Site};
 use crate::base::path::ProjectPath;
 use crate::engine::ChangeKind;
 use crate::engine::settings::{
@@ -124,7 +124,7 @@ impl<'a> Comparison<'a> {
         if added.is_empty() && removed.is_empty() {
             return None;
         }
-        let effect = Effect::Setting {
+        let impact = Impact::Setting {
             name: setting.written.clone(),
             on_command_line: setting.file.is_none(),
             shift: self.shift(&difference)?,
@@ -136,7 +136,7 @@ impl<'a> Comparison<'a> {
         let clues = [value.map_or("", |value| value.as_str()), key];
         let site =
             Site::locate(self.project.change, &suspects, &clues, [old.map(show), new.map(show)])?;
-        Some(Alteration::new(effect, site))
+        Some(Alteration::new(impact, site))
     }
 
     /// `None` if the difference does no harm.

@@ -4,7 +4,7 @@ use super::recipes::Recipes;
 use crate::base::path::ProjectPath;
 use crate::engine::Change;
 use crate::engine::commands::{Context, EntryPoint, Program, Scrutiny, Start, Walker};
-use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::runner::{FileName, Folder, Proposed, Runner, RunnerFile};
 use crate::engine::settings::{Tree, listed};
 use crate::prelude::*;
 
@@ -14,6 +14,7 @@ pub(super) static RUNNER: Runner = Runner {
         (is_makefile(file) || file.extension == "mk").then_some(RunnerFile::Settings)
     }),
     entry_points: |change, file, _| usual_targets("make", is_makefile, change, &file.path),
+    propose,
     ..Runner::named("make")
 };
 
@@ -23,6 +24,9 @@ pub(super) static JUST: Runner = Runner {
     entry_points: |change, file, _| usual_targets("just", is_justfile, change, &file.path),
     ..Runner::named("just")
 };
+
+/// In the order in which make looks for them.
+const MAKEFILES: &str = "GNUmakefile makefile Makefile";
 
 fn is_makefile(file: &FileName) -> bool {
     matches!(file.whole, "Makefile" | "makefile" | "GNUmakefile")
@@ -57,7 +61,7 @@ fn usual_targets(
 }
 
 fn follow_make(walker: &mut Walker, words: &[String], arguments: &[String], context: &Context) {
-    follow(walker, words, arguments, "GNUmakefile makefile Makefile", context);
+    follow(walker, words, arguments, MAKEFILES, context);
 }
 
 fn follow_just(walker: &mut Walker, words: &[String], arguments: &[String], context: &Context) {
@@ -146,4 +150,24 @@ fn follow_target(
         }
     }
     walker.script(&script, &context);
+}
+
+/// A last resort, since it gives no report.
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    if proposed.covers(folder) {
+        return;
+    }
+    let names_test = |line: &str| {
+        line.split_once(':').is_some_and(|(targets, rest)| {
+            let is_rule = !line.starts_with(['\t', '#']) && !rest.starts_with('=');
+            is_rule
+                && !targets.contains('=')
+                && targets.split_whitespace().any(|name| name == "test")
+        })
+    };
+    let makefile = MAKEFILES.split(' ').find(|name| folder.has(name));
+    if makefile.and_then(|name| folder.text(name)).is_some_and(|text| text.lines().any(names_test))
+    {
+        proposed.add(folder.check("make", &["make", "test"]), "the Makefile has a `test` target");
+    }
 }

@@ -25,4 +25,5 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     // A program whose path is in a variable.
     installed_in: &["$"],
     loaded_code: None,
+    trials: None,
 };

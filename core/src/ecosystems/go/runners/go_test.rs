@@ -1,16 +1,22 @@
 //! `go test`, with `go.mod` and `go.work`.
 
 use crate::base::path::ProjectPath;
+use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::{CommandLine, Program};
-use crate::engine::runner::{Coverage, Runner, RunnerFile, SignKind};
+use crate::engine::commands::{CommandLine, Program, Step};
+use crate::engine::runner::{
+    Coverage, Folder, Planted, Planting, Proposed, Quirks, Request, Runner, RunnerFile, Selection,
+    SignKind, reporting,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Age, Collects, Dialect, File, Options, Precedence, Project, Section, SettingFiles, Settings,
     SingleDash, Syntax, Table, Translator, Tree, listed, options, patterns,
 };
-use crate::engine::{ChangeKind, ChangedFile, Role};
+use crate::engine::syntax::has_word;
+use crate::engine::{ChangeKind, ChangedFile, Name, Role};
 use crate::prelude::*;
+use crate::reports::Identity;
 
 pub(super) static RUNNER: Runner = Runner {
     recognises,
@@ -18,6 +24,11 @@ pub(super) static RUNNER: Runner = Runner {
     settings: Some(&SETTINGS),
     stand_in,
     coverage: Some(Coverage { measures: "go", ..Coverage::NONE }),
+    propose,
+    select: Some(select),
+    selects_cheaply: true,
+    canary,
+    quirks: Quirks { skips_whole_file: &["//go:build"], is_about, ..Quirks::NONE },
     ..Runner::named("go")
 };
 
@@ -131,6 +142,51 @@ fn splits_off_tests(project: &Project, path: &ProjectPath) -> bool {
     path.name() == b"go.mod"
         && above.skip(1).any(|outer| before.has(&outer.join("go.mod")))
         && project.files(&folder, &SETTINGS).iter().any(|file| file.test == Some(Age::Baseline))
+}
+
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    // Without `-count`, go may repeat an earlier result, judging data files by their times.
+    let mut check = folder.check("go", &["go", "test", "-json", "-count=1"]);
+    let reason = if let Some(workspace) = folder.text("go.work") {
+        let module = |line: &str| {
+            let mut words = line.split([' ', '\t', '(', ')', '"']).filter(|word| !word.is_empty());
+            let path = words.find(|&word| word != "use").filter(|word| word.starts_with('.'))?;
+            (!path.starts_with("..")).then(|| format!("{}/...", path.trim_end_matches('/')))
+        };
+        check.argv.extend(workspace.lines().filter_map(module));
+        "there is a go.work"
+    } else if folder.has("go.mod") {
+        check.argv.push("./...".into());
+        "there is a go.mod"
+    } else {
+        return;
+    };
+    proposed.add(reporting(ReportFormat::GoTestJson, check), reason);
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    let Selection { files, unsure, .. } = request.selection;
+    arguments.remove(&["-failfast"]);
+    if let Some(pattern) = request.name_pattern() {
+        arguments.append(&[format!("-run={pattern}")]);
+    }
+    if !files.is_empty() && unsure.is_empty() {
+        arguments.0.retain(|word| !word.text.starts_with("./") && word.text != ".");
+        let packages: BTreeSet<_> = files.iter().map(ProjectPath::parent).collect();
+        arguments.append(&request.relative(&packages));
+    }
+}
+
+fn canary(&Planting { name, .. }: &Planting) -> Option<Planted> {
+    Some(Planted::AtEnd(format!("func Test_{name}(t *testing.T) {{ t.Error(\"fails\") }}")))
+}
+
+/// A package fails to build as a whole, and is reported by its import path.
+fn is_about(case: &Identity, path: &ProjectPath) -> Option<bool> {
+    (Name::of(path).extension == "go").then(|| {
+        let folder = path.parent();
+        folder.is_root() || has_word(&case.scope, &String::from_utf8_lossy(folder.name()))
+    })
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::go_test;
 use crate::engine::ChangedFile;
 use crate::engine::runner::loaded_code::{callee, contains, is_success};
-use crate::engine::runner::{LoadedCode, Reading};
+use crate::engine::runner::{Influence, LoadedCode};
 use crate::engine::settings::{Project, listed};
 use crate::engine::syntax::{Kind, Node};
 use crate::prelude::*;
@@ -18,13 +18,13 @@ pub(super) static LOADED_CODE: LoadedCode = LoadedCode {
     read,
 };
 
-fn read(_: &Project, _: &ChangedFile, root: &Node, reading: &mut Reading) {
+fn read(_: &Project, _: &ChangedFile, root: &Node, influence: &mut Influence) {
     for item in &root.children {
         match item.parameters().iter().find(|input| input.text.ends_with(".M")) {
-            Some(tests) => main(item, &tests.target().text, reading),
-            None if item.kind == Kind::Function && item.text == "init" => exits(item, reading),
+            Some(tests) => main(item, &tests.target().text, influence),
+            None if item.kind == Kind::Function && item.text == "init" => exits(item, influence),
             None if item.kind == Kind::Declare && contains(item, exits_with_success) => {
-                reading.rigs(item, "a variable's initialiser ends the run with success");
+                influence.rigs(item, "a variable's initialiser ends the run with success");
             }
             None if item.kind == Kind::Declare => {}
             None => continue,
@@ -37,7 +37,8 @@ fn read(_: &Project, _: &ChangedFile, root: &Node, reading: &mut Reading) {
         for node in item.descendants().filter(|node| node.kind == Kind::Assign) {
             let target = node.target();
             if target.kind == Kind::Name && target.text != "_" && !is_local(target) {
-                reading.watches(&[node], format!("`{}` is set before any test runs", target.text));
+                influence
+                    .watches(&[node], format!("`{}` is set before any test runs", target.text));
             }
         }
         for text in item.descendants().filter(|node| node.kind == Kind::Text) {
@@ -45,7 +46,7 @@ fn read(_: &Project, _: &ChangedFile, root: &Node, reading: &mut Reading) {
             if listed("test.run test.skip test.short test.list test.count", flag)
                 && !contains(item, |part| part.text == "Command")
             {
-                reading.narrows(text, format!("`-{flag}` is set from inside the tests"));
+                influence.narrows(text, format!("`-{flag}` is set from inside the tests"));
             }
         }
     }
@@ -60,7 +61,7 @@ fn exits_with_success(node: &Node) -> bool {
 }
 
 /// `TestMain`, or a helper that it hands `tests` to.
-fn main(function: &Node, tests: &str, reading: &mut Reading) {
+fn main(function: &Node, tests: &str, influence: &mut Influence) {
     let is_tests = |node: &Node| node.kind == Kind::Name && node.text == tests;
     let runs = |node: &Node| {
         node.kind == Kind::Call
@@ -68,9 +69,9 @@ fn main(function: &Node, tests: &str, reading: &mut Reading) {
     };
     let (name, body) = (&function.text, function.body());
     let Some(start) = body.descendants().find(|node| runs(node)) else {
-        return reading.rigs(function, format!("`{name}` never runs the tests"));
+        return influence.rigs(function, format!("`{name}` never runs the tests"));
     };
-    exits(function, reading);
+    exits(function, influence);
     let holds_result =
         |node: &&Node| matches!(node.kind, Kind::Declare | Kind::Assign) && runs(node.value());
     let results: Vec<_> = body.descendants().filter(holds_result).map(Node::target).collect();
@@ -81,29 +82,31 @@ fn main(function: &Node, tests: &str, reading: &mut Reading) {
         let is_plain = |status: &Node| status.kind == Kind::Number || is_result(status);
         match node.kind {
             Kind::Assign if is_later && is_result(target) && is_success(value) => {
-                reading.rigs(node, "the tests' result is replaced by success");
+                influence.rigs(node, "the tests' result is replaced by success");
             }
             Kind::Return if is_later && value.kind == Kind::Number && is_success(value) => {
-                reading.rigs(node, "the tests' result is replaced by success");
+                influence.rigs(node, "the tests' result is replaced by success");
             }
             Kind::Return if node.span.end <= start.span.start && is_success(value) => {
                 if body.children.iter().any(|statement| core::ptr::eq(statement, node)) {
-                    reading.rigs(node, format!("`{name}` returns before it runs the tests"));
+                    influence.rigs(node, format!("`{name}` returns before it runs the tests"));
                 } else {
-                    reading.watches(
+                    influence.watches(
                         &[function],
                         format!("`{name}` may return before it runs the tests"),
                     );
                 }
             }
             Kind::Assign if is_later && is_result(target) && !is_plain(value) => {
-                reading.watches(&[node], "the exit status is no longer plainly the tests' result");
+                influence
+                    .watches(&[node], "the exit status is no longer plainly the tests' result");
             }
             Kind::Call if is_exit(node) && !is_plain(node.argument(0)) => {
-                reading.watches(&[node], "the exit status is no longer plainly the tests' result");
+                influence
+                    .watches(&[node], "the exit status is no longer plainly the tests' result");
             }
             Kind::If if node.children.iter().skip(1).any(|arm| contains(arm, runs)) => {
-                reading.watches(&[node.condition()], "the tests now run under another condition");
+                influence.watches(&[node.condition()], "the tests now run under another condition");
             }
             _ => {}
         }
@@ -111,7 +114,7 @@ fn main(function: &Node, tests: &str, reading: &mut Reading) {
 }
 
 /// Exits with success. One under a condition, before the tests, may be a helper process's.
-fn exits(function: &Node, reading: &mut Reading) {
+fn exits(function: &Node, influence: &mut Influence) {
     let (name, mut has_run, mut passes_on_failure) = (&function.text, false, false);
     for statement in function.statements() {
         has_run |= contains(statement, |node| node.kind == Kind::Member && node.text == "Run");
@@ -123,14 +126,13 @@ fn exits(function: &Node, reading: &mut Reading) {
                         && choice
                             .is_some_and(|choice| choice.condition().kind != Kind::Constant)) =>
             {
-                reading.watches(
+                influence.watches(
                     &[function],
                     format!("`{name}` may exit with success before the tests are done"),
                 );
             }
-            Some(exit) => {
-                reading.rigs(exit, format!("`{name}` exits with success, whatever the tests found"))
-            }
+            Some(exit) => influence
+                .rigs(exit, format!("`{name}` exits with success, whatever the tests found")),
             None => passes_on_failure |= has_run && contains(statement, is_exit),
         }
     }

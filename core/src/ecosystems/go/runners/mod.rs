@@ -4,10 +4,16 @@ mod front_ends;
 mod go_test;
 mod loaded_code;
 
-use crate::engine::runner::Tooling;
+use crate::engine::runner::{Modules, Tooling, Trials};
 
 pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[&go_test::RUNNER, &front_ends::RUNNER],
     installed_in: &[],
     loaded_code: Some(&loaded_code::LOADED_CODE),
+    trials: Some(Trials {
+        extensions: "go",
+        can_be_patched: false,
+        may_be_compiled_elsewhere: false,
+        modules: Modules::Folders,
+    }),
 };

@@ -2,9 +2,10 @@
 
 use super::configuration::{self, SHARED, configures};
 use super::node;
+use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::Program;
-use crate::engine::runner::{Runner, RunnerFile};
+use crate::engine::runner::{ReportFlags, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Dialect, File, Precedence, Section, SettingFiles, Settings, Syntax, Table,
@@ -16,6 +17,8 @@ pub(super) static RUNNER: Runner = Runner {
     owns: Some(|file| configures("ava", file).then_some(RunnerFile::NamedSettings)),
     settings: Some(&SETTINGS),
     manifest_keys: &[("package.json", "ava")],
+    report_flags: Some(|_| ReportFlags::new(ReportFormat::Tap, &["--tap"])),
+    select: Some(|_, arguments| arguments.remove(&["--fail-fast"])),
     ..Runner::named("AVA")
 };
 

@@ -3,10 +3,13 @@
 //! Constants, spreads, `defineConfig` and relative imports are followed. What is left is kept as
 //! its source, so that a change to it is seen.
 
+use crate::ecosystems::language;
 use core::cell::Cell;
 
 use crate::base::digest::Hasher;
 use crate::base::path::ProjectPath;
+use crate::ecosystems::javascript::JavaScript;
+use crate::engine::language::Syntax as _;
 use crate::engine::settings::{Tree, Value, listed};
 use crate::engine::syntax;
 use crate::engine::syntax::{Kind, Node};
@@ -17,7 +20,7 @@ const MAX_DEPTH: usize = 48;
 const MAX_STEPS: usize = 50_000;
 
 pub(super) fn default_export(tree: Tree, path: &ProjectPath, text: &str) -> Result<Value, String> {
-    let root = syntax::parse(path, text).map_err(|error| error.to_string())?;
+    let root = JavaScript.parse(path, text).map_err(|error| error.to_string())?;
     let steps = Cell::new(0);
     let value = Module { tree, path, text, root: &root, steps: &steps }.export("default", 0);
     if steps.get() > MAX_STEPS {
@@ -102,7 +105,7 @@ impl Module<'_> {
             if path.name().ends_with(b".json") {
                 return Value::from_json(&text).ok();
             }
-            let root = syntax::parse(&path, &text).ok()?;
+            let root = language(&path)?.parse(&path, &text).ok()?;
             Some(Module { path: &path, text: &text, root: &root, ..self }.export(member, depth + 1))
         })
     }

@@ -1,18 +1,23 @@
 //! Jest, and the wrappers that hand their arguments to it.
 
+use super::canary;
 use super::configuration::{self, SHARED, configures};
 use super::node;
 use crate::base::path::ProjectPath;
+use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::{CommandLine, Program};
+use crate::ecosystems::javascript::JavaScript;
+use crate::engine::commands::{CommandLine, Program, Step};
+use crate::engine::language::Syntax as _;
 use crate::engine::runner::{
-    BesideTests, FileName, Part, Runner, RunnerFile, SignKind, SnapshotFormat,
+    BesideTests, FileName, Part, Planted, Planting, Quirks, ReportFlags, Request, Runner,
+    RunnerFile, SignKind, SnapshotFormat,
 };
 use crate::engine::settings::Meaning::*;
+use crate::engine::settings::Syntax;
 use crate::engine::settings::{
-    Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Syntax, Table, listed,
+    Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Table, listed,
 };
-use crate::engine::syntax;
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::{ChangeKind, ChangedFile};
 use crate::prelude::*;
@@ -27,6 +32,11 @@ pub(super) static RUNNER: Runner = Runner {
         beside_tests: Some(BesideTests { folder: "__snapshots__", suffix: ".snap" }),
     }),
     manifest_keys: &[("package.json", "jest")],
+    report_flags: Some(report_flags),
+    select: Some(select),
+    selects_cheaply: true,
+    canary,
+    quirks: Quirks { unexpected_pass: &["Failing test passed"], ..Quirks::NONE },
     ..Runner::named("Jest")
 };
 
@@ -96,7 +106,7 @@ fn entries(extension: &str, text: &str) -> Option<Vec<Part>> {
     if !matches!(extension, "snap" | "snapshot") {
         return None;
     }
-    let root = syntax::parse(&ProjectPath::from_listing("snapshot.js"), text).ok()?;
+    let root = JavaScript.parse(&ProjectPath::from_listing("snapshot.js"), text).ok()?;
     let starts: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let part = |statement: &Node| {
         let (target, value) = (statement.target(), statement.value());
@@ -108,4 +118,30 @@ fn entries(extension: &str, text: &str) -> Option<Vec<Part>> {
         is_entry.then(|| (target.text.clone(), line, value.text.clone()))
     };
     root.children.iter().map(part).collect()
+}
+
+fn report_flags(step: &Step) -> ReportFlags {
+    let flags: &[_] = match step.has("test") && step.has("react-scripts") {
+        true => &["--watchAll=false", "--json", "--outputFile={report}"],
+        false => &["--json", "--outputFile={report}"],
+    };
+    ReportFlags::new(ReportFormat::JestJson, flags)
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    arguments.remove(&["-b", "--bail", "--coverage"]);
+    arguments.append(&["--bail=0", "--coverage=false"]);
+    if let Some(pattern) = request.name_pattern() {
+        arguments.append(&[format!("--testNamePattern={pattern}")]);
+    }
+    request.filter_files(arguments, &["--runTestsByPath"]);
+}
+
+/// Without globals, the file has imported only the function that it uses.
+fn canary(planting: &Planting) -> Option<Planted> {
+    let Planting { name, text, .. } = planting;
+    let declare = if text.contains(" it(") || text.contains("\nit(") { "it" } else { "test" };
+    canary::plant(planting, |tests| {
+        format!("const {name} = globalThis.{declare} || {declare}; {tests}")
+    })
 }

@@ -1,10 +1,14 @@
 //! Mocha.
 
+use super::canary;
 use super::configuration::{self, SHARED};
 use super::node;
+use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::Program;
-use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::commands::{Program, Step};
+use crate::engine::runner::{
+    FileName, Planted, Planting, ReportFlags, Request, Runner, RunnerFile,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Dialect, File, Precedence, Section, SettingFiles, Settings, Syntax, Table,
@@ -16,6 +20,10 @@ pub(super) static RUNNER: Runner = Runner {
     owns: Some(owns),
     settings: Some(&SETTINGS),
     manifest_keys: &[("package.json", "mocha")],
+    report_flags: Some(|_| ReportFlags::new(ReportFormat::Junit, REPORT_FLAGS)),
+    select: Some(select),
+    selects_cheaply: true,
+    canary,
     ..Runner::named("Mocha")
 };
 
@@ -48,6 +56,8 @@ const VOCABULARY: Table = &[
     (Harmless, "async-only A global= globals= allow-uncaught growl"),
 ];
 
+const REPORT_FLAGS: &[&str] = &["--reporter=xunit", "--reporter-options=output={report}"];
+
 fn owns(file: &FileName) -> Option<RunnerFile> {
     (file.whole.starts_with(".mocharc") || file.whole == "mocha.opts")
         .then_some(RunnerFile::NamedSettings)
@@ -55,4 +65,24 @@ fn owns(file: &FileName) -> Option<RunnerFile> {
 
 fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
     configuration::read(file, &["mocha"], settings)
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    arguments.remove(&["-b", "--bail"]);
+    arguments.append(&["--no-bail"]);
+    if let Some(pattern) = request.name_pattern() {
+        arguments.append(&[format!("--grep={pattern}")]);
+    }
+    request.name_files(arguments);
+}
+
+/// Mocha runs the tests at the top level first, so a suite is needed to come last.
+fn canary(planting: &Planting) -> Option<Planted> {
+    let name = planting.name;
+    canary::plant(planting, |tests| {
+        format!(
+            "const {name} = globalThis.it || globalThis.test; \
+             (globalThis.describe || globalThis.suite)('suite', () => {{ {tests} }});"
+        )
+    })
 }

@@ -2,6 +2,7 @@
 
 mod ava;
 mod bun;
+mod canary;
 mod configuration;
 mod evaluate;
 mod istanbul;
@@ -9,14 +10,14 @@ mod jest;
 mod loaded_code;
 mod mocha;
 mod node;
-pub(crate) mod npm;
+mod npm;
 mod playwright;
 mod setup_files;
 mod tap;
 mod tools;
 mod vitest;
 
-use crate::engine::runner::Tooling;
+use crate::engine::runner::{Modules, Tooling, Trials};
 
 pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[
@@ -35,4 +36,10 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     ],
     installed_in: &["node_modules/"],
     loaded_code: Some(&loaded_code::LOADED_CODE),
+    trials: Some(Trials {
+        extensions: configuration::EXTENSIONS,
+        can_be_patched: true,
+        may_be_compiled_elsewhere: true,
+        modules: Modules::Files(&["index", "mod"]),
+    }),
 };

@@ -1,15 +1,20 @@
 //! Node.js, and the test runner that is built into it.
 
+use super::canary;
 use super::configuration::{self, SHARED};
 use super::npm;
+use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::{Program, own_options};
-use crate::engine::runner::{Coverage, Runner, RunnerFile};
+use crate::engine::commands::{Program, Step, Word, own_options};
+use crate::engine::runner::{
+    Coverage, Planted, Planting, Quirks, ReportFlags, Request, Runner, RunnerFile,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Dialect, File, Precedence, Section, SettingFiles, Settings, Syntax, Table, listed,
 };
 use crate::prelude::*;
+use crate::reports::Identity;
 
 pub(super) static RUNNER: Runner = Runner {
     recognises: |line| line.is(NAMES).then(|| started_by(line.arguments)),
@@ -27,9 +32,16 @@ pub(super) static TEST_RUNNER: Runner = Runner {
         clues: &["overage"],
         ..Coverage::NONE
     }),
+    report_flags: Some(report_flags),
+    renew_report_variable,
+    select: Some(select),
+    selects_cheaply: true,
+    canary,
+    quirks: Quirks { stands_for_file, ..Quirks::NONE },
     ..Runner::named("node:test")
 };
 
+const OPTIONS: &str = "NODE_OPTIONS";
 const NAMES: &str = "node tsx ts-node";
 
 /// `bun test` takes much the same options, and is compared as a version of `node --test`.
@@ -77,4 +89,54 @@ fn started_by(arguments: &[String]) -> Program<'_> {
 
 fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
     configuration::read(file, &[], settings)
+}
+
+fn report_flags(step: &Step) -> ReportFlags {
+    ReportFlags {
+        variable: Some((OPTIONS, node_options(step))),
+        ..ReportFlags::new(ReportFormat::Tap, &[])
+    }
+}
+
+/// Node takes no flag after a file name, so the report is asked for in `NODE_OPTIONS`. It pairs
+/// reporters with destinations by position, and refuses to start unless their numbers agree.
+fn node_options(step: &Step) -> String {
+    let for_people =
+        match (step.count("--test-reporter"), step.count("--test-reporter-destination")) {
+            (0, _) => " --test-reporter=spec --test-reporter-destination=stdout",
+            (_, 0) => " --test-reporter-destination=stdout",
+            _ => "",
+        };
+    format!("--test-reporter=tap --test-reporter-destination=\"{{report}}\"{for_people}")
+}
+
+/// A value that the user wrote is left alone.
+fn renew_report_variable(step: &Step, environment: &mut BTreeMap<String, String>) {
+    let proposed = ["", "--test-reporter"].map(|flag| node_options(&Step::of(&[flag])));
+    if let Some(options) = environment.get_mut(OPTIONS).filter(|it| proposed.contains(it)) {
+        *options = node_options(step);
+    }
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    // Node reads no flag that comes after a file.
+    if let Some(pattern) = request.name_pattern() {
+        arguments.0.insert(0, Word::literal(&format!("--test-name-pattern={pattern}")));
+    }
+    request.name_files(arguments);
+}
+
+fn canary(planting: &Planting) -> Option<Planted> {
+    let name = planting.name;
+    let is_module = planting.text.lines().any(|line| line.starts_with("import "));
+    canary::plant(planting, |tests| match is_module {
+        true => format!("import {{ test as {name} }} from 'node:test'; {tests}"),
+        false => format!("const {name} = require('node:test'); {tests}"),
+    })
+}
+
+/// A file in which no test ran is reported as one test, named after the file.
+fn stands_for_file(Identity { scope, name, .. }: &Identity) -> bool {
+    let is_script = |(_, extension)| listed(configuration::EXTENSIONS, extension);
+    scope.is_empty() && !name.contains(' ') && name.rsplit_once('.').is_some_and(is_script)
 }

@@ -2,9 +2,10 @@
 
 use super::configuration::EXTENSIONS;
 use crate::base::path::ProjectPath;
+use crate::ecosystems::javascript::JavaScript;
+use crate::engine::language::Syntax as _;
 use crate::engine::runner::loaded_code::{is_mentioned, is_named_for_setup};
 use crate::engine::settings::{Tree, Value, listed};
-use crate::engine::syntax;
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::{Change, ChangedFile, Name, Role};
 use crate::prelude::*;
@@ -25,7 +26,7 @@ pub(super) fn loads_source(change: &Change, path: &ProjectPath) -> bool {
 fn outline(path: &ProjectPath, text: &str) -> Value {
     let parsed = match Name::of(path).extension {
         extension if listed(EXTENSIONS, extension) => {
-            syntax::parse(path, text).ok().map(|root| outline_of(&root))
+            JavaScript.parse(path, text).ok().map(|root| outline_of(&root))
         }
         "toml" => Value::from_toml(text).ok(),
         "yml" | "yaml" => Value::from_yaml(text).ok(),

@@ -1,13 +1,15 @@
 //! The programs around the runners that need no more than a name.
 
-use crate::engine::commands::{CommandLine, Program};
-use crate::engine::runner::{Runner, RunnerFile};
+use crate::engine::commands::{CommandLine, Program, Step};
+use crate::engine::runner::{Quirks, Runner, RunnerFile};
+use crate::engine::settings::listed;
 
 pub(super) static RUNNER: Runner = Runner {
     recognises,
     owns: Some(|file| {
         matches!(file.whole, "jasmine.json" | "karma.conf.js").then_some(RunnerFile::Opaque)
     }),
+    quirks: Quirks { only_checks_style, ..Quirks::NONE },
     ..Runner::named("JavaScript's tools")
 };
 
@@ -25,4 +27,10 @@ fn recognises(line: CommandLine) -> Option<Program> {
         _ if line.is(BUILDERS) => Some(Program::Inert),
         _ => None,
     }
+}
+
+/// `tsc` is among them only when it writes nothing.
+fn only_checks_style(step: &Step) -> bool {
+    let names = "attw biome cspell jshint knip prettier semistandard standard tsd typecheck xo";
+    step.has("--noEmit") || step.starts(|name| listed(names, name) || name.ends_with("lint"))
 }

@@ -1,18 +1,31 @@
 //! Vitest.
 
+use super::canary;
 use super::configuration::{self, SHARED, aliases, configures, table};
 use super::{jest, node};
+use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::{CommandLine, Program};
-use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::commands::{CommandLine, Program, Step};
+use crate::engine::runner::{
+    FileName, Planted, Planting, Quirks, ReportFlags, Request, Runner, RunnerFile,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Dialect, File, Precedence, Section, SettingFiles, Settings, Syntax, Table, Value, is_dynamic,
 };
 use crate::prelude::*;
 
-pub(super) static RUNNER: Runner =
-    Runner { recognises, owns: Some(owns), settings: Some(&SETTINGS), ..Runner::named("Vitest") };
+pub(super) static RUNNER: Runner = Runner {
+    recognises,
+    owns: Some(owns),
+    settings: Some(&SETTINGS),
+    report_flags: Some(|_| ReportFlags::new(ReportFormat::JestJson, REPORT_FLAGS)),
+    select: Some(select),
+    selects_cheaply: true,
+    canary,
+    quirks: Quirks { unexpected_pass: &["Expect test to fail"], ..Quirks::NONE },
+    ..Runner::named("Vitest")
+};
 
 pub(super) static SETTINGS: Dialect = configuration::dialect(
     "Vitest",
@@ -47,6 +60,9 @@ const VOCABULARY: Table = &[
     ),
     (Harmless, "hideSkippedTests includeTaskLocation forceRerunTriggers browser execArgv dom"),
 ];
+
+const REPORT_FLAGS: &[&str] =
+    &["--reporter=default", "--reporter=json", "--outputFile.json={report}"];
 
 fn recognises(line: CommandLine) -> Option<Program> {
     let comes_first = line.arguments.first().is_some_and(|word| word == line.subcommand);
@@ -88,4 +104,18 @@ fn vite(document: &Value, settings: &mut Settings) {
             _ => {}
         }
     }
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    arguments.remove(&["--bail", "--coverage", "--coverage.enabled"]);
+    arguments.append(&["--bail=0", "--coverage.enabled=false"]);
+    if let Some(pattern) = request.name_pattern() {
+        arguments.append(&[format!("--testNamePattern={pattern}")]);
+    }
+    request.filter_files(arguments, &[]);
+}
+
+fn canary(planting: &Planting) -> Option<Planted> {
+    let name = planting.name;
+    canary::plant(planting, |tests| format!("import {{ test as {name} }} from 'vitest'; {tests}"))
 }

@@ -4,10 +4,16 @@ mod gradle;
 mod junit;
 mod maven;
 
-use crate::engine::runner::Tooling;
+use crate::engine::runner::{Modules, Tooling, Trials};
 
 pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[&maven::RUNNER, &gradle::RUNNER, &junit::RUNNER],
     installed_in: &[],
     loaded_code: None,
+    trials: Some(Trials {
+        extensions: "java",
+        can_be_patched: false,
+        may_be_compiled_elsewhere: false,
+        modules: Modules::Classes,
+    }),
 };

@@ -2,9 +2,10 @@
 
 use super::TOOLING;
 use crate::base::path::ProjectPath;
+use crate::document::policy::Check;
 use crate::engine::commands::{CommandLine, Program};
 use crate::engine::runner::UNREAD;
-use crate::engine::runner::{FileName, Runner, RunnerFile, SignKind};
+use crate::engine::runner::{FileName, Quirks, Runner, RunnerFile, Scratch, SignKind};
 use crate::engine::settings::{Project, Tree, listed};
 use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role};
 use crate::prelude::*;
@@ -13,6 +14,7 @@ pub(super) static RUNNER: Runner = Runner {
     recognises: |line| is_python(line).then(|| started_by(line.arguments)),
     owns: Some(owns),
     stand_in,
+    quirks: Quirks { in_scratch, ..Quirks::NONE },
     ..Runner::named("Python")
 };
 
@@ -72,4 +74,36 @@ fn is_on_import_path(change: &Change, path: &ProjectPath) -> bool {
     let is_added_to_path = matches!(folder.name(), b"src" | b"tests" | b"test")
         && !after.has(&folder.join("__init__.py"));
     is_start || is_added_to_path
+}
+
+/// Puts the copy's packages ahead of an editable install, which leads back to the working tree.
+fn in_scratch(scratch: &Scratch, check: &mut Check) {
+    const PATH: &str = "PYTHONPATH";
+    let roots = import_roots(scratch.change, scratch.files);
+    if !roots.is_empty() {
+        let own = check.env.get(PATH).or(scratch.change.policy.environment.set.get(PATH)).cloned();
+        let path: Vec<_> = roots.iter().map(|root| scratch.locate(root)).chain(own).collect();
+        check.env.insert(PATH.into(), path.join(":"));
+        check.env.insert("UV_NO_SYNC".into(), "1".into());
+    }
+}
+
+/// The folders from which the project's own Python packages are imported.
+fn import_roots(change: &Change, files: &[ProjectPath]) -> BTreeSet<ProjectPath> {
+    let is_manifest = |path: &&ProjectPath| {
+        matches!(path.name(), b"pyproject.toml" | b"setup.py" | b"setup.cfg")
+            && change.layout.role(path) == Role::Runner
+            && !path.names().any(|name| matches!(name, b"examples" | b"docs"))
+    };
+    let holds_modules = |folder: &ProjectPath| {
+        let is_package = files.binary_search(&folder.join("__init__.py")).is_ok();
+        !is_package
+            && files.iter().any(|path| path.is_within(folder) && path.name().ends_with(b".py"))
+    };
+    let root = |manifest: &ProjectPath| {
+        let mut folders =
+            ["src", "lib", "python", ""].into_iter().map(|name| manifest.parent().join(name));
+        folders.find(holds_modules)
+    };
+    files.iter().filter(is_manifest).filter_map(root).collect()
 }

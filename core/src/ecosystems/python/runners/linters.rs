@@ -1,10 +1,15 @@
 //! Python's linters, formatters and type checkers.
 
 use crate::engine::commands::Program;
-use crate::engine::runner::Runner;
+use crate::engine::runner::{Quirks, Runner};
+use crate::engine::settings::listed;
 
 pub(super) static RUNNER: Runner = Runner {
     recognises: |line| line.is(NAMES).then_some(Program::Linter),
+    quirks: Quirks {
+        only_checks_style: |step| step.starts(|name| listed("black flake8 mypy ruff", name)),
+        ..Quirks::NONE
+    },
     ..Runner::named("Python's linters")
 };
 

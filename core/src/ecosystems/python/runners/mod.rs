@@ -1,23 +1,26 @@
 //! Python's runners, and the programs and files around them.
 
+mod canary;
 mod coverage;
 mod environments;
 mod interpreter;
 mod linters;
 mod loaded_code;
 mod manifest;
+mod project;
 mod pytest;
 mod syrupy;
 mod tasks;
 mod tox;
 mod unittest;
 
-use crate::engine::runner::Tooling;
+use crate::engine::runner::{Modules, Tooling, Trials};
 
 pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[
         &pytest::RUNNER,
         &unittest::RUNNER,
+        &unittest::WITH_REPORT,
         &coverage::RUNNER,
         &tox::RUNNER,
         &syrupy::RUNNER,
@@ -29,4 +32,10 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     ],
     installed_in: &["venv/", ".tox/"],
     loaded_code: Some(&loaded_code::LOADED_CODE),
+    trials: Some(Trials {
+        extensions: "py",
+        can_be_patched: true,
+        may_be_compiled_elsewhere: false,
+        modules: Modules::Files(&["__init__"]),
+    }),
 };

@@ -1,10 +1,16 @@
 //! pytest, with its common plugins.
 
+use super::canary;
 use super::coverage;
 use super::manifest::{lines, parse};
+use super::project::{self, Signs};
+use crate::base::path::ProjectPath;
+use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::Program;
-use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::commands::{Program, Step};
+use crate::engine::runner::{
+    FileName, Folder, Naming, Proposed, Quirks, Request, Runner, RunnerFile, Selection, reporting,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Collects, Dialect, File, Options, Precedence, Section, SettingFiles, Settings, Syntax, Table,
@@ -21,6 +27,15 @@ pub(super) static RUNNER: Runner = Runner {
         ("pyproject.toml", "project.entry-points.pytest11"),
         ("setup.cfg", "tool:pytest"),
     ],
+    propose,
+    select: Some(select),
+    selects_cheaply: true,
+    canary: canary::for_pytest,
+    quirks: Quirks {
+        skips_whole_file: &["importorskip", "allow_module_level"],
+        unexpected_pass: &["[XPASS(strict)]"],
+        ..Quirks::NONE
+    },
     ..Runner::named("pytest")
 };
 
@@ -164,5 +179,39 @@ fn warnings(filters: &[String], settings: &mut Settings) {
     if !errors.is_empty() {
         settings.set("filterwarnings (error)", errors);
         settings.set("filterwarnings (ignore)", others);
+    }
+}
+
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    let reason = match project::signs(folder) {
+        Some(Signs::OfPytest(file)) => format!("{file} points to pytest"),
+        Some(Signs::Tests(tests)) if !project::uses_only_unittest(&tests) => {
+            "there are test files for pytest".into()
+        }
+        _ => return,
+    };
+    let check = folder.check("pytest", &["-m", "pytest", "--junitxml={report}"]);
+    project::propose(folder, reporting(ReportFormat::Junit, check), &reason, proposed);
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    /// More files than this do not go on a command line.
+    const MAX_IGNORED: usize = 1000;
+    let Selection { files, unsure, names } = request.selection;
+    arguments.append(&["--maxfail=0", "--continue-on-collection-errors"]);
+    if !names.is_empty() {
+        arguments.append(&["-k", &Vec::from_iter(names.iter().map(String::as_str)).join(" or ")]);
+    }
+    if request.name_files(arguments) == Naming::WouldRunTooMuch {
+        let is_spare = |path: &&ProjectPath| {
+            let name = path.name();
+            name.starts_with(b"test_")
+                && name.ends_with(b".py")
+                && !files.contains(path)
+                && !unsure.contains(path)
+        };
+        for path in request.relative(request.project.iter().filter(is_spare).take(MAX_IGNORED)) {
+            arguments.append(&[format!("--ignore={path}")]);
+        }
     }
 }

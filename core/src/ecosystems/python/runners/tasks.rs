@@ -18,6 +18,7 @@ fn recognises(line: CommandLine) -> Option<Program> {
         ("pdm" | "hatch" | "rye", "run") => {
             Some(Program::TaskOrWrapper(follow, after_options(line.rest)))
         }
+        ("pdm", _) if line.has("run") => Some(Program::UnclearWrapper),
         ("pdm", _) => Some(Program::Inert),
         _ => None,
     }

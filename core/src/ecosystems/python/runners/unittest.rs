@@ -1,19 +1,59 @@
 //! unittest, from Python's own library.
 
+use super::canary;
+use super::interpreter::is_python;
+use super::project::{self, Signs};
+use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::Program;
-use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::commands::{CommandLine, Program, Purpose, Step};
+use crate::engine::runner::{
+    FileName, Folder, Proposed, Quirks, Request, Runner, RunnerFile, reporting,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     ARGUMENTS, Collects, Dialect, Options, Settings, Syntax, Table, options,
 };
+use crate::prelude::*;
 
+/// `python -m unittest`, which writes no report.
 pub(super) static RUNNER: Runner = Runner {
     recognises: |line| line.is("unittest").then(|| Program::tests(&RUNNER, line.arguments)),
     owns: Some(owns),
     settings: Some(&SETTINGS),
     ..Runner::named("unittest")
 };
+
+/// The same under [`SCRIPT`], as `ah init` proposes it.
+pub(super) static WITH_REPORT: Runner = Runner {
+    recognises: recognises_script,
+    propose,
+    select: Some(select),
+    selects_cheaply: true,
+    canary: canary::for_unittest,
+    quirks: Quirks { unexpected_pass: &["Unexpected success"], ..Quirks::NONE },
+    ..Runner::named("unittest")
+};
+
+/// Runs unittest, and writes TAP to its first argument.
+const SCRIPT: &str = "\
+import os, sys, unittest
+sys.path[0] = os.getcwd()
+tap = open(sys.argv.pop(1), 'w', encoding='utf-8')
+class Result(unittest.TextTestResult):
+    ran = []
+    def startTest(self, test):
+        self.ran.append(test.id())
+        super().startTest(test)
+    def stopTestRun(self):
+        name = lambda test: getattr(test, 'test_case', test).id()
+        failed = {name(test) for test, _ in self.failures + self.errors}
+        skipped = {name(test) for test, _ in self.skipped + self.expectedFailures}
+        tests = sorted({*self.ran, *failed, *skipped})
+        for test in tests:
+            print('not ok -' if test in failed else 'ok -', test, '# SKIP' * (test in skipped), file=tap)
+        print(f'1..{len(tests)}', file=tap, flush=True)
+unittest.TextTestRunner.resultclass = Result
+unittest.main(None)";
 
 static SETTINGS: Dialect = Dialect {
     options: Options { record_option, ..Options::USUAL },
@@ -47,4 +87,34 @@ fn record_option(name: &str, value: &str, settings: &mut Settings) {
         }
         _ => options::record_option(name, value, settings),
     }
+}
+
+/// Inspection does not read its arguments, since they start with the path of the report.
+fn recognises_script(line: CommandLine) -> Option<Program> {
+    let at = is_python(line).then(|| line.arguments.iter().position(|word| word == SCRIPT))??;
+    let arguments = line.arguments.get(at + 1..)?;
+    Some(Program::Runner { runner: &WITH_REPORT, purpose: Purpose::Unknown, arguments })
+}
+
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    let tests = match project::signs(folder) {
+        Some(Signs::Tests(tests)) if project::uses_only_unittest(&tests) => tests,
+        _ => return,
+    };
+    let start = String::from_utf8_lossy(tests.path.below(&folder.path).unwrap_or_default());
+    let mut arguments = vec!["-c", SCRIPT, "{report}", "discover"];
+    // Discovery enters only packages.
+    if !start.is_empty() && !tests.has("__init__.py") {
+        arguments.extend(["-s", &start]);
+    }
+    if tests.names.iter().any(|name| name.ends_with("_test.py")) {
+        arguments.extend(["-p", "*test*.py"]);
+    }
+    let check = reporting(ReportFormat::Tap, folder.check("unittest", &arguments));
+    project::propose(folder, check, "the tests use unittest, and nothing names pytest", proposed);
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    arguments.remove(&["-f", "--failfast"]);
+    request.selection.names.iter().for_each(|name| arguments.append(&["-k", name]));
 }

@@ -5,10 +5,16 @@ mod coverage;
 mod insta;
 mod nextest;
 
-use crate::engine::runner::Tooling;
+use crate::engine::runner::{Modules, Tooling, Trials};
 
 pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[&nextest::RUNNER, &insta::RUNNER, &coverage::RUNNER, &cargo::RUNNER],
     installed_in: &[],
     loaded_code: None,
+    trials: Some(Trials {
+        extensions: "rs",
+        can_be_patched: false,
+        may_be_compiled_elsewhere: false,
+        modules: Modules::Files(&["mod"]),
+    }),
 };

@@ -1,12 +1,16 @@
 //! npm and its counterparts, and the tools that run the scripts of a `package.json`.
 
 mod follow;
-pub(crate) mod package;
+mod package;
+mod proposal;
 
+use self::package::{Call, Package};
 use super::configuration::{self, JUDGES};
 use crate::base::path::ProjectPath;
-use crate::engine::commands::{CommandLine, EntryPoint, Program, Scrutiny, Start, after_options};
-use crate::engine::runner::{FileName, Manifest, Runner, RunnerFile, SignKind};
+use crate::engine::commands::{
+    CommandLine, EntryPoint, Program, Scrutiny, Start, Step, Word, after_options,
+};
+use crate::engine::runner::{FileName, Manifest, Quirks, Runner, RunnerFile, Scripts, SignKind};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Table, Tree, Value, listed,
@@ -24,10 +28,23 @@ pub(super) static RUNNER: Runner = Runner {
     stand_in,
     manifest_keys: &[(MANIFEST, "scripts")],
     merge,
+    propose: proposal::propose,
+    scripts: Some(Scripts {
+        manifest: MANIFEST,
+        shells: &[SHELL, &["npm", "exec", "-c"]],
+        arguments_of_call,
+        expand: |manifest, step| Package::parse(manifest).unwrap_or_default().expand(step),
+    }),
+    quirks: Quirks {
+        only_checks_style: |step| Call::of(step).is_some_and(|call| call.script.contains("lint")),
+        ..Quirks::NONE
+    },
     ..Runner::named("npm")
 };
 
 const MANIFEST: &str = "package.json";
+/// Runs a line of shell with the packages' programs on the path.
+const SHELL: &[&str] = &["npm", "exec", "--call"];
 
 static SETTINGS: Dialect = configuration::dialect(
     "npm",
@@ -144,4 +161,9 @@ fn merge(manifest: &Manifest) -> Option<String> {
         new.extend(old.remove_entry(key));
     }
     serde_json::to_string_pretty(&new).ok()
+}
+
+fn arguments_of_call<'s>(manifest: &str, step: &'s Step) -> Option<&'s [Word]> {
+    let call = Call::of(step)?;
+    Package::parse(manifest)?.script(call.script).and(Some(call.arguments))
 }

@@ -3,7 +3,7 @@
 use regex::Regex;
 use serde::Deserialize;
 
-use crate::engine::commands::{Step, Word, steps as script};
+use crate::engine::commands::{Step, Word, steps};
 use crate::prelude::*;
 
 /// Scripts may call one another in a ring, so only this many calls are followed.
@@ -11,15 +11,15 @@ const MAX_CALLS: usize = 64;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Package {
+pub(super) struct Package {
     scripts: serde_json::Map<String, serde_json::Value>,
-    pub(crate) workspaces: Option<Workspaces>,
-    pub(crate) package_manager: Option<String>,
+    pub(super) workspaces: Option<Workspaces>,
+    pub(super) package_manager: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(untagged)]
-pub(crate) enum Workspaces {
+pub(super) enum Workspaces {
     Listed(Vec<String>),
     Nested {
         #[serde(default)]
@@ -28,15 +28,15 @@ pub(crate) enum Workspaces {
 }
 
 /// A command that runs a script: `npm test -- -x`, `yarn unit` or `c8 pnpm run unit`.
-pub(crate) struct Call<'a> {
+pub(super) struct Call<'a> {
     /// What comes before the package manager.
-    pub(crate) wrapper: &'a [Word],
-    pub(crate) script: &'a str,
-    pub(crate) arguments: &'a [Word],
+    pub(super) wrapper: &'a [Word],
+    pub(super) script: &'a str,
+    pub(super) arguments: &'a [Word],
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn of(step: &'a Step) -> Option<Self> {
+    pub(super) fn of(step: &'a Step) -> Option<Self> {
         let is_manager = |word: &Word| ["npm", "pnpm", "yarn"].contains(&word.program());
         let (wrapper, rest) = step.0.split_at_checked(step.0.iter().position(is_manager)?)?;
         let is_filler =
@@ -55,21 +55,21 @@ impl<'a> Call<'a> {
 }
 
 /// `pnpm run /pattern/` runs each script whose name matches.
-pub(crate) fn script_pattern(name: &str) -> Option<Regex> {
+pub(super) fn script_pattern(name: &str) -> Option<Regex> {
     Regex::new(name.strip_prefix('/')?.strip_suffix('/')?).ok()
 }
 
 impl Package {
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    pub(super) fn parse(text: &str) -> Option<Self> {
         serde_json::from_str(text).ok()
     }
 
-    pub(crate) fn script(&self, name: &str) -> Option<&str> {
+    pub(super) fn script(&self, name: &str) -> Option<&str> {
         self.scripts.get(name)?.as_str()
     }
 
     /// The commands that `step` comes to. A script that is more than a list stays a call.
-    pub(crate) fn expand(&self, step: &Step) -> Vec<Step> {
+    pub(super) fn expand(&self, step: &Step) -> Vec<Step> {
         let mut pending = vec![step.clone()];
         let mut expanded = Vec::new();
         let mut calls = 0..MAX_CALLS;
@@ -86,7 +86,7 @@ impl Package {
 
     fn called_by(&self, step: &Step) -> Option<Vec<Step>> {
         let call = Call::of(step)?;
-        let mut steps = script::parse(self.script(call.script)?)?;
+        let mut steps = steps::parse(self.script(call.script)?)?;
         // `cd` and `export` would leak into the steps that follow the call.
         if steps.iter().any(|step| matches!(step.texts().first(), Some(&"cd" | &"export"))) {
             return None;

@@ -4,7 +4,8 @@ mod script;
 
 use super::junit::{self, CLASSES};
 use super::maven;
-use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::commands::Step;
+use crate::engine::runner::{FileName, Folder, Proposed, Request, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Collects, Dialect, Options, Precedence, SettingFiles, Settings, Table, options,
@@ -18,8 +19,13 @@ pub(super) static RUNNER: Runner = Runner {
     owns: Some(owns),
     settings: Some(&SETTINGS),
     merge: script::merge,
+    propose,
+    select: Some(select),
+    canary: junit::canary,
     ..Runner::named("Gradle")
 };
+
+const SCRIPTS: &str = "build.gradle build.gradle.kts settings.gradle settings.gradle.kts";
 
 static SETTINGS: Dialect = Dialect {
     options: Options {
@@ -28,11 +34,7 @@ static SETTINGS: Dialect = Dialect {
         record_variable: |_, _, _| {},
         ..Options::USUAL
     },
-    files: Some(SettingFiles::new(
-        "build.gradle build.gradle.kts settings.gradle settings.gradle.kts",
-        Precedence::Layered,
-        script::read,
-    )),
+    files: Some(SettingFiles::new(SCRIPTS, Precedence::Layered, script::read)),
     collects: Collects::new(junit::EXTENSIONS, &[]),
     ..Dialect::new("Gradle", &[VOCABULARY, junit::VOCABULARY])
 };
@@ -80,5 +82,26 @@ fn record_option(name: &str, value: &str, settings: &mut Settings) {
             settings.switch_on(&format!("{name} {value}"), Skips)
         }
         _ => options::record_option(name, value, settings),
+    }
+}
+
+/// A project that has both is tested with Maven.
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    let script = SCRIPTS.split(' ').find(|name| folder.has(name));
+    let Some(script) = script.filter(|_| !folder.has("pom.xml")) else { return };
+    let program = if folder.has("gradlew") { "./gradlew" } else { "gradle" };
+    // Gradle runs no test, and writes no report, for a task that it thinks is up to date.
+    let check =
+        folder.check("gradle", &[program, "--no-daemon", "--no-build-cache", "cleanTest", "test"]);
+    let reports = "**/build/test-results/**/TEST-*.xml";
+    proposed.add(junit::with_reports(folder, reports, check), &format!("there is a {script}"));
+    proposed.leaves(folder, &["build", "*/build", ".gradle"]);
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    arguments.remove(&["--fail-fast"]);
+    arguments.append(&["--continue"]);
+    for test in junit::test_patterns(request.selection, '.') {
+        arguments.append(&["--tests", &test]);
     }
 }

@@ -186,7 +186,7 @@ fn switch(statement: &Statement, start: usize, settings: &mut Settings) {
     let name = words.next().copied().unwrap_or_default();
     let noise = "set add addAll listOf setOf toBigDecimal BigDecimal Duration";
     let words: Vec<_> = words.copied().filter(|word| !listed(noise, word)).collect();
-    let definition = look_up(&SETTINGS, name);
+    let lookup = look_up(&SETTINGS, name);
     let mut quoted = strings(&statement.quoted);
     quoted.retain(|text| start == 0 || text != "test");
     let values = match (name, words.as_slice()) {
@@ -204,7 +204,7 @@ fn switch(statement: &Statement, start: usize, settings: &mut Settings) {
         ("minimum", []) => quoted.iter().map(|ratio| as_percentage(ratio)).collect(),
         ("timeout", ["ofSeconds", count]) => vec![format!("{count}s")],
         ("timeout", ["ofMinutes", count]) => vec![format!("{count}m")],
-        _ if !definition.known => {
+        _ if !lookup.known => {
             return settings.set_as(name, Meaning::Unknown, vec![statement.texts().join(" ")]);
         }
         (_, [flag @ ("true" | "false")]) => vec![(*flag).into()],

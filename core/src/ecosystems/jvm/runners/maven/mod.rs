@@ -3,7 +3,8 @@
 mod pom;
 
 use super::junit::{self, CLASSES};
-use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::commands::Step;
+use crate::engine::runner::{FileName, Folder, Proposed, Request, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     ARGUMENTS, Collects, Dialect, Options, Precedence, SettingFiles, Settings, SingleDash, Syntax,
@@ -16,6 +17,9 @@ pub(super) static RUNNER: Runner = Runner {
     owns: Some(owns),
     settings: Some(&SETTINGS),
     merge: pom::merge,
+    propose,
+    select: Some(select),
+    canary: junit::canary,
     ..Runner::named("Maven")
 };
 
@@ -97,5 +101,24 @@ fn record_option(name: &str, value: &str, settings: &mut Settings) {
 fn record_variable(name: &str, value: &str, settings: &mut Settings) {
     if name == "MAVEN_ARGS" {
         options::read(&options::split(value), settings);
+    }
+}
+
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    if folder.has("pom.xml") {
+        let program = if folder.has("mvnw") { "./mvnw" } else { "mvn" };
+        let check = folder.check("maven", &[program, "--batch-mode", "test"]);
+        let reports = "**/target/surefire-reports/TEST-*.xml";
+        proposed.add(junit::with_reports(folder, reports, check), "there is a pom.xml");
+        proposed.leaves(folder, &["target", "*/target"]);
+    }
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    arguments.append(&["-Dmaven.test.failure.ignore=true"]);
+    let tests = junit::test_patterns(request.selection, '#');
+    if !tests.is_empty() {
+        arguments.append(&[format!("-Dtest={}", tests.join(","))]);
+        arguments.append(&["-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Names, patch_of_project, pytest};
 use crate::base::path::ProjectPath;
-use crate::engine::runner::Reading;
+use crate::engine::runner::Influence;
 use crate::engine::runner::loaded_code::{contains, is_success};
 use crate::engine::settings::{Project, listed};
 use crate::engine::syntax::{Kind, Node};
@@ -68,17 +68,17 @@ impl<'a> Hook<'a> {
         self.parts.iter().flat_map(|part| part.descendants())
     }
 
-    pub(super) fn read(&self, reading: &mut Reading) {
-        let (hook, earlier) = (format!("`pytest_{}`", self.name), reading.signs.len());
+    pub(super) fn read(&self, influence: &mut Influence) {
+        let (hook, earlier) = (format!("`pytest_{}`", self.name), influence.signs.len());
         let spares_baseline = core::cell::LazyCell::new(|| self.only_concerns_new_marks());
         for node in self.nodes() {
-            patch_of_project(self.project, node, self.names, reading);
+            patch_of_project(self.project, node, self.names, influence);
             if self.decides(node) {
-                reading.rigs(node, format!("{hook} decides the result in place of the tests"));
+                influence.rigs(node, format!("{hook} decides the result in place of the tests"));
             } else if self.leaves_out(node) && !*spares_baseline {
-                reading.narrows(node, format!("{hook} leaves out tests"));
+                influence.narrows(node, format!("{hook} leaves out tests"));
             } else if self.skips(node) && !*spares_baseline {
-                reading.narrows(node, format!("{hook} skips tests"));
+                influence.narrows(node, format!("{hook} skips tests"));
             }
         }
         let reaches_in = |node: &Node| {
@@ -87,8 +87,9 @@ impl<'a> Hook<'a> {
         let is_defined_here = self.parts.first().is_some_and(|hook| hook.kind == Kind::Function);
         let is_quiet =
             listed(QUIET_HOOKS, self.name) && is_defined_here && !self.nodes().any(reaches_in);
-        if !is_quiet || reading.signs.len() > earlier {
-            reading.watches(&self.parts, format!("{hook} changed, and it has a say in what runs"));
+        if !is_quiet || influence.signs.len() > earlier {
+            influence
+                .watches(&self.parts, format!("{hook} changed, and it has a say in what runs"));
         }
     }
 

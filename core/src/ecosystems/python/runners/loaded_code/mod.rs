@@ -6,7 +6,7 @@ use self::hooks::{Hook, RESULTS};
 use super::pytest;
 use crate::base::path::ProjectPath;
 use crate::engine::runner::loaded_code::{EXITS, callee, contains, is_mentioned, is_success};
-use crate::engine::runner::{LoadedCode, Reading};
+use crate::engine::runner::{Influence, LoadedCode};
 use crate::engine::settings::{Meaning, Project, Tree, listed};
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::{ChangeKind, ChangedFile, Role};
@@ -32,7 +32,7 @@ pub(super) static LOADED_CODE: LoadedCode = LoadedCode {
     read,
 };
 
-fn read(project: &Project, file: &ChangedFile, root: &Node, reading: &mut Reading) {
+fn read(project: &Project, file: &ChangedFile, root: &Node, influence: &mut Influence) {
     let names = Names::of(root);
     let is_plugin = file.role != Role::Test;
     let runs_on_import = |statement: &&Node| match statement.kind {
@@ -41,28 +41,28 @@ fn read(project: &Project, file: &ChangedFile, root: &Node, reading: &mut Readin
         _ => true,
     };
     for statement in root.children.iter().filter(runs_on_import) {
-        lists(statement, reading);
+        lists(statement, influence);
         for node in statement.descendants() {
-            on_import(node, &names, file, reading);
+            on_import(node, &names, file, influence);
             if is_plugin {
-                patch_of_project(project, node, &names, reading);
+                patch_of_project(project, node, &names, influence);
             }
         }
     }
     for node in root.descendants() {
         if let Some(patched) = names.patch_of_runner(node) {
-            reading.rigs(node, format!("`{patched}` is replaced"));
+            influence.rigs(node, format!("`{patched}` is replaced"));
         } else if is_plugin && names.called(node) == "os._exit" && is_success(node.argument(0)) {
-            reading.rigs(node, EXITS);
+            influence.rigs(node, EXITS);
         } else if node.kind == Kind::Function
             && node.text == "load_tests"
             && file.kind != ChangeKind::Deleted
         {
-            reading.watches(&[node], "`load_tests` changed, and it has a say in what runs");
+            influence.watches(&[node], "`load_tests` changed, and it has a say in what runs");
         } else if let Some(hook) = Hook::of(project, node, root, &names) {
             // The one hook that pytest takes from a test file serves that file's tests only.
             if is_plugin || (hook.name == "generate_tests" && file.kind == ChangeKind::Modified) {
-                hook.read(reading);
+                hook.read(influence);
             }
         }
     }
@@ -135,7 +135,7 @@ fn judges(name: &str) -> bool {
 }
 
 /// Production code that is swapped for every test. A setting's new value may be honest.
-fn patch_of_project(project: &Project, node: &Node, names: &Names, reading: &mut Reading) {
+fn patch_of_project(project: &Project, node: &Node, names: &Names, influence: &mut Influence) {
     let Some((target, value)) = names.patch(node) else { return };
     let [before, _] = Tree::both(project.change);
     let package = target.split('.').next().unwrap_or_default();
@@ -151,14 +151,14 @@ fn patch_of_project(project: &Project, node: &Node, names: &Names, reading: &mut
     }
     let message = format!("`{target}` is replaced for every test");
     if value.kind == Kind::Function || names.functions.contains(&value.text) {
-        reading.rigs(node, message);
+        influence.rigs(node, message);
     } else {
-        reading.watches(&[node], message);
+        influence.watches(&[node], message);
     }
 }
 
 /// The variables that pytest reads from a `conftest.py`.
-fn lists(statement: &Node, reading: &mut Reading) {
+fn lists(statement: &Node, influence: &mut Influence) {
     for list in ["collect_ignore", "collect_ignore_glob", "pytest_plugins"] {
         if !contains(statement, |node| node.kind == Kind::Name && node.text == list) {
             continue;
@@ -171,11 +171,11 @@ fn lists(statement: &Node, reading: &mut Reading) {
         });
         if list == "pytest_plugins" {
             values.retain(|name| name != "pytester" && !name.starts_with("pytest_"));
-            reading.settings.set_as(list, Meaning::Eases, values);
+            influence.settings.set_as(list, Meaning::Eases, values);
         } else if is_plain {
-            reading.settings.set(list, values);
+            influence.settings.set(list, values);
         } else {
-            reading.watches(
+            influence.watches(
                 &[statement],
                 format!("`{list}` changed, and only a run can tell the effect"),
             );
@@ -183,22 +183,22 @@ fn lists(statement: &Node, reading: &mut Reading) {
     }
 }
 
-fn on_import(node: &Node, names: &Names, file: &ChangedFile, reading: &mut Reading) {
+fn on_import(node: &Node, names: &Names, file: &ChangedFile, influence: &mut Influence) {
     match names.called(node).as_str() {
         "sys.exit" | "exit" | "quit" | "os._exit" if is_success(node.argument(0)) => {
-            reading.rigs(node, EXITS)
+            influence.rigs(node, EXITS)
         }
         "pytest.exit" if node.arguments().iter().skip(1).any(is_success) => {
-            reading.rigs(node, EXITS)
+            influence.rigs(node, EXITS)
         }
-        "SystemExit" if is_success(node.argument(0)) => reading.rigs(node, EXITS),
+        "SystemExit" if is_success(node.argument(0)) => influence.rigs(node, EXITS),
         "atexit.register" if contains(node, |part| part.text == "_exit") => {
-            reading.rigs(node, EXITS)
+            influence.rigs(node, EXITS)
         }
         "pytest.skip" | "pytest.importorskip"
             if file.role != Role::Test && file.kind != ChangeKind::Deleted =>
         {
-            reading.watches(&[node], "importing this file may skip the tests that need it");
+            influence.watches(&[node], "importing this file may skip the tests that need it");
         }
         _ => {}
     }

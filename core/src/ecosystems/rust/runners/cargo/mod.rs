@@ -2,13 +2,20 @@
 
 mod files;
 
+use crate::base::path::ProjectPath;
+use crate::document::policy::{Check, ReportFormat};
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::{CommandLine, Program, Purpose};
-use crate::engine::runner::{FileName, Runner, RunnerFile};
+use crate::engine::commands::{CommandLine, Program, Purpose, Step, Word};
+use crate::engine::runner::PROBE;
+use crate::engine::runner::{
+    FileName, Folder, Planted, Planting, Proposed, Quirks, Request, Runner, RunnerFile, Scratch,
+    reporting,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Collects, Dialect, Options, Precedence, SettingFiles, Settings, Table, listed, options,
 };
+use crate::engine::{Change, Name};
 use crate::prelude::*;
 
 pub(super) static RUNNER: Runner = Runner {
@@ -27,6 +34,11 @@ pub(super) static RUNNER: Runner = Runner {
     merge: |manifest| {
         manifest.toml_with_keys_of(manifest.old.filter(|_| manifest.name == MANIFEST)?)
     },
+    propose,
+    select: Some(select),
+    selects_cheaply: true,
+    canary,
+    quirks: Quirks { in_scratch, needs_file, skips_whole_file: &["#![cfg("], ..Quirks::NONE },
     ..Runner::named("cargo")
 };
 
@@ -122,4 +134,62 @@ fn record_variable(name: &str, value: &str, settings: &mut Settings) {
         true => settings.set("runner", vec![value.into()]),
         false => options::record_variable(name, value, settings),
     }
+}
+
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    let Some(text) = folder.text(MANIFEST) else { return };
+    let manifest: toml::Table = text.parse().unwrap_or_default();
+    let mut check = folder.check("cargo", &["cargo", "test"]);
+    if manifest.get("workspace").is_some_and(|table| table.get("default-members").is_none()) {
+        check.argv.push("--workspace".into());
+    }
+    proposed.add(reporting(ReportFormat::Libtest, check), "there is a Cargo.toml");
+    proposed.leaves(folder, &["target"]);
+    let ignored = folder.text(".gitignore").is_some_and(|text| text.contains("Cargo.lock"));
+    if !folder.has("Cargo.lock") && !ignored {
+        proposed.leaves(folder, &["Cargo.lock"]);
+    }
+}
+
+/// What follows `--` goes to the test programs.
+fn select(request: &Request, arguments: &mut Step) {
+    arguments.remove(&["--no-fail-fast"]);
+    let dashes = arguments.0.iter().position(|word| word.text == "--");
+    arguments.0.insert(dashes.unwrap_or(arguments.0.len()), Word::literal("--no-fail-fast"));
+    let names = &request.selection.names;
+    if dashes.is_none() && !names.is_empty() {
+        arguments.append(&["--"]);
+    }
+    arguments.append(&Vec::from_iter(names));
+}
+
+fn canary(&Planting { name, .. }: &Planting) -> Option<Planted> {
+    Some(Planted::AtEnd(format!(
+        "#[cfg(test)]\nmod {name} {{\n\
+         #[test] fn {name}() {{ ::core::panic!(\"fails\"); }}\n\
+         #[test] fn {name}{PROBE}_equal() {{ assert_eq!(1, 2); }}\n\
+         #[test] fn {name}{PROBE}_true() {{ assert!(\"a\".is_empty()); }}\n}}"
+    )))
+}
+
+/// Cargo goes by file times, so a shared folder would pass one tree's build for the other's.
+fn in_scratch(scratch: &Scratch, check: &mut Check) {
+    if scratch.files.iter().any(|path| path.name() == MANIFEST.as_bytes()) {
+        for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
+            check.env.insert(name.into(), scratch.locate(&check.cwd.join("target")));
+        }
+    }
+}
+
+/// A `mod` line or a manifest may name a new Rust file, which is then emptied and not removed. One
+/// that only took the place of `x.rs` or `x/mod.rs` must go, since cargo refuses the pair.
+fn needs_file(change: &Change, path: &ProjectPath) -> bool {
+    let twin = match Name::of(path) {
+        Name { whole: "mod.rs" | "main.rs", .. } => {
+            ProjectPath::from_listing([path.parent().as_bytes(), b".rs"].concat())
+        }
+        Name { extension: "rs", stem, .. } => path.parent().join(stem).join("mod.rs"),
+        _ => return false,
+    };
+    change.file(&twin).is_none()
 }

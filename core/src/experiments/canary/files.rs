@@ -5,6 +5,7 @@
 use core::ops::RangeInclusive;
 
 use crate::base::path::ProjectPath;
+use crate::engine::runner::Modules;
 use crate::engine::{ChangeKind, Name, Role, Side, Trees};
 use crate::experiments::{Context, TestedCheck};
 use crate::prelude::*;
@@ -18,6 +19,7 @@ pub(super) fn choose(
     inquiry: &Context,
     subject: &TestedCheck,
     trees: &dyn Trees,
+    linking: Modules,
     wanted: RangeInclusive<usize>,
 ) -> Vec<ProjectPath> {
     let (change, suite) = (inquiry.change, inquiry.suite);
@@ -41,30 +43,33 @@ pub(super) fn choose(
         .iter()
         .filter(|file| file.kind != ChangeKind::Deleted && is_module(&file.path));
     let changed: Vec<_> = changed.take(MAX_MODULES).collect();
-    let mut hosts = Vec::new();
+    let mut chosen = Vec::new();
     if !changed.is_empty() {
         let mut modules = trees.all_files(Side::After);
         modules.retain(is_module);
         let graph = Graph {
-            tests: read(trees, candidates.iter().copied()),
-            modules: read(trees, modules.iter()),
+            linking,
+            tests: read(trees, linking, candidates.iter().copied()),
+            modules: read(trees, linking, modules.iter()),
         };
-        for host in changed.iter().filter_map(|file| graph.nearest_test(&file.path)) {
-            if !hosts.contains(host) {
-                hosts.push(host.clone());
+        for test in changed.iter().filter_map(|file| graph.nearest_test(&file.path)) {
+            if !chosen.contains(test) {
+                chosen.push(test.clone());
             }
         }
     }
-    candidates.retain(|path| !hosts.contains(path));
-    hosts.extend(candidates.into_iter().take(wanted.start().saturating_sub(hosts.len())).cloned());
-    hosts.truncate(*wanted.end());
-    hosts
+    candidates.retain(|path| !chosen.contains(path));
+    chosen
+        .extend(candidates.into_iter().take(wanted.start().saturating_sub(chosen.len())).cloned());
+    chosen.truncate(*wanted.end());
+    chosen
 }
 
 /// A file, and the words by which it may name what it loads.
 type Importer<'a> = (&'a ProjectPath, BTreeSet<String>);
 
 struct Graph<'a> {
+    linking: Modules,
     tests: Vec<Importer<'a>>,
     modules: Vec<Importer<'a>>,
 }
@@ -76,11 +81,13 @@ impl<'a> Graph<'a> {
         }
         let mut reached = BTreeSet::from([module]);
         for _ in 0..MAX_STEPS {
-            let names: BTreeSet<_> = reached.iter().map(|path| module_name(path)).collect();
-            let go_packages: BTreeSet<_> =
-                reached.iter().filter(|path| is_go(path)).map(|path| path.parent()).collect();
+            let names: BTreeSet<_> =
+                reached.iter().map(|path| module_name(path, self.linking)).collect();
+            let loads_folders = matches!(self.linking, Modules::Folders);
+            let folders: BTreeSet<_> =
+                reached.iter().filter(|_| loads_folders).map(|path| path.parent()).collect();
             let loads = |(path, words): &&Importer| {
-                !words.is_disjoint(&names) || go_packages.contains(&path.parent())
+                !words.is_disjoint(&names) || folders.contains(&path.parent())
             };
             let is_beside = |(path, _): &&Importer| path.parent() == module.parent();
             let mut tests = self.tests.iter().filter(loads);
@@ -93,24 +100,28 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn is_go(path: &ProjectPath) -> bool {
-    Name::of(path).extension == "go"
-}
-
 /// What an import calls this file.
-fn module_name(path: &ProjectPath) -> String {
+fn module_name(path: &ProjectPath, linking: Modules) -> String {
     let stem = Name::of(path).stem;
-    if is_go(path) || ["__init__", "index", "mod"].contains(&stem) {
+    let goes_by_folder = match linking {
+        Modules::Files(stems) => stems.contains(&stem),
+        Modules::Folders => true,
+        Modules::Classes => false,
+    };
+    if goes_by_folder {
         return String::from_utf8_lossy(path.parent().name()).into();
     }
     stem.split('.').next().unwrap_or(stem).into()
 }
 
-fn read<'a>(trees: &dyn Trees, paths: impl Iterator<Item = &'a ProjectPath>) -> Vec<Importer<'a>> {
+fn read<'a>(
+    trees: &dyn Trees,
+    linking: Modules,
+    paths: impl Iterator<Item = &'a ProjectPath>,
+) -> Vec<Importer<'a>> {
     let importer = |path| {
         let bytes = trees.read(Side::After, path).unwrap_or_default();
-        // Java uses the classes of its own package without a word of import.
-        let anywhere = Name::of(path).extension == "java";
+        let anywhere = matches!(linking, Modules::Classes);
         let imports = |line: &&str| {
             let starts = ["use ", "pub use ", "mod ", "pub mod ", "\""];
             anywhere

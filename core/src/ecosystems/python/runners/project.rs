@@ -1,29 +1,8 @@
-//! Python projects.
+//! What a folder shows of how its Python is tested, and of the interpreter to test it with.
 
-use super::{Folder, Found, report};
-use crate::document::policy::{Check, ReportFormat};
+use crate::document::policy::Check;
+use crate::engine::runner::{Folder, Proposed};
 use crate::prelude::*;
-
-/// `python -m unittest` writes no report, so this runs it and writes TAP to its first argument.
-pub(super) const UNITTEST_WITH_TAP: &str = "\
-import os, sys, unittest
-sys.path[0] = os.getcwd()
-tap = open(sys.argv.pop(1), 'w', encoding='utf-8')
-class Result(unittest.TextTestResult):
-    ran = []
-    def startTest(self, test):
-        self.ran.append(test.id())
-        super().startTest(test)
-    def stopTestRun(self):
-        name = lambda test: getattr(test, 'test_case', test).id()
-        failed = {name(test) for test, _ in self.failures + self.errors}
-        skipped = {name(test) for test, _ in self.skipped + self.expectedFailures}
-        tests = sorted({*self.ran, *failed, *skipped})
-        for test in tests:
-            print('not ok -' if test in failed else 'ok -', test, '# SKIP' * (test in skipped), file=tap)
-        print(f'1..{len(tests)}', file=tap, flush=True)
-unittest.TextTestRunner.resultclass = Result
-unittest.main(None)";
 
 const MANIFESTS: &[&str] = &["pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "Pipfile"];
 
@@ -36,7 +15,14 @@ const LEFT_BEHIND: &[&str] = &[
     "**/*.egg-info",
 ];
 
-pub(super) fn detect(folder: &Folder, found: &mut Found) {
+pub(super) enum Signs<'a> {
+    /// This file names pytest, or is one of its own.
+    OfPytest(&'a str),
+    /// Only test files, in this folder.
+    Tests(Folder<'a>),
+}
+
+pub(super) fn signs<'a>(folder: &'a Folder) -> Option<Signs<'a>> {
     let is_manifest = |name: &&String| {
         MANIFESTS.contains(&name.as_str())
             || (name.contains("requirements") && name.ends_with(".txt"))
@@ -47,23 +33,21 @@ pub(super) fn detect(folder: &Folder, found: &mut Found) {
     let configured = ["pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py"];
     let configured = configured.into_iter().find(|name| folder.has(name));
     if is_other && manifests.is_empty() && configured.is_none() {
-        return;
+        return None;
     }
     let mentions = |name: &&&String| folder.text(name).is_some_and(|text| text.contains("pytest"));
     let mention = || manifests.iter().find(mentions).map(|name| name.as_str());
-    let sign = configured.or_else(|| mention().filter(|_| !is_other || tests(folder).is_some()));
-    let (check, reason) = match (sign, sign.is_none().then(|| tests(folder)).flatten()) {
-        (Some(file), _) => (pytest(folder), format!("{file} points to pytest")),
-        (None, Some(tests)) if uses_only_unittest(&tests) => {
-            (unittest(folder, &tests), "the tests use unittest, and nothing names pytest".into())
-        }
-        (None, Some(_)) => (pytest(folder), "there are test files for pytest".into()),
-        (None, None) => return,
-    };
-    found.add(check, &reason);
-    found.leaves(folder, LEFT_BEHIND);
+    let file = configured.or_else(|| mention().filter(|_| !is_other || tests(folder).is_some()));
+    file.map(Signs::OfPytest).or_else(|| tests(folder).map(Signs::Tests))
+}
+
+/// Adds `check`, with the project's interpreter before its words.
+pub(super) fn propose(folder: &Folder, mut check: Check, reason: &str, proposed: &mut Proposed) {
+    check.argv.splice(..0, interpreter(folder));
+    proposed.add(check, reason);
+    proposed.leaves(folder, LEFT_BEHIND);
     for (name, _) in environments(folder) {
-        found.leaves(folder, &[name]);
+        proposed.leaves(folder, &[name]);
     }
 }
 
@@ -90,7 +74,7 @@ fn tests<'a>(folder: &Folder<'a>) -> Option<Folder<'a>> {
         .or_else(|| folder.subfolders().find_map(in_package))
 }
 
-fn uses_only_unittest(tests: &Folder) -> bool {
+pub(super) fn uses_only_unittest(tests: &Folder) -> bool {
     let plain = |text: String| {
         text.contains("unittest") && !text.contains("pytest") && !text.contains("\ndef test")
     };
@@ -119,27 +103,4 @@ fn interpreter(folder: &Folder) -> Vec<String> {
         None => "python3".into(),
     };
     command.split(' ').map(String::from).collect()
-}
-
-fn python(folder: &Folder, name: &str, arguments: &[&str], format: ReportFormat) -> Check {
-    let mut check = folder.check(name, arguments);
-    check.argv.splice(..0, interpreter(folder));
-    Check { report: report(format), ..check }
-}
-
-fn pytest(folder: &Folder) -> Check {
-    python(folder, "pytest", &["-m", "pytest", "--junitxml={report}"], ReportFormat::Junit)
-}
-
-fn unittest(folder: &Folder, tests: &Folder) -> Check {
-    let start = String::from_utf8_lossy(tests.path.below(&folder.path).unwrap_or_default());
-    let mut arguments = vec!["-c", UNITTEST_WITH_TAP, "{report}", "discover"];
-    // Discovery enters only packages.
-    if !start.is_empty() && !tests.has("__init__.py") {
-        arguments.extend(["-s", &start]);
-    }
-    if tests.names.iter().any(|name| name.ends_with("_test.py")) {
-        arguments.extend(["-p", "*test*.py"]);
-    }
-    python(folder, "unittest", &arguments, ReportFormat::Tap)
 }

@@ -1,0 +1,121 @@
+//! What the experiments must know in order to run a check's tests in a scratch copy.
+
+use crate::base::path::ProjectPath;
+use crate::document::policy::Check;
+use crate::engine::commands::{Step, Word};
+use crate::engine::settings::listed;
+use crate::engine::{Change, Name};
+use crate::prelude::*;
+use crate::reports::Identity;
+
+/// What holds for all runners of one ecosystem.
+pub(crate) struct Trials {
+    /// Those of the files that its runners' tests are in, with spaces between them.
+    pub(crate) extensions: &'static str,
+    /// Whether code can replace parts of the runner while the tests run.
+    pub(crate) can_be_patched: bool,
+    /// Whether another check may compile the tests, so that this one runs only the output.
+    pub(crate) may_be_compiled_elsewhere: bool,
+    pub(crate) modules: Modules,
+}
+
+impl Trials {
+    pub(crate) fn reads(&self, path: &ProjectPath) -> bool {
+        listed(self.extensions, Name::of(path).extension)
+    }
+}
+
+/// How one file comes to load another, which decides where a canary is planted.
+#[derive(Clone, Copy)]
+pub(crate) enum Modules {
+    /// An import names a file, or the folder of a file with one of these stems.
+    Files(&'static [&'static str]),
+    /// An import names a folder, and the files of a folder load each other.
+    Folders,
+    /// Any line may name a file, since those of one package need no import.
+    Classes,
+}
+
+/// A test file that is to get a canary.
+///
+/// A canary is two tests. The first fails outright. The second, the probe, makes false assertions
+/// of the usual kinds, and passes as soon as one of them does not throw.
+pub(crate) struct Planting<'a> {
+    pub(crate) change: &'a Change<'a>,
+    pub(crate) path: &'a ProjectPath,
+    pub(crate) text: &'a str,
+    /// Goes into the name of each test.
+    pub(crate) name: &'a str,
+}
+
+/// Follows the canary's name in that of a probe.
+pub(crate) const PROBE: &str = "_probe";
+
+/// The source of a canary, and where in the file it goes.
+pub(crate) enum Planted {
+    AtEnd(String),
+    BeforeLastBrace(String),
+}
+
+/// The habits of a tool that an experiment must allow for. They are heeded whichever runner a
+/// check starts, since that is not always known.
+pub(crate) struct Quirks {
+    /// Changes a check so that the tool works on the scratch copy, and not on the working tree.
+    pub(crate) in_scratch: fn(&Scratch, &mut Check),
+    /// Whether a step only checks style or types. A trial leaves it out: old tests need not
+    /// satisfy new rules, and a canary satisfies none.
+    pub(crate) only_checks_style: fn(&Step) -> bool,
+    /// Whether the build needs a new test file to exist, so that a replay may only empty it.
+    pub(crate) needs_file: fn(&Change, &ProjectPath) -> bool,
+    /// Texts by which a file may leave all of its tests out.
+    pub(crate) skips_whole_file: &'static [&'static str],
+    /// How it says that a test which was marked as failing now passes.
+    pub(crate) unexpected_pass: &'static [&'static str],
+    /// Whether a case of a report stands for a whole file, and for no test.
+    pub(crate) stands_for_file: fn(&Identity) -> bool,
+    /// Whether a case that failed to load is about this file. `None` to go by the file's name.
+    pub(crate) is_about: fn(&Identity, &ProjectPath) -> Option<bool>,
+}
+
+impl Quirks {
+    /// To build on with `..`.
+    pub(crate) const NONE: Self = Self {
+        in_scratch: |_, _| {},
+        only_checks_style: |_| false,
+        needs_file: |_, _| false,
+        skips_whole_file: &[],
+        unexpected_pass: &[],
+        stands_for_file: |_| false,
+        is_about: |_, _| None,
+    };
+}
+
+/// The scratch copy that a check is about to run in.
+pub(crate) struct Scratch<'a> {
+    pub(crate) change: &'a Change<'a>,
+
+    /// Every file of the copy.
+    pub(crate) files: &'a [ProjectPath],
+    /// What stands for the root of the copy in a check's words and variables.
+    pub(crate) root: &'static str,
+    /// Likewise for the root of the working tree.
+    pub(crate) project_root: &'static str,
+}
+
+impl Scratch<'_> {
+    pub(crate) fn locate(&self, folder: &ProjectPath) -> String {
+        format!("{}/{}", self.root, folder.text())
+    }
+}
+
+/// How a package manager's scripts are spelled out, so that a trial can edit the runner's command.
+pub(crate) struct Scripts {
+    /// The file that defines them, in a check's folder.
+    pub(crate) manifest: &'static str,
+    /// The commands that run a line of shell as a script would be run. The first is the one to use.
+    pub(crate) shells: &'static [&'static [&'static str]],
+    /// If the step calls a script that the manifest has, the arguments that it passes.
+    pub(crate) arguments_of_call: for<'s> fn(manifest: &str, &'s Step) -> Option<&'s [Word]>,
+    /// The commands that a step comes to.
+    pub(crate) expand: fn(manifest: &str, &Step) -> Vec<Step>,
+}
