@@ -15,6 +15,8 @@ pub mod listing;
 pub mod objects;
 pub mod observation;
 pub mod pin;
+#[cfg(test)]
+mod properties;
 pub mod proposal;
 pub mod readers;
 pub mod receipt;

@@ -8,6 +8,7 @@ use super::acceptance::Venue;
 use super::authority::{Governing, Sources, policy_in};
 use super::baseline::{Baseline, Reason};
 use super::changes::{Observer, Versions};
+use super::inspection::Inspection;
 use super::listing::{File, Standing};
 use super::objects::{Mode, ObjectFormat, ObjectId, Tree, TreeEntry};
 use super::observation::Observation;
@@ -15,6 +16,7 @@ use super::readers::{Commit, View, Viewer, Worktree};
 use super::receipt::Receipt;
 use super::terms::Terms;
 use super::verification::{self, Answer, Effect, Options, Progress, RANDOM_BYTES, Surroundings};
+use crate::analysis::Facts;
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::path::{ProjectPath, place};
@@ -102,6 +104,18 @@ impl Project {
         let files = worktree.list(&worktree.0.keys().collect(), standing).unwrap();
         let observer = Observer { scope, worktree, commit: &self.committed };
         observer.observe(files, Versions::default(), Versions::default()).unwrap()
+    }
+
+    pub(super) fn inspect(&self, now_ms: u64) -> Inspection {
+        let (terms, trees) = (self.terms(), self.trees());
+        let seen = self.observe(&terms);
+        let facts = Facts::of(&terms.change(&seen.changes, &trees));
+        Inspection::new(&terms, &seen, &trees, &facts, now_ms)
+    }
+
+    /// The receipt of a verification in which everything passes.
+    pub(super) fn receipt(&self) -> Receipt {
+        Script::new(self, &[PASS, PASS, CANARY_FAILS]).verify().unwrap()
     }
 
     fn trees(&self) -> MemoryTrees {
