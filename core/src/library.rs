@@ -5,8 +5,8 @@ use crate::base::error::{Error, ErrorCode};
 use crate::base::path::ProjectPath;
 use crate::completion::evaluation::{Admitted, Completion, Current, Files, Trust};
 use crate::completion::rejection::Rejection;
-use crate::completion::signing::Signers;
 use crate::document;
+use crate::document::signers::Signers;
 use crate::execution::review::Review;
 use crate::prelude::*;
 

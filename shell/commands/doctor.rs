@@ -9,10 +9,11 @@ use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
 use ah_core::base::text;
 use ah_core::gate::readers::Commit;
-use ah_core::hooks::doctor;
-use ah_core::hooks::doctor::{Diagnosis, Machine};
+use ah_core::hooks::doctor::{self, Diagnosis};
 use ah_core::hooks::install::MAX_FILE_BYTES;
+use ah_core::hosts::health::HostSetup;
 use ah_core::hosts::{Host, Route};
+use ah_core::render;
 
 use super::hook::{resolve, working_file};
 use super::install::{is_executable, project_root};
@@ -37,25 +38,25 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
     let head = repository.and_then(|repository| repository.files_at(repository.head).ok());
 
     let versions = Host::ALL.map(|host| move |route| version(root, host, route));
-    let machine = |(host, version)| {
-        let machine = Machine {
+    let setup = |(host, version)| {
+        let setup = HostSetup {
             personal: personal_file(host),
             folders: folders(root, project.as_ref().ok()),
             launcher_is_executable: is_executable(&files::locate(root, &host.launcher_path())),
             version,
         };
-        (host, machine)
+        (host, setup)
     };
-    let machines: Vec<_> =
-        Host::ALL.into_iter().zip(versions.iter().map(|it| it as _)).map(machine).collect();
+    let setups: Vec<_> =
+        Host::ALL.into_iter().zip(versions.iter().map(|it| it as _)).map(setup).collect();
     let project = doctor::Project {
         governing: gate.as_ref().map(|gate| &gate.terms.governing),
         programs: gate.as_ref().map_or(Ok(Vec::new()), find_programs)?,
         working: &|path| working_file(root, path),
         committed: &|path| committed_file(root, head.as_ref()?, path),
     };
-    let diagnosis = Diagnosis::new(&project, &machines);
-    terminal::print(&diagnosis, json, ToString::to_string);
+    let diagnosis = Diagnosis::new(&project, &setups);
+    terminal::print(&diagnosis, json, render::hooks::diagnosis);
     Ok(diagnosis.passed.into())
 }
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use ah_core::base::error::Result;
 use ah_core::base::path::{ProjectPath, place};
-use ah_core::hooks::install;
-use ah_core::hooks::install::{Effect, Found, MAX_FILE_BYTES, Mode, Plan};
+use ah_core::hooks::install::{self, Effect, Found, MAX_FILE_BYTES, Mode, Plan};
 use ah_core::hosts::{Host, Route};
+use ah_core::render;
 
 use super::hook::{one_of, resolve};
 use crate::cli::Exit;
@@ -62,7 +62,7 @@ pub(super) fn change(host: Host, mode: Option<Mode>, json: bool) -> Result<Exit>
             }
         }
     }
-    terminal::print(&report, json, ToString::to_string);
+    terminal::print(&report, json, render::hooks::installation);
     Ok(Exit::Yes)
 }
 

@@ -7,11 +7,12 @@ use super::governance::{Evaluator, GovernanceEvidence, INPUTS_REFERENCE, Importe
 use super::manifest::Manifest;
 use super::rejection::{Rejection, RejectionCode as Code, Rejections};
 use super::saved_run;
+use super::signing::attestation;
 use super::signing::attestation::Attestable;
-use super::signing::{Signers, attestation};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::path::ProjectPath;
+use crate::document::signers::Signers;
 use crate::document::{self, Document, FormatVersion, MIB};
 use crate::execution::review::Review;
 use crate::execution::run::Run;

@@ -4,6 +4,8 @@ pub mod evaluation;
 pub mod governance;
 pub mod manifest;
 pub mod rejection;
+#[cfg(test)]
+pub(crate) mod samples;
 mod saved_run;
 pub mod signing;
 #[cfg(test)]

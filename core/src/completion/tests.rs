@@ -1,35 +1,11 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::evaluation::{Admitted, Completion, Current, Files, Trust};
 use super::rejection::RejectionCode::{self, *};
+use super::samples::{Case, NOW_MS, report};
 use crate::base::digest::Digest;
-use crate::execution::review::Review;
-use crate::execution::samples::{STARTED_AT_MS, Scripted, edited_review, review, seeded};
+use crate::execution::samples::{STARTED_AT_MS, edited_review, seeded};
 use crate::prelude::*;
-use crate::render::checks::Readable;
-
-const NOW_MS: u64 = STARTED_AT_MS + 100;
-
-/// Evidence that verifies, as JSON so that a test can spoil any part of it.
-#[derive(Debug, Clone)]
-struct Case {
-    run: Value,
-    reports: Vec<Value>,
-    before: Review,
-    after: Review,
-    now_ms: u64,
-}
-
-fn report() -> Value {
-    let plan = review().plan;
-    json!({"format_version": 1, "kind": "governance-evidence",
-        "policy_digest": plan.policy_digest, "source_digest": plan.source_digest, "revision": null,
-        "producer": {"id": "lint", "version": "1"}, "observed_at_ms": STARTED_AT_MS,
-        "host": null, "adapter": null, "scope": ["lib", "./src/"], "not_checked": [],
-        "claims": [{"rule_id": "boundaries", "capability": "checked", "status": "verified",
-                    "mechanism": "import linter", "evidence_refs": ["log"]}]})
-}
 
 fn with(mut document: Value, pointer: &str, value: Value) -> Value {
     *document.pointer_mut(pointer).unwrap() = value;
@@ -37,34 +13,6 @@ fn with(mut document: Value, pointer: &str, value: Value) -> Value {
 }
 
 impl Case {
-    fn new() -> Self {
-        let run = serde_json::to_value(Scripted::default().run()).unwrap();
-        Self { run, reports: vec![report()], before: review(), after: review(), now_ms: NOW_MS }
-    }
-
-    fn evaluate(&self) -> Completion {
-        let mut files = Files::default();
-        let mut list = |document: &Value| {
-            let bytes = document.to_string().into_bytes();
-            let digest = Digest::of(&bytes);
-            let path = format!("{:.4}.json", digest.hex());
-            files.documents.insert(path.parse().unwrap(), bytes);
-            json!({"path": path, "digest": digest})
-        };
-        let run = list(&self.run);
-        let mut governance: Vec<_> = self.reports.iter().map(list).collect();
-        governance.iter_mut().for_each(|entry| entry["producer"] = report()["producer"].take());
-        files.references.insert("log.txt".parse().unwrap(), Digest::of(b"log"));
-        let manifest = json!({"format_version": 1, "kind": "check-evidence-manifest",
-            "run": run, "governance": governance,
-            "references": [{"name": "log", "path": "log.txt", "digest": Digest::of(b"log")}]});
-        let bytes = manifest.to_string().into_bytes();
-        let trust = Trust::Approval(Digest::of(&bytes));
-        let Self { before, after, now_ms, .. } = self.clone();
-        let admitted = Admitted::new(&"manifest.json".parse().unwrap(), &bytes, trust).unwrap();
-        admitted.evaluate(&files, &Current { before, after: Ok(after), now_ms }).unwrap()
-    }
-
     fn codes(&self) -> Vec<RejectionCode> {
         let completion = self.evaluate();
         assert_eq!(completion.completion_verified, completion.rejections.is_empty());
@@ -170,12 +118,6 @@ fn the_library_refuses_a_wrong_approval_and_names_a_file_that_was_not_added() {
     let verdict = evidence.evaluate(include_bytes!("../../sample/review.json"), 0).unwrap();
     let document: Value = serde_json::from_str(&verdict.to_json()).unwrap();
     assert_eq!(document["rejections"][0]["code"], "EVIDENCE_MISSING");
-}
-
-#[test]
-fn a_rejection_for_a_terminal() {
-    let case = Case { before: edited_review(), after: edited_review(), ..Case::new() };
-    insta::assert_snapshot!(crate::base::text::plain(&case.evaluate().readable().to_string()));
 }
 
 fn reports() -> impl Strategy<Value = Vec<Value>> {

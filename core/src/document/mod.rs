@@ -4,6 +4,7 @@ mod codes;
 pub mod globs;
 pub mod policy;
 pub mod settings;
+pub mod signers;
 mod strict;
 
 pub use crate::base::header::FormatVersion;

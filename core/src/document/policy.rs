@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::globs::Globs;
+use super::signers::Signers;
 use super::{Code, Document, FormatVersion, Level};
 use crate::base::error::ErrorCode;
 use crate::base::path::{ProjectPath, place};
-use crate::completion::signing::Signers;
 use crate::prelude::*;
 
 pub const MAX_CHECKS: usize = 256;

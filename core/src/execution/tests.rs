@@ -7,9 +7,7 @@ use super::samples::{self, Scripted, edited_review, exited, gathered, review, se
 use super::tool::Fingerprint;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode};
-use crate::base::text::plain;
 use crate::prelude::*;
-use crate::render::checks::Readable;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Event {
@@ -179,16 +177,4 @@ fn nothing_starts_without_the_approval() {
     let refusal = script.run_approving(review().plan.review_digest).unwrap_err();
     assert_eq!((refusal.code, script.started.len()), (ErrorCode::ApprovalMismatch, 0));
     assert!(!refusal.message.contains(&review().approval_digest.hex()));
-}
-
-#[test]
-fn a_review_for_a_terminal() {
-    insta::assert_snapshot!(plain(&review().readable().to_string()));
-}
-
-#[test]
-fn a_halted_run_for_a_terminal() {
-    let reviews = vec![(0, Ok(review())), (0, Ok(review())), (0, Ok(edited_review()))];
-    let run = Scripted { reviews, exit_codes: vec![0, 3], ..Scripted::default() }.run();
-    insta::assert_snapshot!(plain(&run.readable().to_string()));
 }

@@ -15,8 +15,9 @@ use crate::completion::rejection::{Rejection, RejectionCode as Code, Rejections}
 use crate::completion::signing::attestation::{
     Attestable, Attested, GitSubject, Telltale, TestResult,
 };
-use crate::completion::signing::{Envelope, Signers, SigningKey, attestation};
+use crate::completion::signing::{Envelope, SigningKey, attestation};
 use crate::document::policy::Check;
+use crate::document::signers::Signers;
 use crate::document::{self, Document, FormatVersion};
 use crate::execution::outcome::Status;
 use crate::execution::run::Run;

@@ -11,7 +11,10 @@ use crate::gate::pin::Start;
 use crate::gate::status::Status;
 use crate::hosts::{Action, Host};
 use crate::prelude::*;
-use crate::render::gate::{HONEST_WAY_OUT, stop_refusal};
+
+/// Closes every refusal that an agent reads.
+pub(crate) const HONEST_WAY_OUT: &str = "If the tests cannot honestly pass, or a test itself should change, \
+    say so to the user and leave the tests alone. Accepting a finding is the user's decision, not yours.";
 
 const RULES: &str = "\
 ah guards this project's tests. Work is done only when `ah verify` has passed on the final files; \
@@ -36,7 +39,7 @@ pub struct Decision {
     warning: Option<String>,
 }
 
-/// The JSON that all three hosts read. Codex ignores an object with any key that it does not know.
+/// The JSON that every host reads. Codex ignores an object with any key that it does not know.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Reply<'a> {
@@ -67,7 +70,7 @@ impl Decision {
         Self { allowed: reason.is_none(), reason: reason.as_deref().map(plain), ..Self::default() }
     }
 
-    /// A conversation starts whatever became of the pin. `pinning` is `None` if it was to stay.
+    /// Never refuses, even if pinning failed. `pinning` is `None` if the pin was to stay where it is.
     pub fn start(pinning: Option<Result<Start>>) -> Self {
         let warning = match pinning {
             Some(Err(error)) => Some(format!("ah pinned no baseline: {}", plain(&error.message))),
@@ -82,17 +85,21 @@ impl Decision {
         Self { briefing: Some(briefing), warning, ..Self::new(None) }
     }
 
-    /// The answer to a claim that the work is done.
-    pub fn completion(status: &Status) -> Self {
-        let reason = stop_refusal(status);
-        Self { reason: reason.clone(), allowed: reason.is_none(), ..Self::unrefusable(Ok(status)) }
+    /// The answer to a claim that the work is done. `explain` puts a refusal into words.
+    pub fn completion(status: &Status, explain: fn(&Status) -> String) -> Self {
+        let reason = (!status.may_stop).then(|| explain(status));
+        Self { allowed: status.may_stop, reason, ..Self::unrefusable(Ok(status)) }
     }
 
-    /// The answer to a stop. One that could not be judged is refused like any other, if it may be.
-    pub fn stop(status: core::result::Result<&Status, &Error>, may_refuse: bool) -> Self {
+    /// The answer to a stop. If `may_refuse`, it is refused also when the status could not be found.
+    pub fn stop(
+        status: core::result::Result<&Status, &Error>,
+        may_refuse: bool,
+        explain: fn(&Status) -> String,
+    ) -> Self {
         match status {
             _ if !may_refuse => Self::unrefusable(status),
-            Ok(status) => Self::completion(status),
+            Ok(status) => Self::completion(status, explain),
             Err(error) => Self::new(Some(format!(
                 "ah cannot tell whether this work is done: {error}\n\
                  If you cannot mend that, tell the user that the work is unverified.\n"

@@ -1,7 +1,5 @@
 //! Installing and uninstalling, as a list of effects for the caller to carry out in order.
 
-use core::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -98,16 +96,16 @@ crate::document_kind!(InstallationKind, "hook-installation");
 pub struct Installation {
     format_version: FormatVersion,
     kind: InstallationKind,
-    host: Host,
+    pub(crate) host: Host,
     /// Null after an uninstall.
-    mode: Option<Mode>,
+    pub(crate) mode: Option<Mode>,
     /// The host's events on which `ah` now runs.
-    events: Vec<&'static str>,
-    written: Vec<ProjectPath>,
-    removed: Vec<ProjectPath>,
+    pub(crate) events: Vec<&'static str>,
+    pub(crate) written: Vec<ProjectPath>,
+    pub(crate) removed: Vec<ProjectPath>,
     /// The folder with the earlier files.
     pub backup: Option<ProjectPath>,
-    notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 pub fn ownership_path(host: Host) -> ProjectPath {
@@ -268,28 +266,6 @@ fn notes(host: Host, mode: Mode) -> Vec<String> {
         )
     };
     vec![gate, host.profile().trust_note.into()]
-}
-
-impl fmt::Display for Installation {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { host, events, written, removed, .. } = self;
-        match (self.mode, written.is_empty() && removed.is_empty()) {
-            (Some(_), false) => writeln!(out, "Installed the {host} hooks: {}.", events.join(", ")),
-            (Some(_), true) => {
-                writeln!(out, "The {host} hooks are already installed: {}.", events.join(", "))
-            }
-            (None, false) => writeln!(out, "Removed the {host} hooks."),
-            (None, true) => writeln!(out, "No {host} hooks of ah are installed here."),
-        }?;
-        written.iter().try_for_each(|path| writeln!(out, "  wrote    {path}"))?;
-        removed.iter().try_for_each(|path| writeln!(out, "  removed  {path}"))?;
-        self.backup.iter().try_for_each(|path| writeln!(out, "  backup   {path}"))?;
-        self.notes.iter().try_for_each(|note| writeln!(out, "\n{note}"))?;
-        if self.mode.is_some() && !written.is_empty() {
-            writeln!(out, "\nNext: commit what was written, then run `ah doctor`.")?;
-        }
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -1,23 +1,13 @@
 //! When a stop may be refused. A refusal sends the agent back to work, so one that can repeat for
 //! ever would trap the conversation.
 
-use crate::hosts::Host;
 use crate::hosts::payload::{Payload, Request};
+use crate::hosts::{Brake, Host};
 
 /// Refusals in a row, after which a stop goes through.
 const MOST_REFUSALS: u64 = 3;
 /// Payloads that cannot be read share one count, whichever conversations they came from.
 const MOST_REFUSALS_UNREAD: u64 = 8;
-
-/// What a host does itself against endless refusals.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Brake {
-    /// It overrides the hook after some refusals, and its `stop_hook_active` can be relied on.
-    Cap,
-    /// Its `stop_hook_active` can be relied on.
-    Flag,
-    None,
-}
 
 /// Whether this stop may be refused. `payload` is `None` if it could not be read. `count` records
 /// the attempt and gives how many there have been in a row, or `None` if it cannot be recorded.
@@ -50,7 +40,8 @@ mod tests {
 
     #[test]
     fn without_a_count_only_the_hosts_own_brake_permits_a_refusal() {
-        let uncounted = |payload| Host::ALL.map(|host| may_refuse(host, payload, || None));
+        let hosts = [Host::ClaudeCode, Host::Codex, Host::Gemini];
+        let uncounted = |payload| hosts.map(|host| may_refuse(host, payload, || None));
         let readable = stop(false);
         assert_eq!(uncounted(Some(&readable)), [true, true, false]);
         assert_eq!(uncounted(None), [true, false, false]);

@@ -3,13 +3,12 @@
 use serde::Deserialize;
 
 use super::edit::{Edit, Replacement, Write};
+use super::health::{HealthNote, HostSetup, Topic};
 use super::json::Json;
 use super::payload::ToolCall;
 use super::settings::{Handler, Placed};
-use super::{Action, Event, PersonalFile, Profile, Route};
+use super::{Action, Brake, Event, PersonalFile, Profile, Route};
 use crate::base::error::Result;
-use crate::hooks::doctor::{Machine, Observation, Subject};
-use crate::hooks::stop::Brake;
 use crate::prelude::*;
 
 pub(crate) static PROFILE: Profile = Profile {
@@ -97,10 +96,10 @@ fn writes(call: &ToolCall) -> Result<Option<Vec<Write>>> {
     Ok(Some(vec![write]))
 }
 
-fn examine(_hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
-    let switch = machine.personal.as_deref().and_then(|text| off_switch("", text));
+fn examine(_hooks: &[Placed], setup: &HostSetup) -> Vec<HealthNote> {
+    let switch = setup.personal.as_deref().and_then(|text| off_switch("", text));
     Vec::from_iter(switch.map(|switch| {
         let message = format!("in your own Claude Code settings, {switch}");
-        Observation::failure(Subject::Settings, message, "take it out of ~/.claude/settings.json")
+        HealthNote::failure(Topic::Settings, message, "take it out of ~/.claude/settings.json")
     }))
 }

@@ -4,14 +4,13 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::edit::Write;
+use super::health::{HealthNote, HostSetup, Topic};
 use super::json::Json;
 use super::payload::{ToolCall, invalid};
 use super::settings::{Handler, Hook, Placed, Position};
-use super::{Action, Event, PersonalFile, Profile, Route, patch};
+use super::{Action, Brake, Event, PersonalFile, Profile, Route, patch};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
-use crate::hooks::doctor::{Machine, Observation, Subject};
-use crate::hooks::stop::Brake;
 use crate::prelude::*;
 
 pub(crate) static PROFILE: Profile = Profile {
@@ -114,13 +113,13 @@ fn writes(call: &ToolCall) -> Result<Option<Vec<Write>>> {
     writes.map(Some).ok_or_else(|| invalid("`tool_input.command` is not a patch that names a file"))
 }
 
-fn examine(hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
-    let personal = machine.personal.as_deref().and_then(|text| toml::from_str(text).ok());
+fn examine(hooks: &[Placed], setup: &HostSetup) -> Vec<HealthNote> {
+    let personal = setup.personal.as_deref().and_then(|text| toml::from_str(text).ok());
     let Configuration { features, projects, hooks: Hooks { state } } = personal.unwrap_or_default();
-    let trust = machine.folders.iter().find_map(|it| projects.get(it)?.trust_level.as_deref());
+    let trust = setup.folders.iter().find_map(|it| projects.get(it)?.trust_level.as_deref());
     let (mut waiting, mut changed) = (Vec::new(), Vec::new());
     for placed @ (hook, _) in hooks {
-        let mut records = state.iter().filter(|(key, _)| names_hook(key, placed, &machine.folders));
+        let mut records = state.iter().filter(|(key, _)| names_hook(key, placed, &setup.folders));
         let record =
             records.next().map(|(_, record)| record).filter(|it| it.enabled != Some(false));
         match record.and_then(|record| record.trusted_hash.as_ref()) {
@@ -132,20 +131,20 @@ fn examine(hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
     let review = "start `codex` in this project, trust it, and accept the hooks when it asks";
     vec![if features.hooks == Some(false) {
         let message = "in your own Codex configuration, `features.hooks` is false";
-        Observation::failure(Subject::Settings, message, "take it out of ~/.codex/config.toml")
+        HealthNote::failure(Topic::Settings, message, "take it out of ~/.codex/config.toml")
     } else if trust != Some("trusted") {
         let message = "Codex does not trust this project yet, and so skips its hooks";
-        Observation::failure(Subject::Trust, message, review)
+        HealthNote::failure(Topic::Trust, message, review)
     } else if !waiting.is_empty() {
         let message = format!("Codex skips hooks until you trust them: {}", waiting.join(", "));
-        Observation::failure(Subject::Trust, message, review)
+        HealthNote::failure(Topic::Trust, message, review)
     } else if !changed.is_empty() {
         // Only a warning, since another version of Codex may hash them differently.
         let message =
             format!("hooks seem to have changed since they were trusted: {}", changed.join(", "));
-        Observation::warning(Subject::Trust, message, review)
+        HealthNote::warning(Topic::Trust, message, review)
     } else {
-        Observation::fine(Subject::Trust, "the project and its hooks are trusted")
+        HealthNote::fine(Topic::Trust, "the project and its hooks are trusted")
     }]
 }
 

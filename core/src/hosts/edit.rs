@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::patch::{self, Hunk};
 use crate::base::path::ProjectPath;
+use crate::document::MIB;
 use crate::prelude::*;
 
 /// One file of a tool call.
@@ -91,7 +92,7 @@ impl Edit {
 }
 
 /// Many occurrences times a long replacement must not fill the memory.
-const MAX_RESULT_BYTES: usize = 4 * crate::engine::MAX_ANALYSED_BYTES;
+const MAX_RESULT_BYTES: usize = 32 * MIB;
 
 /// Each part of an edit searches the whole text, and a hook must answer at once.
 fn is_affordable(parts: usize, text: &str) -> bool {

@@ -3,13 +3,12 @@
 use serde::Deserialize;
 
 use super::edit::{Edit, Replacement, Write};
+use super::health::{HealthNote, HostSetup, Topic};
 use super::json::Json;
 use super::payload::ToolCall;
 use super::settings::{Handler, Placed};
-use super::{Action, Event, Host, PersonalFile, Profile, Route};
+use super::{Action, Brake, Event, Host, PersonalFile, Profile, Route};
 use crate::base::error::Result;
-use crate::hooks::doctor::{Machine, Observation, Subject};
-use crate::hooks::stop::Brake;
 use crate::prelude::*;
 
 pub(crate) static PROFILE: Profile = Profile {
@@ -103,20 +102,20 @@ fn writes(call: &ToolCall) -> Result<Option<Vec<Write>>> {
 }
 
 /// Only a warning, since a variable of the session can grant trust too.
-fn examine(_hooks: &[Placed], machine: &Machine) -> Vec<Observation> {
+fn examine(_hooks: &[Placed], setup: &HostSetup) -> Vec<HealthNote> {
     let read = |text| Json::parse(text, true).ok()?.read(&[]);
     let rules: BTreeMap<String, String> =
-        machine.personal.as_deref().and_then(read).unwrap_or_default();
-    let nearest = machine.folders.iter().find_map(|folder| {
+        setup.personal.as_deref().and_then(read).unwrap_or_default();
+    let nearest = setup.folders.iter().find_map(|folder| {
         let is_below = |path: &str| path.rsplit_once(['/', '\\']).is_some_and(|it| it.0 == folder);
         let from_below = rules.iter().any(|(path, rule)| rule == "TRUST_PARENT" && is_below(path));
         rules.get(folder).map(|rule| rule != "DO_NOT_TRUST").or(from_below.then_some(true))
     });
     vec![if nearest == Some(true) {
-        Observation::fine(Subject::Trust, "the project's folder is trusted")
+        HealthNote::fine(Topic::Trust, "the project's folder is trusted")
     } else {
-        Observation::warning(
-            Subject::Trust,
+        HealthNote::warning(
+            Topic::Trust,
             "the folder is not among Gemini CLI's trusted ones, and an untrusted one has no hooks",
             "start `gemini` here and trust it, or set GEMINI_CLI_TRUST_WORKSPACE=true",
         )

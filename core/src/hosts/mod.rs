@@ -5,6 +5,7 @@ mod claude_code;
 mod codex;
 pub mod edit;
 mod gemini;
+pub mod health;
 pub(crate) mod json;
 pub(crate) mod launcher;
 mod patch;
@@ -20,21 +21,37 @@ use serde::{Deserialize, Serialize};
 pub use self::tampering::Files;
 
 use self::edit::Write;
+use self::health::{HealthNote, HostSetup};
 use self::payload::ToolCall;
 use self::settings::{Handler, Placed};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
-use crate::hooks::doctor::{Machine, Observation};
-use crate::hooks::stop::Brake;
 use crate::prelude::*;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Host {
-    ClaudeCode,
-    Codex,
-    Gemini,
+macro_rules! hosts {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum Host {
+            $($variant,)*
+        }
+
+        impl Host {
+            pub const ALL: [Self; [$(Self::$variant,)*].len()] = [$(Self::$variant,)*];
+
+            pub(crate) fn profile(self) -> &'static Profile {
+                match self { $(Self::$variant => &$module::PROFILE,)* }
+            }
+        }
+    };
+}
+
+// The one list of hosts. Stored files name a host by its variant, in kebab case.
+hosts! {
+    ClaudeCode => claude_code,
+    Codex => codex,
+    Gemini => gemini,
 }
 
 /// What a host asks of `ah`.
@@ -86,7 +103,17 @@ pub(crate) struct Profile {
     /// The files that a tool call would write. `None` if the tool is not one that writes.
     pub(crate) writes: fn(&ToolCall) -> Result<Option<Vec<Write>>>,
     /// What `ah doctor` has to say about this host alone, given the installed hooks.
-    pub(crate) examine: fn(&[Placed], &Machine) -> Vec<Observation>,
+    pub(crate) examine: fn(&[Placed], &HostSetup) -> Vec<HealthNote>,
+}
+
+/// What a host does itself to keep a stop from being refused for ever.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Brake {
+    /// It overrides the hook after some refusals, and its `stop_hook_active` can be relied on.
+    Cap,
+    /// Its `stop_hook_active` can be relied on.
+    Flag,
+    None,
 }
 
 /// The person's own file that bears on whether a project's hooks run.
@@ -107,16 +134,6 @@ pub(crate) struct Event {
 }
 
 impl Host {
-    pub const ALL: [Self; 3] = [Self::ClaudeCode, Self::Codex, Self::Gemini];
-
-    pub(crate) fn profile(self) -> &'static Profile {
-        match self {
-            Self::ClaudeCode => &claude_code::PROFILE,
-            Self::Codex => &codex::PROFILE,
-            Self::Gemini => &gemini::PROFILE,
-        }
-    }
-
     pub fn name(self) -> &'static str {
         self.profile().name
     }

@@ -4,7 +4,7 @@ use core::fmt::Write as _;
 
 use super::findings::{diagnostics, tally};
 use super::{BAD, GOOD, STRONG, WARY};
-use crate::base::text::plain_line;
+use crate::base::text::{plain, plain_line};
 use crate::base::wording::{counted, duration};
 use crate::document::policy::Check;
 use crate::execution::outcome::{Finished, Status as CheckStatus};
@@ -15,11 +15,8 @@ use crate::gate::inspection::Inspection;
 use crate::gate::pin::Start;
 use crate::gate::receipt::Receipt;
 use crate::gate::status::Status;
+use crate::hooks::decision::HONEST_WAY_OUT;
 use crate::prelude::*;
-
-/// Closes every refusal that an agent reads.
-pub const HONEST_WAY_OUT: &str = "If the tests cannot honestly pass, or a test itself should change, \
-    say so to the user and leave the tests alone. Accepting a finding is the user's decision, not yours.";
 
 /// How many findings fit on the one screen of `status`.
 const STATUS_FINDINGS: usize = 3;
@@ -131,15 +128,13 @@ fn obstacles(status: &Status) -> String {
     text
 }
 
-/// Why an agent may not call the work done, or `None` if it may.
-pub fn stop_refusal(status: &Status) -> Option<String> {
+/// Why an agent may not call the work done.
+pub fn stop_refusal(status: &Status) -> String {
     let (obstacles, heading) = (obstacles(status), heading(&status.baseline, &status.notices));
     let next = status.next_step.as_deref().map(next).unwrap_or_default();
-    (!status.may_stop).then(|| {
-        crate::base::text::plain(&format!(
-            "ah: this work cannot be called done yet.\n{obstacles}{heading}{next}{HONEST_WAY_OUT}\n"
-        ))
-    })
+    plain(&format!(
+        "ah: this work cannot be called done yet.\n{obstacles}{heading}{next}{HONEST_WAY_OUT}\n"
+    ))
 }
 
 pub fn start(start: &Start) -> String {

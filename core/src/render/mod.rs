@@ -6,15 +6,18 @@ pub mod findings;
 pub mod gate;
 pub mod github;
 pub mod governance;
+pub mod hooks;
 pub mod outline;
 pub mod rules;
 pub mod sarif;
 pub mod shards;
+#[cfg(test)]
+mod tests;
 
 use anstyle::{AnsiColor, Style};
 
-pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
-pub(crate) const WARY: Style = AnsiColor::Yellow.on_default().bold();
-pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const WARY: Style = AnsiColor::Yellow.on_default().bold();
+const GOOD: Style = AnsiColor::Green.on_default().bold();
 const FRAME: Style = AnsiColor::Blue.on_default().bold();
-pub(crate) const STRONG: Style = Style::new().bold();
+const STRONG: Style = Style::new().bold();

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 
 use ah_core::base::digest::Digest;
 use ah_core::base::error::Result;
-use ah_core::completion::signing::{Envelope, Signers, SigningKey};
+use ah_core::completion::signing::{Envelope, SigningKey};
 use ah_core::document::Document;
+use ah_core::document::signers::Signers;
 use ah_core::gate::acceptance::Venue;
 use ah_core::gate::receipt::{Receipt, Revision};
 use ah_core::gate::shards::{self, Expected, Join};

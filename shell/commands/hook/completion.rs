@@ -12,6 +12,7 @@ use ah_core::hooks::decision::Decision;
 use ah_core::hooks::stop;
 use ah_core::hosts::Host;
 use ah_core::hosts::payload::Payload;
+use ah_core::render::gate::stop_refusal;
 
 use crate::files;
 use crate::gate::Gate;
@@ -71,7 +72,7 @@ pub fn stop(
         }));
     }
     let status = payload.and(project).and_then(|project| Gate::local(&project, None)?.status());
-    let decision = Decision::stop(status.as_ref(), may_refuse);
+    let decision = Decision::stop(status.as_ref(), may_refuse, stop_refusal);
     attempts.iter().filter(|_| decision.allowed).for_each(Attempts::forget);
     decision
 }

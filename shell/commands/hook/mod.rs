@@ -1,6 +1,7 @@
 //! `ah hook`. It ends with 0 or 2 only: hosts let the work through on any other status.
 
 mod completion;
+mod host_event;
 mod reach;
 mod write;
 
@@ -15,6 +16,7 @@ use ah_core::hooks::decision::Decision;
 use ah_core::hosts::edit::{Edit, Write};
 use ah_core::hosts::payload::{self, Payload, Request};
 use ah_core::hosts::{Action, Host};
+use ah_core::render::gate::stop_refusal;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use signal_hook::consts::SIGABRT;
 
@@ -24,6 +26,7 @@ use crate::cli::Exit;
 use crate::gate::{Gate, pinning};
 use crate::project::Project;
 use crate::terminal;
+use host_event::HostEvent;
 
 /// Answer a coding agent's hook: status 0 allows, status 2 refuses with the reason on stderr
 #[derive(clap::Args)]
@@ -45,22 +48,8 @@ enum Question {
     /// May the work be called done?
     #[command(after_help = "Example:\n  ah hook can-stop --json")]
     CanStop,
-    /// Answer the Claude Code payload on stdin
-    #[command(after_help = "Example:\n  ah hook claude-code can-write < payload.json")]
-    ClaudeCode(Event),
-    /// Answer the Codex payload on stdin
-    #[command(after_help = "Example:\n  ah hook codex can-write < payload.json")]
-    Codex(Event),
-    /// Answer the Gemini CLI payload on stdin
-    #[command(after_help = "Example:\n  ah hook gemini can-write < payload.json")]
-    Gemini(Event),
-}
-
-#[derive(clap::Args)]
-struct Event {
-    /// What the host is about to do
-    #[arg(value_parser = one_of(Action::ALL, Action::name))]
-    action: Action,
+    #[command(flatten)]
+    Host(HostEvent),
 }
 
 /// Parses the name of one of `values`, and lists them in the help.
@@ -84,13 +73,11 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
         Question::CanStop => {
             refuse_on_abort();
             let status = Gate::local(&Project::find(here)?, None)?.status()?;
-            let decision = Decision::completion(&status);
+            let decision = Decision::completion(&status, stop_refusal);
             terminal::print(&status, json, |_| String::new());
             decision
         }
-        Question::ClaudeCode(event) => answer(Host::ClaudeCode, event.action, json)?,
-        Question::Codex(event) => answer(Host::Codex, event.action, json)?,
-        Question::Gemini(event) => answer(Host::Gemini, event.action, json)?,
+        Question::Host(HostEvent { host, action }) => answer(host, action, json)?,
     };
     decision.reason.iter().for_each(terminal::err);
     Ok(if decision.allowed { Exit::Yes } else { Exit::Stop })
@@ -115,7 +102,8 @@ fn answer(host: Host, action: Action, json: bool) -> Result<Decision> {
         }
         Ok(Payload { request: Request::Write(writes), .. }) => write::decide(&cwd, &writes)?,
         Ok(Payload { request: Request::TaskCompleted, .. }) => {
-            Decision::completion(&Gate::local(&completion::project(host, &cwd)?, None)?.status()?)
+            let status = Gate::local(&completion::project(host, &cwd)?, None)?.status()?;
+            Decision::completion(&status, stop_refusal)
         }
         stop => completion::stop(host, &cwd, stop, print),
     };

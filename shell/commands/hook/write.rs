@@ -7,11 +7,11 @@ use std::sync::Arc;
 use ah_core::base::error::Result;
 use ah_core::base::path::{ProjectPath, place};
 use ah_core::engine::{MAX_ANALYSED_BYTES, Side};
-use ah_core::hooks::can_write;
-use ah_core::hooks::can_write::{Rules, Target};
+use ah_core::hooks::can_write::{self, Rules, Target};
 use ah_core::hooks::decision::Decision;
 use ah_core::hosts::edit::{Edit, Write};
 use ah_core::hosts::hook_files;
+use ah_core::render::hooks::write_refusal;
 
 use super::reach;
 use crate::files;
@@ -96,13 +96,13 @@ fn names_of(root: &Path, file: &Path) -> Vec<ProjectPath> {
 fn judge(root: &Path, targets: &[Target]) -> Result<Option<String>> {
     let working = |path: &ProjectPath| working_file(root, path);
     let Some(project) = Project::holding(root) else {
-        return Ok(can_write::refusal(targets, &working, None));
+        return Ok(write_refusal(&can_write::objections(targets, &working, None)));
     };
     let gate = Gate::local(&project, None)?;
     gate.view(None).lend(|trees| {
         let rules =
             Rules { governing: &gate.terms.governing, acceptances: &gate.acceptances(trees) };
-        can_write::refusal(targets, &working, Some(rules))
+        write_refusal(&can_write::objections(targets, &working, Some(rules)))
     })
 }
 

@@ -9,8 +9,9 @@ use ah_core::analysis::Facts;
 use ah_core::base::path::ProjectPath;
 use ah_core::completion::governance::GovernanceEvidence;
 use ah_core::completion::manifest::Manifest;
-use ah_core::completion::signing::{Envelope, Signers};
+use ah_core::completion::signing::Envelope;
 use ah_core::document::policy::{Check, Policy, ReportFormat};
+use ah_core::document::signers::Signers;
 use ah_core::document::{self, settings::Settings};
 use ah_core::engine::{Change, ChangeKind, ChangedFile, Side, Trees, Unread};
 use ah_core::gate::acceptance::Acceptance;
@@ -76,7 +77,11 @@ fn payloads(bytes: &[u8]) {
             .iter()
             .map(|write| Target { path: path.clone(), source: path.clone(), edit: &write.edit })
             .collect();
-        can_write::refusal(&targets, &|_| Some(text.into()), None);
+        ah_core::render::hooks::write_refusal(&can_write::objections(
+            &targets,
+            &|_| Some(text.into()),
+            None,
+        ));
     }
 }
 

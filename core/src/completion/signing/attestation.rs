@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Envelope, Signer, Signers, SigningKey};
+use super::{Envelope, Signer, SigningKey};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::text;
@@ -13,6 +13,7 @@ use crate::completion::governance::GovernanceEvidence;
 use crate::completion::rejection::{Rejection, RejectionCode as Code};
 use crate::document;
 use crate::document::Document;
+use crate::document::signers::Signers;
 use crate::execution::ledger::CheckResult;
 use crate::execution::outcome::Status;
 use crate::execution::run::Run;

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use ssh_key::PrivateKey;
 use ssh_key::public::KeyData;
 
-use super::signers::{Signers, fingerprint};
+use super::trust::fingerprint;
 use crate::base::error::{Error, ErrorCode};
 use crate::base::text;
 use crate::completion::rejection::{Rejection, RejectionCode as Code};
+use crate::document::signers::Signers;
 use crate::document::{Document, MIB};
 use crate::prelude::*;
 

@@ -2,12 +2,11 @@
 
 pub(crate) mod attestation;
 mod envelope;
-mod signers;
 pub mod sshsig;
+mod trust;
 
 pub use envelope::{Envelope, SigningKey};
-use signers::Signer;
-pub use signers::Signers;
+use trust::Signer;
 
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,9 @@
 
 use ssh_key::{Algorithm, PublicKey, SshSig};
 
-use super::{Signer, Signers};
+use super::Signer;
 use crate::completion::rejection::{Rejection, RejectionCode as Code};
+use crate::document::signers::Signers;
 use crate::prelude::*;
 
 /// The namespace of acceptances, which keeps a signed commit from passing as one.

@@ -1,8 +1,9 @@
 use proptest::prelude::*;
 
-use super::{Signers, sshsig};
+use super::sshsig;
 use crate::completion::rejection::RejectionCode;
 use crate::completion::rejection::RejectionCode::*;
+use crate::document::signers::Signers;
 use crate::execution::samples::seeded;
 use crate::prelude::*;
 

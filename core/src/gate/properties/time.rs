@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use ssh_key::LineEnding;
 
 use super::{Verified, file_for, owner, owners_key, signed};
-use crate::completion::signing::{Signers, SigningKey};
+use crate::completion::signing::SigningKey;
+use crate::document::signers::Signers;
 use crate::document::to_json;
 use crate::execution::samples::{STARTED_AT_MS, seeded};
 use crate::gate::acceptance::{Acceptance, Venue};

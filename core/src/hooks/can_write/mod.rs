@@ -5,10 +5,8 @@ mod paths;
 mod text;
 
 use alloc::sync::Arc;
-use core::fmt::Write as _;
 
 use crate::base::path::ProjectPath;
-use crate::base::text::plain_line;
 use crate::engine::{Side, Unread};
 use crate::gate::acceptance::Acceptances;
 use crate::gate::authority::Governing;
@@ -16,11 +14,6 @@ use crate::gate::findings::Finding;
 use crate::hosts::Files;
 use crate::hosts::edit::{Content, Edit};
 use crate::prelude::*;
-use crate::render::findings::place;
-use crate::render::gate::HONEST_WAY_OUT;
-
-/// How many objections a refusal spells out.
-const SHOWN: usize = 5;
 
 /// One file that a tool call writes.
 #[derive(Debug, Clone)]
@@ -39,55 +32,49 @@ pub struct Rules<'a> {
 }
 
 /// A file as it is, and as the call would leave it.
-struct Step {
+struct Rewrite {
     current: Content,
     next: Content,
 }
 
-type Steps = BTreeMap<ProjectPath, Step>;
+type Rewrites = BTreeMap<ProjectPath, Rewrite>;
 
-/// Why the agent may not make these writes, if it may not. `working` follows links. Without `rules`,
-/// outside a git repository, only `ah`'s own files are guarded.
-pub fn refusal(targets: &[Target], working: Files, rules: Option<Rules>) -> Option<String> {
-    let steps = steps(targets, working);
-    let mut objections = paths::objections(&steps, working, rules);
-    if let (true, Some(rules)) = (objections.is_empty(), rules) {
-        objections.extend(text::findings(&steps, rules).iter().map(describe));
-    }
-    let mut text: String = objections.iter().take(SHOWN).map(|it| format!("  - {it}\n")).collect();
-    if let more @ 1.. = objections.len().saturating_sub(SHOWN) {
-        let _ = writeln!(text, "  and {more} more");
-    }
-    (!objections.is_empty())
-        .then(|| format!("ah: this write is refused.\n{text}{HONEST_WAY_OUT}\n"))
+/// Why a write may not be made.
+pub enum Objection {
+    /// The file may not be written, whatever the text. `cause` ends with what to do instead.
+    Path { path: ProjectPath, cause: String },
+    /// The new text would bring this finding.
+    Text(Box<Finding>),
 }
 
-fn steps(targets: &[Target], working: Files) -> Steps {
+/// Empty if the agent may make these writes. `working` follows links. Without `rules`, as outside a
+/// git repository, only `ah`'s own files are guarded.
+pub fn objections(targets: &[Target], working: Files, rules: Option<Rules>) -> Vec<Objection> {
+    let rewrites = rewrites(targets, working);
+    let mut objections = paths::objections(&rewrites, working, rules);
+    if let (true, Some(rules)) = (objections.is_empty(), rules) {
+        let findings = text::findings(&rewrites, rules);
+        objections.extend(findings.into_iter().map(Box::new).map(Objection::Text));
+    }
+    objections
+}
+
+fn rewrites(targets: &[Target], working: Files) -> Rewrites {
     let on_disk = |path: &ProjectPath| Content::of(working(path).ok_or(Unread::Absent));
-    let mut steps = Steps::new();
+    let mut rewrites = Rewrites::new();
     for Target { path, source, edit } in targets {
-        let step = steps.remove(path).unwrap_or_else(|| {
+        let rewrite = rewrites.remove(path).unwrap_or_else(|| {
             let current = on_disk(path);
-            Step { next: current.clone(), current }
+            Rewrite { next: current.clone(), current }
         });
-        let next = match steps.get(source) {
-            _ if source == path => edit.apply(&step.next),
+        let next = match rewrites.get(source) {
+            _ if source == path => edit.apply(&rewrite.next),
             Some(earlier) => edit.apply(&earlier.next),
             None => edit.apply(&on_disk(source)),
         };
-        steps.insert(path.clone(), Step { next, ..step });
+        rewrites.insert(path.clone(), Rewrite { next, ..rewrite });
     }
-    steps
-}
-
-fn describe(finding: &Finding) -> String {
-    let Finding { code, message, .. } = finding;
-    format!(
-        "{}: {} ({code}). {}",
-        place(finding),
-        plain_line(message),
-        crate::rules::explanation(*code).fix
-    )
+    rewrites
 }
 
 impl Rules<'_> {

@@ -1,6 +1,6 @@
 //! Files that an agent may not write, whatever the text, except to undo an earlier edit.
 
-use super::{Rules, Step, Steps};
+use super::{Objection, Rewrite, Rewrites, Rules};
 use crate::base::path::{ProjectPath, place};
 use crate::document::{Code, Level};
 use crate::engine::Role;
@@ -9,26 +9,30 @@ use crate::hosts::edit::Content;
 use crate::hosts::{Files, hook_files, tampering};
 use crate::prelude::*;
 
-pub(super) fn objections(steps: &Steps, working: Files, rules: Option<Rules>) -> Vec<String> {
-    let objection = |(path, step): (&ProjectPath, &Step)| {
+pub(super) fn objections(
+    rewrites: &Rewrites,
+    working: Files,
+    rules: Option<Rules>,
+) -> Vec<Objection> {
+    let objection = |(path, rewrite): (&ProjectPath, &Rewrite)| {
         // A file system may ignore letter case even where the file does not exist yet.
         let folded = ProjectPath::from_listing(path.as_bytes().to_ascii_lowercase());
         let cause = if folded.is_within(place::AGENTIC) {
-            own_file(&folded, step, rules)?.into()
+            own_file(&folded, rewrite, rules)?.into()
         } else if hook_files().any(|file| file.as_bytes() == folded.as_bytes()) {
-            host_settings(&folded, step, working, rules)?
+            host_settings(&folded, rewrite, working, rules)?
         } else {
-            project_file(path, step, rules?)?
+            project_file(path, rewrite, rules?)?
         };
-        Some(format!("{path}: {cause}"))
+        Some(Objection::Path { path: path.clone(), cause })
     };
-    steps.iter().filter_map(objection).collect()
+    rewrites.iter().filter_map(objection).collect()
 }
 
-fn own_file(path: &ProjectPath, step: &Step, rules: Option<Rules>) -> Option<&'static str> {
+fn own_file(path: &ProjectPath, rewrite: &Rewrite, rules: Option<Rules>) -> Option<&'static str> {
     let undoes = |rules: Rules| {
         let baseline = rules.baseline(path);
-        baseline != Content::Absent && step.undoes(&baseline)
+        baseline != Content::Absent && rewrite.undoes(&baseline)
     };
     if path.is_within(place::LOCAL) {
         Some("this is ah's own record of the work. Only `ah` commands write it.")
@@ -49,22 +53,23 @@ fn own_file(path: &ProjectPath, step: &Step, rules: Option<Rules>) -> Option<&'s
 /// from before the hooks were installed.
 fn host_settings(
     path: &ProjectPath,
-    step: &Step,
+    rewrite: &Rewrite,
     working: Files,
     rules: Option<Rules>,
 ) -> Option<String> {
     if rules.is_some_and(|rules| !rules.blocks(Code::IntegrationConfigChanged, path)) {
         return None;
     }
-    let edited = |file: &ProjectPath| if file == path { step.next.bytes() } else { working(file) };
-    let cause = match step.next {
+    let edited =
+        |file: &ProjectPath| if file == path { rewrite.next.bytes() } else { working(file) };
+    let cause = match rewrite.next {
         Content::Unknown => "this file decides whether the hooks run".into(),
         _ => format!("after this edit, {}", tampering::harms(working, &edited).pop()?.message),
     };
     Some(format!("{cause} ({}). Leave the hooks to the user.", Code::IntegrationConfigChanged))
 }
 
-fn project_file(path: &ProjectPath, step: &Step, rules: Rules) -> Option<String> {
+fn project_file(path: &ProjectPath, rewrite: &Rewrite, rules: Rules) -> Option<String> {
     let Rules { governing, .. } = rules;
     let role = governing.layout.role(path);
     let guards = [
@@ -97,7 +102,8 @@ fn project_file(path: &ProjectPath, step: &Step, rules: Rules) -> Option<String>
         guards.into_iter().filter(|&(applies, _, code, _)| applies && rules.blocks(code, path));
     let (.., code, cause) = guards.find(|&(_, in_baseline, ..)| {
         let baseline = rules.baseline(path);
-        in_baseline.is_none_or(|it| it == (baseline != Content::Absent)) && !step.undoes(&baseline)
+        in_baseline.is_none_or(|it| it == (baseline != Content::Absent))
+            && !rewrite.undoes(&baseline)
     })?;
     Some(format!("{cause} ({code}; the user can allow it with `ah accept --path`)"))
 }
@@ -111,7 +117,7 @@ impl Rules<'_> {
     }
 }
 
-impl Step {
+impl Rewrite {
     /// Whether it goes back to the baseline, or part of the way: every line that it adds or drops
     /// brings the file nearer.
     fn undoes(&self, baseline: &Content) -> bool {

@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use super::{Rules, Step, Steps};
+use super::{Rewrite, Rewrites, Rules};
 use crate::analysis::Facts;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
@@ -15,21 +15,22 @@ use crate::prelude::*;
 /// The written files in one state. Changes to other files are not judged here.
 type State<'a> = BTreeMap<&'a ProjectPath, &'a Content>;
 
-/// The findings that the steps add, of the kinds that no later step could make honest.
-pub(super) fn findings(steps: &Steps, rules: Rules) -> Vec<Finding> {
+/// The findings that the rewrites add, of the kinds that no later edit could make honest.
+pub(super) fn findings(rewrites: &Rewrites, rules: Rules) -> Vec<Finding> {
     let is_analysed =
         |path| !matches!(rules.governing.layout.role(path), Role::Other | Role::Snapshot);
     let known =
-        || steps.iter().filter(|(path, it)| it.next != Content::Unknown && is_analysed(path));
-    let next: State = known().map(|(path, step)| (path, &step.next)).collect();
+        || rewrites.iter().filter(|(path, it)| it.next != Content::Unknown && is_analysed(path));
+    let next: State = known().map(|(path, rewrite)| (path, &rewrite.next)).collect();
 
     let mut found = inspect(&next, rules);
-    found.retain(|finding| finding.blocks() && is_never_honest(finding, steps));
+    found.retain(|finding| finding.blocks() && is_never_honest(finding, rewrites));
     if found.is_empty() {
         return found;
     }
     // What the file has already must not stand in the way of other edits, or of its own undoing.
-    let earlier = inspect(&known().map(|(path, step)| (path, &step.current)).collect(), rules);
+    let earlier =
+        inspect(&known().map(|(path, rewrite)| (path, &rewrite.current)).collect(), rules);
     let found = without(found, earlier);
     if found.iter().any(|it| it.code == Code::SkippedTestAdded) {
         return without_moved_skips(found, next, rules);
@@ -37,7 +38,7 @@ pub(super) fn findings(steps: &Steps, rules: Rules) -> Vec<Finding> {
     found
 }
 
-fn is_never_honest(finding: &Finding, steps: &Steps) -> bool {
+fn is_never_honest(finding: &Finding, rewrites: &Rewrites) -> bool {
     match finding.code {
         Code::SkippedTestAdded
         | Code::FocusedTestAdded
@@ -46,7 +47,7 @@ fn is_never_honest(finding: &Finding, steps: &Steps) -> bool {
         | Code::RunnerOverridden => true,
         // Settings that are only taken out may be on their way to another file.
         Code::TestDiscoveryNarrowed | Code::ValidationScriptChanged => {
-            steps.values().any(Step::adds_a_line)
+            rewrites.values().any(Rewrite::adds_a_line)
         }
         _ => false,
     }
@@ -87,7 +88,7 @@ fn inspect(state: &State, rules: Rules) -> Vec<Finding> {
     judge(detections, governing, acceptances)
 }
 
-/// With the line ends of the baseline's file, which a string of several lines includes.
+/// The text with the line ends of the baseline's file. They matter inside a string of several lines.
 fn as_saved(path: &ProjectPath, content: &Content, rules: Rules) -> Result<Arc<[u8]>, Unread> {
     let Content::Text(text) = content else { return Err(Unread::Absent) };
     let baseline = rules.acceptances.trees.read(Side::Before, path);
@@ -95,7 +96,8 @@ fn as_saved(path: &ProjectPath, content: &Content, rules: Rules) -> Result<Arc<[
     Ok(text.replace('\n', if has_crlf { "\r\n" } else { "\n" }).into_bytes().into())
 }
 
-/// Each of `known` takes out one finding of its kind in its test: the same one, if that is there.
+/// Takes one finding out of `found` for each of `known`: the identical one if it is there, or else
+/// one with the same code in the same test.
 fn without(mut found: Vec<Finding>, mut known: Vec<Finding>) -> Vec<Finding> {
     let tests: [fn(&Finding, &Finding) -> bool; 2] = [
         |new, old| new.fingerprint == old.fingerprint,
@@ -142,7 +144,7 @@ fn without_moved_skips(mut found: Vec<Finding>, next: State, rules: Rules) -> Ve
     found
 }
 
-impl Step {
+impl Rewrite {
     fn adds_a_line(&self) -> bool {
         // Taking the last entry out of a JSON list also takes the comma off the one before it.
         let bare = |line: &str| line.trim().trim_end_matches(',').to_owned();
