@@ -13,7 +13,7 @@ use ah_core::gate::inspection::Inspection;
 use ah_core::gate::observation::Observation;
 use ah_core::gate::receipt::Receipt;
 use ah_core::gate::verification::Progress;
-use ah_core::render::governance::{self, Subject};
+use ah_core::render::governance::{self, ClaimBasis};
 use ah_core::render::outline::Outline;
 use ah_core::render::{self, github, sarif};
 use serde::Serialize;
@@ -78,16 +78,16 @@ impl Output {
         let outline = Outline::of_inspection(inspection, gate.project.prefix());
         self.print(inspection, render::gate::inspection, &outline, || {
             seen.require_inputs(&gate.terms.governing.policy)?;
-            let subject = subject(gate, seen.source_digest, clock::now_ms())?;
-            Ok(governance::inspection(inspection, &subject))
+            let basis = basis(gate, seen.source_digest, clock::now_ms())?;
+            Ok(governance::inspection(inspection, &basis))
         })
     }
 
     pub fn receipt(&self, receipt: &Receipt, gate: &Gate) -> Result<()> {
         let outline = Outline::of_receipt(receipt, gate.project.prefix());
         self.print(receipt, render::gate::receipt, &outline, || {
-            let subject = subject(gate, receipt.source_digest, receipt.started_at_ms)?;
-            Ok(governance::receipt(receipt, &subject))
+            let basis = basis(gate, receipt.source_digest, receipt.started_at_ms)?;
+            Ok(governance::receipt(receipt, &basis))
         })
     }
 
@@ -116,10 +116,10 @@ impl Output {
     }
 }
 
-fn subject(gate: &Gate, source_digest: Digest, observed_at_ms: u64) -> Result<Subject<'_>> {
+fn basis(gate: &Gate, source_digest: Digest, observed_at_ms: u64) -> Result<ClaimBasis<'_>> {
     let file = files::read(&gate.project.root.join(place::POLICY), Policy::MAX_BYTES)?;
     let policy_digest = gate.terms.governing.working_digest(file.as_deref());
-    Ok(Subject {
+    Ok(ClaimBasis {
         policy: &gate.terms.governing.policy,
         policy_digest,
         source_digest,

@@ -48,7 +48,7 @@ pub fn stamps(tools: &[Fingerprint]) -> Option<Digest> {
             .filter(|_| still_there)
             .map(|file| snapshot::stamp(&file))
     };
-    cache::seal(&tools.iter().map(stamp).collect::<Option<Vec<_>>>()?, clock::now_ms())
+    cache::digest_of_stamps(&tools.iter().map(stamp).collect::<Option<Vec<_>>>()?, clock::now_ms())
 }
 
 /// Reads the tools of one review. A file that several paths lead to is read and counted once, so a

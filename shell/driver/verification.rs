@@ -60,5 +60,5 @@ pub fn verify(
             Answer::Performed
         }
     };
-    super::drive(verification::start(&gate.terms, options, &launcher.surroundings(), gate), perform)
+    super::drive(verification::start(&gate.terms, options, &launcher.conditions(), gate), perform)
 }

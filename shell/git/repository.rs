@@ -26,7 +26,7 @@ impl Repository {
         let git = |arguments| project.checkout.git(arguments);
         let format = match head {
             Some(head) => head.format(),
-            // A branch that names a lost commit is no new repository.
+            // HEAD names a commit that is missing, which is not the same as having no commit yet.
             None if command::answer(&mut git(&["rev-parse", "-q", "--verify", "HEAD"]))?
                 .is_some() =>
             {

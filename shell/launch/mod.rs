@@ -12,7 +12,7 @@ use ah_core::execution::outcome::{Finished, Stream, Trouble};
 use ah_core::execution::supervisor::Limits;
 use ah_core::experiments::RunResult;
 use ah_core::gate::tail::Tail;
-use ah_core::gate::verification::Surroundings;
+use ah_core::gate::verification::Conditions;
 use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 
 use crate::process::{self, Cancellation, Launch, Sink};
@@ -37,10 +37,10 @@ impl<'a> Launcher<'a> {
         }
     }
 
-    pub fn surroundings(&self) -> Surroundings {
+    pub fn conditions(&self) -> Conditions {
         let text =
             |(name, value): (&String, &OsString)| (name.clone(), value.to_string_lossy().into());
-        Surroundings {
+        Conditions {
             execution_supported: process::SUPPORTED,
             inherited: self.inherited.iter().map(text).collect(),
         }

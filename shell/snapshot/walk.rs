@@ -78,7 +78,7 @@ impl Walk<'_> {
         let note = |name: &[u8], is_folder| entries.push((folder.join(name), is_folder));
         let opened = match Folder::read(&location, note) {
             Ok(opened) => opened,
-            // What is hidden and no input may be closed to us, as a container's volume is.
+            // An ignored folder without inputs may be unreadable, as a container's volume is.
             Err(_) if cover.hides() && !(self.keeps)(folder, EntryKind::Directory, cover) => {
                 return Ok(Vec::new());
             }

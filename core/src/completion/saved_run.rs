@@ -16,7 +16,7 @@ pub(super) fn faults(run: &Run, current: &Review, now_ms: u64) -> Rejections {
     if !(run.approval_matched && run.unsandboxed_acknowledged) {
         faults.add(Code::RunNotApproved, "it lacks the approval or the acknowledgment");
     }
-    replay(run, &mut faults);
+    recompute(run, &mut faults);
     let max_age_ms = current.plan.policy.max_age_ms;
     faults.require_fresh("the run's start", run.started_at_ms, now_ms, max_age_ms);
     if run.started_at_ms <= now_ms && now_ms < run.ended_at_ms {
@@ -43,8 +43,9 @@ fn code_of(difference: &Difference) -> Code {
     }
 }
 
-/// Goes by the run's own policy; one that differs from today's is a rejection already.
-fn replay(run: &Run, faults: &mut Rejections) {
+/// Feeds the saved outcomes to a new ledger. It uses the policy saved in the run: if today's
+/// differs, that is a rejection already.
+fn recompute(run: &Run, faults: &mut Rejections) {
     let checks = &run.review.plan.policy.checks;
     let mut ledger = Ledger::new(checks, OnFailure::Continue);
     for (index, check) in checks.iter().enumerate() {
@@ -66,13 +67,13 @@ fn replay(run: &Run, faults: &mut Rejections) {
         faults.add(Code::RunInconsistent, "it has more results than the policy has checks");
     }
     ledger.revalidated(Ok(()));
-    let replayed = ledger.close();
-    if let Some(reason) = run.halt_reason.or(replayed.halt.map(|halt| halt.reason)) {
+    let recomputed = ledger.close();
+    if let Some(reason) = run.halt_reason.or(recomputed.halt.map(|halt| halt.reason)) {
         faults.add(Code::RunHalted, format!("the run was halted ({reason:?})"));
     } else if !run.inputs_current {
         faults.add(Code::RunHalted, "the inputs did not stay the same during the run");
     } else if (run.checks_passed, run.checks_executed, run.completion_verified)
-        != (replayed.checks_passed, replayed.checks_executed, false)
+        != (recomputed.checks_passed, recomputed.checks_executed, false)
     {
         faults.add(Code::RunInconsistent, "its summary does not follow from its outcomes");
     }
@@ -82,7 +83,7 @@ fn replay(run: &Run, faults: &mut Rejections) {
     }
 }
 
-/// What an outcome that claims a pass shows to the contrary.
+/// For an outcome that is marked as passed: what in it says otherwise.
 fn contradiction(result: &CheckResult, check: &Check) -> Option<&'static str> {
     let outcome = &result.outcome;
     let output = outcome.stdout.observed_bytes.saturating_add(outcome.stderr.observed_bytes);

@@ -40,12 +40,13 @@ pub enum Binding {
 /// The platform that `ah` runs on, in Rust's names.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Host {
+#[schemars(rename = "Host")]
+pub struct Platform {
     pub os: String,
     pub arch: String,
 }
 
-impl Host {
+impl Platform {
     pub(crate) fn is_absolute(&self, path: &str) -> bool {
         match (self.os.as_str(), path.as_bytes()) {
             ("windows", bytes) => matches!(bytes, [_, b':', b'/' | b'\\', ..] | [b'\\', b'\\', ..]),
@@ -64,7 +65,7 @@ impl Host {
     }
 }
 
-impl fmt::Display for Host {
+impl fmt::Display for Platform {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} on {}", self.os, self.arch)
     }
@@ -87,7 +88,12 @@ impl Binding {
 impl Settings {
     /// Checks what depends on the policy and the platform. `file` is what messages call these
     /// settings.
-    pub fn require_fit(&self, file: &ProjectPath, policy: &Policy, host: &Host) -> Result<()> {
+    pub fn require_fit(
+        &self,
+        file: &ProjectPath,
+        policy: &Policy,
+        platform: &Platform,
+    ) -> Result<()> {
         let refuse = |cause: String, help: &str| {
             Err(Error::new(ErrorCode::SettingsInvalid, format!("{file}: {cause}")).help(help))
         };
@@ -101,7 +107,7 @@ impl Settings {
                 return refuse(format!("`tools` has {name:?}, which no check runs"), "remove it");
             }
             let mut paths = binding.script().into_iter().chain([binding.program()]);
-            if let Some(path) = paths.find(|path| !host.is_absolute(path)) {
+            if let Some(path) = paths.find(|path| !platform.is_absolute(path)) {
                 let cause = format!("`tools.{}`: {path:?} is not absolute", name.escape_debug());
                 return refuse(cause, "give the whole path; `ah checks bind` finds it");
             }
@@ -114,7 +120,9 @@ impl Settings {
             )
         });
         for (field, variables) in own.into_iter().chain(of_checks) {
-            if let Some(entry) = variables.get("PATH").and_then(|path| host.relative_entry(path)) {
+            if let Some(entry) =
+                variables.get("PATH").and_then(|path| platform.relative_entry(path))
+            {
                 let cause = format!("{field} has the relative entry {entry:?}");
                 return refuse(cause, "list absolute folders only, or \"\" for no search path");
             }

@@ -1,10 +1,10 @@
-//! Settings for the machine at hand, so that nobody types absolute paths.
+//! Works out execution settings for this machine, so that nobody has to type absolute paths.
 
 use super::tool::{self, Interpreter};
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::document::FormatVersion;
 use crate::document::policy::{Check, MAX_TIME_MS, Policy};
-use crate::document::settings::{Binding, Host, Settings, SettingsKind};
+use crate::document::settings::{Binding, Platform, Settings, SettingsKind};
 use crate::prelude::*;
 
 /// Variables that toolchains need to find themselves. None of them holds a secret, which matters
@@ -49,22 +49,28 @@ pub trait Surroundings {
     fn locate(&self, program: &str, check: &Check, search_path: &str) -> Result<Option<Located>>;
 }
 
-pub fn bind(policy: &Policy, host: &Host, machine: &impl Surroundings) -> Result<Settings> {
-    let search_path = machine.variable("PATH").unwrap_or_default();
+pub fn bind(
+    policy: &Policy,
+    platform: &Platform,
+    surroundings: &impl Surroundings,
+) -> Result<Settings> {
+    let search_path = surroundings.variable("PATH").unwrap_or_default();
     let mut seen = BTreeSet::new();
-    let folders = search_path.split(host.path_separator());
-    let folders: Vec<_> = folders.filter(|it| host.is_absolute(it) && seen.insert(*it)).collect();
+    let folders = search_path.split(platform.path_separator());
+    let folders: Vec<_> =
+        folders.filter(|it| platform.is_absolute(it) && seen.insert(*it)).collect();
     let environment: BTreeMap<_, _> = CARRIED_OVER
         .iter()
         .chain(RESTRAINTS)
-        .filter_map(|&name| Some((name.to_string(), machine.variable(name)?)))
-        .chain([("PATH".into(), folders.join(host.path_separator()))])
+        .filter_map(|&name| Some((name.to_string(), surroundings.variable(name)?)))
+        .chain([("PATH".into(), folders.join(platform.path_separator()))])
         .chain(policy.environment.set.clone())
         .collect();
     let mut tools = BTreeMap::new();
     for check in &policy.checks {
         let search_path = check.env.get("PATH").or(environment.get("PATH"));
-        let binding = bind_check(check, search_path.map_or("", String::as_str), host, machine)?;
+        let binding =
+            bind_check(check, search_path.map_or("", String::as_str), platform, surroundings)?;
         if *tools.entry(check.program().to_string()).or_insert(binding.clone()) != binding {
             let cause = "another check has the same name for a different program";
             return Err(unbound(check, cause, "spell the two differently in `argv`"));
@@ -84,17 +90,17 @@ pub fn bind(policy: &Policy, host: &Host, machine: &impl Surroundings) -> Result
 fn bind_check(
     check: &Check,
     search_path: &str,
-    host: &Host,
-    machine: &impl Surroundings,
+    platform: &Platform,
+    surroundings: &impl Surroundings,
 ) -> Result<Binding> {
     let locate = |program: &str| {
-        machine.locate(program, check, search_path)?.ok_or_else(|| {
+        surroundings.locate(program, check, search_path)?.ok_or_else(|| {
             let cause = format!("{program:?} was not found");
             unbound(check, &cause, "install it, or activate the environment that puts it on PATH")
         })
     };
     let found = locate(check.program())?;
-    if tool::is_native(&found.head, host) {
+    if tool::is_native(&found.head, platform) {
         return Ok(Binding::Native(found.path));
     }
     let by_hand = "start `argv` with the interpreter, and give it the script as an argument";
@@ -103,7 +109,7 @@ fn bind_check(
         return Err(unbound(check, &cause, by_hand));
     };
     let interpreter = locate(program)?;
-    if !tool::is_native(&interpreter.head, host) {
+    if !tool::is_native(&interpreter.head, platform) {
         let cause = format!("the interpreter {} is itself a script", interpreter.path);
         return Err(unbound(check, &cause, "put the real interpreter first on PATH"));
     }

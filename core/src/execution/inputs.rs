@@ -42,7 +42,7 @@ pub struct Entry {
     pub digest: Option<Digest>,
 }
 
-/// What keeps a path out of sight. A path inherits it from the folders above.
+/// Why a path may be left out of a listing. A path inherits it from the folders above.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cover {
     /// By git's ignore rules.

@@ -96,7 +96,8 @@ impl Plan {
         plan
     }
 
-    /// What no `checks` command looks at under this policy, after one command's `own` gaps.
+    /// A command's `own` list of what it did not check, followed by what no `checks` command does
+    /// under this policy.
     pub(crate) fn not_checked_with(&self, own: &[&str]) -> Vec<String> {
         let mut gaps = own.to_vec();
         gaps.push("files outside the inputs, and changes undone between two readings");

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::tool::Fingerprint;
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::ProjectPath;
-use crate::document::settings::{Host, Settings};
+use crate::document::settings::{Platform, Settings};
 use crate::document::{Document, FormatVersion, MIB, to_json};
 use crate::prelude::*;
 
@@ -31,7 +31,8 @@ pub struct Review {
     settings_digest: Digest,
     /// The project's folder, with links resolved.
     pub(crate) target: String,
-    pub(crate) host: Host,
+    #[serde(rename = "host")]
+    pub(crate) platform: Platform,
     pub(crate) tools: BTreeMap<String, Fingerprint>,
     /// Of `ah` itself.
     pub(crate) executor_sha256: Digest,
@@ -59,7 +60,7 @@ pub struct Gathered {
     pub settings_path: ProjectPath,
     pub settings_digest: Digest,
     pub target: String,
-    pub host: Host,
+    pub platform: Platform,
     pub tools: BTreeMap<String, Fingerprint>,
     pub executor_sha256: Digest,
     pub execution_supported: bool,
@@ -75,7 +76,7 @@ pub(crate) enum Difference {
         was: String,
     },
     Platform {
-        was: Host,
+        was: Platform,
     },
     Executor,
     Tool {
@@ -96,7 +97,7 @@ impl Review {
             .field(&gathered.settings_path)
             .field(gathered.settings_digest.as_bytes())
             .field(&gathered.target)
-            .field(to_json(&gathered.host))
+            .field(to_json(&gathered.platform))
             .field(to_json(&gathered.tools))
             .field(gathered.executor_sha256.as_bytes())
             .finish();
@@ -112,7 +113,7 @@ impl Review {
             settings_path: gathered.settings_path,
             settings_digest: gathered.settings_digest,
             target: gathered.target,
-            host: gathered.host,
+            platform: gathered.platform,
             tools: gathered.tools,
             executor_sha256: gathered.executor_sha256,
             environment: gathered.settings.environment,
@@ -143,8 +144,8 @@ impl Review {
         if self.target != later.target {
             found.push(Difference::Target { was: self.target.clone() });
         }
-        if self.host != later.host {
-            found.push(Difference::Platform { was: self.host.clone() });
+        if self.platform != later.platform {
+            found.push(Difference::Platform { was: self.platform.clone() });
         }
         if self.executor_sha256 != later.executor_sha256 {
             found.push(Difference::Executor);

@@ -12,7 +12,7 @@ use super::supervisor::{Event, Limits, Supervisor};
 use super::tool::Fingerprint;
 use crate::base::digest::Digest;
 use crate::base::error::Result;
-use crate::document::settings::Host;
+use crate::document::settings::Platform;
 use crate::document::{self, policy::Policy};
 use crate::prelude::*;
 
@@ -64,7 +64,7 @@ pub(crate) fn gathered() -> Gathered {
         settings_path: "settings.json".parse().unwrap(),
         settings_digest: Digest::of(SETTINGS.as_bytes()),
         target: "/project".into(),
-        host: Host { os: "linux".into(), arch: "x86_64".into() },
+        platform: Platform { os: "linux".into(), arch: "x86_64".into() },
         tools: [("node".into(), tool("node"))].into(),
         executor_sha256: Digest::of(b"ah"),
         execution_supported: true,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode, Result};
-use crate::document::settings::Host;
+use crate::document::settings::Platform;
 use crate::prelude::*;
 
 pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -71,8 +71,8 @@ pub(super) fn interpreter(head: &[u8]) -> Option<Interpreter<'_>> {
 }
 
 /// Whether a file starts with the platform's executable magic.
-pub(super) fn is_native(head: &[u8], host: &Host) -> bool {
-    match host.os.as_str() {
+pub(super) fn is_native(head: &[u8], platform: &Platform) -> bool {
+    match platform.os.as_str() {
         "windows" => head.starts_with(b"MZ"),
         "macos" => matches!(
             head,
@@ -84,14 +84,14 @@ pub(super) fn is_native(head: &[u8], host: &Host) -> bool {
 
 impl Fingerprint {
     /// Refuses anything but a native executable. `head` is the start of the file.
-    pub fn require_native(&self, head: &[u8], host: &Host) -> Result<()> {
+    pub fn require_native(&self, head: &[u8], platform: &Platform) -> Result<()> {
         let path = &self.path;
         let (cause, help) = if let Some(Interpreter { program, .. }) = interpreter(head) {
-            let folder = if host.is_absolute(program) { "" } else { "/absolute/path/to/" };
+            let folder = if platform.is_absolute(program) { "" } else { "/absolute/path/to/" };
             let interpreter = format!("{folder}{program}");
             let binding = format!("{{\"interpreter\": {interpreter:?}, \"script\": {path:?}}}");
             ("is a script", format!("bind it as {binding}; `ah checks bind` prints that"))
-        } else if !is_native(head, host) {
+        } else if !is_native(head, platform) {
             let help = "name one, or bind a script as {\"interpreter\": PATH, \"script\": PATH}";
             ("is not a native executable for this platform", help.into())
         } else if self.mode.is_some_and(|mode| mode & 0o111 == 0) {
@@ -120,8 +120,8 @@ mod tests {
     fn each_platform_has_its_own_magic() {
         let heads: [&[u8]; 3] = [b"\x7fELF\x02", b"\xcf\xfa\xed\xfe", b"MZ\x90"];
         for (os, own) in ["linux", "macos", "windows"].into_iter().zip(heads) {
-            let host = Host { os: os.into(), arch: "any".into() };
-            assert!(heads.iter().all(|head| is_native(head, &host) == (*head == own)), "{os}");
+            let platform = Platform { os: os.into(), arch: "any".into() };
+            assert!(heads.iter().all(|head| is_native(head, &platform) == (*head == own)), "{os}");
         }
     }
 

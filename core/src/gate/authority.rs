@@ -50,7 +50,7 @@ pub struct Governing {
 enum Origin {
     Committed(Arc<[u8]>),
     Frozen(Box<FrozenPolicy>),
-    /// Locally, with no pin to freeze it: whatever the working tree has now.
+    /// Outside CI, with none committed or pinned: whatever the working tree has now.
     WorkingTree,
     /// In CI, with no policy at the base.
     Nowhere,
@@ -83,7 +83,7 @@ impl Governing {
         };
 
         let mut policy: Policy = document::read(place::POLICY, &bytes)?;
-        // The new policy can neither appoint its own signers nor hide that it is new.
+        // A new policy must not choose its own signers, or turn off the finding about itself.
         policy.signers = old.policy.signers;
         policy.integrity.rules.insert(Code::ConfigChanged, finding.level);
         Ok(Self::new(policy, Digest::of(&bytes), Authority::AcceptedPolicy, old.origin))
@@ -170,7 +170,8 @@ impl Governing {
         };
         let before: Option<Arc<[u8]>> = match &self.origin {
             Origin::WorkingTree => return None,
-            // A branch that is behind its base did not change the policy, nor did one that caught up.
+            // The policy is unchanged if it equals the one at the tip of the base branch, or
+            // (below) the one at the merge base.
             Origin::Committed(tip) if same(Some(tip)) => return None,
             Origin::Committed(_) | Origin::Nowhere => policy_file(trees, Side::Before),
             Origin::Frozen(frozen) if frozen.is_still(after.as_deref()) => return None,
@@ -196,7 +197,8 @@ impl Governing {
         self.finding_about(PolicyChange { before: None, after: Some(after) }, trees)
     }
 
-    /// Whether the change could not have chosen this policy for itself.
+    /// Whether the policy was committed, accepted or pinned, so that the change cannot have chosen
+    /// it.
     pub fn is_settled(&self) -> bool {
         self.authority != Authority::UncommittedPolicy || matches!(self.origin, Origin::Frozen(_))
     }

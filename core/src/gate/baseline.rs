@@ -28,11 +28,11 @@ pub struct Baseline {
     /// Null before the first commit: every file is then new.
     pub commit: Option<ObjectId>,
     pub reason: Reason,
-    /// The ref or branch that the reason speaks of.
+    /// The ref or branch that `reason` refers to.
     pub reference: Option<String>,
     /// The commit that the policy comes from.
     pub policy_commit: Option<ObjectId>,
-    /// The commit that was pinned, if a pin had a say.
+    /// The pinned commit, if the baseline was worked out from a pin.
     pub pin: Option<ObjectId>,
 }
 

@@ -50,8 +50,9 @@ impl Cache {
         missed_files >= WORTH_FILES || missed_bytes >= WORTH_BYTES
     }
 
-    /// `begun_ns` is the file system's time from before any of `files` was read. A file as new as
-    /// that is left out, since a second write within the same tick would not move its stamp.
+    /// `begun_ns` is the file system's time from before any of `files` was read. A file written at
+    /// or after that time is left out, since a second write within the same tick would not change
+    /// its stamp.
     pub fn write(files: &[File], format: ObjectFormat, begun_ns: i64) -> Vec<u8> {
         let mut kept: Vec<_> = files.iter().filter(|file| is_older(file.stamp, begun_ns)).collect();
         kept.sort_by_cached_key(|file| key(file.stamp));
@@ -76,7 +77,7 @@ impl Cache {
 
 /// One digest for the stamps of a few files, unless one is too new to trust. File systems keep time
 /// in steps of up to two seconds.
-pub fn seal(stamps: &[Stamp], now_ms: u64) -> Option<Digest> {
+pub fn digest_of_stamps(stamps: &[Stamp], now_ms: u64) -> Option<Digest> {
     let horizon_ns = now_ms.saturating_sub(2000).saturating_mul(1_000_000).cast_signed();
     let mut hasher = Hasher::with_purpose("ah-stamps-v1");
     stamps.iter().for_each(|&stamp| hasher.update(&key(stamp)));

@@ -34,7 +34,8 @@ pub struct Standing {
     pub input: bool,
     /// It is compared with the baseline.
     pub inspected: bool,
-    /// It is no input, and yet a receipt lapses when it changes.
+    /// It is not an input, but a receipt goes stale when it changes, as for a test outside
+    /// `inputs`.
     pub watched: bool,
     /// Git ignores it and does not track it, so a check may generate it.
     pub generated: bool,
@@ -54,7 +55,8 @@ pub struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    /// Ignore rules hide no test or runner file, so only dependencies and caches stay shut.
+    /// Ignored folders are entered too, since a test or runner file could hide there. Only those of
+    /// dependencies and caches are skipped.
     pub fn enters(&self, folder: &ProjectPath, cover: Cover) -> bool {
         !(cover.hides() && cover.dependency) || self.policy.may_hold_inputs(folder, cover)
     }
@@ -70,7 +72,7 @@ impl Scope<'_> {
         Standing { input, inspected, watched, generated: cover.ignored }
     }
 
-    /// The standing of a file that git tracks and that the walk had hidden.
+    /// The standing of a file that git tracks although an ignore rule or `exclude` covers it.
     pub fn standing_when_tracked(
         &self,
         path: &ProjectPath,
@@ -165,12 +167,13 @@ pub fn source_digest(files: &[File]) -> Digest {
     inputs::source_digest(files.iter().filter(|file| file.standing.input).map(|file| &file.entry))
 }
 
-/// The digest of what else a receipt binds.
+/// The digest of the watched files among `files`.
 pub fn watched_digest(files: &[File]) -> Digest {
     inputs::source_digest(files.iter().filter(|file| file.standing.watched).map(|file| &file.entry))
 }
 
-/// The bound files that were written to between two listings, even if their bytes are back.
+/// The bound files that were written to between two listings, even if the old bytes were then put
+/// back.
 pub fn touched(before: &[File], after: &[File]) -> Vec<ProjectPath> {
     fn marks(files: &[File]) -> Vec<(&Entry, Option<Stamp>)> {
         let steady = |file: &&File| {

@@ -119,8 +119,8 @@ impl Document for Pin {
     }
 }
 
-/// The findings that moving the pin would lose: open under the old pin, unseen under the new one,
-/// and not settled by the last run.
+/// The findings that moving the pin would hide: open against the old baseline, absent against the
+/// new one, and not settled by the last `ah verify`.
 pub fn left_behind(old: Vec<Finding>, new: &[Finding], receipt: Option<&Receipt>) -> Vec<Finding> {
     let verified = receipt
         .iter()

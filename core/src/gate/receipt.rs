@@ -62,7 +62,7 @@ pub struct Receipt {
     /// The files that were written to during the run.
     pub changed_inputs: Vec<ProjectPath>,
     pub results: Vec<CheckResult>,
-    /// For each check that ran: its report, census, replay and canary.
+    /// For each check that ran: what its report and each experiment showed.
     #[serde(rename = "evidence")]
     pub summaries: Vec<CheckSummary>,
     /// The end of each failed check's output, by its id, with secrets masked.
@@ -160,7 +160,8 @@ impl Receipt {
         }
     }
 
-    /// Whether it shows a pass of the whole policy, judged from its parts and not from its summary.
+    /// Whether it shows a pass of the whole policy. `passed` alone is not believed: the results and
+    /// the findings must agree with it.
     pub fn shows_pass_of(&self, policy: &Policy) -> bool {
         let passed = |check: &Check| {
             self.results.iter().any(|result| result.is_of(check) && result.outcome.passed())

@@ -15,7 +15,7 @@ use super::observation::Observation;
 use super::readers::{Commit, View, Viewer, Worktree};
 use super::receipt::Receipt;
 use super::terms::Terms;
-use super::verification::{self, Answer, Effect, Options, Progress, RANDOM_BYTES, Surroundings};
+use super::verification::{self, Answer, Conditions, Effect, Options, Progress, RANDOM_BYTES};
 use crate::analysis::Facts;
 use crate::base::digest::Digest;
 use crate::base::error::Result;
@@ -154,8 +154,8 @@ impl<'a> Script<'a> {
         let (project, terms) = (self.project, self.project.terms());
         let options = Options { on_failure: OnFailure::Stop, only: Vec::new() };
         let inherited = [("TOKEN".into(), SECRET.into())].into();
-        let surroundings = Surroundings { execution_supported: true, inherited };
-        let step = verification::start(&terms, &options, &surroundings, project);
+        let conditions = Conditions { execution_supported: true, inherited };
+        let step = verification::start(&terms, &options, &conditions, project);
         let verified = finish(step, |effect| {
             let (entry, answer) = self.answer(effect);
             let answer = amend(&entry, answer);

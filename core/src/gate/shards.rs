@@ -13,7 +13,7 @@ use crate::base::error::{Error, ErrorCode, Result};
 use crate::completion::governance::GovernanceEvidence;
 use crate::completion::rejection::{Rejection, RejectionCode as Code, Rejections};
 use crate::completion::signing::attestation::{
-    Attestable, Attested, GitSubject, Telltale, TestResult,
+    Attestable, Attested, FileKind, GitSubject, TestResult,
 };
 use crate::completion::signing::{Envelope, SigningKey, attestation};
 use crate::document::policy::Check;
@@ -103,7 +103,7 @@ impl Join {
             rejections.add(Code::EvidenceMissing, "no receipt was given");
         }
         records.sort();
-        // Shards that disagree about a finding are shown by the one that has it open.
+        // If a finding is open in one shard and settled in another, it is shown as open.
         findings.sort_by_key(|finding| !finding.is_open());
         findings::arrange(&mut findings);
         let mut notices = super::inspection::notices(baseline, governing);
@@ -130,7 +130,7 @@ impl Join {
 }
 
 impl Expected<'_> {
-    /// Why a receipt says nothing about this checkout, now.
+    /// Why a receipt does not apply to this checkout at this time.
     fn mismatches(&self, receipt: &Receipt) -> Rejections {
         let mut found = Rejections::default();
         if receipt.command != Command::Ci {
@@ -163,7 +163,7 @@ impl Expected<'_> {
     }
 }
 
-/// What a receipt holds against itself, apart from its checks' outcomes.
+/// Why a receipt is no pass by its own account. [`objection`] looks at the outcomes of its checks.
 fn failures(receipt: &Receipt) -> Rejections {
     let mut found = Rejections::default();
     for Finding { code, path, id, .. } in receipt.findings.iter().filter(|it| it.is_open()) {
@@ -223,7 +223,7 @@ pub fn sign_record(
     let subject = |revision: Option<Revision>| {
         revision.map(|it| GitSubject { commit: it.commit.to_string(), tree: it.tree.to_string() })
     };
-    Ok(match Telltale::of(bytes).kind.as_deref() {
+    Ok(match FileKind::of(bytes).kind.as_deref() {
         Some(Run::KIND) => {
             let run: Run = document::read(file, bytes)?;
             attestation::sign(&run, subject(revision_of(run.source_digest())), key)

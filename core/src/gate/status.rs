@@ -31,7 +31,7 @@ pub struct Status {
     pub kind: StatusKind,
     /// There is a passing receipt for exactly what is here now.
     pub evidence_valid: bool,
-    /// The evidence is valid, under a policy that the change could not have chosen.
+    /// There is such a receipt, under a policy that the change could not have chosen.
     pub completion_authorized: bool,
     /// What `hook can-stop` answers. Where no check can run, it goes by the findings alone.
     pub may_stop: bool,
@@ -132,7 +132,8 @@ impl Status {
             current.map_or_else(|| since.inspect(), |receipt| Ok(receipt.findings.clone()))?;
         let evidence_valid =
             current.is_some_and(|receipt| receipt.shows_pass_of(&governing.policy));
-        // Without a run, a finding under review may yet be settled by one.
+        // Without a current receipt, a finding under review is no obstacle yet: a run may settle
+        // it.
         let open = findings
             .iter()
             .filter(|finding| if current.is_some() { finding.is_open() } else { finding.blocks() })

@@ -1,4 +1,5 @@
-//! The end of a check's output: enough to show, and a little, with secrets masked, to keep.
+//! The end of a check's output. A longer part is shown; a shorter one goes into the receipt, with
+//! secrets masked.
 
 use alloc::collections::VecDeque;
 

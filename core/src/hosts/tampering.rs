@@ -91,8 +91,8 @@ fn broken_launcher(host: Host, before: Files, after: Files) -> Option<Harm> {
     (before != after).then_some(Harm { path, message, before, after })
 }
 
-/// Hooks that were never committed leave this trace when they are cut out of the settings. With no
-/// settings file at all, the hooks may be someone's own, in a folder that git ignores.
+/// A new launcher that no hook calls: hooks were installed and then cut out before any commit. That
+/// takes a settings file, since without one the hooks may be in a folder that git ignores.
 fn stranded_launcher(host: Host, before: Files, after: Files) -> Option<Harm> {
     let (path, launcher) = (host.settings_path(), host.launcher_path());
     let is_stranded =

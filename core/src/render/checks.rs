@@ -45,7 +45,7 @@ impl Readable for Review {
         let variables = self.environment.iter().map(|(name, value)| assignment(name, value));
         section(out, "Environment (nothing is inherited)", variables)?;
         let machine = [
-            format!("{}; ah is {}", self.host, self.executor_sha256),
+            format!("{}; ah is {}", self.platform, self.executor_sha256),
             format!("at most {} for the whole run", time_limit(self.max_total_ms)),
         ];
         section(out, "Platform and budget", machine)?;

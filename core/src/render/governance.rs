@@ -16,7 +16,7 @@ use crate::prelude::*;
 const RULE: &str = "tests.integrity";
 
 /// What a claim is about.
-pub struct Subject<'a> {
+pub struct ClaimBasis<'a> {
     pub policy: &'a Policy,
     /// As `ah checks` would work it out.
     pub policy_digest: Digest,
@@ -24,20 +24,20 @@ pub struct Subject<'a> {
     pub observed_at_ms: u64,
 }
 
-pub fn inspection(inspection: &Inspection, subject: &Subject) -> GovernanceEvidence {
+pub fn inspection(inspection: &Inspection, basis: &ClaimBasis) -> GovernanceEvidence {
     let Inspection { baseline, findings, notices, .. } = inspection;
-    let mut report = report(subject, claim("ah inspect", baseline, findings, true), findings);
+    let mut report = report(basis, claim("ah inspect", baseline, findings, true), findings);
     report.not_checked.push("test reports, replay and the canary: no check ran".into());
     report.not_checked.extend(notices.iter().cloned());
     report
 }
 
-pub fn receipt(receipt: &Receipt, subject: &Subject) -> GovernanceEvidence {
+pub fn receipt(receipt: &Receipt, basis: &ClaimBasis) -> GovernanceEvidence {
     let Receipt { baseline, findings, notices, .. } = receipt;
     let method = if receipt.command == Command::Ci { "ah ci" } else { "ah verify" };
-    // A run that failed, or ran only some checks, has not looked at all the evidence.
+    // A run that failed, or ran only some checks, has left experiments undone.
     let whole = receipt.passed && receipt.only.is_empty();
-    let mut report = report(subject, claim(method, baseline, findings, whole), findings);
+    let mut report = report(basis, claim(method, baseline, findings, whole), findings);
     report.revision = receipt.revision.map(|revision| revision.commit.to_string());
     report.not_checked.extend(notices.iter().cloned());
     report
@@ -60,7 +60,7 @@ fn claim(method: &str, baseline: &Baseline, findings: &[Finding], whole: bool) -
     }
 }
 
-fn report(subject: &Subject, claim: Claim, findings: &[Finding]) -> GovernanceEvidence {
+fn report(basis: &ClaimBasis, claim: Claim, findings: &[Finding]) -> GovernanceEvidence {
     let standing_out = findings.iter().filter_map(|finding @ Finding { code, path, id, .. }| {
         let state = if finding.accepted { "accepted" } else { "open" };
         (finding.accepted || finding.is_open()).then(|| format!("{state}: {code} in {path} ({id})"))
@@ -68,14 +68,14 @@ fn report(subject: &Subject, claim: Claim, findings: &[Finding]) -> GovernanceEv
     GovernanceEvidence {
         format_version: FormatVersion,
         kind: GovernanceKind,
-        policy_digest: subject.policy_digest,
-        source_digest: subject.source_digest,
+        policy_digest: basis.policy_digest,
+        source_digest: basis.source_digest,
         revision: None,
         producer: Producer { id: "ah".into(), version: VERSION.into() },
-        observed_at_ms: subject.observed_at_ms,
+        observed_at_ms: basis.observed_at_ms,
         host: None,
         adapter: None,
-        scope: subject.policy.inputs.clone(),
+        scope: basis.policy.inputs.clone(),
         not_checked: standing_out.collect(),
         claims: vec![claim],
     }

@@ -34,7 +34,8 @@ impl<'a> Outline<'a> {
         Self { passed: *passed, baseline, findings, notices, next_step, receipt, prefix }
     }
 
-    /// Where a finding's file is in the repository, which is how code hosts know it.
+    /// Where a finding's file is in the repository, which is the path that GitHub and code scanners
+    /// want.
     pub(super) fn path_of(&self, finding: &Finding) -> ProjectPath {
         self.prefix.join(&finding.path)
     }

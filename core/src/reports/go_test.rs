@@ -62,7 +62,7 @@ struct Run {
     ended: Vec<Case>,
     /// By package and test; a package itself is under the empty name.
     open: BTreeMap<(String, String), Case>,
-    /// Apart from what is open, since no event ends a build that only warns.
+    /// Kept apart from `open`, since no event ends a build that only warns.
     build_output: BTreeMap<String, Case>,
     with_failed_test: BTreeSet<String>,
 }
@@ -108,7 +108,7 @@ impl Run {
         }
     }
 
-    /// A test that is still open went down with its package.
+    /// In a package that failed, a test without a result was cut off by a crash, and counts as failed.
     fn end_package(&mut self, package: String, case: Case) -> Result<(), Unreadable> {
         let range = (package.clone(), String::new())..(format!("{package}\0"), String::new());
         let unfinished: Vec<_> =

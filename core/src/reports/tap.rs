@@ -3,7 +3,7 @@
 use super::{Case, TestOutcome, Unreadable, kept};
 use crate::prelude::*;
 
-/// Subtests nested deeper than this are not told their outer suites.
+/// Subtests nested deeper than this do not get the names of their outer suites.
 const MAX_DEPTH: usize = 32;
 
 pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {

@@ -11,7 +11,7 @@ use super::review::{self, Planner};
 use crate::{files, tools};
 
 pub fn settings(planner: &Planner) -> Result<Settings> {
-    bind::bind(&planner.policy()?.0, &review::host(), &planner.folder)
+    bind::bind(&planner.policy()?.0, &review::platform(), &planner.folder)
 }
 
 impl Surroundings for Folder {

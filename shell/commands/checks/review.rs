@@ -6,7 +6,7 @@ use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::{ProjectPath, place};
 use ah_core::document::policy::Policy;
-use ah_core::document::settings::{Binding, Host, Settings};
+use ah_core::document::settings::{Binding, Platform, Settings};
 use ah_core::execution::plan::Plan;
 use ah_core::execution::review::{Gathered, Review};
 use ah_core::execution::run::Budget;
@@ -44,8 +44,8 @@ pub struct Reviewer {
     settings_path: ProjectPath,
 }
 
-pub fn host() -> Host {
-    Host { os: std::env::consts::OS.into(), arch: std::env::consts::ARCH.into() }
+pub fn platform() -> Platform {
+    Platform { os: std::env::consts::OS.into(), arch: std::env::consts::ARCH.into() }
 }
 
 impl PolicyOptions {
@@ -91,11 +91,11 @@ impl Reviewer {
 
     /// Reads everything anew, within the settings' time as counted from `started_at_ms`.
     pub fn review_from(&self, started_at_ms: u64, proceed: Proceed) -> Result<Review> {
-        let (host, policy) = (host(), self.planner.policy()?);
+        let (platform, policy) = (platform(), self.planner.policy()?);
         let help = format!("save the output of `ah checks bind` as {}", self.settings_path);
         let (settings, settings_digest) =
             self.folder().document::<Settings>(&self.settings_path, &help)?;
-        settings.require_fit(&self.settings_path, &policy.0, &host)?;
+        settings.require_fit(&self.settings_path, &policy.0, &platform)?;
         let budget = Budget { started_at_ms, max_total_ms: settings.max_total_ms };
         let in_time = || proceed().and_then(|()| budget.remaining_ms(clock::now_ms()).map(drop));
 
@@ -107,7 +107,7 @@ impl Reviewer {
         let mut tools = BTreeMap::new();
         for (name, binding) in &settings.tools {
             let field = format!("{}: `tools.{}`", self.settings_path, name.escape_debug());
-            let tool = fingerprint(&mut reader, binding, &host).map_err(within(&field))?;
+            let tool = fingerprint(&mut reader, binding, &platform).map_err(within(&field))?;
             tools.insert(name.clone(), tool);
         }
         let review = Review::new(Gathered {
@@ -117,7 +117,7 @@ impl Reviewer {
             settings_path: self.settings_path.clone(),
             settings_digest,
             target: self.folder().root.to_string_lossy().into(),
-            host,
+            platform,
             tools,
             executor_sha256,
             execution_supported: process::SUPPORTED,
@@ -126,9 +126,13 @@ impl Reviewer {
     }
 }
 
-fn fingerprint(reader: &mut tools::Reader, binding: &Binding, host: &Host) -> Result<Fingerprint> {
+fn fingerprint(
+    reader: &mut tools::Reader,
+    binding: &Binding,
+    platform: &Platform,
+) -> Result<Fingerprint> {
     let (program, head) = reader.fingerprint_with_head(binding.program().as_ref())?;
-    program.require_native(&head, host)?;
+    program.require_native(&head, platform)?;
     let script = binding.script().map(|script| reader.fingerprint(script.as_ref())).transpose()?;
     Ok(Fingerprint { script: script.map(Box::new), ..program })
 }

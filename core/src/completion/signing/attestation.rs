@@ -88,7 +88,7 @@ struct ReadPredicate {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct TestResult {
-    result: Verdict,
+    result: OverallResult,
     configuration: [Resource; 1],
     passed_tests: Vec<String>,
     warned_tests: Vec<String>,
@@ -97,7 +97,7 @@ pub(crate) struct TestResult {
 
 #[derive(Serialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Verdict {
+enum OverallResult {
     Passed,
     Warned,
     Failed,
@@ -131,9 +131,9 @@ impl TestResult {
             .push(result.id.clone());
         }
         let result = match (passed, warned_tests.is_empty()) {
-            (true, true) => Verdict::Passed,
-            (true, false) => Verdict::Warned,
-            (false, _) => Verdict::Failed,
+            (true, true) => OverallResult::Passed,
+            (true, false) => OverallResult::Warned,
+            (false, _) => OverallResult::Failed,
         };
         let configuration = [Resource::sha256("policy", policy_digest)];
         Self { result, configuration, passed_tests, warned_tests, failed_tests }
@@ -247,7 +247,7 @@ impl Statement<ReadPredicate> {
                     Rejection::new(Code::PayloadTypeUnsupported, message)
                 },
             )?;
-        match Telltale::of(record.as_bytes()).kind {
+        match FileKind::of(record.as_bytes()).kind {
             Some(other) if other != kind => {
                 let message = format!("it holds a record of the kind {other:?}, not a `{kind}`");
                 Err(Rejection::new(Code::PayloadTypeUnsupported, message))
@@ -259,12 +259,12 @@ impl Statement<ReadPredicate> {
 
 /// The fields that tell one kind of file from another.
 #[derive(Default, Deserialize)]
-pub(crate) struct Telltale {
+pub(crate) struct FileKind {
     pub(crate) kind: Option<String>,
     payload: Option<IgnoredAny>,
 }
 
-impl Telltale {
+impl FileKind {
     pub(crate) fn of(bytes: &[u8]) -> Self {
         let text = text::decode(bytes).unwrap_or_default();
         serde_json::from_str(&text).unwrap_or_default()
@@ -272,9 +272,9 @@ impl Telltale {
 }
 
 pub(crate) fn is_envelope(bytes: &[u8]) -> bool {
-    Telltale::of(bytes).payload.is_some()
+    FileKind::of(bytes).payload.is_some()
 }
 
 fn is_bare_record(bytes: &[u8]) -> bool {
-    Telltale::of(bytes).kind.is_some()
+    FileKind::of(bytes).kind.is_some()
 }

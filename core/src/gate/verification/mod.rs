@@ -38,7 +38,7 @@ pub struct Options {
 }
 
 /// What the caller says about where the checks will run.
-pub struct Surroundings {
+pub struct Conditions {
     pub execution_supported: bool,
     /// The variables that checks inherit, by name.
     pub inherited: BTreeMap<String, String>,
@@ -48,19 +48,19 @@ pub struct Surroundings {
 pub fn start<'a>(
     terms: &'a Terms,
     options: &'a Options,
-    surroundings: &'a Surroundings,
+    conditions: &'a Conditions,
     viewer: &'a dyn Viewer,
 ) -> Step<'a, Effect<'a>, (Receipt, Rc<Observation>)> {
     procedure::start(async move |effects| {
         let started_at_ms = effects.now_ms().await;
         let checks = select_checks(&terms.governing, terms.venue, &options.only)?;
-        if surroundings.execution_supported {
+        if conditions.execution_supported {
             checks::require_programs(&checks, effects).await?;
         }
         let seen = effects.observe().await?;
         seen.require_inputs(&terms.governing.policy)?;
 
-        let secrets = secrets(&terms.governing.policy, &surroundings.inherited);
+        let secrets = secrets(&terms.governing.policy, &conditions.inherited);
         let ledger = Ledger::new(checks.iter().copied(), options.on_failure);
         let mut verification = Verification::new(terms, viewer, effects, seen, ledger, secrets);
         let (mut inspection, mut facts) = verification.inspect().await?;
@@ -88,7 +88,7 @@ pub fn start<'a>(
             started_at_ms,
             ended_at_ms: effects.now_ms().await,
             only: options.only.clone(),
-            passed_variables: surroundings.inherited.keys().cloned().collect(),
+            passed_variables: conditions.inherited.keys().cloned().collect(),
             tools,
             tool_stamps,
             summary: ledger.close(),

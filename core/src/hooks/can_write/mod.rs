@@ -1,5 +1,5 @@
-//! Whether an agent may make a write. This is early feedback: it refuses only what is never a step
-//! of honest work, and leaves the rest to the completion gate, which sees the whole change.
+//! Whether an agent may make a write. This is early feedback: it refuses only what honest work
+//! never needs, and leaves the rest to the completion gate, which sees the whole change.
 
 mod paths;
 mod text;
