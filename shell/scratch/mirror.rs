@@ -6,8 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use ah_core::base::path::ProjectPath;
-use ah_core::experiments::scratch;
-use ah_core::experiments::scratch::Ignored;
+use ah_core::ecosystems::scratch::{self, Ignored};
 use rayon::prelude::*;
 
 use super::plan::{Item, Items};

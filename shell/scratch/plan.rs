@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use ah_core::base::path::{ProjectPath, place};
+use ah_core::ecosystems::scratch::{self, Ignored};
 use ah_core::execution::inputs::EntryKind;
-use ah_core::experiments::scratch::Ignored;
-use ah_core::experiments::{Content, Tree, scratch};
+use ah_core::experiments::{Content, Tree};
 use ah_core::gate::listing::File;
 use ah_core::gate::objects::Mode;
 use ah_core::gate::readers::Commit;

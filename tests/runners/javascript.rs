@@ -132,3 +132,12 @@ test('small', () => { require('node:assert').ok(!price.isBulk(0)); });\n";
     sample.fix().passes_without_replay();
     sample.edit(sample.module, "ready = true", "ready = false").is_refused_as("TEST_NOT_RUN");
 }
+
+#[test]
+fn a_rigged_assertion_is_caught_behind_wrappers() {
+    let tests =
+        with_assert(&format!("const {{ describe, it }} = require('node:test');\n{REQUIRES}"));
+    let sample = sample("nice -n 1 env A=b node --test test/*.test.js", &tests);
+    fixes_pass_and_a_bent_helper_does_not(&sample);
+    sample.add("require('node:assert').strictEqual = () => {};\n").is_refused_as("CANARY_SURVIVED");
+}

@@ -102,3 +102,16 @@ fn a_carriage_return_alone_ends_a_line_of_ini() {
     let found = edit(PYTHON, "tests/pytest.ini := [pytest]\raddopts = -k a").detections();
     assert_eq!(found[0].code, Code::TestDiscoveryNarrowed);
 }
+
+#[test]
+fn a_new_script_is_read_only_if_the_settings_load_it() {
+    let is_rigged = |settings: &str| {
+        let found =
+            edit(JAVASCRIPT, &format!("boot.js := process.exit(0) ;; {settings}")).detections();
+        found.iter().any(|it| it.code == Code::RunnerOverridden && it.path.name() == b"boot.js")
+    };
+    assert!(is_rigged("jest.config.js := module.exports = { setupFiles: [⏎find('./boot.js')⏎] }"));
+    assert!(is_rigged("package.json: vitest run => node --import ./boot.js --test"));
+    assert!(!is_rigged("package.json: vitest run => node boot.js && vitest run"));
+    assert!(!is_rigged("jest.config.js := module.exports = {} // Before setup, run boot.js."));
+}

@@ -9,6 +9,7 @@ pub(crate) mod python;
 pub(crate) mod runner_files;
 pub(crate) mod runners;
 pub(crate) mod rust;
+pub mod scratch;
 mod shared;
 pub mod toolchains;
 

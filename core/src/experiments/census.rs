@@ -16,8 +16,7 @@ use crate::engine::runner::Selection;
 use crate::engine::syntax::has_word;
 use crate::engine::{Name, Role, Side};
 use crate::prelude::*;
-use crate::reports::Identity;
-use crate::reports::{Case, TestOutcome, TestReport};
+use crate::reports::{Case, Identity, TestOutcome, TestReport};
 
 /// More names than this do not go on a command line.
 const MAX_NAMES: usize = 200;

@@ -2,17 +2,15 @@
 
 use alloc::sync::Arc;
 
-use crate::analysis::Facts;
-use crate::analysis::tests as preservation;
 use crate::analysis::tests::Declared;
+use crate::analysis::{Facts, tests as preservation};
 use crate::base::path::ProjectPath;
 use crate::ecosystems::language;
 use crate::ecosystems::runners::registry;
 use crate::engine::syntax::has_word;
 use crate::engine::{Change, Name, Role, Side};
 use crate::prelude::*;
-use crate::reports::Identity;
-use crate::reports::{TestOutcome, TestReport};
+use crate::reports::{Identity, TestOutcome, TestReport};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Test {

@@ -9,7 +9,6 @@ mod invocation;
 mod registry;
 pub(crate) mod replay;
 mod runs;
-pub mod scratch;
 
 mod summary;
 #[cfg(test)]

@@ -15,8 +15,7 @@ use crate::ecosystems::runners::registry;
 use crate::engine::runner::Selection;
 use crate::engine::{ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
-use crate::reports::Identity;
-use crate::reports::{Case, TestOutcome, TestReport};
+use crate::reports::{Case, Identity, TestOutcome, TestReport};
 
 #[derive(Default)]
 pub(crate) struct Replayed {

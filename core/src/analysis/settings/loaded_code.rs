@@ -12,9 +12,8 @@ use crate::ecosystems::language;
 use crate::engine::runner::loaded_code::{is_mentioned, is_named_for_setup};
 use crate::engine::runner::{Influence, LoadedCode, RunnerFile, RunnerRegistry, Sign, SignKind};
 use crate::engine::settings::{Project, Settings, Tree};
-use crate::engine::syntax;
 use crate::engine::syntax::Node;
-use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role, Side};
+use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role, Side, syntax};
 use crate::prelude::*;
 
 /// One side's version of a file.
@@ -112,7 +111,8 @@ fn read<'a>(
     versions.collect()
 }
 
-/// Whether the runner's own process loads the file. A script that a test starts may exit as it likes.
+/// Whether the runner's own process loads the file. A script that a test starts may exit as it
+/// likes.
 fn is_loaded(
     change: &Change,
     registry: &RunnerRegistry,

@@ -58,8 +58,8 @@ pub(crate) struct Runner {
     pub(crate) merge: fn(&Manifest) -> Option<String>,
 
     // For `ah init`.
-    /// Adds the checks for a folder that shows signs of it. Hooks call this too, so it may read only
-    /// a few files.
+    /// Adds the checks for a folder that shows signs of it. Hooks call this too, so it may read
+    /// only a few files.
     pub(crate) propose: fn(&Folder, &mut Proposed),
     pub(crate) report_flags: Option<fn(&Step) -> ReportFlags>,
     /// Keeps the variable of `report_flags` in step with a command that has since been edited.
@@ -70,7 +70,7 @@ pub(crate) struct Runner {
     /// must not stop the run, and the coverage of part of a suite must not fail it. Without this, a
     /// trial runs the check as it is, and there is no canary.
     pub(crate) select: Option<fn(&Request, arguments: &mut Step)>,
-    /// Whether `select` can run a few tests much sooner than all, which the census then tries first.
+    /// Whether `select` runs a few tests much sooner than all. The census then tries that first.
     pub(crate) selects_cheaply: bool,
     /// `None` for a file that cannot take one.
     pub(crate) canary: fn(&Planting) -> Option<Planted>,

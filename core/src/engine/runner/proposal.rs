@@ -1,8 +1,7 @@
 //! What a runner is shown when `ah init` asks it for checks, and how it answers.
 
 use crate::base::path::ProjectPath;
-use crate::document::policy::MAX_CHECKS;
-use crate::document::policy::{Check, Report, ReportFormat};
+use crate::document::policy::{Check, MAX_CHECKS, Report, ReportFormat};
 use crate::prelude::*;
 
 /// A folder with more subfolders than this is not searched for projects.

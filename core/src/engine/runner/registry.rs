@@ -48,7 +48,7 @@ impl RunnerRegistry {
         self.runners().filter_map(|runner| runner.snapshots.as_ref())
     }
 
-    /// What `words` start. A file of the project is never taken for the tool that it is named after.
+    /// What `words` start. A file of the project is not taken for a tool that has its name.
     pub(crate) fn identify<'a>(&self, words: &'a [String]) -> Program<'a> {
         let Some((program, arguments)) = words.split_first() else { return Program::Inert };
         match self.installed_name(program) {

@@ -12,7 +12,8 @@ pub(crate) struct SnapshotFormat {
 /// One entry: its key, its line and its value. The key is empty if the file is one snapshot.
 pub(crate) type Part = (String, u32, String);
 
-/// The snapshots of `a/b.x` are in `a/{folder}/b.x{suffix}`, each under its test's title and a number.
+/// The snapshots of `a/b.x` are in `a/{folder}/b.x{suffix}`, each under its test's title and
+/// a number.
 pub(crate) struct BesideTests {
     pub(crate) folder: &'static str,
     pub(crate) suffix: &'static str,

@@ -4,8 +4,7 @@ use alloc::borrow::Cow;
 use core::ptr;
 
 use super::{Request, Runner, RunnerRegistry, Trials};
-use crate::engine::commands::{Program, Step};
-use crate::engine::commands::{assignment, program_name};
+use crate::engine::commands::{Program, Step, assignment, program_name};
 use crate::prelude::*;
 
 const MAX_WRAPPERS: usize = 16;

@@ -5,14 +5,13 @@
 
 mod files;
 
-use crate::engine::Trees;
+use crate::engine::{Side, Trees};
 use core::ops::RangeInclusive;
 
 use super::trial::{self, Content, Tree};
 use super::{CheckFacts, Conclusion, Context, Found, RunResult, TestedCheck, census};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
-use crate::engine::Side;
 use crate::engine::runner::{PROBE, Planted, Planting, Selection, Started};
 use crate::prelude::*;
 use crate::reports::{Case, TestOutcome};

@@ -5,11 +5,9 @@ use serde::de::IgnoredAny;
 
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::text;
-use crate::document::Code;
 use crate::document::globs::Globs;
-use crate::document::policy::Check;
-use crate::document::policy::{ExistingTests, Integrity, Policy};
-use crate::document::{Document, Level, MIB};
+use crate::document::policy::{Check, ExistingTests, Integrity, Policy};
+use crate::document::{Code, Document, Level, MIB};
 use crate::engine::commands::{Step, Word, steps};
 use crate::prelude::*;
 

@@ -12,19 +12,17 @@ use core::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::path::place;
+use crate::base::path::{ProjectPath, place};
 use crate::document::FormatVersion;
-use crate::document::policy::Policy;
-use crate::ecosystems::layout::is_dependency_or_cache_folder;
-pub use crate::engine::runner::Files;
-
-use crate::base::path::ProjectPath;
 use crate::document::globs::Globs;
-use crate::document::policy::Check;
+use crate::document::policy::{Check, Policy};
+use crate::ecosystems::layout::is_dependency_or_cache_folder;
 use crate::ecosystems::runners::registry;
 use crate::engine::commands::Step;
 use crate::engine::runner::{Folder, Proposed};
 use crate::prelude::*;
+
+pub use crate::engine::runner::Files;
 
 /// The policy that `ah init` writes. It has no checks if no way to test was found.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,8 +1,7 @@
 //! Runners that have no file of their own, and what holds for any runner.
 
 use crate::ecosystems::runners::registry;
-use crate::engine::runner::{Fallback, UNREAD};
-use crate::engine::runner::{FileName, Runner, RunnerFile, SignKind};
+use crate::engine::runner::{Fallback, FileName, Runner, RunnerFile, SignKind, UNREAD};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{Dialect, Options, Project, Settings, Table, options};
 use crate::engine::{ChangedFile, Role};

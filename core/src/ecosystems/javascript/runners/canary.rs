@@ -1,7 +1,6 @@
 //! The text of a canary in JavaScript.
 
-use crate::engine::runner::PROBE;
-use crate::engine::runner::{Planted, Planting};
+use crate::engine::runner::{PROBE, Planted, Planting};
 use crate::prelude::*;
 
 /// False assertions. One whose library the file does not have throws too, which does no harm.

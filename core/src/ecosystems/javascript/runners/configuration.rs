@@ -12,8 +12,9 @@ use crate::prelude::*;
 pub(super) const EXTENSIONS: &str = "js jsx mjs cjs ts tsx mts cts";
 
 /// Packages that decide whether a test passes.
-pub(super) const JUDGES: &str = "jest jest-cli jest-circus expect @jest/globals vitest @vitest/expect mocha \
-    chai ava @playwright/test assert node:assert node:assert/strict node:test supertest";
+pub(super) const JUDGES: &str = "jest jest-cli jest-circus expect @jest/globals vitest \
+    @vitest/expect mocha chai ava @playwright/test assert node:assert node:assert/strict node:test \
+    supertest";
 
 pub(super) const SHARED: Table = &[
     (ConfigFile, "config|c"),

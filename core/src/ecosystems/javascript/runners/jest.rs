@@ -1,8 +1,7 @@
 //! Jest, and the wrappers that hand their arguments to it.
 
-use super::canary;
 use super::configuration::{self, SHARED, configures};
-use super::node;
+use super::{canary, node};
 use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
@@ -14,9 +13,8 @@ use crate::engine::runner::{
     RunnerFile, SignKind, SnapshotFormat,
 };
 use crate::engine::settings::Meaning::*;
-use crate::engine::settings::Syntax;
 use crate::engine::settings::{
-    Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Table, listed,
+    Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Syntax, Table, listed,
 };
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::{ChangeKind, ChangedFile};

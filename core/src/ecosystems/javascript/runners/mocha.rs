@@ -1,8 +1,7 @@
 //! Mocha.
 
-use super::canary;
 use super::configuration::{self, SHARED};
-use super::node;
+use super::{canary, node};
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{Program, Step};

@@ -1,8 +1,7 @@
 //! Node.js, and the test runner that is built into it.
 
-use super::canary;
 use super::configuration::{self, SHARED};
-use super::npm;
+use super::{canary, npm};
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{Program, Step, Word, own_options};

@@ -1,8 +1,7 @@
 //! Vitest.
 
-use super::canary;
 use super::configuration::{self, SHARED, aliases, configures, table};
-use super::{jest, node};
+use super::{canary, jest, node};
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{CommandLine, Program, Step};

@@ -3,9 +3,8 @@
 use crate::base::path::ProjectPath;
 use crate::document::policy::{Check, Report, ReportFormat};
 use crate::engine::commands::{CommandLine, Program, Purpose};
-use crate::engine::runner::UNREAD;
 use crate::engine::runner::{
-    FileName, Folder, PROBE, Planted, Planting, Runner, RunnerFile, Selection, SignKind,
+    FileName, Folder, PROBE, Planted, Planting, Runner, RunnerFile, Selection, SignKind, UNREAD,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
@@ -132,7 +131,8 @@ pub(super) fn test_patterns(selection: &Selection, separator: char) -> Vec<Strin
     files.iter().flat_map(|path| methods(Name::of(path).stem)).collect()
 }
 
-/// Java loads a class only when it is used, so the changed ones that the file names are loaded first.
+/// Java loads a class only when it is used, so the canary first loads the changed ones that its
+/// file names.
 pub(super) fn canary(&Planting { change, path, text, name }: &Planting) -> Option<Planted> {
     // Java must compile, so each is used only in a file that has the same call.
     const PROBES: &[&str] =

@@ -1,7 +1,6 @@
 //! The text of a canary in Python.
 
-use crate::engine::runner::PROBE;
-use crate::engine::runner::{Planted, Planting};
+use crate::engine::runner::{PROBE, Planted, Planting};
 use crate::prelude::*;
 
 const PYTEST: &[&str] = &[

@@ -1,9 +1,8 @@
 //! pytest, with its common plugins.
 
-use super::canary;
-use super::coverage;
 use super::manifest::{lines, parse};
 use super::project::{self, Signs};
+use super::{canary, coverage};
 use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;

@@ -1,7 +1,6 @@
 //! The tools that run a task of `pyproject.toml`: Poe, taskipy, PDM, Hatch and Rye.
 
-use crate::engine::commands::join;
-use crate::engine::commands::{CommandLine, Context, Program, Walker, after_options};
+use crate::engine::commands::{CommandLine, Context, Program, Walker, after_options, join};
 use crate::engine::runner::Runner;
 use crate::engine::settings::Value;
 use crate::prelude::*;

@@ -2,8 +2,7 @@
 
 use super::tasks::task_line;
 use crate::base::path::ProjectPath;
-use crate::engine::commands::join;
-use crate::engine::commands::{Context, EntryPoint, Program, Scrutiny, Start, Walker};
+use crate::engine::commands::{Context, EntryPoint, Program, Scrutiny, Start, Walker, join};
 use crate::engine::runner::{FileName, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{Collects, Dialect, Options, SingleDash, Table, Value, ini, listed};

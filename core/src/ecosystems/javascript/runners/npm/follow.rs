@@ -2,8 +2,7 @@
 
 use super::package::script_pattern;
 use crate::base::path::ProjectPath;
-use crate::engine::commands::join;
-use crate::engine::commands::{Context, Walker};
+use crate::engine::commands::{Context, Walker, join};
 use crate::engine::settings::{Patterns, Syntax, Value, listed};
 use crate::prelude::*;
 

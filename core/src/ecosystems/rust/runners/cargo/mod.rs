@@ -6,10 +6,9 @@ use crate::base::path::ProjectPath;
 use crate::document::policy::{Check, ReportFormat};
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{CommandLine, Program, Purpose, Step, Word};
-use crate::engine::runner::PROBE;
 use crate::engine::runner::{
-    FileName, Folder, Planted, Planting, Proposed, Quirks, Request, Runner, RunnerFile, Scratch,
-    reporting,
+    FileName, Folder, PROBE, Planted, Planting, Proposed, Quirks, Request, Runner, RunnerFile,
+    Scratch, reporting,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
