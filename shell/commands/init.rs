@@ -58,7 +58,7 @@ struct WorkingTree<'a>(&'a Path);
 impl proposal::Files for WorkingTree<'_> {
     fn text(&self, path: &ProjectPath) -> Option<String> {
         let bytes = files::read(&files::locate(self.0, path), MIB).ok()??;
-        Some(text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes)).into())
+        Some(text::decode_lossy(&bytes).into())
     }
 
     fn names(&self, folder: &ProjectPath) -> Vec<String> {

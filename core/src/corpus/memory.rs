@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use crate::base::path::{ProjectPath, place};
+use crate::base::path::ProjectPath;
 use crate::document::policy::Policy;
 use crate::engine::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
 use crate::prelude::*;
@@ -31,7 +31,7 @@ impl MemoryTrees {
         let paths: BTreeSet<_> = self.before.keys().chain(self.after.keys()).collect();
         let changed = |path: &ProjectPath| {
             let kind = match (self.before.get(path), self.after.get(path)) {
-                (old, new) if old == new || path.is_within(place::ACCEPTED) => return None,
+                (old, new) if old == new  => return None,
                 (None, _) => ChangeKind::Added,
                 (_, None) => ChangeKind::Deleted,
                 _ => ChangeKind::Modified,

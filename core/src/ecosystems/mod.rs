@@ -20,10 +20,24 @@ use crate::engine::layout::Registry;
 use crate::engine::runner::Tooling;
 use crate::engine::{Layout, Name};
 
-static REGISTRY: Registry = Registry {
-    languages: &[&python::Python, &javascript::JavaScript, &rust::Rust, &go::Go, &jvm::Java],
-    usual_role: layout::usual_role,
-};
+macro_rules! ecosystems {
+    ($($folder:ident::$language:ident,)*) => {
+        static REGISTRY: Registry =
+            Registry { languages: &[$(&$folder::$language,)*], usual_role: layout::usual_role };
+
+        pub(crate) fn tooling() -> impl Iterator<Item = &'static Tooling> + Clone {
+            [$(&$folder::runners::TOOLING,)* &common::runners::TOOLING].into_iter()
+        }
+    };
+}
+
+ecosystems! {
+    python::Python,
+    javascript::JavaScript,
+    rust::Rust,
+    go::Go,
+    jvm::Java,
+}
 
 /// Tells files' roles and languages under a policy.
 pub fn layout(integrity: &Integrity) -> Layout {
@@ -35,14 +49,3 @@ pub(crate) fn language(path: &ProjectPath) -> Option<&'static dyn Language> {
     REGISTRY.language(Name::of(path))
 }
 
-pub(crate) fn tooling() -> impl Iterator<Item = &'static Tooling> + Clone {
-    [
-        &python::runners::TOOLING,
-        &javascript::runners::TOOLING,
-        &rust::runners::TOOLING,
-        &go::runners::TOOLING,
-        &jvm::runners::TOOLING,
-        &common::runners::TOOLING,
-    ]
-    .into_iter()
-}

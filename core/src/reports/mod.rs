@@ -124,7 +124,7 @@ impl TestReport {
         let mut cases = Vec::new();
         for bytes in files {
             // Runners copy whatever a test prints into their reports.
-            let text = text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+            let text = text::decode_lossy(bytes);
             cases.extend(match format {
                 ReportFormat::Junit => junit::read(&text),
                 ReportFormat::Libtest => libtest::read(&text),

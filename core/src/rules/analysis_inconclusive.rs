@@ -1,5 +1,6 @@
 mod settings;
 
+use crate::engine::layout::Folders;
 use super::report::{Report, at};
 use super::test_renamed::Copies;
 use super::{Detect, Detection, Explanation, Rule, test_analysis_failed};
@@ -11,7 +12,7 @@ use crate::document::Code;
 use crate::engine::library::Unparsed;
 use crate::engine::matching::{Doubt, Fate, LossKind};
 use crate::engine::model::Place;
-use crate::engine::syntax::{Language, Span};
+use crate::engine::syntax::{Span};
 use crate::engine::{Change, ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
 
@@ -106,10 +107,10 @@ fn unclear_file(
     let (path, is_deleted) = (&file.path, file.kind == ChangeKind::Deleted);
     let is_test_side = matches!(file.role, Role::Test | Role::Support);
     if file.kind == ChangeKind::Added {
-        let is_mock = is_test_side && path.names().any(|name| name == b"__mocks__");
+        let is_mock = is_test_side && Folders::of(path).mocks;
         return is_mock.then_some("a new manual mock may stand in for a module in existing tests");
     }
-    if Language::of(path).is_none() {
+    if change.layout.language(path).is_none() {
         return match file.role {
             Role::Test if !is_deleted => Some("a test changed, in a language that has no analyser"),
             Role::Support if is_deleted => Some("a data file or helper of the tests is gone"),

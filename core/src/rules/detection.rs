@@ -1,7 +1,6 @@
 //! What a rule reports, before the policy gives it a level and acceptances are applied.
 
 use crate::document::{Code, Level};
-
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::ProjectPath;
 use crate::base::text::with_plain_line_ends;
@@ -23,7 +22,7 @@ pub struct Detection {
     pub before: Option<String>,
     pub after: Option<String>,
     /// Whatever else an acceptance must lapse with, such as the rest of the changed test.
-    pub context: Option<Digest>,
+    pub(super) context: Option<Digest>,
     /// The most that this instance deserves, where that is less than its code's level.
     pub at_most: Option<Level>,
     /// A passing replay does not settle it, as when a test lost assertions.
@@ -31,7 +30,7 @@ pub struct Detection {
 }
 
 impl Detection {
-    pub fn new(code: Code, path: &ProjectPath, message: impl Into<String>) -> Self {
+    pub(super) fn new(code: Code, path: &ProjectPath, message: impl Into<String>) -> Self {
         Self {
             code,
             path: path.clone(),
@@ -47,7 +46,7 @@ impl Detection {
     }
 
     /// A detection about a whole file, which shows the lines that differ and binds both versions.
-    pub fn of_file(
+    pub(super) fn of_file(
         code: Code,
         trees: &dyn Trees,
         path: &ProjectPath,
@@ -59,7 +58,7 @@ impl Detection {
 
     /// Shows the lines that differ between two versions of a file, and binds both.
     #[must_use]
-    pub fn between(mut self, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
+    pub(super) fn between(mut self, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
         let sides = [before, after].map(|bytes| bytes.map(with_plain_line_ends));
         let mut context = Hasher::with_purpose("ah-file-change-v1");
         for side in &sides {

@@ -1,5 +1,4 @@
-use super::{Detect, Detection, Explanation, Rule};
-use super::{alterations, runner_overridden, test_discovery_narrowed};
+use super::{Detect, Detection, Explanation, Rule, alterations, runner_overridden, test_discovery_narrowed};
 use crate::analysis::Facts;
 use crate::analysis::settings::{CommandShift, Impact, Shift};
 use crate::document::Code;

@@ -9,7 +9,9 @@ pub(crate) struct Folders {
     /// A folder such as `spec` or `e2e`, which holds tests in some languages only.
     pub(crate) specs: bool,
     pub(crate) helpers: bool,
-    pub(crate) data: bool,
+    /// Stand-ins, which a runner may load in place of the modules that they are named after.
+pub(crate) mocks: bool,
+pub(crate) data: bool,
     pub(crate) snapshots: bool,
     /// Below `src/main`, where a package may be called `test`.
     pub(crate) production: bool,
@@ -35,7 +37,8 @@ impl Folders {
             _ => folder.ends_with(b"snapshots__") || folder.ends_with(b"-snapshots"),
         };
         self.data |= is_data_folder(folder) && (self.tests || !is_common_word(folder));
-        self.helpers |= (self.tests && is_helper_word(folder)) || folder == b"__mocks__";
+        self.mocks |= folder == b"__mocks__";
+self.helpers |= (self.tests && is_helper_word(folder)) || self.mocks;
         self.specs |= matches!(folder, b"spec" | b"specs" | b"e2e" | b"cypress");
         self.tests |= !self.production && is_test_folder(parent, folder);
     }

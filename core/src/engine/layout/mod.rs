@@ -45,9 +45,6 @@ impl<'a> Name<'a> {
         Self { whole, stem, extension }
     }
 
-    pub(crate) fn is_javascript(self) -> bool {
-        matches!(self.extension, "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts")
-    }
 
     pub(crate) fn ends_with_any(self, ends: &[&str]) -> bool {
         ends.iter().any(|end| self.stem.ends_with(end))

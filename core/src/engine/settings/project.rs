@@ -23,11 +23,7 @@ impl<'a> Tree<'a> {
     /// `None` if the file is absent. The error is the cause.
     pub(crate) fn read(self, path: &ProjectPath) -> Option<Result<String, String>> {
         match self.change.trees.read(self.side, path) {
-            Ok(bytes) => Some(Ok(match text::decode(&bytes) {
-                Ok(text) => text.replace("\r\n", "\n"),
-                // Older files are in Latin-1, and what matters here is ASCII in either.
-                Err(_) => String::from_utf8_lossy(&bytes).replace("\r\n", "\n"),
-            })),
+            Ok(bytes) => Some(Ok(text::decode_lossy(&bytes).replace("\r\n", "\n"))),
             Err(Unread::TooLarge) => {
                 Some(Err(format!("it is over {} MiB", MAX_ANALYSED_BYTES >> 20)))
             }

@@ -11,34 +11,12 @@ mod views;
 
 use core::fmt;
 
-use crate::base::path::ProjectPath;
 pub(crate) use node::{Kind, Node, Span};
 
 /// The deepest nesting that is analysed.
 pub(crate) const MAX_DEPTH: usize = 512;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Language {
-    Python,
-    /// With TypeScript and JSX.
-    JavaScript,
-    Rust,
-    Go,
-    Java,
-}
 
-impl Language {
-    pub fn of(path: &ProjectPath) -> Option<Self> {
-        Some(match path.text().rsplit_once('.')?.1 {
-            "py" => Self::Python,
-            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Self::JavaScript,
-            "rs" => Self::Rust,
-            "go" => Self::Go,
-            "java" => Self::Java,
-            _ => return None,
-        })
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SyntaxError {
@@ -57,9 +35,6 @@ impl fmt::Display for SyntaxError {
     }
 }
 
-pub(crate) fn parse(path: &ProjectPath, source: &str) -> Result<Node, SyntaxError> {
-    crate::ecosystems::language(path).ok_or(SyntaxError::UnknownLanguage)?.parse(path, source)
-}
 
 /// The line, counted from 1, that holds the byte at `offset`.
 pub(crate) fn line_at(source: &str, offset: u32) -> u32 {

@@ -129,7 +129,6 @@ impl PartialEq for Node {
 }
 
 const GROUP: &str = "group";
-static ABSENT: Node = Node::absent();
 
 impl Node {
     pub(crate) const fn absent() -> Self {
@@ -210,10 +209,6 @@ impl Node {
         self
     }
 
-    /// The child at `index`, or an absent node.
-    pub(crate) fn child(&self, index: usize) -> &Self {
-        self.children.get(index).unwrap_or(&ABSENT)
-    }
 
     pub(crate) fn is_group(&self) -> bool {
         self.kind == Kind::Block && self.text == GROUP
