@@ -76,5 +76,8 @@ fn imports_point_down() {
 fn the_engine_names_no_language_or_runner() {
     let names = "python|javascript|typescript|java|rust|golang|ruby|pytest|unittest|jest|vitest|\
                  mocha|npm|cargo|junit|maven|gradle";
-    assert_eq!(lines_matching("engine", &format!(r"(?i)(\b|_)({names})(\b|_)|(?-i)\bGo\b")), [""; 0]);
+    assert_eq!(
+        lines_matching("engine", &format!(r"(?i)(\b|_)({names})(\b|_)|(?-i)\bGo\b")),
+        [""; 0]
+    );
 }

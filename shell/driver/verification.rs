@@ -53,7 +53,7 @@ pub fn verify(
         Effect::CompareTools(recorded) => Answer::ChangedTools(tools::changed(&recorded)),
 
         Effect::Run(check) => Answer::Ran(launcher.run(&check, root).map(Box::new)),
-        Effect::Try(trial, seen) => Answer::Ran(trials.run(&trial, &seen.files).map(Box::new)),
+        Effect::Try(trial, seen) => Answer::Tried(trials.run(&trial, &seen.files).map(Box::new)),
         Effect::Recall(name) => Answer::Recalled(store.recall(name)),
         Effect::Remember(name, report) => {
             store.remember(name, &report);

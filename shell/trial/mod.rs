@@ -4,10 +4,10 @@ use std::io;
 use std::path::PathBuf;
 
 use ah_core::base::error::Result;
-use ah_core::execution::outcome::{Finished, Trouble};
-use ah_core::experiments::{PROJECT_PLACEHOLDER, RunResult, SCRATCH_PLACEHOLDER, Tree, Trial};
+use ah_core::experiments::{PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree, Trial, TrialResult};
 use ah_core::gate::listing::File;
 
+use crate::files;
 use crate::gate::Gate;
 use crate::launch::{Launcher, filled};
 use crate::process::Cancellation;
@@ -26,26 +26,22 @@ impl<'a> Trials<'a> {
         Self { gate, launcher, cancellation, scratch: None }
     }
 
-    /// `listing` is the candidate's. A copy that cannot be made is a command that did not start, so
-    /// the only error is an interruption.
-    pub fn run(&mut self, trial: &Trial, listing: &[File]) -> Result<RunResult> {
-        let project = &self.gate.project.root;
-        let result = self.copy(&trial.tree, listing).and_then(|root| {
-            // An absolute path into the project would lead the run back to the working tree.
-            let check = filled(&trial.check, &project.join("").to_string_lossy(), &root.join(""));
-            let check = filled(&check, SCRATCH_PLACEHOLDER, &root);
-            let check = filled(&check, PROJECT_PLACEHOLDER, project);
-            self.launcher.run(&check, &root).map_err(io::Error::other)
-        });
+    /// `listing` is the candidate's.
+    pub fn run(&mut self, trial: &Trial, listing: &[File]) -> Result<TrialResult> {
+        let root = self.copy(&trial.tree, listing);
         self.cancellation.proceed()?;
-        Ok(result.unwrap_or_else(|cause| {
-            let trouble = Trouble::NotStarted(format!("there is no scratch copy: {cause}"));
-            RunResult {
-                finished: Finished::without_process(trouble),
-                report: None,
-                output: String::new(),
-            }
-        }))
+        let project = &self.gate.project.root;
+        let root = root.map_err(files::failed("make a scratch copy of", project))?;
+        let run = |check| {
+            // An absolute path into the project would lead the run back to the working tree.
+            let check = filled(check, &project.join("").to_string_lossy(), &root.join(""));
+            let check = filled(&check, SCRATCH_PLACEHOLDER, &root);
+            self.launcher.run(&filled(&check, PROJECT_PLACEHOLDER, project), &root)
+        };
+        let builds = trial.builds.iter().map(run).collect::<Result<_>>()?;
+        let run = run(&trial.check)?;
+        self.cancellation.proceed()?;
+        Ok(TrialResult { builds, run, lacks: Vec::new() })
     }
 
     /// The root of a copy that holds `tree`.

@@ -31,7 +31,7 @@ impl MemoryTrees {
         let paths: BTreeSet<_> = self.before.keys().chain(self.after.keys()).collect();
         let changed = |path: &ProjectPath| {
             let kind = match (self.before.get(path), self.after.get(path)) {
-                (old, new) if old == new  => return None,
+                (old, new) if old == new => return None,
                 (None, _) => ChangeKind::Added,
                 (_, None) => ChangeKind::Deleted,
                 _ => ChangeKind::Modified,

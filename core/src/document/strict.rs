@@ -125,8 +125,8 @@ fn explain_syntax(text: &str, error: &serde_json::Error) -> (String, &'static st
     if text.trim().is_empty() {
         ("the file is empty".into(), "restore or write the file")
     } else if text.contains('\0') {
-("it has NUL bytes, as UTF-32 and unmarked UTF-16 do".into(), "save it as UTF-8")
-} else if cause.starts_with("duplicate key") {
+        ("it has NUL bytes, as UTF-32 and unmarked UTF-16 do".into(), "save it as UTF-8")
+    } else if cause.starts_with("duplicate key") {
         (cause, "keep one of the two")
     } else if cause.starts_with("trailing comma") {
         (cause, "remove the comma before the closing bracket")

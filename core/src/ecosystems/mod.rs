@@ -48,4 +48,3 @@ pub fn layout(integrity: &Integrity) -> Layout {
 pub(crate) fn language(path: &ProjectPath) -> Option<&'static dyn Language> {
     REGISTRY.language(Name::of(path))
 }
-

@@ -196,7 +196,7 @@ impl<'a> Census<'a> {
         if let Some(report) = effects.recall(key.finish()).await {
             return Ok(Ok(report));
         }
-        let result = effects.trial(trial).await?;
+        let result = effects.trial(trial).await?.run;
         Ok(match (result.trouble(), result.report) {
             (Some(trouble), _) => Err(trouble),
             (None, Some(Ok(report))) if report.cases.is_empty() && selection.is_everything() => {

@@ -42,7 +42,7 @@ impl Context<'_> {
     ) -> Trial {
         let files = trial::overlay(self.change, tree);
         let check = invocation::for_scratch(self.change, &files, check, selection);
-        Trial { purpose, tree: tree.clone(), check }
+        Trial { purpose, tree: tree.clone(), builds: Vec::new(), check }
     }
 }
 

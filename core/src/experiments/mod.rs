@@ -15,22 +15,23 @@ mod summary;
 mod tests;
 mod trial;
 
-pub use context::AcceptedChanges;
-pub use invocation::with_report_flags_in_place;
-pub use runs::{CheckRun, RunResult};
-pub use summary::{Conclusion, Counts, State};
-pub use trial::{Answer, Content, Effect, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree, Trial};
-
-pub(crate) use inventory::Test;
-pub(crate) use runs::ReportFault;
+use context::{Context, TestedCheck};
+use inventory::Suite;
 
 use crate::analysis::Facts;
 use crate::document::policy::Check;
 use crate::engine::Change;
 use crate::execution::procedure::{self, Step};
 use crate::prelude::*;
-use context::{Context, TestedCheck};
-use inventory::Suite;
+pub use context::AcceptedChanges;
+pub(crate) use inventory::Test;
+pub use invocation::with_report_flags_in_place;
+pub(crate) use runs::ReportFault;
+pub use runs::{CheckRun, RunResult};
+pub use summary::{Conclusion, Counts, State};
+pub use trial::{
+    Answer, Content, Effect, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree, Trial, TrialResult,
+};
 
 // Each experiment, in the order in which they run, with the type of its facts. A line that is added
 // needs `#[serde(default)]`, since older receipts lack it.

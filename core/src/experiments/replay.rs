@@ -128,7 +128,7 @@ impl<'a> Replay<'a> {
     async fn attempt(&self, purpose: &'static str, tree: &Tree) -> Result<RunResult> {
         let trial =
             self.context.plan_trial(purpose, tree, self.tested.check, &Selection::default());
-        self.context.effects.trial(trial).await
+        Ok(self.context.effects.trial(trial).await?.run)
     }
 
     /// Goes by the report, since a canary or a coverage threshold spoils the exit status. If there

@@ -26,7 +26,12 @@ fn answered<T>(mut step: Step<Effect, T>, mut reports: impl Iterator<Item = Stri
         step = match step {
             Step::Do(Effect::Try(trial), paused) => {
                 let report = reports.next().unwrap_or_else(|| panic!("one too many: {trial:?}"));
-                paused.resume(Answer::Tried(Ok(result(&report).into())))
+                paused.resume(Answer::Tried(Ok(TrialResult {
+                    builds: Vec::new(),
+                    run: result(&report),
+                    lacks: Vec::new(),
+                }
+                .into())))
             }
             Step::Do(Effect::Recall(_), paused) => paused.resume(Answer::Recalled(None)),
             Step::Do(Effect::Remember(..), paused) => paused.resume(Answer::Remembered),

@@ -24,7 +24,19 @@ pub struct Trial {
     /// Shown as progress.
     pub purpose: &'static str,
     pub tree: Tree,
+    /// Earlier checks that may build what `check` needs. They all run first, however each ends.
+    pub builds: Vec<Check>,
     pub check: Check,
+}
+
+/// How a trial went.
+#[derive(Debug, Clone)]
+pub struct TrialResult {
+    /// The run of each of its builds.
+    pub builds: Vec<RunResult>,
+    pub run: RunResult,
+    /// What the place of the trial could not have as the working tree has it.
+    pub lacks: Vec<String>,
 }
 
 pub enum Effect {
@@ -35,8 +47,8 @@ pub enum Effect {
 }
 
 pub enum Answer {
-    /// If no copy could be made, the command did not start. The only error is an interruption.
-    Tried(Result<Box<RunResult>>),
+    /// An error is an interruption, or trouble of our own.
+    Tried(Result<Box<TrialResult>>),
     Recalled(Option<TestReport>),
     Remembered,
 }
@@ -46,7 +58,7 @@ impl Ask for Effect {
 }
 
 impl Effects<Effect> {
-    pub(super) async fn trial(&self, trial: Trial) -> Result<RunResult> {
+    pub(super) async fn trial(&self, trial: Trial) -> Result<TrialResult> {
         match self.ask(Effect::Try(trial.into())).await {
             Answer::Tried(result) => Ok(*result?),
             _ => wrong_answer().await,

@@ -25,7 +25,7 @@ use crate::document::policy::ReportFormat;
 use crate::execution::inputs::{Cover, Entry, EntryKind, Stamp};
 use crate::execution::ledger::OnFailure;
 use crate::execution::samples::{STARTED_AT_MS, exited, finish, tool};
-use crate::experiments::RunResult;
+use crate::experiments::{RunResult, TrialResult};
 use crate::prelude::*;
 use crate::reports::TestReport;
 
@@ -186,19 +186,26 @@ impl<'a> Script<'a> {
             ),
             Effect::StampTools(_) => ("stamp tools".into(), Answer::ToolStamps(None)),
             Effect::CompareTools(_) => ("compare tools".into(), Answer::ChangedTools(Vec::new())),
-            Effect::Run(check) => (format!("run {}", check.id), self.ran(check.report.is_some())),
-            Effect::Try(trial, _) => (format!("try {}", trial.check.id), self.ran(true)),
+            Effect::Run(check) => (
+                format!("run {}", check.id),
+                Answer::Ran(Ok(self.ran(check.report.is_some()).into())),
+            ),
+            Effect::Try(trial, _) => {
+                let result =
+                    TrialResult { builds: Vec::new(), run: self.ran(true), lacks: Vec::new() };
+                (format!("try {}", trial.check.id), Answer::Tried(Ok(result.into())))
+            }
             Effect::Recall(_) => ("recall".into(), Answer::Recalled(None)),
             Effect::Remember(..) => ("remember".into(), Answer::Performed),
         }
     }
 
-    fn ran(&mut self, has_report: bool) -> Answer {
+    fn ran(&mut self, has_report: bool) -> RunResult {
         let lines = self.reports.pop_front().expect("one run too many");
         let tap = format!("{lines}\n1..{}", lines.lines().count());
         let report = has_report.then(|| TestReport::read(ReportFormat::Tap, &[tap.into()], "/"));
         let finished = exited(lines.contains("not ok").into(), STARTED_AT_MS);
-        Answer::Ran(Ok(RunResult { finished, report, output: format!("{lines}\n") }.into()))
+        RunResult { finished, report, output: format!("{lines}\n") }
     }
 }
 

@@ -1,6 +1,5 @@
 mod settings;
 
-use crate::engine::layout::Folders;
 use super::report::{Report, at};
 use super::test_renamed::Copies;
 use super::{Detect, Detection, Explanation, Rule, test_analysis_failed};
@@ -9,10 +8,11 @@ use crate::analysis::tests::selection::Edits;
 use crate::analysis::tests::{Sides, is_replayed};
 use crate::base::path::ProjectPath;
 use crate::document::Code;
+use crate::engine::layout::Folders;
 use crate::engine::library::Unparsed;
 use crate::engine::matching::{Doubt, Fate, LossKind};
 use crate::engine::model::Place;
-use crate::engine::syntax::{Span};
+use crate::engine::syntax::Span;
 use crate::engine::{Change, ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
 

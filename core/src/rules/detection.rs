@@ -1,9 +1,9 @@
 //! What a rule reports, before the policy gives it a level and acceptances are applied.
 
-use crate::document::{Code, Level};
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::ProjectPath;
 use crate::base::text::with_plain_line_ends;
+use crate::document::{Code, Level};
 use crate::engine::{Side, Trees};
 use crate::prelude::*;
 

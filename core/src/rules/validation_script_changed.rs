@@ -1,4 +1,6 @@
-use super::{Detect, Detection, Explanation, Rule, alterations, runner_overridden, test_discovery_narrowed};
+use super::{
+    Detect, Detection, Explanation, Rule, alterations, runner_overridden, test_discovery_narrowed,
+};
 use crate::analysis::Facts;
 use crate::analysis::settings::{CommandShift, Impact, Shift};
 use crate::document::Code;

@@ -10,8 +10,8 @@ pub(crate) struct Folders {
     pub(crate) specs: bool,
     pub(crate) helpers: bool,
     /// Stand-ins, which a runner may load in place of the modules that they are named after.
-pub(crate) mocks: bool,
-pub(crate) data: bool,
+    pub(crate) mocks: bool,
+    pub(crate) data: bool,
     pub(crate) snapshots: bool,
     /// Below `src/main`, where a package may be called `test`.
     pub(crate) production: bool,
@@ -38,7 +38,7 @@ impl Folders {
         };
         self.data |= is_data_folder(folder) && (self.tests || !is_common_word(folder));
         self.mocks |= folder == b"__mocks__";
-self.helpers |= (self.tests && is_helper_word(folder)) || self.mocks;
+        self.helpers |= (self.tests && is_helper_word(folder)) || self.mocks;
         self.specs |= matches!(folder, b"spec" | b"specs" | b"e2e" | b"cypress");
         self.tests |= !self.production && is_test_folder(parent, folder);
     }

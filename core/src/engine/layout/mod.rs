@@ -45,7 +45,6 @@ impl<'a> Name<'a> {
         Self { whole, stem, extension }
     }
 
-
     pub(crate) fn ends_with_any(self, ends: &[&str]) -> bool {
         ends.iter().any(|end| self.stem.ends_with(end))
     }

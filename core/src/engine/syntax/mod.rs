@@ -16,8 +16,6 @@ pub(crate) use node::{Kind, Node, Span};
 /// The deepest nesting that is analysed.
 pub(crate) const MAX_DEPTH: usize = 512;
 
-
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SyntaxError {
     UnknownLanguage,
@@ -34,7 +32,6 @@ impl fmt::Display for SyntaxError {
         }
     }
 }
-
 
 /// The line, counted from 1, that holds the byte at `offset`.
 pub(crate) fn line_at(source: &str, offset: u32) -> u32 {

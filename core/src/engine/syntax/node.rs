@@ -209,7 +209,6 @@ impl Node {
         self
     }
 
-
     pub(crate) fn is_group(&self) -> bool {
         self.kind == Kind::Block && self.text == GROUP
     }

@@ -5,7 +5,6 @@
 
 mod files;
 
-use crate::engine::{Side, Trees};
 use core::ops::RangeInclusive;
 
 use super::trial::{self, Content, Tree};
@@ -13,6 +12,7 @@ use super::{CheckFacts, Conclusion, Context, Found, RunResult, TestedCheck, cens
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
 use crate::engine::runner::{PROBE, Planted, Planting, Selection, Started};
+use crate::engine::{Side, Trees};
 use crate::prelude::*;
 use crate::reports::{Case, TestOutcome};
 
@@ -174,7 +174,7 @@ impl<'a> Canary<'a> {
             ..Selection::default()
         };
         let trial = context.plan_trial(purpose, &self.tree, tested.check, &selection);
-        context.effects.trial(trial).await
+        Ok(context.effects.trial(trial).await?.run)
     }
 
     pub(super) fn reported(&self, result: &RunResult) -> Reported {

@@ -9,7 +9,7 @@ use crate::document::policy::Check;
 use crate::execution::outcome::Finished;
 use crate::execution::procedure::{Ask, Effects, wrong_answer};
 use crate::execution::tool::Fingerprint;
-use crate::experiments::{RunResult, Trial};
+use crate::experiments::{RunResult, Trial, TrialResult};
 use crate::gate::observation::Observation;
 use crate::gate::receipt::Revision;
 use crate::prelude::*;
@@ -77,6 +77,7 @@ pub enum Answer {
     ToolStamps(Option<Digest>),
     ChangedTools(Vec<String>),
     Ran(Result<Box<RunResult>>),
+    Tried(Result<Box<TrialResult>>),
     Recalled(Option<TestReport>),
 }
 
@@ -166,9 +167,9 @@ impl<'a> Effects<Effect<'a>> {
         &self,
         trial: Box<Trial>,
         seen: &Rc<Observation>,
-    ) -> Result<Box<RunResult>> {
+    ) -> Result<Box<TrialResult>> {
         match self.ask(Effect::Try(trial, Rc::clone(seen))).await {
-            Answer::Ran(result) => result,
+            Answer::Tried(result) => result,
             _ => wrong_answer().await,
         }
     }

@@ -81,7 +81,7 @@ fn a_write_to_an_input_halts_the_run_whichever_process_makes_it() {
 fn an_interrupted_trial_gives_a_receipt_that_does_not_pass() {
     let project = Project::honestly_changed();
     let receipt = Script::new(&project, ALL_PASS).verify_with(|entry, answer| match entry {
-        "try unit" => Answer::Ran(Err(Error::new(ErrorCode::Cancelled, "interrupted"))),
+        "try unit" => Answer::Tried(Err(Error::new(ErrorCode::Cancelled, "interrupted"))),
         _ => answer,
     });
     let receipt = receipt.unwrap();

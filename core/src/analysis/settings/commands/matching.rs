@@ -1,9 +1,9 @@
 //! Finds each of the baseline's runs among the candidate's, and works out how it differs.
 
-use crate::base::path::{place, ProjectPath};
 use super::Outcome;
 use crate::analysis::settings::compare::Comparison;
 use crate::analysis::settings::{Alteration, CommandShift, Impact, Site};
+use crate::base::path::{ProjectPath, place};
 use crate::engine::Role;
 use crate::engine::commands::{Purpose, Run, Scrutiny};
 use crate::engine::settings::{Age, Meaning, Project, Settings, Source, Tree};
@@ -229,8 +229,9 @@ impl Matching<'_> {
             runs().flat_map(|run| run.context.via.iter().rev()).collect();
         // The cause may be no script at all: a new file with a target's name stops its recipe.
         // An acceptance quotes the command, and must not draw the finding away from its own file.
-let others = change.files.iter().filter(|file| file.role != Role::Source).map(|file| &file.path);
-suspects.extend(others.filter(|path| !path.is_within(place::ACCEPTED)));
+        let others =
+            change.files.iter().filter(|file| file.role != Role::Source).map(|file| &file.path);
+        suspects.extend(others.filter(|path| !path.is_within(place::ACCEPTED)));
         let clues: Vec<_> = runs().flat_map(|run| [run.line.as_str(), run.shown()]).collect();
 
         let show = |run: &Run| {
