@@ -73,11 +73,8 @@ impl Gate {
     /// The baseline and the working tree. Without an observation, files are looked up as they are
     /// asked for, and ignore rules hide none of them.
     pub fn view<'a>(&'a self, observation: Option<&'a Observation>) -> LazyTrees<'a> {
-        LazyTrees::new(
-            &self.project.root,
-            &self.before,
-            observation.map(|seen| seen.files.as_slice()),
-        )
+        let listing = observation.map(|seen| seen.files.as_slice());
+        LazyTrees::new(&self.project.root, &self.before, listing)
     }
 
     pub fn acceptances<'a>(&'a self, trees: &'a dyn Trees) -> Acceptances<'a> {

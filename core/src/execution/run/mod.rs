@@ -177,7 +177,7 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// Reviews again. Gives the time that is left, or halts the run if something changed or none is.
+    /// Reviews again. Gives the time that is left, or halts the run on a change or when time is up.
     async fn revalidate(&mut self, effects: &Effects<Effect>) -> Option<u64> {
         let began_ms = effects.now_ms().await;
         let differences = effects.review().await.map(|fresh| self.review.differences(&fresh));
@@ -206,17 +206,13 @@ impl Session<'_> {
     fn command(&self, check: &Check, left_ms: u64) -> Option<ReviewedCommand> {
         let tool = self.review.tools.get(check.program())?;
         let script = tool.script.iter().map(|script| &script.path);
+        let mut environment = self.review.environment.clone();
+        environment.extend(check.env.clone());
         Some(ReviewedCommand {
             check: check.clone(),
             program: tool.path.clone(),
             arguments: script.chain(check.argv.iter().skip(1)).cloned().collect(),
-            environment: self
-                .review
-                .environment
-                .clone()
-                .into_iter()
-                .chain(check.env.clone())
-                .collect(),
+            environment,
             limits: Limits {
                 timeout_ms: check.timeout_ms.min(left_ms),
                 max_output_bytes: check.max_output_bytes,
