@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::{ProjectPath, place};
@@ -21,6 +21,17 @@ pub fn os_path(bytes: &[u8]) -> Cow<'_, Path> {
     return Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes)).into();
     #[cfg(not(unix))]
     return PathBuf::from(&*String::from_utf8_lossy(bytes)).into();
+}
+
+/// Where the absolute `path` is in a tree whose `/` is at `top`.
+pub fn below(top: &Path, path: &Path) -> PathBuf {
+    let is_start = |part: &Component| matches!(part, Component::Prefix(_) | Component::RootDir);
+    top.components().chain(path.components().skip_while(is_start)).collect()
+}
+
+/// The last name of a path, as the core takes it.
+pub fn name(path: &Path) -> &[u8] {
+    path.file_name().unwrap_or_default().as_encoded_bytes()
 }
 
 /// `path` as a path of the project at `root`, by its text alone.
@@ -112,6 +123,38 @@ pub fn remove(path: &Path) -> Result<()> {
         Err(error) if !is_absent(&error) => Err(failed("remove", path)(error)),
         _ => Ok(()),
     }
+}
+
+/// Removes whatever is at `path`, even folders that a run made read-only. No link is followed.
+pub fn remove_tree(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            fs::set_permissions(path, open_to_owner(found.permissions()))?;
+            fs::read_dir(path)?.try_for_each(|entry| remove_tree(&entry?.path()))?;
+            fs::remove_dir(path)
+        }),
+        Ok(_) => fs::remove_file(path),
+        Err(error) if is_absent(&error) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+/// A folder's permissions, with all that its owner needs to change what is in it.
+pub fn open_to_owner(permissions: fs::Permissions) -> fs::Permissions {
+    #[cfg(unix)]
+    let permissions = {
+        use std::os::unix::fs::PermissionsExt;
+        fs::Permissions::from_mode(permissions.mode() | 0o700)
+    };
+    permissions
+}
+
+#[cfg(unix)]
+pub use std::os::unix::fs::symlink as link;
+
+#[cfg(not(unix))]
+pub fn link(_text: &Path, _place: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 /// Makes the project's folder for local state, which ignores itself, and says where it is.

@@ -1,5 +1,6 @@
 //! The `ah` command. It gathers, acts and prints; `ah_core` decides.
 
+mod area;
 mod cli;
 mod clock;
 mod commands;
@@ -7,12 +8,12 @@ mod driver;
 mod files;
 mod gate;
 mod git;
+mod installed;
 mod launch;
 mod output;
 mod process;
 mod project;
 mod random;
-mod scratch;
 mod snapshot;
 mod store;
 mod terminal;
@@ -23,5 +24,6 @@ mod trial;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    threads::with_room(cli::run).unwrap_or(cli::Exit::Stop).into()
+    trial::keep_if_asked()
+        .unwrap_or_else(|| threads::with_room(cli::run).unwrap_or(cli::Exit::Stop).into())
 }

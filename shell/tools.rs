@@ -16,18 +16,28 @@ use crate::{clock, files, snapshot};
 /// Where a shell in `cwd` would find `program`, with links left as they are. Relative entries of
 /// `search_path` are passed over: they would let the project choose its own tools.
 pub fn find(program: &str, search_path: &OsStr, cwd: &Path) -> Option<PathBuf> {
+    candidates(program, search_path, cwd)
+        .find(|path| fs::metadata(path).is_ok_and(|it| is_program(&it)))
+}
+
+/// The places that [`find`] looks at, in order.
+pub fn candidates(program: &str, search_path: &OsStr, cwd: &Path) -> impl Iterator<Item = PathBuf> {
     let folders: Vec<PathBuf> = if program.contains(std::path::is_separator) {
         vec![cwd.into()]
     } else {
         std::env::split_paths(search_path).filter(|folder| folder.is_absolute()).collect()
     };
     let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat", ""] } else { &[""] };
-    let runs = |file: Metadata| file.is_file() && mode(&file).is_none_or(|mode| mode & 0o111 != 0);
     folders
-        .iter()
-        .flat_map(|folder| suffixes.iter().map(move |end| folder.join(format!("{program}{end}"))))
-        .find(|path| fs::metadata(path).is_ok_and(runs))
+        .into_iter()
+        .flat_map(move |folder| {
+            suffixes.iter().map(move |end| folder.join(format!("{program}{end}")))
+        })
         .map(|path| path.components().collect())
+}
+
+pub fn is_program(file: &Metadata) -> bool {
+    file.is_file() && mode(file).is_none_or(|mode| mode & 0o111 != 0)
 }
 
 /// The paths of the tools that are no longer as they were recorded.

@@ -20,9 +20,10 @@ use super::install::{is_executable, project_root};
 use crate::cli::Exit;
 use crate::gate::Gate;
 use crate::git::{CommitFiles, Repository};
-use crate::launch::Launcher;
+use crate::launch::{Launcher, Site};
 use crate::process::Cancellation;
 use crate::project::Project;
+use crate::trial::{self, Trials};
 use crate::{files, terminal};
 
 /// Tell whether the policy, the tools and the installed hooks really work
@@ -31,7 +32,7 @@ use crate::{files, terminal};
 pub struct Arguments {}
 
 pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
-    let root = &project_root()?;
+    let (root, preference) = (&project_root()?, trial::preference()?);
     let project = Project::find(root);
     let gate = project.clone().and_then(|project| Gate::local(&project, None));
     let repository = project.as_ref().ok().and_then(|project| Repository::open(project).ok());
@@ -49,9 +50,17 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
     };
     let setups: Vec<_> =
         Host::ALL.into_iter().zip(versions.iter().map(|it| it as _)).map(setup).collect();
+    let cancellation = Cancellation::on_signals()?;
+    let launcher = gate.as_ref().ok().map(|gate| (gate, Launcher::new(gate, &cancellation)));
     let project = doctor::Project {
         governing: gate.as_ref().map(|gate| &gate.terms.governing),
-        programs: gate.as_ref().map_or(Ok(Vec::new()), find_programs)?,
+        programs: launcher
+            .iter()
+            .flat_map(|(gate, launcher)| find_programs(gate, launcher))
+            .collect(),
+        space: launcher
+            .as_ref()
+            .map(|(gate, launcher)| Trials::new(gate, launcher, &cancellation, preference).space()),
         working: &|path| working_file(root, path),
         committed: &|path| committed_file(root, head.as_ref()?, path),
     };
@@ -61,11 +70,9 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
 }
 
 /// Looks for each check's program, as `verify` would.
-fn find_programs(gate: &Gate) -> Result<Vec<Result<()>>> {
-    let (policy, cancellation) = (&gate.terms.governing.policy, Cancellation::on_signals()?);
-    let launcher = Launcher::new(policy, &cancellation);
-    let find = |check| launcher.program(check, &gate.project.root).map(drop);
-    Ok(policy.checks.iter().map(find).collect())
+fn find_programs(gate: &Gate, launcher: &Launcher) -> Vec<Result<()>> {
+    let find = |check| launcher.program(check, &Site::at(&gate.project.root)).map(drop);
+    launcher.checks().iter().map(find).collect()
 }
 
 /// For a link, the committed version of what it leads to.

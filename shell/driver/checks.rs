@@ -64,6 +64,7 @@ impl Performer<'_> {
             cwd: files::locate(self.root, &command.check.cwd),
             environment: variables.map(|(name, value)| (name.into(), fill(value))).collect(),
             limits: command.limits,
+            namespace: None,
         };
         let mut line_is_open = false;
         let finished = process::run(&launch, self.cancellation, &mut |_, bytes| {

@@ -8,12 +8,12 @@ use ah_core::gate::receipt::Receipt;
 use ah_core::gate::verification::{self, Answer, Effect, Options};
 
 use crate::gate::Gate;
-use crate::launch::Launcher;
+use crate::launch::{Launcher, Site};
 use crate::output::Output;
 use crate::process::Cancellation;
 use crate::store::Store;
-use crate::trial::Trials;
-use crate::{clock, files, random, tools};
+use crate::trial::{self, Trials};
+use crate::{clock, files, installed, random, tools};
 
 /// Gives the receipt, and the candidate that it binds.
 pub fn verify(
@@ -24,8 +24,9 @@ pub fn verify(
     let (root, store) = (&gate.project.root, Store::of(&gate.project));
     let cancellation = Cancellation::on_signals()?;
     let proceed = || cancellation.proceed();
-    let launcher = Launcher::new(&gate.terms.governing.policy, &cancellation);
-    let mut trials = Trials::new(gate, &launcher, &cancellation);
+    let launcher = Launcher::new(gate, &cancellation);
+    let mut trials = Trials::new(gate, &launcher, &cancellation, trial::preference()?);
+    let site = &Site::at(root);
 
     let perform = |effect| match effect {
         Effect::ReadClock => Answer::Time(clock::now_ms()),
@@ -42,17 +43,18 @@ pub fn verify(
         Effect::FindRevision(seen) => Answer::Revision(gate.revision(&seen)),
 
         Effect::FindProgram(check) => {
-            Answer::Program(launcher.program(check, root).map(|path| path.to_string_lossy().into()))
+            Answer::Program(launcher.program(check, site).map(|path| path.to_string_lossy().into()))
         }
         Effect::FingerprintProgram(check) => Answer::Fingerprint(
             launcher
-                .program(check, root)
+                .program(check, site)
                 .and_then(|path| tools::Reader::new(&proceed).fingerprint(&path)),
         ),
         Effect::StampTools(recorded) => Answer::ToolStamps(tools::stamps(&recorded)),
         Effect::CompareTools(recorded) => Answer::ChangedTools(tools::changed(&recorded)),
+        Effect::DigestInstalled => Answer::Installed(installed::digest(&gate.project, &launcher)),
 
-        Effect::Run(check) => Answer::Ran(launcher.run(&check, root).map(Box::new)),
+        Effect::Run(check) => Answer::Ran(launcher.run(&check, site).map(Box::new)),
         Effect::Try(trial, seen) => Answer::Tried(trials.run(&trial, &seen.files).map(Box::new)),
         Effect::Recall(name) => Answer::Recalled(store.recall(name)),
         Effect::Remember(name, report) => {
@@ -60,5 +62,9 @@ pub fn verify(
             Answer::Performed
         }
     };
-    super::drive(verification::start(&gate.terms, options, &launcher.conditions(), gate), perform)
+    let conditions = launcher.conditions();
+    let verified =
+        super::drive(verification::start(&gate.terms, options, &conditions, gate), perform);
+    // Harm to the user's files matters more than any verdict, or any other error.
+    trials.finish().and(verified)
 }

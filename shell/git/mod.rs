@@ -6,7 +6,9 @@ mod commit_files;
 mod objects;
 mod repository;
 mod versions;
+mod working_files;
 
 pub use checkout::Checkout;
 pub use commit_files::CommitFiles;
 pub use repository::Repository;
+pub use working_files::check_out;

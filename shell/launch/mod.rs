@@ -5,6 +5,8 @@ mod report_files;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs};
 
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::document::policy::{Check, Policy, REPORT_PLACEHOLDER};
@@ -15,22 +17,45 @@ use ah_core::gate::tail::Tail;
 use ah_core::gate::verification::Conditions;
 use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 
-use crate::process::{self, Cancellation, Launch, Sink};
-use crate::scratch::Area;
+use crate::area::Area;
+use crate::gate::Gate;
+use crate::process::{self, Cancellation, Launch, Namespace, Sink};
+use crate::project::Project;
 use crate::{files, tools};
 use report_files::ReportFiles;
 
+/// Where a check runs: in the working tree, in a copy, or at the working tree's path in a namespace.
+pub struct Site<'a> {
+    /// The project's root, as the check sees it.
+    pub root: &'a Path,
+    pub namespace: Option<&'a Arc<Namespace>>,
+}
+
+impl<'a> Site<'a> {
+    pub fn at(root: &'a Path) -> Self {
+        Self { root, namespace: None }
+    }
+
+    /// The path by which `ah` gets to what the check knows as `path`.
+    fn reach(&self, path: &Path) -> Option<PathBuf> {
+        self.namespace.map_or(Some(path.into()), |namespace| namespace.reach(path).ok())
+    }
+}
+
 pub struct Launcher<'a> {
+    project: &'a Project,
     policy: &'a Policy,
     cancellation: &'a Cancellation,
     inherited: BTreeMap<String, OsString>,
 }
 
 impl<'a> Launcher<'a> {
-    pub fn new(policy: &'a Policy, cancellation: &'a Cancellation) -> Self {
+    pub fn new(gate: &'a Gate, cancellation: &'a Cancellation) -> Self {
+        let policy = &gate.terms.governing.policy;
         let named =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+            env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
         Self {
+            project: &gate.project,
             policy,
             cancellation,
             inherited: named.filter(|(name, _)| policy.passes_variable(name)).collect(),
@@ -46,41 +71,70 @@ impl<'a> Launcher<'a> {
         }
     }
 
-    /// Where the check's program is, for the project, or a copy of it, at `root`.
-    pub fn program(&self, check: &Check, root: &Path) -> Result<PathBuf> {
-        let search_path =
-            self.environment(check).remove(&OsString::from("PATH")).unwrap_or_default();
-        tools::find(check.program(), &search_path, &files::locate(root, &check.cwd)).ok_or_else(
-            || {
-                let place = if check.names_a_path() { "an executable file" } else { "on PATH" };
-                let cause = format!(
-                    "the check `{}` needs `{}`, which is not {place}",
-                    check.id,
-                    check.program().escape_debug()
-                );
-                Error::new(ErrorCode::ToolInvalid, cause)
-                    .help("install it, or activate the environment that has it")
-            },
-        )
+    pub fn checks(&self) -> &'a [Check] {
+        &self.policy.checks
     }
 
-    /// Runs a check in the project, or in a copy of it, at `root`, and reads the report that it leaves.
-    pub fn run(&self, check: &Check, root: &Path) -> Result<RunResult> {
-        let area = check.has_report_placeholder().then(Area::temporary).transpose();
+    /// The check's environment, less any value that is not text.
+    pub fn variables(&self, check: &Check) -> BTreeMap<String, String> {
+        let text = |(name, value): (OsString, OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        self.environment(check).into_iter().filter_map(text).collect()
+    }
+
+    /// The absolute paths among the check's words and variables.
+    pub fn named_paths(&self, check: &Check) -> Vec<PathBuf> {
+        let texts = self.environment(check).into_values().chain(check.argv.iter().map(Into::into));
+        let paths = texts.flat_map(|text| Vec::from_iter(env::split_paths(&text)));
+        paths.filter(|path| path.is_absolute()).collect()
+    }
+
+    /// The folders of `PATH`, and that of the check's program in the working tree.
+    pub fn program_folders(&self, check: &Check) -> Vec<PathBuf> {
+        let program = self.program(check, &Site::at(&self.project.root)).ok();
+        let own = program.and_then(|program| Some(program.parent()?.into()));
+        env::split_paths(&self.search_path(check))
+            .filter(|it| it.is_absolute())
+            .chain(own)
+            .collect()
+    }
+
+    /// Where the check's program is, as the check sees it.
+    pub fn program(&self, check: &Check, site: &Site) -> Result<PathBuf> {
+        let (search_path, cwd) = (self.search_path(check), files::locate(site.root, &check.cwd));
+        let runs = |path: &PathBuf| {
+            let found = site.reach(path).and_then(|path| fs::metadata(path).ok());
+            found.is_some_and(|file| tools::is_program(&file))
+        };
+        tools::candidates(check.program(), &search_path, &cwd).find(runs).ok_or_else(|| {
+            let place = if check.names_a_path() { "an executable file" } else { "on PATH" };
+            let cause = format!(
+                "the check `{}` needs `{}`, which is not {place}",
+                check.id,
+                check.program().escape_debug()
+            );
+            Error::new(ErrorCode::ToolInvalid, cause)
+                .help("install it, or activate the environment that has it")
+        })
+    }
+
+    /// Runs a check, and reads the report that it leaves.
+    pub fn run(&self, check: &Check, site: &Site) -> Result<RunResult> {
         let area =
-            area.map_err(files::failed("make a folder for the report in", &std::env::temp_dir()))?;
+            check.has_report_placeholder().then(|| Area::temporary(self.project)).transpose()?;
         let fresh = area.as_ref().map(|area| area.path.join("report"));
         let pattern = check.report.as_ref().and_then(|report| report.path.as_deref());
         let report_files = match (&fresh, pattern) {
-            (Some(path), _) => Some(ReportFiles::at(path)),
-            (None, pattern) => pattern.map(|pattern| ReportFiles::matching(root, pattern)),
+            (Some(path), _) => Some(ReportFiles::at(site, path)),
+            (None, pattern) => pattern.map(|pattern| ReportFiles::matching(site, pattern)),
         };
         let launched =
             fresh.map_or_else(|| check.clone(), |path| filled(check, REPORT_PLACEHOLDER, &path));
 
         let keeps_stdout = check.report.is_some() && report_files.is_none();
         let (mut tail, mut stdout) = (Tail::default(), Vec::new());
-        let finished = self.supervise(&launched, root, &mut |stream, bytes| {
+        let finished = self.supervise(&launched, site, &mut |stream, bytes| {
             tail.push(bytes);
             if keeps_stdout && stream == Stream::Stdout && stdout.len() <= MAX_REPORT_BYTES {
                 stdout.extend_from_slice(bytes);
@@ -88,27 +142,32 @@ impl<'a> Launcher<'a> {
         });
         let report = check.report.as_ref().map(|report| {
             let contents = report_files.map_or(Ok(vec![stdout]), ReportFiles::read)?;
-            TestReport::read(report.format, &contents, &root.to_string_lossy())
+            TestReport::read(report.format, &contents, &site.root.to_string_lossy())
         });
         Ok(RunResult { finished, report, output: tail.shown() })
     }
 
-    fn supervise(&self, check: &Check, root: &Path, sink: Sink) -> Finished {
+    fn supervise(&self, check: &Check, site: &Site, sink: Sink) -> Finished {
         let launch = |program| Launch {
             program,
             arguments: check.argv.iter().skip(1).map(OsString::from).collect(),
-            cwd: files::locate(root, &check.cwd),
+            cwd: files::locate(site.root, &check.cwd),
             environment: self.environment(check),
             limits: Limits {
                 timeout_ms: check.timeout_ms,
                 max_output_bytes: check.max_output_bytes,
             },
+            namespace: site.namespace.cloned(),
         };
-        match self.program(check, root) {
+        match self.program(check, site) {
             _ if !process::SUPPORTED => Finished::without_process(Trouble::Unsupported),
             Ok(program) => process::run(&launch(program), self.cancellation, sink),
             Err(error) => Finished::without_process(Trouble::NotStarted(error.cause().into())),
         }
+    }
+
+    fn search_path(&self, check: &Check) -> OsString {
+        self.environment(check).remove(&OsString::from("PATH")).unwrap_or_default()
     }
 
     fn environment(&self, check: &Check) -> BTreeMap<OsString, OsString> {
@@ -119,7 +178,7 @@ impl<'a> Launcher<'a> {
 }
 
 /// `check`, with `path` wherever its `argv` or `env` has `placeholder`.
-pub fn filled(check: &Check, placeholder: &str, path: &Path) -> Check {
+fn filled(check: &Check, placeholder: &str, path: &Path) -> Check {
     let mut check = check.clone();
     for text in check.argv.iter_mut().chain(check.env.values_mut()) {
         *text = text.replace(placeholder, &path.to_string_lossy());

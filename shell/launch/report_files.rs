@@ -10,13 +10,15 @@ use ah_core::document::globs::Globs;
 use ah_core::ecosystems::toolchains::may_hold_reports;
 use ah_core::reports::{MAX_REPORT_BYTES, Unreadable};
 
+use super::Site;
 use crate::files;
 
 /// Some file systems round a file's time down by up to two seconds.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
 
 /// Made before the run, and read after it.
-pub struct ReportFiles {
+pub struct ReportFiles<'a> {
+    site: &'a Site<'a>,
     root: PathBuf,
     /// `None` for all that is at or below `root`.
     pattern: Option<String>,
@@ -24,10 +26,11 @@ pub struct ReportFiles {
     started: SystemTime,
 }
 
-impl ReportFiles {
+impl<'a> ReportFiles<'a> {
     /// A path where nothing is yet. Some runners make a folder of it.
-    pub fn at(path: &Path) -> Self {
+    pub fn at(site: &'a Site, path: &Path) -> Self {
         Self {
+            site,
             root: path.into(),
             pattern: None,
             earlier: BTreeMap::new(),
@@ -35,8 +38,8 @@ impl ReportFiles {
         }
     }
 
-    pub fn matching(root: &Path, pattern: &str) -> Self {
-        let report = Self { pattern: Some(pattern.into()), ..Self::at(root) };
+    pub fn matching(site: &'a Site, pattern: &str) -> Self {
+        let report = Self { pattern: Some(pattern.into()), ..Self::at(site, site.root) };
         Self { earlier: report.list(), ..report }
     }
 
@@ -64,16 +67,22 @@ impl ReportFiles {
         let names = self.pattern.as_deref().unwrap_or_default().split('/');
         let fixed: Vec<_> =
             names.take_while(|name| !name.contains(['*', '?', '[', '{', '\\'])).collect();
-        let mut pending =
-            Vec::from_iter(ProjectPath::ROOT.resolve(fixed.join("/").trim_start_matches('/')));
-        let mut found = BTreeMap::new();
-        while let Some(path) = pending.pop() {
+        let reach = |path: ProjectPath| {
             let location = files::locate(&self.root, &path);
+            Some((path, self.site.reach(location.parent()?)?.join(location.file_name()?)))
+        };
+        let start = ProjectPath::ROOT.resolve(fixed.join("/").trim_start_matches('/'));
+        let mut pending = Vec::from_iter(start.and_then(reach));
+        let mut found = BTreeMap::new();
+        while let Some((path, location)) = pending.pop() {
             let Ok(file) = fs::symlink_metadata(&location) else { continue };
             if file.is_dir() && may_hold_reports(path.name()) {
                 let entries = fs::read_dir(location).into_iter().flatten().flatten();
-                pending
-                    .extend(entries.map(|entry| path.join(entry.file_name().as_encoded_bytes())));
+                pending.extend(
+                    entries.map(|entry| {
+                        (path.join(entry.file_name().as_encoded_bytes()), entry.path())
+                    }),
+                );
             } else if file.is_file() && globs.as_ref().is_none_or(|globs| globs.matches(&path)) {
                 found.extend(file.modified().map(|time| (location, time)));
             }

@@ -1,6 +1,8 @@
 //! Runs one command under the core's supervisor. Each platform has a module with the same names.
 
 mod echo;
+#[cfg_attr(not(target_os = "linux"), path = "no_namespace.rs")]
+mod namespace;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 #[path = "unix/mod.rs"]
 mod platform;
@@ -19,6 +21,7 @@ use ah_core::execution::outcome::{Finished, Stream, Trouble};
 use ah_core::execution::supervisor::Limits;
 
 pub use echo::Echo;
+pub use namespace::Namespace;
 
 /// Whether this platform can run checks. Where it cannot, [`run`] starts nothing and says so.
 pub const SUPPORTED: bool = platform::SUPPORTED;
@@ -35,6 +38,8 @@ pub struct Launch {
     /// All of it; nothing is inherited.
     pub environment: BTreeMap<OsString, OsString>,
     pub limits: Limits,
+    /// Where the paths above are looked up, if not where `ah` runs.
+    pub namespace: Option<Arc<Namespace>>,
 }
 
 /// Sees output as it arrives. Limits are not enforced while it runs, so it should not block;

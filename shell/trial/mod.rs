@@ -1,60 +1,165 @@
-//! Runs trials in a scratch copy of the project.
+//! Runs trials where they cannot harm the user's files: under an overlay, or else in a copy.
 
-use std::io;
-use std::path::PathBuf;
+mod copy;
+#[cfg_attr(target_os = "linux", path = "overlay/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "no_overlay.rs")]
+mod overlay;
+mod tree;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use ah_core::base::error::Result;
-use ah_core::experiments::{PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree, Trial, TrialResult};
+use ah_core::document::policy::Check;
+use ah_core::ecosystems::scratch::adapt_to_overlay;
+use ah_core::experiments::scratch::{Preference, Space};
+use ah_core::experiments::{Trial, TrialResult};
 use ah_core::gate::listing::File;
 
-use crate::files;
+pub use overlay::keep_if_asked;
+
+use crate::area::Area;
 use crate::gate::Gate;
-use crate::launch::{Launcher, filled};
+use crate::launch::{Launcher, Site};
 use crate::process::Cancellation;
-use crate::scratch::{Area, Scratch};
+use crate::threads;
+use copy::Replica;
+use overlay::Overlay;
+use tree::Staged;
+
+pub fn preference() -> Result<Preference> {
+    Preference::parse(&env::var_os(Preference::VARIABLE).unwrap_or_default().to_string_lossy())
+}
 
 pub struct Trials<'a> {
     gate: &'a Gate,
     launcher: &'a Launcher<'a>,
     cancellation: &'a Cancellation,
-    /// Made for the first trial, and used for the rest.
-    scratch: Option<Scratch>,
+    preference: Preference,
+    /// Made for the first trial that needs it, and used for the rest.
+    replica: Option<Replica<'a>>,
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(gate: &'a Gate, launcher: &'a Launcher, cancellation: &'a Cancellation) -> Self {
-        Self { gate, launcher, cancellation, scratch: None }
+    pub fn new(
+        gate: &'a Gate,
+        launcher: &'a Launcher,
+        cancellation: &'a Cancellation,
+        preference: Preference,
+    ) -> Self {
+        Self { gate, launcher, cancellation, preference, replica: None }
     }
 
-    /// `listing` is the candidate's.
+    /// The kind of trial that the policy's checks would get, found by mounting an overlay.
+    pub fn space(&self) -> Result<Space> {
+        let area = Area::temporary(&self.gate.project)?;
+        let reason = match self.preference.against_overlay(self.launcher.checks()) {
+            Some(reason) => reason,
+            None => match self.mount(&area) {
+                Ok(_) => return Ok(Space::Overlay),
+                Err(cause) => self.preference.without_overlay(&cause.to_string())?,
+            },
+        };
+        Ok(Space::Copy { reason })
+    }
+
+    /// `listing` is the candidate's. Trouble of `ah`'s own is an error, and never a result.
     pub fn run(&mut self, trial: &Trial, listing: &[File]) -> Result<TrialResult> {
-        let root = self.copy(&trial.tree, listing);
-        self.cancellation.proceed()?;
-        let project = &self.gate.project.root;
-        let root = root.map_err(files::failed("make a scratch copy of", project))?;
-        let run = |check| {
-            // An absolute path into the project would lead the run back to the working tree.
-            let check = filled(check, &project.join("").to_string_lossy(), &root.join(""));
-            let check = filled(&check, SCRATCH_PLACEHOLDER, &root);
-            self.launcher.run(&filled(&check, PROJECT_PLACEHOLDER, project), &root)
-        };
-        let builds = trial.builds.iter().map(run).collect::<Result<_>>()?;
-        let run = run(&trial.check)?;
-        self.cancellation.proceed()?;
-        Ok(TrialResult { builds, run, lacks: Vec::new() })
+        let result = self.run_in_best_space(trial, listing);
+        // An interruption is the cause of whatever else went wrong.
+        self.cancellation.proceed().and(result)
     }
 
-    /// The root of a copy that holds `tree`.
-    fn copy(&mut self, tree: &Tree, listing: &[File]) -> io::Result<PathBuf> {
-        let Gate { project, terms, before, .. } = self.gate;
-        let scratch = match self.scratch.take() {
-            Some(scratch) => scratch,
-            None if terms.trusts_local_state() => {
-                Scratch::new(Area::kept_for(&project.root)?, project, listing)?
-            }
-            None => Scratch::new(Area::temporary()?, project, listing)?,
-        };
-        let (scratch, cancellation) = (self.scratch.insert(scratch), self.cancellation);
-        scratch.hold(tree, before, &|| cancellation.proceed()).map(|()| scratch.root.clone())
+    /// After the last trial: an error if one of them got out of its copy.
+    pub fn finish(self) -> Result<()> {
+        self.replica.as_ref().map_or(Ok(()), Replica::require_no_harm)
     }
+
+    fn run_in_best_space(&mut self, trial: &Trial, listing: &[File]) -> Result<TrialResult> {
+        let area = Area::temporary(&self.gate.project)?;
+        let version = Staged::new(&trial.tree, self.gate, &area.path.join("version"))?;
+        let result = match self.overlay_with(&version, trial, &area)? {
+            Some(overlay) => self.run_in_overlay(trial, &overlay)?,
+            None => self.run_in_copy(trial, &version, listing)?,
+        };
+        if !result.builds.iter().chain([&result.run]).all(|run| run.finished.outcome.passed()) {
+            area.require_room()?;
+        }
+        Ok(result)
+    }
+
+    /// An overlay that holds `version`, or `None` if the trial is to run in a copy.
+    fn overlay_with(
+        &self,
+        version: &Staged,
+        trial: &Trial,
+        area: &Area,
+    ) -> Result<Option<Overlay>> {
+        if self.preference.against_overlay(trial.builds.iter().chain([&trial.check])).is_some() {
+            return Ok(None);
+        }
+        let prepare = || {
+            let overlay = self.mount(area)?;
+            let root = overlay.namespace.reach(&self.gate.project.root)?;
+            version.put(&root, Path::new("/")).map_err(|it| io::Error::other(it.cause()))?;
+            io::Result::Ok(overlay)
+        };
+        match prepare() {
+            Ok(overlay) => Ok(Some(overlay)),
+            Err(cause) => self.preference.without_overlay(&cause.to_string()).map(|_| None),
+        }
+    }
+
+    fn mount(&self, area: &Area) -> io::Result<Overlay> {
+        let (project, layers) = (&self.gate.project, area.path.join("layers"));
+        let named =
+            self.launcher.checks().iter().flat_map(|check| self.launcher.named_paths(check));
+        let linked =
+            [&project.root, &project.checkout.root].into_iter().flat_map(|it| links_in(it));
+        fs::create_dir(&layers)?;
+        Overlay::mount(&layers, &project.checkout, &Vec::from_iter(named.chain(linked)))
+    }
+
+    fn run_in_overlay(&self, trial: &Trial, overlay: &Overlay) -> Result<TrialResult> {
+        let site = Site { root: &self.gate.project.root, namespace: Some(&overlay.namespace) };
+        run_recipe(self.launcher, trial, &site, |check| {
+            let mut check = Check { env: self.launcher.variables(check), ..check.clone() };
+            adapt_to_overlay(&mut check);
+            check
+        })
+    }
+
+    fn run_in_copy(
+        &mut self,
+        trial: &Trial,
+        version: &Staged,
+        listing: &[File],
+    ) -> Result<TrialResult> {
+        threads::start_pool();
+        let proceed = || self.cancellation.proceed();
+        let replica = match &mut self.replica {
+            Some(replica) => replica,
+            none => none.insert(Replica::plan(self.gate, self.launcher, &proceed)?),
+        };
+        let (lacks, root) = (replica.hold(version, &proceed)?, replica.root());
+        let adapt = |check: &Check| replica.adapt(check, listing);
+        Ok(TrialResult { lacks, ..run_recipe(self.launcher, trial, &Site::at(&root), adapt)? })
+    }
+}
+
+/// Runs the builds, however each ends, and then the check.
+fn run_recipe(
+    launcher: &Launcher,
+    trial: &Trial,
+    site: &Site,
+    adapt: impl Fn(&Check) -> Check,
+) -> Result<TrialResult> {
+    let run = |check| launcher.run(&adapt(check), site);
+    let builds = trial.builds.iter().map(run).collect::<Result<_>>()?;
+    Ok(TrialResult { builds, run: run(&trial.check)?, lacks: Vec::new() })
+}
+
+fn links_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| path.is_symlink())
 }

@@ -15,3 +15,4 @@ mod sandbox;
 mod schemas;
 mod signing;
 mod stored_formats;
+mod trials;

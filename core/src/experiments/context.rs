@@ -41,7 +41,7 @@ impl Context<'_> {
         selection: &Selection,
     ) -> Trial {
         let files = trial::overlay(self.change, tree);
-        let check = invocation::for_scratch(self.change, &files, check, selection);
+        let check = invocation::for_scratch(&files, check, selection);
         Trial { purpose, tree: tree.clone(), builds: Vec::new(), check }
     }
 }

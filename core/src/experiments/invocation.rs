@@ -1,12 +1,11 @@
 //! A check's command, taken apart so that a trial can run its test runner alone.
 
-use super::{PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER};
 use crate::base::text;
 use crate::document::policy::{Check, REPORT_PLACEHOLDER};
 use crate::ecosystems::runners::registry;
 use crate::engine::commands::{Step, Word, steps};
-use crate::engine::runner::{Request, RunnerRegistry, Scratch, Scripts, Selection, Started};
-use crate::engine::{Change, Side, Trees};
+use crate::engine::runner::{Request, RunnerRegistry, Scripts, Selection, Started};
+use crate::engine::{Side, Trees};
 use crate::prelude::*;
 
 /// A command in which exactly one runner is started that trials can drive.
@@ -116,12 +115,7 @@ pub fn with_report_flags_in_place(check: &Check, manifest: &[u8]) -> Check {
 
 /// The command that runs `selection` of the check's tests in a scratch copy of `trees`: to their
 /// end, and without the linters around them. A command that is not understood is run whole.
-pub(super) fn for_scratch(
-    change: &Change,
-    trees: &dyn Trees,
-    check: &Check,
-    selection: &Selection,
-) -> Check {
+pub(super) fn for_scratch(trees: &dyn Trees, check: &Check, selection: &Selection) -> Check {
     let (registry, files) = (registry(), &trees.all_files(Side::After));
     let mut trial = check.clone();
     if let Some(invocation) = Invocation::of(check, trees) {
@@ -131,8 +125,5 @@ pub(super) fn for_scratch(
         steps.push(invocation.started.select(&invocation.step, &request));
         (trial.argv, trial.env) = (invocation.argv(&steps), invocation.environment(check));
     }
-    let scratch =
-        Scratch { change, files, root: SCRATCH_PLACEHOLDER, project_root: PROJECT_PLACEHOLDER };
-    registry.quirks().for_each(|quirks| (quirks.in_scratch)(&scratch, &mut trial));
     trial
 }

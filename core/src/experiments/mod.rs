@@ -9,6 +9,7 @@ mod invocation;
 mod registry;
 pub(crate) mod replay;
 mod runs;
+pub mod scratch;
 
 mod summary;
 #[cfg(test)]
@@ -29,9 +30,7 @@ pub use invocation::with_report_flags_in_place;
 pub(crate) use runs::ReportFault;
 pub use runs::{CheckRun, RunResult};
 pub use summary::{Conclusion, Counts, State};
-pub use trial::{
-    Answer, Content, Effect, PROJECT_PLACEHOLDER, SCRATCH_PLACEHOLDER, Tree, Trial, TrialResult,
-};
+pub use trial::{Answer, Content, Effect, Tree, Trial, TrialResult};
 
 // Each experiment, in the order in which they run, with the type of its facts. A line that is added
 // needs `#[serde(default)]`, since older receipts lack it.

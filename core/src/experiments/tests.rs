@@ -160,7 +160,7 @@ fn a_scratch_run_keeps_build_steps_and_drops_linters_and_the_choice_of_files() {
         unsure: ["e2e/b.js".parse().unwrap()].into(),
     };
     let scratch = MemoryTrees::new(&files, &files).judge(&Policy::with_checks(vec![]), |change| {
-        invocation::for_scratch(change, change.trees, &check, &selection)
+        invocation::for_scratch(change.trees, &check, &selection)
     });
     let script = r"tsc && mocha -r ./test/env.js --no-bail '--grep=a\.b' ./test/a.js";
     assert_eq!(scratch.argv, ["npm", "exec", "--call", script]);
@@ -172,9 +172,7 @@ fn a_trial_reaches_the_runner_through_wrappers_shells_and_scripts() {
     let trial = |line: &str| {
         let check = Check::new("test", shlex::split(line).unwrap());
         MemoryTrees::new(&files, &files).judge(&Policy::with_checks(vec![]), |change| {
-            invocation::for_scratch(change, change.trees, &check, &Selection::default())
-                .argv
-                .join(" ")
+            invocation::for_scratch(change.trees, &check, &Selection::default()).argv.join(" ")
         })
     };
     assert_eq!(trial("env A=b npm test"), "npm exec --call env A=b timeout 9 mocha --no-bail");

@@ -12,12 +12,6 @@ use crate::execution::procedure::{Ask, Effects, wrong_answer};
 use crate::prelude::*;
 use crate::reports::TestReport;
 
-/// In the `argv` and `env` of a trial, the root of the scratch copy.
-pub const SCRATCH_PLACEHOLDER: &str = "{scratch}";
-
-/// In the `argv` and `env` of a trial, the root of the working tree.
-pub const PROJECT_PLACEHOLDER: &str = "{project}";
-
 /// A run of `check` in a scratch copy that holds `tree`.
 #[derive(Debug, Clone)]
 pub struct Trial {

@@ -186,6 +186,7 @@ impl<'a> Script<'a> {
             ),
             Effect::StampTools(_) => ("stamp tools".into(), Answer::ToolStamps(None)),
             Effect::CompareTools(_) => ("compare tools".into(), Answer::ChangedTools(Vec::new())),
+            Effect::DigestInstalled => ("installed".into(), Answer::Installed(Digest::of(b""))),
             Effect::Run(check) => (
                 format!("run {}", check.id),
                 Answer::Ran(Ok(self.ran(check.report.is_some()).into())),

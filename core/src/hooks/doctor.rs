@@ -10,6 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::path::{ProjectPath, place};
 use crate::base::wording::counted;
 use crate::document::FormatVersion;
+use crate::experiments::scratch::Space;
 use crate::gate::authority::Governing;
 use crate::hosts::health::{Health, HealthNote, HostSetup, Topic};
 use crate::hosts::settings::{Hook, Placed, Settings};
@@ -36,6 +37,8 @@ pub struct Project<'a> {
     pub governing: core::result::Result<&'a Governing, &'a Error>,
     /// For each check, why its program cannot be started, if it cannot.
     pub programs: Vec<Result<()>>,
+    /// Where its trials would run. `None` if the project could not be opened.
+    pub space: Option<Result<Space>>,
     pub working: Files<'a>,
     /// The files at HEAD.
     pub committed: Files<'a>,
@@ -45,6 +48,7 @@ impl Diagnosis {
     pub fn new(project: &Project, setups: &[(Host, HostSetup)]) -> Self {
         let mut notes = vec![policy(project)];
         notes.extend(tools(project));
+        notes.extend(project.space.as_ref().map(trials));
         for (host, setup) in setups {
             let found = examine(*host, project, setup).into_iter();
             notes.extend(found.map(|it| HealthNote { host: Some(*host), ..it }));
@@ -86,6 +90,19 @@ fn tools(project: &Project) -> Vec<HealthNote> {
         return vec![HealthNote::fine(Topic::Tools, "every check's program is found")];
     }
     missing
+}
+
+fn trials(space: &Result<Space>) -> HealthNote {
+    match space {
+        Ok(Space::Overlay) => HealthNote::fine(
+            Topic::Trials,
+            "trials run under an overlay, at the project's own path",
+        ),
+        Ok(Space::Copy { reason }) => {
+            HealthNote::fine(Topic::Trials, format!("trials run in a copy, since {reason}"))
+        }
+        Err(error) => HealthNote::of_error(Topic::Trials, error),
+    }
 }
 
 /// Nothing, for a host that the project does not use.

@@ -32,6 +32,7 @@ pub(crate) enum Topic {
     Launcher,
     Version,
     Trust,
+    Trials,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]

@@ -20,7 +20,7 @@ pub fn spawn(launch: &Launch) -> io::Result<(Child, [(Stream, OwnedFd); 2])> {
     rustix::io::ioctl_fionbio(&stdout, true)?;
     rustix::io::ioctl_fionbio(&stderr, true)?;
     let mut command = Command::new(&launch.program);
-    command.current_dir(&launch.cwd).stdin(Stdio::null()).stdout(child_stdout).stderr(child_stderr);
+    command.stdin(Stdio::null()).stdout(child_stdout).stderr(child_stderr);
 
     let name = OsString::from(&launch.program);
     let program = CString::new(name.clone().into_vec())?;
@@ -29,10 +29,17 @@ pub fn spawn(launch: &Launch) -> io::Result<(Child, [(Stream, OwnedFd); 2])> {
     let environment = Strings::new(
         variables.map(|(name, value)| [name.as_os_str(), value.as_os_str()].join(OsStr::new("="))),
     )?;
+    let (cwd, namespace) =
+        (CString::new(launch.cwd.clone().into_os_string().into_vec())?, launch.namespace.clone());
     #[cfg(target_os = "linux")]
     let parent = rustix::process::getpid();
     let in_child = move || {
         rustix::process::setsid()?;
+        if let Some(namespace) = &namespace {
+            namespace.join()?;
+        }
+        rustix::process::chdir(cwd.as_c_str())?;
+        // After the namespace, since a change of credentials undoes it.
         #[cfg(target_os = "linux")]
         die_with(parent)?;
         // `Command` would go on to execvp, which gives a file that the kernel refuses to a shell.

@@ -131,8 +131,9 @@ fn either_acceptance_of_a_change_that_fails_its_replay_is_enough() {
 }
 
 #[test]
-fn a_copy_in_which_the_check_cannot_pass_settles_nothing_and_blames_nobody() {
-    let project = project(&["require", ".cache/state", "warm"], Value::Null, PASSED);
+fn a_trial_in_which_the_check_cannot_pass_settles_nothing_and_blames_nobody() {
+    let passes_once = ["require", ".cache/state", "warm", "copy", DATA, ".cache/state"];
+    let project = project(&passes_once, Value::Null, PASSED);
     project.write(".cache/state", "warm");
     project.write(DATA, "eleven\n");
     let ran = verify(&project).exits(1).says("something that it lacks");

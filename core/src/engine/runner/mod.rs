@@ -24,7 +24,8 @@ pub(crate) use proposal::{Folder, Proposed, ReportFlags, reporting};
 pub(crate) use registry::{Fallback, RunnerRegistry};
 pub(crate) use selection::{Naming, Request, Selection};
 pub(crate) use snapshots::{BesideTests, Part, SnapshotFormat};
-pub(crate) use trials::{Modules, PROBE, Planted, Planting, Quirks, Scratch, Scripts, Trials};
+pub use trials::Scratch;
+pub(crate) use trials::{Modules, PROBE, Planted, Planting, Quirks, Scripts, Trials};
 pub(crate) use wrappers::Started;
 
 /// A test runner, or a tool that stands between a check and its runner: a package manager, a

@@ -4,7 +4,7 @@ use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
 use crate::engine::commands::{Step, Word};
 use crate::engine::settings::listed;
-use crate::engine::{Change, Name};
+use crate::engine::{Change, Layout, Name};
 use crate::prelude::*;
 use crate::reports::Identity;
 
@@ -60,7 +60,8 @@ pub(crate) enum Planted {
 /// The habits of a tool that an experiment must allow for. They are heeded whichever runner a
 /// check starts, since that is not always known.
 pub(crate) struct Quirks {
-    /// Changes a check so that the tool works on the scratch copy, and not on the working tree.
+    /// Changes a check so that the tool works on a copy, and not on the working tree. The check's
+    /// `env` is its whole environment.
     pub(crate) in_scratch: fn(&Scratch, &mut Check),
     /// Whether a step only checks style or types. A trial leaves it out: old tests need not
     /// satisfy new rules, and a canary satisfies none.
@@ -90,16 +91,15 @@ impl Quirks {
     };
 }
 
-/// The scratch copy that a check is about to run in.
-pub(crate) struct Scratch<'a> {
-    pub(crate) change: &'a Change<'a>,
-
-    /// Every file of the copy.
-    pub(crate) files: &'a [ProjectPath],
-    /// What stands for the root of the copy in a check's words and variables.
-    pub(crate) root: &'static str,
-    /// Likewise for the root of the working tree.
-    pub(crate) project_root: &'static str,
+/// The copy of the project that a check is about to run in.
+pub struct Scratch<'a> {
+    /// Its absolute path.
+    pub root: &'a str,
+    /// The absolute paths of its own build folders, one for each that the working tree has.
+    pub builds: &'a [String],
+    /// The candidate's files, in order.
+    pub files: &'a [ProjectPath],
+    pub layout: &'a Layout,
 }
 
 impl Scratch<'_> {

@@ -39,10 +39,12 @@ pub enum Effect<'a> {
     StampTools(Vec<Fingerprint>),
     /// Read these tools again, and name those that changed.
     CompareTools(Vec<Fingerprint>),
+    /// Take one digest of the packages, programs and variables that the checks would find.
+    DigestInstalled,
 
     /// Run a check in the working tree.
     Run(Box<Check>),
-    /// Run a trial in a copy of the observed working tree.
+    /// Run a trial on another version of the observed working tree, leaving that as it is.
     Try(Box<Trial>, Rc<Observation>),
     /// Look for the report that was remembered under this name.
     Recall(Digest),
@@ -76,6 +78,7 @@ pub enum Answer {
     Fingerprint(Result<Fingerprint>),
     ToolStamps(Option<Digest>),
     ChangedTools(Vec<String>),
+    Installed(Digest),
     Ran(Result<Box<RunResult>>),
     Tried(Result<Box<TrialResult>>),
     Recalled(Option<TestReport>),
@@ -156,6 +159,13 @@ impl<'a> Effects<Effect<'a>> {
         }
     }
 
+    pub(super) async fn digest_installed(&self) -> Digest {
+        match self.ask(Effect::DigestInstalled).await {
+            Answer::Installed(digest) => digest,
+            _ => wrong_answer().await,
+        }
+    }
+
     pub(super) async fn run(&self, check: Check) -> Result<RunResult> {
         match self.ask(Effect::Run(check.into())).await {
             Answer::Ran(result) => Ok(*result?),
@@ -163,7 +173,7 @@ impl<'a> Effects<Effect<'a>> {
         }
     }
 
-    pub(super) async fn try_in_copy(
+    pub(super) async fn run_trial(
         &self,
         trial: Box<Trial>,
         seen: &Rc<Observation>,

@@ -49,13 +49,13 @@ impl<'a> Verification<'a, '_> {
             Effect::Try(trial) => {
                 let (check, purpose) = (trial.check.id.clone(), trial.purpose);
                 self.effects.show(Progress::TrialStarted { check, purpose }).await;
-                Answer::Tried(self.effects.try_in_copy(trial, &self.seen).await)
+                Answer::Tried(self.effects.run_trial(trial, &self.seen).await)
             }
             Effect::Recall(key) if may_remember => {
-                Answer::Recalled(self.effects.recall(self.stored_name(key)).await)
+                Answer::Recalled(self.effects.recall(self.stored_name(key).await).await)
             }
             Effect::Remember(key, report) if may_remember => {
-                self.effects.remember(self.stored_name(key), report).await;
+                self.effects.remember(self.stored_name(key).await, report).await;
                 Answer::Remembered
             }
             Effect::Recall(_) => Answer::Recalled(None),
@@ -63,12 +63,15 @@ impl<'a> Verification<'a, '_> {
         }
     }
 
-    /// A remembered report holds only for this version of `ah`, this baseline and these tools.
-    fn stored_name(&self, key: Digest) -> Digest {
+    /// A remembered report holds only for this version of `ah`, this baseline, these tools and
+    /// what is installed now.
+    async fn stored_name(&self, key: Digest) -> Digest {
         let circumstances = to_json(&(VERSION, self.terms.baseline.commit, &self.tools));
+        let installed = self.effects.digest_installed().await;
         Hasher::with_purpose("ah-census-file-v1")
             .field(key.as_bytes())
             .field(circumstances)
+            .field(installed.as_bytes())
             .finish()
     }
 }

@@ -75,23 +75,26 @@ fn is_on_import_path(change: &Change, path: &ProjectPath) -> bool {
     is_start || is_added_to_path
 }
 
-/// Puts the copy's packages ahead of an editable install, which leads back to the working tree.
+/// A copy has its own virtualenvs, and shares any other interpreter with the working tree. There, an
+/// editable install leads back to the real files, and an install would change the user's packages.
 fn in_scratch(scratch: &Scratch, check: &mut Check) {
     const PATH: &str = "PYTHONPATH";
-    let roots = import_roots(scratch.change, scratch.files);
+    check.env.insert("PIP_REQUIRE_VIRTUALENV".into(), "1".into());
+    let roots = import_roots(scratch);
     if !roots.is_empty() {
-        let own = check.env.get(PATH).or(scratch.change.policy.environment.set.get(PATH)).cloned();
-        let path: Vec<_> = roots.iter().map(|root| scratch.locate(root)).chain(own).collect();
+        let own = check.env.remove(PATH);
+        let path: Vec<_> =
+            own.into_iter().chain(roots.iter().map(|root| scratch.locate(root))).collect();
         check.env.insert(PATH.into(), path.join(":"));
         check.env.insert("UV_NO_SYNC".into(), "1".into());
     }
 }
 
 /// The folders from which the project's own Python packages are imported.
-fn import_roots(change: &Change, files: &[ProjectPath]) -> BTreeSet<ProjectPath> {
+fn import_roots(&Scratch { files, layout, .. }: &Scratch) -> BTreeSet<ProjectPath> {
     let is_manifest = |path: &&ProjectPath| {
         matches!(path.name(), b"pyproject.toml" | b"setup.py" | b"setup.cfg")
-            && change.layout.role(path) == Role::Runner
+            && layout.role(path) == Role::Runner
             && !path.names().any(|name| matches!(name, b"examples" | b"docs"))
     };
     let holds_modules = |folder: &ProjectPath| {

@@ -171,11 +171,24 @@ fn canary(&Planting { name, .. }: &Planting) -> Option<Planted> {
     )))
 }
 
-/// Cargo goes by file times, so a shared folder would pass one tree's build for the other's.
+/// Cargo goes by file times, so a shared folder would pass one tree's build for the other's. Its
+/// settings may name one anywhere, and the variables outrank them.
 fn in_scratch(scratch: &Scratch, check: &mut Check) {
+    const TARGET: &str = "CARGO_TARGET_DIR";
     if scratch.files.iter().any(|path| path.name() == MANIFEST.as_bytes()) {
-        for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
-            check.env.insert(name.into(), scratch.locate(&check.cwd.join("target")));
+        let cwd = scratch.locate(&check.cwd);
+        let fitness = |folder: &&String| {
+            let is_above = |(parent, _)| cwd.starts_with(&format!("{parent}/"));
+            (
+                check.env.get(TARGET) == Some(folder),
+                folder.rsplit_once('/').is_some_and(is_above),
+                folder.len(),
+            )
+        };
+        let usual = || scratch.locate(&check.cwd.join("target"));
+        let own = scratch.builds.iter().max_by_key(fitness).cloned().unwrap_or_else(usual);
+        for name in [TARGET, "CARGO_BUILD_BUILD_DIR"] {
+            check.env.insert(name.into(), own.clone());
         }
     }
 }
