@@ -65,7 +65,7 @@ fn imports_point_down() {
     for (depth, layer) in LAYERS.iter().enumerate() {
         let above = [&["library"], &LAYERS[..depth]].concat().join("|");
         // `crate::{…}` and `super::super` could hide the name of a layer.
-        let pattern = format!(r"crate::({above})\b|crate::\{{|^(pub\S* )?use super::super");
+        let pattern = format!(r"crate::({above})\b|crate::\{{|^(pub\S* )?use super::super\b");
         assert_eq!(lines_matching(layer, &pattern), [""; 0]);
         let root = fs::read_to_string(folder(layer).join("mod.rs")).unwrap();
         assert!(!root.contains("\nuse super::"), "{layer}/mod.rs");

@@ -8,8 +8,8 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Edition {
     First,
-    /// A name that starts with `x` is no longer a skip for that alone, and a test class that others
-    /// extend counts for their tests too.
+    /// A name that starts with `x` is no longer a skip for that alone. A test class that others
+    /// extend counts for their tests too, and calls through `super` are followed.
     Second,
 }
 

@@ -152,9 +152,10 @@ fn modifier_skip(link: &Segment, edition: Edition) -> Option<Skip> {
     })
 }
 
-/// `xit`, `xdescribe` and their like: an `x` before a name that declares tests.
+/// `xit`, `xdescribe` and `xScenario`: an `x` before a name that declares tests.
 fn is_crossed_out(name: &str) -> bool {
-    name.strip_prefix('x').is_some_and(|rest| TESTS.contains(&rest) || SUITES.contains(&rest))
+    let mut declarers = [TESTS, SUITES, &["scenario", "feature"]].into_iter().flatten();
+    name.strip_prefix('x').is_some_and(|rest| declarers.any(|it| it.eq_ignore_ascii_case(rest)))
 }
 
 /// `{ skip: … }` and its like.

@@ -15,7 +15,7 @@ mod walk;
 
 pub(crate) use entry_point::{EntryPoint, Scrutiny, Start};
 pub(crate) use lexer::{Word, program_name};
-pub(crate) use program::{CommandLine, Program, after_options, own_options};
+pub(crate) use program::{CommandLine, Program, after_options, after_options_with, own_options};
 pub(crate) use run::{Context, Purpose, Run};
 pub(crate) use steps::Step;
 pub(crate) use walk::{Walker, assignment, join};

@@ -92,17 +92,21 @@ impl<'a> Program<'a> {
     }
 }
 
-/// Options of a wrapper that take a value.
-const WRAPPER_OPTIONS: &str = "--with --with-requirements --python -p --package --group --extra \
-    --project --env-file -u -e -n -k -s --only-group --no-group";
+/// Options that take a value in most wrappers which have them.
+const WRAPPER_OPTIONS: &str = "-p --package --project --env-file -u -e -n -k -s";
 
 /// What follows a wrapper's own options.
-pub(crate) fn after_options(mut words: &[String]) -> &[String] {
+pub(crate) fn after_options(words: &[String]) -> &[String] {
+    after_options_with("", words)
+}
+
+/// The same, for a wrapper whose options in `valued` take a value too.
+pub(crate) fn after_options_with<'a>(valued: &str, mut words: &'a [String]) -> &'a [String] {
     while let [option, rest @ ..] = words
         && option.starts_with(['-', '+'])
     {
-        words =
-            if listed(WRAPPER_OPTIONS, option) { rest.get(1..).unwrap_or_default() } else { rest };
+        let takes_value = listed(WRAPPER_OPTIONS, option) || listed(valued, option);
+        words = rest.get(usize::from(takes_value)..).unwrap_or_default();
     }
     words
 }

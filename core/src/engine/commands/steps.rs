@@ -78,10 +78,10 @@ mod tests {
 
     #[test]
     fn globs_and_quotes_survive_a_round_trip() {
-        let script = r#"A=1 tsc&&mocha test/*.js "a b" 'c && d' e\ f"#;
+        let script = r#"A=1 tsc&&run test/*.js "a b" 'c && d' e\ f"#;
         let steps = parse(script).unwrap();
-        assert_eq!(steps[1].texts(), ["mocha", "test/*.js", "a b", "c && d", "e f"]);
-        assert_eq!(join(&steps), script.replace("c&&m", "c && m"));
+        assert_eq!(steps[1].texts(), ["run", "test/*.js", "a b", "c && d", "e f"]);
+        assert_eq!(join(&steps), script.replace("c&&r", "c && r"));
     }
 
     #[test]

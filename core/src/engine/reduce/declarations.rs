@@ -4,6 +4,7 @@ use super::Reducer;
 use super::functions::{Function, function_term};
 use super::scopes::ScopeId;
 use super::trace::Event;
+use crate::engine::Edition;
 use crate::engine::language::{Behaviour, Mark, Marks, Overloads, Receiver};
 use crate::engine::model::{Cause, Guard, Place};
 use crate::engine::syntax::{Kind, Node};
@@ -187,6 +188,12 @@ impl<'a> Reducer<'a> {
             core::mem::replace(&mut self.method_scope, is_hidden.then_some((scope, outer)));
         if self.semantics.receiver == Receiver::OfClass {
             self.scopes.set(scope, "this", own_instance(scope));
+            // The class that it extends comes after its interfaces.
+            if let Some(&base) = self.scopes.get(scope).includes.last()
+                && self.library.edition > Edition::First
+            {
+                self.scopes.set(scope, "super", own_instance(base));
+            }
         }
         self.frame.scope = scope;
         self.members(node.statements());

@@ -250,7 +250,10 @@ impl<'a> Reducer<'a> {
                 includes.into_iter().map(|base| reducer.deeper(|it| it.summarise_class(base))),
             );
             for (name, value) in members {
-                if name != "this" && !name.contains('/') && !reducer.is_test(&value) {
+                if !matches!(name.as_str(), "this" | "super")
+                    && !name.contains('/')
+                    && !reducer.is_test(&value)
+                {
                     let value = reducer.force(class, &name, value);
                     parts.push(Term::new(
                         Kind::Keyword,

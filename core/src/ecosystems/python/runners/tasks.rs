@@ -1,6 +1,9 @@
 //! The tools that run a task of `pyproject.toml`: Poe, taskipy, PDM, Hatch and Rye.
 
-use crate::engine::commands::{CommandLine, Context, Program, Walker, after_options, join};
+use super::environments::VALUED_OPTIONS;
+use crate::engine::commands::{
+    CommandLine, Context, Program, Walker, after_options, after_options_with, join,
+};
 use crate::engine::runner::Runner;
 use crate::engine::settings::Value;
 use crate::prelude::*;
@@ -15,7 +18,7 @@ fn recognises(line: CommandLine) -> Option<Program> {
     match (line.name, line.subcommand) {
         ("poe" | "task", _) => Some(Program::Task(follow, after_options(line.arguments))),
         ("pdm" | "hatch" | "rye", "run") => {
-            Some(Program::TaskOrWrapper(follow, after_options(line.rest)))
+            Some(Program::TaskOrWrapper(follow, after_options_with(VALUED_OPTIONS, line.rest)))
         }
         ("pdm", _) if line.has("run") => Some(Program::UnclearWrapper),
         ("pdm", _) => Some(Program::Inert),
