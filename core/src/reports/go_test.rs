@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::attempts::{self, Retried};
 use super::{Case, TestOutcome, Unreadable};
 use crate::prelude::*;
 
@@ -48,7 +49,10 @@ pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
     }
     match run.open.values().next() {
         Some(case) => Err(cut_off(case)),
-        None if any => Ok(run.ended),
+        None if any => {
+            let records = run.ended.into_iter().chain(run.results.into_values().flatten());
+            Ok(attempts::fold(records, Retried::AsFailure))
+        }
         None => Err(Unreadable::Missing),
     }
 }
@@ -60,11 +64,12 @@ fn cut_off(case: &Case) -> Unreadable {
 #[derive(Default)]
 struct Run {
     ended: Vec<Case>,
+    /// The tests that have ended, by their package, while that still runs.
+    results: BTreeMap<String, Vec<Case>>,
     /// By package and test; a package itself is under the empty name.
     open: BTreeMap<(String, String), Case>,
     /// Kept apart from `open`, since no event ends a build that only warns.
     build_output: BTreeMap<String, Case>,
-    with_failed_test: BTreeSet<String>,
 }
 
 impl Run {
@@ -88,15 +93,12 @@ impl Run {
             }
         };
         let case = Case { outcome, ..self.open.remove(&key).unwrap_or(new) };
-        match key {
-            (package, test) if test.is_empty() => return self.end_package(package, case),
-            (package, _) if outcome == TestOutcome::Failed => {
-                _ = self.with_failed_test.insert(package)
-            }
-            _ => {}
+        let (package, test) = key;
+        if test.is_empty() {
+            return self.end_package(package, case);
         }
         let output = if outcome == TestOutcome::Failed { case.output } else { String::new() };
-        self.ended.push(Case { output, ..case });
+        self.results.entry(package).or_default().push(Case { output, ..case });
         Ok(())
     }
 
@@ -113,8 +115,15 @@ impl Run {
         let range = (package.clone(), String::new())..(format!("{package}\0"), String::new());
         let unfinished: Vec<_> =
             self.open.extract_if(range, |_, _| true).map(|(_, test)| test).collect();
+        let mut results = self.results.remove(&package).unwrap_or_default();
+        let has_failed_test = results.iter().any(|test| test.outcome.is_failure());
+        if case.outcome == TestOutcome::Failed {
+            // Under `-count=2` a test may fail and then pass. Only a later run makes up for that.
+            results.sort_by_key(|test| test.outcome.is_failure());
+        }
+        self.ended.extend(results);
         match (case.outcome, unfinished.first()) {
-            (TestOutcome::Failed, None) if !self.with_failed_test.contains(&package) => {
+            (TestOutcome::Failed, None) if !has_failed_test => {
                 let case = self.build_output.remove(&package).unwrap_or(case);
                 self.ended.push(Case { outcome: TestOutcome::Broken, ..case });
             }

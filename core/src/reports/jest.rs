@@ -36,6 +36,15 @@ struct Test {
     status: Status,
     failure_messages: Option<Vec<String>>,
     invocations: Option<u64>,
+    /// It is marked `test.failing`, and so has "passed" if it failed.
+    failing: Option<bool>,
+}
+
+impl Test {
+    /// Jest counts the attempts. Vitest keeps the messages of those that failed.
+    fn was_retried(&self) -> bool {
+        self.invocations > Some(1) || self.failure_messages.iter().flatten().next().is_some()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -89,7 +98,8 @@ fn cases_of(file: &File) -> Vec<Case> {
 
 fn case_of(test: &Test) -> Case {
     let outcome = match test.status {
-        Status::Passed if test.invocations > Some(1) => TestOutcome::Flaky,
+        Status::Passed if test.failing == Some(true) => TestOutcome::Skipped,
+        Status::Passed if test.was_retried() => TestOutcome::Flaky,
         Status::Passed => TestOutcome::Passed,
         Status::Failed => TestOutcome::Failed,
         Status::NotRun => TestOutcome::Skipped,

@@ -4,8 +4,15 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
+use super::attempts::{self, Retried};
 use super::{Case, TestOutcome, Unreadable, kept};
 use crate::prelude::*;
+
+/// What runners call their outermost suite, if their tests go by titles, which two may share, and
+/// they write one record for a test however often they try it.
+const RECORD_ONCE: &[&str] = &["Mocha Tests", "jest tests", "vitest tests", "bun test", "rspec"];
+/// node:test is such a runner too, and gives every test this class.
+const NODE_CLASS: &str = "test";
 
 pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
     let mut reader = Reader::from_str(text);
@@ -49,12 +56,28 @@ enum Open {
     Other,
 }
 
+struct Suite {
+    name: String,
+    /// How many suites were opened before it.
+    number: usize,
+}
+
+/// The records that may be attempts at the same tests: those that stand together in one suite.
+#[derive(Clone, Copy)]
+struct Batch {
+    suite: Option<usize>,
+    /// `None` if each record is a test of its own.
+    retried: Option<Retried>,
+    records: usize,
+}
+
 #[derive(Default)]
 struct State {
     cases: Vec<Case>,
+    batches: Vec<Batch>,
     open: Vec<Open>,
-    suites: Vec<String>,
-    saw_suite: bool,
+    suites: Vec<Suite>,
+    suites_seen: usize,
     /// The last case that node:test marked as to do. It reports a failure there that does not count.
     to_do: Option<usize>,
 }
@@ -63,19 +86,17 @@ impl State {
     fn open(&mut self, element: &BytesStart) {
         let opened = match (element.local_name().as_ref(), self.open.last().copied()) {
             ("testsuite" | "testsuites", _) => {
-                self.saw_suite = true;
-                self.suites.push(attribute(element, "name"));
+                self.suites
+                    .push(Suite { name: attribute(element, "name"), number: self.suites_seen });
+                self.suites_seen += 1;
                 Open::Suite
             }
-            ("testcase", _) => {
-                self.cases.push(self.case(element));
-                Open::Case(self.cases.len() - 1)
-            }
+            ("testcase", _) => Open::Case(self.add(self.case(element))),
             ("failure", Some(Open::Case(index))) if self.to_do == Some(index) => Open::Other,
             ("failure" | "error", Some(Open::Case(index))) => self.fail(index, element),
             ("failure" | "error", Some(Open::Suite)) => {
-                self.cases.push(Case::new(self.suite(), "", TestOutcome::Broken));
-                self.fail(self.cases.len() - 1, element)
+                let index = self.add(Case::new(self.suite(), "", TestOutcome::Broken));
+                self.fail(index, element)
             }
             ("skipped", Some(Open::Case(index))) => {
                 self.to_do = (attribute(element, "type") == "todo").then_some(index);
@@ -91,7 +112,26 @@ impl State {
     }
 
     fn suite(&self) -> &str {
-        self.suites.last().map_or("", String::as_str)
+        self.suites.last().map_or("", |suite| &suite.name)
+    }
+
+    /// Returns the case's index.
+    fn add(&mut self, case: Case) -> usize {
+        let (suite, retried) = (self.suites.last().map(|suite| suite.number), self.retried(&case));
+        match self.batches.last_mut().filter(|batch| batch.suite == suite) {
+            Some(batch) => batch.records += 1,
+            None => self.batches.push(Batch { suite, retried, records: 1 }),
+        }
+        self.cases.push(case);
+        self.cases.len() - 1
+    }
+
+    fn retried(&self, case: &Case) -> Option<Retried> {
+        match self.suites.iter().map(|suite| &*suite.name).find(|name| !name.is_empty()) {
+            Some("pytest" | "pytest tests") => Some(Retried::AsBlank),
+            Some(outermost) if RECORD_ONCE.contains(&outermost) => None,
+            _ => (case.identity.scope != NODE_CLASS).then_some(Retried::AsFailure),
+        }
     }
 
     fn case(&self, element: &BytesStart) -> Case {
@@ -143,9 +183,17 @@ impl State {
         if !self.open.is_empty() {
             return Err(Unreadable::CutOff("it ends inside an element".into()));
         }
-        if !self.saw_suite {
+        if self.suites_seen == 0 {
             return Err(Unreadable::Malformed("it has no `testsuite` element".into()));
         }
-        Ok(self.cases)
+        let mut records = self.cases.into_iter();
+        let fold = |batch: &Batch| {
+            let records = records.by_ref().take(batch.records);
+            match batch.retried {
+                Some(retried) => attempts::fold(records, retried),
+                None => records.collect(),
+            }
+        };
+        Ok(self.batches.iter().flat_map(fold).collect())
     }
 }

@@ -1,5 +1,6 @@
 //! Test reports: one model, and a reader for each format.
 
+mod attempts;
 mod go_test;
 mod jest;
 mod junit;

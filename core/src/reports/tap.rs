@@ -1,5 +1,6 @@
 //! The Test Anything Protocol, with indented subtests, which come before the line of their parent.
 
+use super::attempts::Retried;
 use super::{Case, TestOutcome, Unreadable, kept};
 use crate::prelude::*;
 
@@ -7,6 +8,19 @@ use crate::prelude::*;
 const MAX_DEPTH: usize = 32;
 
 pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
+    // Where tests print to the same stream, a line of theirs may start with `ok`. The plan tells.
+    read_points(text, Points::All)
+        .or_else(|fault| read_points(text, Points::InSequence).map_err(|_| fault))
+}
+
+/// Which of the outermost lines that look like test points are taken for such.
+#[derive(Clone, Copy, PartialEq)]
+enum Points {
+    All,
+    InSequence,
+}
+
+fn read_points(text: &str, points: Points) -> Result<Vec<Case>, Unreadable> {
     let mut stream = Stream::default();
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
@@ -21,12 +35,15 @@ pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
                     point.add_detail(detail.get(indent..).unwrap_or(detail));
                 }
             }
-            stream.add(point, indent);
+            if points == Points::All || indent > 0 || stream.is_in_sequence(&point) {
+                stream.add(point, indent);
+            }
         } else if let Some(reason) = content.strip_prefix("Bail out!") {
             stream.cases.push(Case::new("", &format!("bailed out:{reason}"), TestOutcome::Broken));
             return Ok(stream.cases);
         } else if let Some(count) = plan(line) {
             stream.planned = Some(stream.planned.unwrap_or(0).saturating_add(count));
+            (stream.number, stream.previous) = (0, None);
         }
     }
     match (stream.planned, stream.outermost) {
@@ -51,10 +68,33 @@ struct Stream {
     /// Summed, since several programs may print to one stream.
     planned: Option<usize>,
     outermost: usize,
+    /// That of the last outermost point since a plan.
+    number: usize,
+    /// The indent and number of the point before, if that is the last of `cases`.
+    previous: Option<(usize, usize)>,
 }
 
 impl Stream {
-    fn add(&mut self, Point { case, is_suite }: Point, indent: usize) {
+    /// A failure counts even if a printed line has just taken its number.
+    fn is_in_sequence(&self, point: &Point) -> bool {
+        point.number == Some(self.number.saturating_add(1))
+            || (point.number == Some(self.number) && point.case.outcome.is_failure())
+    }
+
+    fn add(&mut self, Point { case, number, is_suite }: Point, indent: usize) {
+        // Two tests of one title have two numbers, and two attempts at one test have the same.
+        let place = number.filter(|_| !is_suite).map(|number| (indent, number));
+        let is_repeated = core::mem::replace(&mut self.previous, place) == place && place.is_some();
+        if let Some(earlier) = self.cases.last_mut()
+            && is_repeated
+            && earlier.is_retried_by(&case, Retried::AsFailure)
+        {
+            return earlier.retry(case);
+        }
+        if indent == 0 {
+            self.outermost += 1;
+            self.number = number.unwrap_or(self.number);
+        }
         let mut start = self.cases.len();
         while let Some((_, first)) = self.awaiting.pop_if(|&mut (inner, _)| inner > indent) {
             start = first;
@@ -62,7 +102,7 @@ impl Stream {
         if self.awaiting.last().is_none_or(|&(outer, _)| outer < indent) {
             self.awaiting.push((indent, start));
         }
-        self.outermost += usize::from(indent == 0);
+
         let subtests = self.cases.get_mut(start..).unwrap_or_default();
         for Case { identity, outcome, .. } in
             subtests.iter_mut().filter(|_| indent <= 4 * MAX_DEPTH)
@@ -89,6 +129,7 @@ impl Stream {
 /// An `ok` or `not ok` line.
 struct Point {
     case: Case,
+    number: Option<usize>,
     is_suite: bool,
 }
 
@@ -100,16 +141,21 @@ impl Point {
         };
         let rest =
             rest.strip_prefix("ok").filter(|rest| rest.is_empty() || rest.starts_with(' '))?;
-        let rest = rest.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
+        let numbered = rest.trim_start();
+        let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = numbered.strip_suffix(rest).and_then(|digits| digits.parse().ok());
+        let rest = rest.trim_start();
         let (title, directive) = split_directive(rest.strip_prefix("- ").unwrap_or(rest));
-        let outcome = match directive.get(..4).map(str::to_ascii_lowercase).as_deref() {
-            Some("todo") => TestOutcome::Skipped,
-            Some("skip") if outcome == TestOutcome::Passed => TestOutcome::Skipped,
+        let outcome = match directive {
+            Some(Directive::Skip) => TestOutcome::Skipped,
+            Some(Directive::ExpectedFailure) if outcome == TestOutcome::Passed => {
+                TestOutcome::Skipped
+            }
             _ => outcome,
         };
         // AVA puts the file before the title.
         let (scope, name) = title.rsplit_once(" › ").unwrap_or(("", &title));
-        Some(Self { case: Case::new(scope, name.trim(), outcome), is_suite: false })
+        Some(Self { case: Case::new(scope, name.trim(), outcome), number, is_suite: false })
     }
 
     /// Takes a line of the YAML block below the point. The keys that matter are node:test's.
@@ -125,22 +171,42 @@ impl Point {
     }
 }
 
-/// The description without its escapes, and the directive that follows it, if any.
-fn split_directive(text: &str) -> (String, &str) {
+#[derive(Clone, Copy)]
+enum Directive {
+    /// The result does not count, whichever it is.
+    Skip,
+    /// node:test's. The point is `ok` if the test failed, and `not ok` if it passed.
+    ExpectedFailure,
+    Time,
+}
+
+impl Directive {
+    fn parse(text: &str) -> Option<Self> {
+        let text = text.trim_start();
+        let says =
+            |word: &str| text.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        match () {
+            () if says("skip") || says("todo") => Some(Self::Skip),
+            () if says("expected failure") => Some(Self::ExpectedFailure),
+            () => says("time").then_some(Self::Time),
+        }
+    }
+}
+
+/// The description without its escapes, and the directive that follows it. A `#` inside a word,
+/// as in `Cursor#skip`, starts none.
+fn split_directive(text: &str) -> (String, Option<Directive>) {
     let mut title = String::new();
     let mut characters = text.chars();
     while let Some(character) = characters.next() {
         let rest = characters.as_str();
-        let directs = |word: &str| {
-            rest.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case(word))
-        };
-        match character {
-            '\\' if rest.starts_with(['#', '\\']) => title.extend(characters.next()),
-            '#' if ["skip", "todo", "time"].into_iter().any(directs) => {
-                return (title, rest.trim_start());
-            }
-            _ => title.push(character),
+        let starts_word = title.is_empty() || title.ends_with(' ') || rest.starts_with(' ');
+        let directive = (character == '#' && starts_word).then(|| Directive::parse(rest)).flatten();
+        match (character, directive) {
+            ('\\', _) if rest.starts_with(['#', '\\']) => title.extend(characters.next()),
+            (_, Some(directive)) => return (title, Some(directive)),
+            (_, None) => title.push(character),
         }
     }
-    (title, "")
+    (title, None)
 }

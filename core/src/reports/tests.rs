@@ -87,7 +87,7 @@ fn libtest_is_read_through_the_output_of_its_tests() {
 #[test]
 fn a_go_test_that_never_ends_fails_with_its_package_or_cuts_the_report_off() {
     let expected =
-        ["Skipped p > TestA/row", "Passed p > TestA", "Broken q", "Failed p > TestPanics"];
+        ["Broken q", "Skipped p > TestA/row", "Passed p > TestA", "Failed p > TestPanics"];
     assert_eq!(read(ReportFormat::GoTestJson, GO).unwrap(), expected);
     let exited = GO.replace(r#""fail","Package":"p""#, r#""pass","Package":"p""#);
     assert!(matches!(read(ReportFormat::GoTestJson, exited), Err(Unreadable::CutOff(_))));
@@ -106,6 +106,146 @@ fn tap_subtests_take_their_suite_as_scope() {
     assert_eq!(read(ReportFormat::Tap, TAP).unwrap(), expected);
     assert!(read(ReportFormat::Tap, "1..2\nok 1\n").is_err());
     assert_eq!(read(ReportFormat::Tap, "1..2\nBail out! no").unwrap(), ["Broken bailed out: no"]);
+}
+
+/// A suite with a record of the test `c > t` for each letter: `f` failed, `p` passed, `s` skipped.
+fn suite(name: &str, records: &str) -> String {
+    let record = |letter| {
+        let inside = match letter {
+            'f' => "<failure/>",
+            's' => "<skipped/>",
+            _ => "",
+        };
+        format!("<testcase classname='c' name='t'>{inside}</testcase>")
+    };
+    format!(
+        "<testsuite name='{name}'>{}</testsuite>",
+        records.chars().map(record).collect::<String>()
+    )
+}
+
+fn outcomes(format: ReportFormat, text: &str) -> String {
+    let cases = read(format, text).unwrap();
+    cases.iter().filter_map(|case| case.split(' ').next()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn junit_folds_attempts_and_keeps_tests_of_one_title_apart() {
+    for (name, records, expected) in [
+        ("p", "fp", "Flaky"),
+        ("p", "ffp", "Flaky"),
+        ("p", "ff", "Failed"),
+        ("p", "pf", "Passed Failed"),
+        ("p", "pp", "Passed Passed"),
+        ("p", "fs", "Failed Skipped"),
+        ("pytest", "ppf", "Failed"),
+        ("pytest", "pp", "Flaky"),
+        ("Mocha Tests", "fp", "Failed Passed"),
+    ] {
+        assert_eq!(
+            outcomes(ReportFormat::Junit, &suite(name, records)),
+            expected,
+            "{name} {records}"
+        );
+    }
+    let two_browsers = format!("<testsuites>{}{}</testsuites>", suite("a", "f"), suite("a", "p"));
+    assert_eq!(outcomes(ReportFormat::Junit, &two_browsers), "Failed Passed");
+    let from_node = suite("parent", "fp").replace("'c'", "'test'");
+    assert_eq!(outcomes(ReportFormat::Junit, &from_node), "Failed Passed");
+}
+
+#[test]
+fn only_a_later_run_of_its_package_makes_up_for_a_failed_go_test() {
+    let run = |events: &str| {
+        let event = |word: &str| {
+            let (action, test) = word.split_once(':').unwrap_or((word, ""));
+            format!("{{\"Action\":\"{action}\",\"Package\":\"p\",\"Test\":\"{test}\"}}\n")
+        };
+        outcomes(ReportFormat::GoTestJson, &events.split(' ').map(event).collect::<String>())
+    };
+    assert_eq!(run("start fail:A pass:B fail start pass:A pass"), "Passed Flaky");
+    assert_eq!(run("start fail:A pass:A fail"), "Passed Failed");
+    assert_eq!(run("start fail:A fail start pass:A fail"), "Flaky Broken");
+}
+
+#[test]
+fn tap_tells_an_attempt_from_a_namesake_by_its_number() {
+    let tap = |text| outcomes(ReportFormat::Tap, text);
+    assert_eq!(tap("not ok 1 - a\nok 1 - a\n1..1"), "Flaky");
+    assert_eq!(tap("not ok 1 - a\nok 2 - a\n1..2"), "Failed Passed");
+    assert_eq!(tap("not ok 1 - a\n1..1\nok 1 - a\n1..1"), "Failed Passed");
+}
+
+#[test]
+fn tap_directives_tell_skips_and_expected_failures() {
+    for (point, expected) in [
+        ("not ok 1 - a # SKIP", "Skipped a"),
+        ("ok 1 - a # TODO", "Skipped a"),
+        ("ok 1 - a # EXPECTED FAILURE", "Skipped a"),
+        ("not ok 1 - a # EXPECTED FAILURE why", "Failed a"),
+        ("not ok 1 - Cursor#skip", "Failed Cursor#skip"),
+    ] {
+        assert_eq!(read(ReportFormat::Tap, format!("{point}\n1..1")).unwrap(), [expected]);
+    }
+}
+
+#[test]
+fn the_tap_plan_is_believed_over_printed_lines_but_hides_no_failure() {
+    let logged = "ok 1 - a\nnot ok to retry\nok 200\nok 2 - b\n1..2";
+    assert_eq!(read(ReportFormat::Tap, logged).unwrap(), ["Passed a", "Passed b"]);
+    assert!(read(ReportFormat::Tap, "ok 1 - a\nnot ok 1 - a\n1..1").is_err());
+}
+
+#[test]
+fn jest_and_vitest_show_retries_and_expected_failures_in_one_record() {
+    let report = r#"{"testResults":[{"assertionResults":[
+        {"title":"a","status":"passed","failureMessages":["at first"]},
+        {"title":"b","status":"passed","failing":true},
+        {"title":"c","status":"failed"},{"title":"c","status":"passed"}]}]}"#;
+    assert_eq!(outcomes(ReportFormat::JestJson, report), "Flaky Skipped Failed Passed");
+}
+
+fn binary(lines: &str, [passed, failed, filtered]: [usize; 3]) -> String {
+    format!(
+        "running {} tests\n{lines}\ntest result: x. {passed} passed; {failed} failed; {filtered} filtered out\n",
+        passed + failed
+    )
+}
+
+#[test]
+fn libtest_totals_are_believed_over_what_tests_print() {
+    let inner = binary("test inner ... FAILED\nfailures:\n    inner", [0, 1, 0]);
+    for printed in [
+        "WARN first upload FAILED",
+        "ignored, as it is empty",
+        "\nFAILED",
+        "\nthe pool is running 7 tests",
+        "\nwe test the link ... FAILED",
+        "\ntest result: FAILED. 3 passed; 4 failed",
+        &format!("\n{inner}"),
+    ] {
+        let text = binary(&format!("test a ... {printed}\nok\ntest b ... ok"), [2, 0, 0]);
+        assert_eq!(
+            read(ReportFormat::Libtest, text).unwrap(),
+            ["Passed a", "Passed b"],
+            "{printed}"
+        );
+    }
+    let mixed =
+        binary("test a ... it FAILED\nok\ntest b ... ok\nFAILED\nfailures:\n    b", [1, 1, 0]);
+    assert_eq!(read(ReportFormat::Libtest, mixed).unwrap(), ["Passed a", "Failed b"]);
+    let forged = binary("test a ... \ntest result: ok. 1 passed; 0 failed\nFAILED", [0, 1, 0]);
+    assert_eq!(outcomes(ReportFormat::Libtest, &forged), "Passed Failed");
+}
+
+#[test]
+fn libtest_tells_a_rerun_from_a_namesake_in_another_binary() {
+    let first = binary("test a ... FAILED\ntest b ... ok", [1, 1, 0]);
+    let then = |totals| {
+        outcomes(ReportFormat::Libtest, &(first.clone() + &binary("test a ... ok", totals)))
+    };
+    assert_eq!(then([1, 0, 1]), "Flaky Passed");
+    assert_eq!(then([1, 0, 0]), "Failed Passed Passed");
 }
 
 #[test]
