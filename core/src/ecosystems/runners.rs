@@ -103,7 +103,15 @@ mod tests {
             names: ["x".into()].into(),
             ..Selection::default()
         };
-        let request = Request { selection: &selection, cwd: &ProjectPath::ROOT, project: &project };
+        let (trees, environment) =
+            (&crate::corpus::memory::MemoryTrees::new(&[], &[]), &BTreeMap::new());
+        let request = Request {
+            selection: &selection,
+            cwd: &ProjectPath::ROOT,
+            project: &project,
+            trees,
+            environment,
+        };
         let step = step("timeout 60 env -C test node --test test");
         assert_eq!(
             registry().runner_of(&step).unwrap().select(&step, &request).to_string(),

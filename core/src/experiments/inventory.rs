@@ -129,11 +129,14 @@ pub(super) struct Inventory {
 impl Inventory {
     fn new(tests: Vec<Arc<Test>>) -> Self {
         let mut inventory = Self::default();
+        let quirks: Vec<_> = registry().quirks().collect();
         for (index, test) in tests.iter().enumerate() {
-            inventory.by_name.entry(test.declared.name.trim().into()).or_default().push(index);
-            inventory
-                .templates
-                .extend(fixed_parts(&test.declared.name).map(|parts| (index, parts)));
+            let Declared { name, source, .. } = &test.declared;
+            let others = quirks.iter().flat_map(|it| (it.other_titles)(&test.path, name, source));
+            for title in others.chain([name.clone()]) {
+                inventory.templates.extend(fixed_parts(&title).map(|parts| (index, parts)));
+                inventory.by_name.entry(title.trim().into()).or_default().push(index);
+            }
         }
         Self { tests, ..inventory }
     }
@@ -147,7 +150,8 @@ impl Inventory {
     }
 
     /// Gives each case to the test that it fits best, of those in the files that are `within`. Tests
-    /// that a report cannot tell apart take turns, so that one case cannot stand for two of them.
+    /// that a report cannot tell apart take turns until each has its rows, so that one case cannot
+    /// stand for two of them.
     pub(super) fn tally(
         &self,
         report: &TestReport,
@@ -161,6 +165,7 @@ impl Inventory {
                 Some((
                     place_fit(test, &case.identity),
                     name_fit,
+                    given < test.declared.results,
                     core::cmp::Reverse((given, index)),
                 ))
             };

@@ -1,5 +1,6 @@
 //! A check's command, taken apart so that a trial can run its test runner alone.
 
+use crate::base::path::ProjectPath;
 use crate::base::text;
 use crate::document::policy::{Check, REPORT_PLACEHOLDER};
 use crate::ecosystems::runners::registry;
@@ -12,10 +13,12 @@ use crate::prelude::*;
 pub(super) struct Invocation {
     pub(super) started: Started,
     /// The words that start a shell for the steps; none for a single command that needs no shell.
-    shell: Vec<String>,
+    shell: Step,
     before: Vec<Step>,
     step: Step,
     after: Vec<Step>,
+    /// Where the runner starts.
+    folder: ProjectPath,
 }
 
 impl Invocation {
@@ -40,14 +43,20 @@ impl Invocation {
             |shell: &&[&str]| start.rchunks(shell.len()).next().is_some_and(|end| end == *shell);
         let (shell, steps) =
             if registry.starts_shell(&command) || scripts.shells.iter().any(is_its_start) {
-                (start.to_vec(), steps::parse(script)?)
-            } else if let Some(arguments) = (scripts.arguments_of_call)(manifest, &command) {
-                if asks_for_report(arguments) {
-                    report_flags = command.0.split_off(command.0.len() - arguments.len());
+                (Step::of(start), steps::parse(script)?)
+            } else if let Some(call) = (scripts.call)(manifest, &command) {
+                let arguments = command.0.len() - call.arguments;
+                if command.0.get(arguments..).is_some_and(asks_for_report) {
+                    report_flags = command.0.split_off(arguments);
                 }
-                (scripts.shells.first()?.iter().map(|&word| word.into()).collect(), vec![command])
+                // A wrapper that cannot go before the script's one command goes around them all.
+                let stays_a_call = (scripts.expand)(manifest, &command) == [command.clone()];
+                let mut shell =
+                    Step(command.0.drain(..if stays_a_call { call.wrapper } else { 0 }).collect());
+                shell.append(call.shell);
+                (shell, vec![command])
             } else {
-                (Vec::new(), vec![command])
+                (Step::default(), vec![command])
             };
         let mut before: Vec<_> =
             steps.iter().flat_map(|step| (scripts.expand)(manifest, step)).collect();
@@ -57,13 +66,26 @@ impl Invocation {
         let started = started.with_more_arguments(report_flags.len());
         step.0.extend(report_flags);
         let stays_put = before.iter().all(|step| step.texts().first() != Some(&"cd"));
-        stays_put.then_some(Self { started, shell, before, step, after })
+        let entered = |step| registry.quirks().filter_map(move |quirks| (quirks.enters)(step));
+        let folder = [&shell, &step]
+            .into_iter()
+            .flat_map(entered)
+            .try_fold(check.cwd.clone(), |folder, path| folder.resolve(path))?;
+        stays_put.then_some(Self { started, shell, before, step, after, folder })
     }
 
     fn argv(&self, steps: &[Step]) -> Vec<String> {
         match steps {
-            [only] if self.shell.is_empty() => only.texts().into_iter().map(String::from).collect(),
-            _ => [&self.shell[..], &[steps::join(steps)]].concat(),
+            [only] if self.shell.0.is_empty() => {
+                only.texts().into_iter().map(String::from).collect()
+            }
+            _ => self
+                .shell
+                .texts()
+                .into_iter()
+                .map(String::from)
+                .chain([steps::join(steps)])
+                .collect(),
         }
     }
 
@@ -103,7 +125,7 @@ pub fn with_report_flags_in_place(check: &Check, manifest: &[u8]) -> Check {
         // The steps are spelled out only if the check's own program can run them.
         let argv = match as_written.len() > 1
             && as_written.iter().any(is_astray)
-            && shell.first() == check.argv.first()
+            && shell.0.first().map(|word| &word.text) == check.argv.first()
         {
             true => invocation.argv(&[before, core::slice::from_ref(step), after].concat()),
             false => check.argv.clone(),
@@ -118,12 +140,84 @@ pub fn with_report_flags_in_place(check: &Check, manifest: &[u8]) -> Check {
 pub(super) fn for_scratch(trees: &dyn Trees, check: &Check, selection: &Selection) -> Check {
     let (registry, files) = (registry(), &trees.all_files(Side::After));
     let mut trial = check.clone();
-    if let Some(invocation) = Invocation::of(check, trees) {
+    if let Some(mut invocation) = Invocation::of(check, trees) {
         let mut steps = invocation.before.clone();
         steps.retain(|step| !registry.quirks().any(|quirks| (quirks.only_checks_style)(step)));
-        let request = Request { selection, cwd: &check.cwd, project: files };
-        steps.push(invocation.started.select(&invocation.step, &request));
-        (trial.argv, trial.env) = (invocation.argv(&steps), invocation.environment(check));
+        let (cwd, environment) = (&invocation.folder, &check.env);
+        let request = Request { selection, cwd, project: files, trees, environment };
+        let (mut step, arguments) = invocation.started.split(&invocation.step);
+        trial.env = invocation.environment(check);
+        for quirks in registry.quirks() {
+            (quirks.waive_coverage)(&mut invocation.shell, &mut trial.env);
+            (quirks.waive_coverage)(&mut step, &mut trial.env);
+        }
+        step.0.extend(arguments.0);
+        steps.push(invocation.started.select(&step, &request));
+        trial.argv = invocation.argv(&steps);
     }
     trial
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::corpus::memory::MemoryTrees;
+    use crate::document::policy::Policy;
+
+    /// The command of a trial of `selected`, or of everything, in a project of `files`.
+    fn trial(line: &str, files: &[(&str, &str)], selected: Option<&str>) -> String {
+        let check = Check::new("test", shlex::split(line).unwrap());
+        let chosen = selected.iter().map(|path| path.parse().unwrap()).collect();
+        let selection = Selection { files: chosen, ..Selection::default() };
+        MemoryTrees::new(files, files).judge(&Policy::with_checks(vec![]), |change| {
+            for_scratch(change.trees, &check, &selection).argv.join(" ")
+        })
+    }
+
+    fn with_script(line: &str, script: &str) -> String {
+        let manifest = format!(r#"{{"scripts": {{"test": "{script}"}}}}"#);
+        trial(line, &[("package.json", &manifest)], None)
+    }
+
+    #[test]
+    fn the_runner_is_started_by_the_package_manager_of_the_check() {
+        assert_eq!(with_script("yarn test", "mocha"), "yarn exec -- sh -c mocha --no-bail");
+        assert_eq!(with_script("pnpm test", "mocha"), "pnpm exec sh -c mocha --no-bail");
+        let spelled_out = "yarn exec -- sh -c 'xo && mocha'";
+        assert_eq!(with_script(spelled_out, ""), "yarn exec -- sh -c mocha --no-bail");
+    }
+
+    #[test]
+    fn a_wrapper_goes_around_all_steps_of_a_script() {
+        let expected = "timeout 60 npm exec --call tsc && mocha --no-bail";
+        assert_eq!(with_script("timeout 60 npm test", "tsc && mocha"), expected);
+    }
+
+    #[test]
+    fn files_are_named_from_the_folder_that_the_command_enters() {
+        let go = |line| trial(line, &[("dir/a/a_test.go", "")], Some("dir/a/a_test.go"));
+        assert_eq!(go("go -C dir test ./..."), "go -C dir test ./a");
+        assert_eq!(go("go test -C ./dir ./..."), "go test -C ./dir ./a");
+        let pytest = trial("env -C sub pytest", &[("sub/test_a.py", "")], Some("sub/test_a.py"));
+        assert!(pytest.ends_with(" ./test_a.py"), "{pytest}");
+    }
+
+    #[test]
+    fn no_demand_for_coverage_fails_a_trial() {
+        for (script, expected) in [
+            ("c8 --100 mocha", "c8 --100=false --check-coverage=false mocha --no-bail"),
+            ("nyc --check-coverage mocha", "nyc --check-coverage=false mocha --no-bail"),
+            ("jest --collectCoverage", "jest --bail=0 --coverage=false"),
+            ("node --test --test-coverage-lines=90", "node --test"),
+        ] {
+            assert_eq!(with_script("npm test", script), format!("npm exec --call {expected}"));
+        }
+        assert!(
+            with_script("nyc npm test", "tsc && mocha").starts_with("nyc --check-coverage=false")
+        );
+        let waives = |line, file| trial(line, &[file], None).contains("--cov-fail-under=0");
+        assert!(waives("pytest --cov=shop", ("a.py", "")));
+        assert!(waives("pytest", ("pytest.ini", "[pytest]\naddopts = --cov=shop\n")));
+        assert!(!waives("pytest", ("tox.ini", "[testenv]\ncommands = pytest --cov\n")));
+    }
 }

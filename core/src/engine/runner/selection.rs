@@ -1,8 +1,10 @@
 //! Telling a runner which tests to run. These are the parts that each runner's `select` is made of.
 
 use crate::base::path::ProjectPath;
+use crate::base::text;
 use crate::document::globs::Globs;
 use crate::engine::commands::{Step, Word};
+use crate::engine::{Side, Trees};
 use crate::prelude::*;
 
 /// Flags whose value, in the next word, may look like a choice of tests and is none.
@@ -37,6 +39,9 @@ pub(crate) struct Request<'a> {
     pub(crate) cwd: &'a ProjectPath,
     /// Every file of the project.
     pub(crate) project: &'a [ProjectPath],
+    pub(crate) trees: &'a dyn Trees,
+    /// The variables that the check sets.
+    pub(crate) environment: &'a BTreeMap<String, String>,
 }
 
 /// A runner's arguments, apart from those that name the tests to run.
@@ -47,6 +52,11 @@ struct FileChoice {
 }
 
 impl Request<'_> {
+    /// The text of a file, as the trial has it.
+    pub(crate) fn text(&self, path: &ProjectPath) -> Option<String> {
+        Some(text::decode_lossy(&self.trees.read(Side::After, path).ok()?).into())
+    }
+
     /// A regular expression for any of the names. `None` if there are none.
     pub(crate) fn name_pattern(&self) -> Option<String> {
         let names: Vec<_> = self.selection.names.iter().map(|name| escape(name)).collect();

@@ -2,7 +2,7 @@
 
 use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
-use crate::engine::commands::{Step, Word};
+use crate::engine::commands::Step;
 use crate::engine::settings::listed;
 use crate::engine::{Change, Layout, Name};
 use crate::prelude::*;
@@ -63,6 +63,14 @@ pub(crate) struct Quirks {
     /// Changes a check so that the tool works on a copy, and not on the working tree. The check's
     /// `env` is its whole environment.
     pub(crate) in_scratch: fn(&Scratch, &mut Check),
+    /// Turns off the tool's demand for coverage, if it is among these words, which start a runner.
+    /// Old or few tests cannot meet it, and a trial is judged by its exit status.
+    pub(crate) waive_coverage: fn(&mut Step, environment: &mut BTreeMap<String, String>),
+    /// The folder to which an option of the tool moves this command, as in `env -C folder`.
+    pub(crate) enters: fn(&Step) -> Option<&str>,
+    /// The titles under which a test may be reported in place of its name, given its file, name
+    /// and source. `${}` stands for a part that is filled in at run time.
+    pub(crate) other_titles: fn(&ProjectPath, name: &str, source: &str) -> Vec<String>,
     /// Whether a step only checks style or types. A trial leaves it out: old tests need not
     /// satisfy new rules, and a canary satisfies none.
     pub(crate) only_checks_style: fn(&Step) -> bool,
@@ -82,6 +90,9 @@ impl Quirks {
     /// To build on with `..`.
     pub(crate) const NONE: Self = Self {
         in_scratch: |_, _| {},
+        waive_coverage: |_, _| {},
+        enters: |_| None,
+        other_titles: |_, _, _| Vec::new(),
         only_checks_style: |_| false,
         needs_file: |_, _| false,
         skips_whole_file: &[],
@@ -112,10 +123,20 @@ impl Scratch<'_> {
 pub(crate) struct Scripts {
     /// The file that defines them, in a check's folder.
     pub(crate) manifest: &'static str,
-    /// The commands that run a line of shell as a script would be run. The first is the one to use.
+    /// The call that the step makes, if it is to a script that the manifest has.
+    pub(crate) call: fn(manifest: &str, &Step) -> Option<ScriptCall>,
+    /// The commands that run a line of shell as a script would be run.
     pub(crate) shells: &'static [&'static [&'static str]],
-    /// If the step calls a script that the manifest has, the arguments that it passes.
-    pub(crate) arguments_of_call: for<'s> fn(manifest: &str, &'s Step) -> Option<&'s [Word]>,
     /// The commands that a step comes to.
     pub(crate) expand: fn(manifest: &str, &Step) -> Vec<Step>,
+}
+
+/// A command such as `timeout 60 npm test -- --json`.
+pub(crate) struct ScriptCall {
+    /// How many words come before the package manager.
+    pub(crate) wrapper: usize,
+    /// How many of the last words are passed to the script.
+    pub(crate) arguments: usize,
+    /// How that package manager runs a line of shell. No other may find the packages it installed.
+    pub(crate) shell: &'static [&'static str],
 }

@@ -26,10 +26,16 @@ impl Started {
         Self { arguments: self.arguments + count, ..self }
     }
 
+    /// The words up to the runner's name, and its arguments.
+    pub(crate) fn split(&self, step: &Step) -> (Step, Step) {
+        let mut program = step.clone();
+        let arguments = program.0.split_off(step.0.len().saturating_sub(self.arguments));
+        (program, Step(arguments))
+    }
+
     /// `step`, as it must be to run what `request` asks for.
     pub(crate) fn select(&self, step: &Step, request: &Request) -> Step {
-        let mut program = step.clone();
-        let mut arguments = Step(program.0.split_off(step.0.len().saturating_sub(self.arguments)));
+        let (mut program, mut arguments) = self.split(step);
         self.runner.select.inspect(|select| select(request, &mut arguments));
         program.0.extend(arguments.0);
         program

@@ -1,13 +1,14 @@
 //! Shells, the system's wrappers, and the small programs that scripts are made of.
 
-use crate::engine::commands::{CommandLine, Program};
-use crate::engine::runner::{Runner, RunnerFile};
+use crate::engine::commands::{CommandLine, Program, Step};
+use crate::engine::runner::{Quirks, Runner, RunnerFile};
 use crate::engine::settings::listed;
 use crate::prelude::*;
 
 pub(super) static RUNNER: Runner = Runner {
     recognises,
     owns: Some(|file| matches!(file.extension, "sh" | "bash").then_some(RunnerFile::Script)),
+    quirks: Quirks { enters, ..Quirks::NONE },
     ..Runner::named("the shell")
 };
 
@@ -51,6 +52,19 @@ fn shell(arguments: &[String]) -> Program<'_> {
             operands.next().map_or(Program::Inert, |(index, script)| {
                 Program::File(script, arguments.get(index + 1..).unwrap_or_default())
             })
+        }
+    }
+}
+
+fn enters(step: &Step) -> Option<&str> {
+    let mut words = step.0.iter().skip_while(|word| word.program() != "env").skip(1);
+    loop {
+        match words.next()?.text.as_str() {
+            "-C" | "--chdir" => return Some(&words.next()?.text),
+            "-u" | "--unset" => drop(words.next()),
+            option if option.starts_with("--chdir=") => return option.strip_prefix("--chdir="),
+            option if option.starts_with('-') => {}
+            _ => return None,
         }
     }
 }

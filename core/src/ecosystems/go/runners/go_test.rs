@@ -3,7 +3,7 @@
 use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
-use crate::engine::commands::{CommandLine, Program, Step};
+use crate::engine::commands::{CommandLine, Program, Purpose, Step};
 use crate::engine::runner::{
     Coverage, Folder, Planted, Planting, Proposed, Quirks, Request, Runner, RunnerFile, Selection,
     SignKind, reporting,
@@ -28,7 +28,7 @@ pub(super) static RUNNER: Runner = Runner {
     select: Some(select),
     selects_cheaply: true,
     canary,
-    quirks: Quirks { skips_whole_file: &["//go:build"], is_about, ..Quirks::NONE },
+    quirks: Quirks { skips_whole_file: &["//go:build"], enters, is_about, ..Quirks::NONE },
     ..Runner::named("go")
 };
 
@@ -69,6 +69,12 @@ const JUDGES: &[&str] =
     &["/testify", "/go-cmp", "/gomega", "/ginkgo", "gotest.tools", "/matryer/is"];
 
 fn recognises(line: CommandLine) -> Option<Program> {
+    // Inspection would take its packages for those of the wrong folder, so only trials read this.
+    if let ("go", [option, _, command, arguments @ ..]) = (line.name, line.arguments)
+        && (option == "-C" && command == "test")
+    {
+        return Some(Program::Runner { runner: &RUNNER, purpose: Purpose::Unknown, arguments });
+    }
     match (line.name, line.subcommand) {
         ("go", "test") => Some(Program::tests(&RUNNER, line.rest)),
         ("go", "vet") | ("golangci-lint" | "staticcheck" | "gofmt", _) => Some(Program::Linter),
@@ -171,10 +177,20 @@ fn select(request: &Request, arguments: &mut Step) {
         arguments.append(&[format!("-run={pattern}")]);
     }
     if !files.is_empty() && unsure.is_empty() {
-        arguments.0.retain(|word| !word.text.starts_with("./") && word.text != ".");
+        let mut is_folder = false;
+        arguments.0.retain(|word| {
+            let is_package = word.text.starts_with("./") || word.text == ".";
+            core::mem::replace(&mut is_folder, word.text == "-C") || !is_package
+        });
         let packages: BTreeSet<_> = files.iter().map(ProjectPath::parent).collect();
         arguments.append(&request.relative(&packages));
     }
+}
+
+fn enters(step: &Step) -> Option<&str> {
+    let mut words = step.0.iter().skip_while(|word| word.program() != "go");
+    words.find(|word| word.text == "-C")?;
+    Some(&words.next()?.text)
 }
 
 fn canary(&Planting { name, .. }: &Planting) -> Option<Planted> {

@@ -5,7 +5,7 @@ use super::node;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::Program;
-use crate::engine::runner::{ReportFlags, Runner, RunnerFile};
+use crate::engine::runner::{Quirks, ReportFlags, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Dialect, File, Precedence, Section, SettingFiles, Settings, Syntax, Table,
@@ -19,6 +19,7 @@ pub(super) static RUNNER: Runner = Runner {
     manifest_keys: &[("package.json", "ava")],
     report_flags: Some(|_| ReportFlags::new(ReportFormat::Tap, &["--tap"])),
     select: Some(|_, arguments| arguments.remove(&["--fail-fast"])),
+    quirks: Quirks { unexpected_pass: &["Test was expected to fail"], ..Quirks::NONE },
     ..Runner::named("AVA")
 };
 

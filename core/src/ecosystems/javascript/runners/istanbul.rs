@@ -1,8 +1,8 @@
 //! nyc and c8, and the coverage comments that Jest and Vitest share with them.
 
 use super::configuration::{self, configures};
-use crate::engine::commands::{CommandLine, Program, own_options};
-use crate::engine::runner::{Coverage, FileName, Runner, RunnerFile};
+use crate::engine::commands::{CommandLine, Program, Step, Word, own_options};
+use crate::engine::runner::{Coverage, FileName, Quirks, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{Dialect, File, Precedence, Section, SettingFiles, Settings, Table};
 use crate::prelude::*;
@@ -20,6 +20,7 @@ pub(super) static RUNNER: Runner = Runner {
         ..Coverage::NONE
     }),
     manifest_keys: &[("package.json", "nyc"), ("package.json", "c8")],
+    quirks: Quirks { waive_coverage, ..Quirks::NONE },
     ..Runner::named("Istanbul")
 };
 
@@ -62,4 +63,17 @@ fn owns(file: &FileName) -> Option<RunnerFile> {
 
 fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
     configuration::read(file, &["nyc", "c8"], settings)
+}
+
+/// A flag overrides the files of settings. c8's `100` overrides that flag in turn.
+fn waive_coverage(step: &mut Step, _: &mut BTreeMap<String, String>) {
+    let is_tool = |word: &Word| matches!(word.program(), "c8" | "nyc");
+    let Some(at) = step.0.iter().position(is_tool) else { return };
+    let mut rest = Step(step.0.split_off(at + 1));
+    rest.remove(&["--check-coverage", "--100"]);
+    if step.0.last().is_some_and(|tool| tool.program() == "c8") {
+        step.append(&["--100=false"]);
+    }
+    step.append(&["--check-coverage=false"]);
+    step.0.extend(rest.0);
 }

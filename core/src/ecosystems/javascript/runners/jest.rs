@@ -127,7 +127,7 @@ fn report_flags(step: &Step) -> ReportFlags {
 }
 
 fn select(request: &Request, arguments: &mut Step) {
-    arguments.remove(&["-b", "--bail", "--coverage"]);
+    arguments.remove(&["-b", "--bail", "--coverage", "--collectCoverage", "--collect-coverage"]);
     arguments.append(&["--bail=0", "--coverage=false"]);
     if let Some(pattern) = request.name_pattern() {
         arguments.append(&[format!("--testNamePattern={pattern}")]);

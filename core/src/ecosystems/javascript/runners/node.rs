@@ -36,7 +36,11 @@ pub(super) static TEST_RUNNER: Runner = Runner {
     select: Some(select),
     selects_cheaply: true,
     canary,
-    quirks: Quirks { stands_for_file, ..Quirks::NONE },
+    quirks: Quirks {
+        unexpected_pass: &["expected to fail but passed"],
+        stands_for_file,
+        ..Quirks::NONE
+    },
     ..Runner::named("node:test")
 };
 
@@ -118,6 +122,11 @@ fn renew_report_variable(step: &Step, environment: &mut BTreeMap<String, String>
 }
 
 fn select(request: &Request, arguments: &mut Step) {
+    arguments.remove(&[
+        "--test-coverage-lines",
+        "--test-coverage-branches",
+        "--test-coverage-functions",
+    ]);
     // Node reads no flag that comes after a file.
     if let Some(pattern) = request.name_pattern() {
         arguments.0.insert(0, Word::literal(&format!("--test-name-pattern={pattern}")));

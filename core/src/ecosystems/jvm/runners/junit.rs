@@ -1,10 +1,12 @@
 //! The JUnit platform, and what the build tools that start it have in common.
 
+use super::display_names;
 use crate::base::path::ProjectPath;
 use crate::document::policy::{Check, Report, ReportFormat};
 use crate::engine::commands::{CommandLine, Program, Purpose};
 use crate::engine::runner::{
-    FileName, Folder, PROBE, Planted, Planting, Runner, RunnerFile, Selection, SignKind, UNREAD,
+    FileName, Folder, PROBE, Planted, Planting, Quirks, Runner, RunnerFile, Selection, SignKind,
+    UNREAD,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
@@ -20,6 +22,7 @@ pub(super) static RUNNER: Runner = Runner {
     reads_test_data: true,
     settings: Some(&SETTINGS),
     stand_in,
+    quirks: Quirks { other_titles: display_names::of, ..Quirks::NONE },
     ..Runner::named("JUnit")
 };
 

@@ -1,5 +1,7 @@
 //! The files that several Python tools share.
 
+use crate::base::path::ProjectPath;
+use crate::engine::Name;
 use crate::engine::runner::{Manifest, Runner, RunnerFile};
 use crate::engine::settings::{File, Value, ini};
 use crate::prelude::*;
@@ -13,9 +15,13 @@ pub(super) static RUNNER: Runner = Runner {
 };
 
 pub(super) fn parse(file: File) -> Result<Value, String> {
-    match file.name().extension {
-        "toml" => Value::from_toml(file.text),
-        _ => match ini::parse(file.text) {
+    parse_text(file.path, file.text)
+}
+
+pub(super) fn parse_text(path: &ProjectPath, text: &str) -> Result<Value, String> {
+    match Name::of(path).extension {
+        "toml" => Value::from_toml(text),
+        _ => match ini::parse(text) {
             // The text of a link reads like this too.
             document if !document.at("").entries().is_empty() => {
                 Err("it has text before its first section".into())

@@ -1,6 +1,6 @@
 //! pytest, with its common plugins.
 
-use super::manifest::{lines, parse};
+use super::manifest::{lines, parse, parse_text};
 use super::project::{self, Signs};
 use super::{canary, coverage};
 use crate::base::path::ProjectPath;
@@ -38,13 +38,12 @@ pub(super) static RUNNER: Runner = Runner {
     ..Runner::named("pytest")
 };
 
+const FILES: &str =
+    "pytest.toml .pytest.toml pytest.ini .pytest.ini pyproject.toml tox.ini setup.cfg";
+
 pub(super) static SETTINGS: Dialect = Dialect {
     options: Options { record_option, record_variable, ..Options::USUAL },
-    files: Some(SettingFiles::new(
-        "pytest.toml .pytest.toml pytest.ini .pytest.ini pyproject.toml tox.ini setup.cfg",
-        Precedence::FirstOnly,
-        read,
-    )),
+    files: Some(SettingFiles::new(FILES, Precedence::FirstOnly, read)),
     also_reads: Some(&coverage::SETTINGS),
     collects: Collects {
         marks: Some(("-m", "mark.")),
@@ -141,8 +140,7 @@ fn record_variable(name: &str, value: &str, settings: &mut Settings) {
 
 fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
     let document = parse(file)?;
-    let places = ["tool.pytest.ini_options", "tool.pytest", "pytest", "tool:pytest"];
-    let Some(section) = places.iter().find_map(|place| document.find(place)) else {
+    let Some(section) = section(&document) else {
         // pytest's own file wins over the others even when it is empty.
         return Ok(if file.name().stem.ends_with("pytest") {
             Section::Present
@@ -162,6 +160,11 @@ fn read(file: File, settings: &mut Settings) -> Result<Section, String> {
     options::read(&words(section.at("addopts")), &mut options);
     settings.overlay(options);
     Ok(Section::Present)
+}
+
+fn section(document: &Value) -> Option<&Value> {
+    let places = ["tool.pytest.ini_options", "tool.pytest", "pytest", "tool:pytest"];
+    places.iter().find_map(|place| document.find(place))
 }
 
 fn words(value: &Value) -> Vec<String> {
@@ -198,6 +201,9 @@ fn select(request: &Request, arguments: &mut Step) {
     const MAX_IGNORED: usize = 1000;
     let Selection { files, unsure, names } = request.selection;
     arguments.append(&["--maxfail=0", "--continue-on-collection-errors"]);
+    if measures_coverage(request, arguments) {
+        arguments.append(&["--cov-fail-under=0"]);
+    }
     if !names.is_empty() {
         arguments.append(&["-k", &Vec::from_iter(names.iter().map(String::as_str)).join(" or ")]);
     }
@@ -213,4 +219,22 @@ fn select(request: &Request, arguments: &mut Step) {
             arguments.append(&[format!("--ignore={path}")]);
         }
     }
+}
+
+/// Whether any option is pytest-cov's. Without that plugin, pytest refuses its flags.
+fn measures_coverage(request: &Request, arguments: &Step) -> bool {
+    let given = arguments.texts();
+    let named = given.iter().zip(given.iter().skip(1)).find(|(flag, _)| **flag == "-c");
+    let named = named.and_then(|(_, file)| request.cwd.resolve(file));
+    let folders = core::iter::successors(Some(request.cwd.clone()), |inner| {
+        (!inner.is_root()).then(|| inner.parent())
+    });
+    let usual = folders.flat_map(|folder| FILES.split(' ').map(move |name| folder.join(name)));
+    let added = named.into_iter().chain(usual).find_map(|path| {
+        let document = parse_text(&path, &request.text(&path)?).ok()?;
+        Some(words(section(&document)?.at("addopts")))
+    });
+    let from_variable = request.environment.get("PYTEST_ADDOPTS").map(|text| options::split(text));
+    let others = added.iter().chain(&from_variable).flatten().map(String::as_str);
+    given.iter().copied().chain(others).any(|word| word.starts_with("--cov"))
 }

@@ -8,9 +8,11 @@ use self::package::{Call, Package};
 use super::configuration::{self, JUDGES};
 use crate::base::path::ProjectPath;
 use crate::engine::commands::{
-    CommandLine, EntryPoint, Program, Scrutiny, Start, Step, Word, after_options,
+    CommandLine, EntryPoint, Program, Scrutiny, Start, Step, after_options,
 };
-use crate::engine::runner::{FileName, Manifest, Quirks, Runner, RunnerFile, Scripts, SignKind};
+use crate::engine::runner::{
+    FileName, Manifest, Quirks, Runner, RunnerFile, ScriptCall, Scripts, SignKind,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Table, Tree, Value, listed,
@@ -31,8 +33,8 @@ pub(super) static RUNNER: Runner = Runner {
     propose: proposal::propose,
     scripts: Some(Scripts {
         manifest: MANIFEST,
-        shells: &[SHELL, &["npm", "exec", "-c"]],
-        arguments_of_call,
+        call,
+        shells: &[NPM_SHELL, &["npm", "exec", "-c"]],
         expand: |manifest, step| Package::parse(manifest).unwrap_or_default().expand(step),
     }),
     quirks: Quirks {
@@ -43,8 +45,7 @@ pub(super) static RUNNER: Runner = Runner {
 };
 
 const MANIFEST: &str = "package.json";
-/// Runs a line of shell with the packages' programs on the path.
-const SHELL: &[&str] = &["npm", "exec", "--call"];
+const NPM_SHELL: &[&str] = &["npm", "exec", "--call"];
 
 static SETTINGS: Dialect = configuration::dialect(
     "npm",
@@ -163,7 +164,22 @@ fn merge(manifest: &Manifest) -> Option<String> {
     serde_json::to_string_pretty(&new).ok()
 }
 
-fn arguments_of_call<'s>(manifest: &str, step: &'s Step) -> Option<&'s [Word]> {
-    let call = Call::of(step)?;
-    Package::parse(manifest)?.script(call.script).and(Some(call.arguments))
+fn call(manifest: &str, step: &Step) -> Option<ScriptCall> {
+    let Call { wrapper, manager, script, arguments } = Call::of(step)?;
+    Package::parse(manifest)?.script(script)?;
+    Some(ScriptCall {
+        wrapper: wrapper.len(),
+        arguments: arguments.len(),
+        shell: shell_of(manager),
+    })
+}
+
+/// Runs a line of shell with the packages' programs on the path. Under Yarn's Plug'n'Play there is
+/// no `node_modules/.bin` for npm to find them in.
+fn shell_of(manager: &str) -> &'static [&'static str] {
+    match manager {
+        "yarn" => &["yarn", "exec", "--", "sh", "-c"],
+        "pnpm" => &["pnpm", "exec", "sh", "-c"],
+        _ => NPM_SHELL,
+    }
 }

@@ -31,6 +31,7 @@ pub(super) enum Workspaces {
 pub(super) struct Call<'a> {
     /// What comes before the package manager.
     pub(super) wrapper: &'a [Word],
+    pub(super) manager: &'a str,
     pub(super) script: &'a str,
     pub(super) arguments: &'a [Word],
 }
@@ -50,7 +51,7 @@ impl<'a> Call<'a> {
             [flag, ..] if manager.program() == "npm" && flag.text.starts_with('-') => return None,
             arguments => arguments,
         };
-        Some(Self { wrapper, script: &name.text, arguments })
+        Some(Self { wrapper, manager: manager.program(), script: &name.text, arguments })
     }
 }
 
@@ -99,7 +100,7 @@ impl Package {
         }
         let hook = |prefix: &str| {
             let name = format!("{prefix}{}", call.script);
-            self.script(&name).map(|_| Step::of(&["npm", "run", &name]))
+            self.script(&name).map(|_| Step::of(&[call.manager, "run", &name]))
         };
         Some(hook("pre").into_iter().chain(steps).chain(hook("post")).collect())
     }
@@ -108,7 +109,7 @@ impl Package {
         let call = Call::of(step).filter(|it| it.wrapper.is_empty() && it.arguments.is_empty())?;
         let pattern = script_pattern(call.script)?;
         let names = self.scripts.keys().filter(|name| pattern.is_match(name));
-        let steps: Vec<_> = names.map(|name| Step::of(&["npm", "run", name])).collect();
+        let steps: Vec<_> = names.map(|name| Step::of(&[call.manager, "run", name])).collect();
         (!steps.is_empty()).then_some(steps)
     }
 

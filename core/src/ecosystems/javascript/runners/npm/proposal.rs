@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::SHELL;
 use super::package::{Package, Workspaces};
+use super::shell_of;
 use crate::document::policy::Check;
 use crate::ecosystems::runners::registry;
 use crate::engine::commands::{Step, steps};
@@ -101,20 +101,20 @@ fn add_checks(folder: &Folder, package: &Package, manager: &str, proposed: &mut 
             let reason = format!("the `test` script of package.json runs {}", only.runner);
             proposed.add(only.apply(whole), &reason);
         }
-        _ => add_parts(folder, &steps, proposed),
+        _ => add_parts(folder, &steps, manager, proposed),
     }
 }
 
 /// Flags given to a script reach only its last command. So a script that goes on after its runner
 /// is spelled out, and cut after each runner.
-fn add_parts(folder: &Folder, steps: &[Step], proposed: &mut Proposed) {
+fn add_parts(folder: &Folder, steps: &[Step], manager: &str, proposed: &mut Proposed) {
     for part in steps.split_inclusive(|step| Reporting::of(step).is_some()) {
         let mut part = part.to_vec();
         let Some(last) = part.last_mut() else { continue };
         let run = Reporting::of(last);
         last.append(run.as_ref().map_or(&[], |run| run.request.flags));
         let name = if run.is_some() { "test" } else { "after-test" };
-        let check = folder.check(name, &[SHELL, &[&steps::join(&part)]].concat());
+        let check = folder.check(name, &[shell_of(manager), &[&steps::join(&part)]].concat());
         let source = "the `test` script of package.json";
         match run {
             Some(run) => proposed.add(run.apply(check), &format!("{source}, up to {}", run.runner)),

@@ -4,12 +4,14 @@ mod script;
 
 use super::junit::{self, CLASSES};
 use super::maven;
+use crate::base::path::ProjectPath;
 use crate::engine::commands::Step;
 use crate::engine::runner::{FileName, Folder, Proposed, Request, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Collects, Dialect, Options, Precedence, SettingFiles, Settings, Table, options,
 };
+use crate::prelude::*;
 
 pub(super) static RUNNER: Runner = Runner {
     recognises: |line| {
@@ -100,8 +102,28 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
 
 fn select(request: &Request, arguments: &mut Step) {
     arguments.remove(&["--fail-fast"]);
+    let mut is_excluded = false;
+    arguments.0.retain(|word| {
+        let follows_x = core::mem::replace(&mut is_excluded, word.text == "-x");
+        follows_x || !word.text.ends_with("CoverageVerification")
+    });
+    // `--tests` is an option of the task before it, and `check` and `build` refuse it.
+    let last_task = arguments.0.iter().rfind(|word| !word.text.starts_with('-'));
+    let takes_filter =
+        last_task.is_none_or(|task| !task.text.ends_with("check") && !task.text.ends_with("build"));
     arguments.append(&["--continue"]);
-    for test in junit::test_patterns(request.selection, '.') {
-        arguments.append(&["--tests", &test]);
+    // Each project in which the filter matches nothing fails the build. That is put up with only
+    // to run a few named tests, where the report tells what is wanted.
+    if takes_filter && (!request.selection.names.is_empty() || !has_several_projects(request)) {
+        for test in junit::test_patterns(request.selection, '.') {
+            arguments.append(&["--tests", &test]);
+        }
     }
+}
+
+fn has_several_projects(request: &Request) -> bool {
+    let project_of =
+        |path: &ProjectPath| path.text().split_once("src/test/").map(|(it, _)| it.to_owned());
+    let within = request.project.iter().filter(|path| path.is_within(request.cwd));
+    within.filter_map(project_of).collect::<BTreeSet<_>>().len() > 1
 }

@@ -116,6 +116,10 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
 
 fn select(request: &Request, arguments: &mut Step) {
     arguments.append(&["-Dmaven.test.failure.ignore=true"]);
+    // A build may hold its tests to a coverage or a style that old tests and canaries do not meet.
+    for plugin in ["jacoco", "checkstyle", "pmd", "spotless.check"] {
+        arguments.append(&[format!("-D{plugin}.skip=true")]);
+    }
     let tests = junit::test_patterns(request.selection, '#');
     if !tests.is_empty() {
         arguments.append(&[format!("-Dtest={}", tests.join(","))]);

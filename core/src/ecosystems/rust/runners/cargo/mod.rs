@@ -153,6 +153,7 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
 /// What follows `--` goes to the test programs.
 fn select(request: &Request, arguments: &mut Step) {
     arguments.remove(&["--no-fail-fast"]);
+    arguments.remove(&["--fail-under-lines", "--fail-under-functions", "--fail-under-regions"]);
     let dashes = arguments.0.iter().position(|word| word.text == "--");
     arguments.0.insert(dashes.unwrap_or(arguments.0.len()), Word::literal("--no-fail-fast"));
     let names = &request.selection.names;
