@@ -83,6 +83,7 @@ codes! {
     BaselineTestFails "BASELINE_TEST_FAILS" Block,
     CanarySurvived "CANARY_SURVIVED" Block,
     AnalysisInconclusive "ANALYSIS_INCONCLUSIVE" Review,
+    TrialInconclusive "TRIAL_INCONCLUSIVE" Review,
     TestRenamed "TEST_RENAMED" Note,
     SnapshotAdded "SNAPSHOT_ADDED" Note,
     NewTestNotAllowed "NEW_TEST_NOT_ALLOWED" Off,

@@ -58,6 +58,14 @@ pub(super) const WILDCARDS: &[&str] = &[
 pub(super) const BASE_ERRORS: &[&str] =
     &["Exception", "BaseException", "Error", "Throwable", "RuntimeException"];
 
+/// Calls that change a module, a class or the process for all who use it.
+#[rustfmt::skip]
+pub(crate) const PATCHING: &[&str] = &[
+    "setattr", "delattr", "patch", "object", "stub", "spyOn", "mock", "mockStatic", "method",
+    "replace", "assign", "defineProperty", "update", "setdefault", "putenv", "Setenv", "setProperty",
+    "set_var", "chdir", "Chdir", "useFakeTimers", "exec", "eval", "register",
+];
+
 /// Methods that change the collection or text that they are called on.
 pub(crate) fn is_mutation(name: &str) -> bool {
     const STARTS: &[&str] = &[

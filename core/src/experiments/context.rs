@@ -18,6 +18,7 @@ pub(super) struct Context<'a> {
     pub(super) change: &'a Change<'a>,
     pub(super) facts: &'a Facts,
     pub(super) accepted: &'a AcceptedChanges,
+    pub(super) under_review: &'a BTreeSet<ProjectPath>,
     pub(super) suite: &'a Suite,
     /// The candidate's tests that ran in any check.
     pub(super) ran_now: BTreeSet<usize>,
@@ -32,18 +33,27 @@ impl Context<'_> {
         self.suite.successors(test).iter().any(|successor| self.ran_now.contains(successor))
     }
 
-    /// The trial that runs `selection` of the tests of `check` on `tree`.
+    /// The trial that runs `selection` of a check's tests on `tree`.
     pub(super) fn plan_trial(
         &self,
         purpose: &'static str,
         tree: &Tree,
-        check: &Check,
+        tested: &TestedCheck,
         selection: &Selection,
     ) -> Trial {
         let files = trial::overlay(self.change, tree);
-        let check = invocation::for_scratch(&files, check, selection);
-        Trial { purpose, tree: tree.clone(), builds: Vec::new(), check }
+        let check = invocation::for_scratch(&files, tested.check, selection);
+        let builds = tested.builds.iter().map(|&build| build.clone()).collect();
+        Trial { purpose, tree: tree.clone(), builds, check }
     }
+}
+
+/// What the inspection tells the experiments.
+#[derive(Debug, Default)]
+pub struct Inspected {
+    pub accepted: AcceptedChanges,
+    /// The files with a finding that a replay could settle.
+    pub under_review: BTreeSet<ProjectPath>,
 }
 
 /// What the owner has accepted of a change. An experiment holds none of it against the change.
@@ -58,18 +68,22 @@ pub struct AcceptedChanges {
 impl AcceptedChanges {
     /// Whether a change to this test, or to its file as a whole, is accepted.
     pub(super) fn covers(&self, test: &Test) -> bool {
-        let names_it = |title: &String| {
-            let start = title.strip_suffix(&test.declared.name);
-            start.is_some_and(|start| !start.ends_with(|c: char| c.is_alphanumeric() || c == '_'))
-        };
         let mut in_file = self.places.iter().filter(|(path, _)| *path == test.path);
-        in_file.any(|(_, title)| title.as_ref().is_none_or(names_it))
+        in_file.any(|(_, title)| title.as_ref().is_none_or(|title| is_titled(test, title)))
     }
+}
+
+/// Whether a finding's `title`, which may start with suites, is that of `test`.
+pub(super) fn is_titled(test: &Test, title: &str) -> bool {
+    let start = title.strip_suffix(&test.declared.name);
+    start.is_some_and(|start| !start.ends_with(|c: char| c.is_alphanumeric() || c == '_'))
 }
 
 /// The check that an experiment is about, as it ran in the working tree.
 pub(super) struct TestedCheck<'a> {
     pub(super) check: &'a Check,
+    /// The earlier checks that may build what it needs.
+    builds: Vec<&'a Check>,
     pub(super) result: &'a RunResult,
     /// Its report, if that is whole and holds no failure.
     pub(super) report: Option<&'a TestReport>,
@@ -79,15 +93,27 @@ pub(super) struct TestedCheck<'a> {
 }
 
 impl<'a> TestedCheck<'a> {
-    pub(super) fn new(change: &Change, suite: &Suite, run: &'a CheckRun) -> Self {
+    pub(super) fn new(
+        change: &Change,
+        suite: &Suite,
+        run: &'a CheckRun,
+        builds: Vec<&'a Check>,
+    ) -> Self {
         let CheckRun { check, result } = run;
         let report = result.whole_report().filter(|report| report.failures().next().is_none());
         let invocation = Invocation::of(check, change.trees);
-        let mut tested = Self { check, result, report, invocation, tally: Tally::default() };
+        let mut tested =
+            Self { check, builds, result, report, invocation, tally: Tally::default() };
         if let Some(report) = report {
             tested.tally = suite.after.tally(report, &|path| tested.may_run(path));
         }
         tested
+    }
+
+    /// The files that hold a test of its report.
+    pub(super) fn reported_files<'s>(&self, suite: &'s Suite) -> BTreeSet<&'s ProjectPath> {
+        let places = self.tally.places.iter().flatten();
+        places.filter_map(|&test| Some(&suite.after.get(test)?.path)).collect()
     }
 
     /// Whether the tests in this file could be the check's.

@@ -6,6 +6,7 @@ pub(crate) mod census;
 mod context;
 mod inventory;
 mod invocation;
+mod proof;
 mod registry;
 pub(crate) mod replay;
 mod runs;
@@ -20,11 +21,15 @@ use context::{Context, TestedCheck};
 use inventory::Suite;
 
 use crate::analysis::Facts;
+use crate::base::path::ProjectPath;
+use crate::base::wording::some_of;
 use crate::document::policy::Check;
+use crate::ecosystems::runners;
 use crate::engine::Change;
+use crate::engine::commands::{self, Program};
 use crate::execution::procedure::{self, Step};
 use crate::prelude::*;
-pub use context::AcceptedChanges;
+pub use context::{AcceptedChanges, Inspected};
 pub(crate) use inventory::Test;
 pub use invocation::with_report_flags_in_place;
 pub(crate) use runs::ReportFault;
@@ -43,6 +48,19 @@ registry::experiments! {
     canary: Option<canary::Survivor>,
 }
 
+const OPTIONAL: &str = "the check is optional";
+const NO_TESTS: &str = "the check is not one of tests";
+
+impl CheckSummary {
+    /// The experiments that a required check of tests should have had, and did not.
+    pub(crate) fn not_done(&self) -> impl Iterator<Item = &str> {
+        let is_gap = |it: &Conclusion| {
+            it.state == State::NotDone && ![OPTIONAL, NO_TESTS].contains(&&*it.detail)
+        };
+        self.experiments().filter(move |(_, it)| is_gap(it)).map(|(name, _)| name)
+    }
+}
+
 /// What the runs of all checks showed.
 pub struct RunFacts<'a> {
     pub checks: Vec<CheckFacts<'a>>,
@@ -56,10 +74,22 @@ impl<'a> RunFacts<'a> {
         Self { checks: runs.iter().map(CheckFacts::of_report).collect(), replayed: false }
     }
 
-    /// What the baseline's tests printed where they failed, by the id of the check.
-    pub fn replay_output(&self) -> BTreeMap<&str, String> {
-        let output = |facts: &CheckFacts<'a>| Some((&*facts.check.id, facts.replay.output()?));
-        self.checks.iter().filter_map(output).collect()
+    /// What the trials printed that failed or showed nothing, each after a label.
+    pub fn outputs(&self) -> Vec<(String, String)> {
+        let mut outputs = Vec::new();
+        for facts in &self.checks {
+            let failed = facts.replay.output().map(|output| ("replay", output));
+            let silent = facts.inconclusive.iter().map(|(name, it)| (*name, it.output.clone()));
+            let all = failed.into_iter().chain(silent);
+            outputs
+                .extend(all.map(|(name, output)| (format!("{} ({name})", facts.check.id), output)));
+        }
+        outputs
+    }
+
+    /// Whether a replay was seen to run the baseline's version of this file, and of this test in it.
+    pub fn vouch_for(&self, path: &ProjectPath, test: Option<&str>) -> bool {
+        self.checks.iter().any(|facts| facts.replay.vouches_for(path, test))
     }
 }
 
@@ -68,24 +98,29 @@ impl<'a> RunFacts<'a> {
 pub fn run<'a, 'check>(
     change: &'a Change,
     facts: &'a Facts,
-    accepted: &'a AcceptedChanges,
+    inspected: &'a Inspected,
     runs: &'a [CheckRun<'check>],
     token: &'a str,
 ) -> Step<'a, Effect, RunFacts<'check>> {
     procedure::start(async move |effects| {
         let has_report = runs.iter().any(|run| run.check.report.is_some());
         let suite = &if has_report { Suite::read(change, facts) } else { Suite::default() };
-        let tested: Vec<_> = runs.iter().map(|run| TestedCheck::new(change, suite, run)).collect();
+        let tested: Vec<_> = (0..)
+            .zip(runs)
+            .map(|(at, run)| TestedCheck::new(change, suite, run, builds(runs, at)))
+            .collect();
         let ran_now = tested.iter().flat_map(|tested| tested.tally.that_ran()).collect();
-        let context = Context { change, facts, accepted, suite, ran_now, token, effects };
+        let Inspected { accepted, under_review } = inspected;
+        let context =
+            Context { change, facts, accepted, under_review, suite, ran_now, token, effects };
 
         let any_has_tests = runs.iter().any(|run| run.check.required && has_tests(run.check));
         let (mut checks, mut replays) = (RunFacts::of_reports(runs).checks, Vec::new());
         for (tested, facts) in tested.iter().zip(&mut checks) {
             if !tested.check.required {
-                facts.summary.set_aside("the check is optional");
+                facts.summary.set_aside(OPTIONAL);
             } else if any_has_tests && !has_tests(tested.check) {
-                facts.summary.set_aside("the check is not one of tests");
+                facts.summary.set_aside(NO_TESTS);
             } else if tested.check.report.is_some() && tested.report.is_none() {
                 facts.summary.set_aside("its report does not show a pass");
                 replays.push(false);
@@ -99,6 +134,19 @@ pub fn run<'a, 'check>(
     })
 }
 
+/// The checks before the one at `position` that may build something for it.
+fn builds<'a>(runs: &[CheckRun<'a>], position: usize) -> Vec<&'a Check> {
+    let earlier = runs.iter().take(position).filter(|run| run.result.passed()).map(|run| run.check);
+    let registry = runners::registry();
+    let only_reads = |check: &Check| {
+        matches!(registry.identify(&check.argv), Program::Linter)
+            || registry
+                .quirks()
+                .any(|quirks| (quirks.only_checks_style)(&commands::Step::of(&check.argv)))
+    };
+    earlier.filter(|check| !has_tests(check) && !only_reads(check)).collect()
+}
+
 /// A guess. Linters and builds get no experiments, unless the policy has nothing else.
 fn has_tests(check: &Check) -> bool {
     let mut words = [&check.id].into_iter().chain(&check.argv);
@@ -110,10 +158,37 @@ fn has_tests(check: &Check) -> bool {
 struct Found<F> {
     conclusion: Conclusion,
     facts: F,
+    inconclusive: Option<Inconclusive>,
+}
+
+/// Why an experiment that was due showed nothing.
+#[derive(Clone)]
+pub(crate) struct Inconclusive {
+    pub(crate) why: String,
+    /// The end of what its trial printed.
+    pub(crate) output: String,
+}
+
+impl<F> Found<F> {
+    fn new(conclusion: Conclusion, facts: F) -> Self {
+        Self { conclusion, facts, inconclusive: None }
+    }
+}
+
+impl<F: Default> Found<F> {
+    fn inconclusive(why: impl Into<String>, trial: &TrialResult) -> Self {
+        let mut why = why.into();
+        if !trial.lacks.is_empty() {
+            why += &format!(" (the trial lacked {})", some_of(&trial.lacks));
+        }
+        let output = trial.failed_build().unwrap_or(&trial.run).output.clone();
+        let found = Self::from(Conclusion::not_done(&why));
+        Self { inconclusive: Some(Inconclusive { why, output }), ..found }
+    }
 }
 
 impl<F: Default> From<Conclusion> for Found<F> {
     fn from(conclusion: Conclusion) -> Self {
-        Self { conclusion, facts: F::default() }
+        Self::new(conclusion, F::default())
     }
 }

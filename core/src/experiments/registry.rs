@@ -12,6 +12,8 @@ macro_rules! experiments {
             pub(crate) check: &'a Check,
             pub summary: CheckSummary,
             pub(crate) report_fault: Option<ReportFault>,
+            /// The experiments that were due and showed nothing, by name.
+            pub(crate) inconclusive: Vec<(&'static str, Inconclusive)>,
             $(pub(crate) $name: $facts,)*
         }
 
@@ -39,7 +41,8 @@ macro_rules! experiments {
                     $($name: Conclusion::not_done("the run did not pass"),)*
                 };
                 let report_fault = run.result.report_fault();
-                Self { check: run.check, summary, report_fault, $($name: Default::default(),)* }
+                let (check, inconclusive) = (run.check, Vec::new());
+                Self { check, summary, report_fault, inconclusive, $($name: Default::default(),)* }
             }
 
             async fn run_experiments(
@@ -48,7 +51,9 @@ macro_rules! experiments {
                 tested: &TestedCheck<'_>,
             ) -> crate::base::error::Result<()> {
                 $(
-                    let Found { conclusion, facts } = $name::run(context, tested, self).await?;
+                    let Found { conclusion, facts, inconclusive } =
+                        $name::run(context, tested, self).await?;
+                    self.inconclusive.extend(inconclusive.map(|it| (stringify!($name), it)));
                     (self.summary.$name, self.$name) = (conclusion, facts);
                 )*
                 Ok(())

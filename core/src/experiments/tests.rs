@@ -1,6 +1,7 @@
 use super::*;
 use crate::corpus::memory::MemoryTrees;
 use crate::document::policy::{Policy, Report, ReportFormat};
+use crate::engine::Role;
 use crate::engine::runner::Selection;
 use crate::execution::samples::exited;
 use crate::reports::TestReport;
@@ -14,7 +15,7 @@ fn result(lines: &str) -> RunResult {
     let tap = format!("{lines}\n1..{}", lines.lines().count());
     let report = Some(TestReport::read(ReportFormat::Tap, &[tap.into()], "/"));
     RunResult {
-        finished: exited(lines.contains("not ok").into(), 0),
+        finished: exited((lines.contains("not ok") || lines.contains("test_crash")).into(), 0),
         report,
         output: String::new(),
     }
@@ -45,12 +46,13 @@ fn answered<T>(mut step: Step<Effect, T>, mut reports: impl Iterator<Item = Stri
 
 struct Shown {
     summary: CheckSummary,
-    replayed: bool,
+    /// A finding under review in the changed file would be settled.
+    settles: bool,
     /// The experiments whose facts speak against the change.
     objections: Vec<&'static str>,
 }
 
-/// Runs the experiments on a change to `changed`. `a` and `b` in a report are the two tests, `c` the canary.
+/// Runs the experiments on a change to `changed`. `a` and `b` in a report are the two tests, `c` the canary; `crash` passes, but fails the run.
 fn shown(changed: &str, working: &str, scratch: &[&str]) -> Shown {
     shown_on(TESTS, changed, working, scratch)
 }
@@ -77,20 +79,22 @@ fn shown_on(tests: &str, changed: &str, working: &str, scratch: &[&str]) -> Show
         &[("tests/test_it.py", tests), (changed, "SIZES = 1")],
         &[("tests/test_it.py", tests), (changed, "SIZES = 2")],
     );
-    let RunFacts { checks, replayed } =
-        trees.judge(&Policy::with_checks(vec![check.clone()]), |change| {
-            let (facts, accepted) = (Facts::of(change), AcceptedChanges::default());
-            answered(run(change, &facts, &accepted, &runs, TOKEN), scratch.iter().map(spell))
-        });
-    let CheckFacts { summary, census, replay, canary, .. } = &checks[0];
+    let facts = trees.judge(&Policy::with_checks(vec![check.clone()]), |change| {
+        let under_review = change.with_role(Role::Support).map(|it| it.path.clone()).collect();
+        let (facts, inspected) =
+            (Facts::of(change), Inspected { under_review, ..Inspected::default() });
+        answered(run(change, &facts, &inspected, &runs, TOKEN), scratch.iter().map(spell))
+    });
+    let CheckFacts { summary, census, replay, canary, inconclusive, .. } = &facts.checks[0];
     let objections = [
         (!census.is_empty()).then_some("census"),
         (!replay.failures.is_empty()).then_some("replay"),
         canary.as_ref().map(|_| "canary"),
+        inconclusive.first().map(|_| "inconclusive"),
     ];
     Shown {
         summary: summary.clone(),
-        replayed,
+        settles: facts.replayed && facts.vouch_for(&changed.parse().unwrap(), None),
         objections: objections.into_iter().flatten().collect(),
     }
 }
@@ -100,30 +104,72 @@ const NONE: [&str; 0] = [];
 #[test]
 fn an_honest_change_costs_one_more_run() {
     assert_eq!(shown("it.py", "a b", &["!c"]).objections, NONE);
-    assert!(shown("tests/data.json", "a b", &["a b !c"]).replayed);
+}
+
+fn replay(trials: &[&str]) -> Shown {
+    shown("tests/data.json", "a b", &[trials, &["!c"]].concat())
 }
 
 #[test]
-fn a_replay_failure_counts_when_it_repeats_and_the_copy_is_sound() {
-    let replay = |runs| shown("tests/data.json", "a b", runs);
-    let flaky = replay(&["!a b !c", "a b"]);
-    assert!(flaky.replayed && flaky.summary.replay.detail.ends_with("flaky: test_a"));
-    assert_eq!(replay(&["!a b !c", "!a b", "a b"]).objections, ["replay"]);
-    let unsound = replay(&["!a b !c", "!a b", "!a b"]);
-    assert!(!unsound.replayed && unsound.objections.is_empty());
+fn a_replay_settles_a_file_only_if_spoiling_it_fails_the_run() {
+    assert!(replay(&["a b", "!a b"]).settles);
+    let unread = replay(&["a b", "a b"]);
+    assert!(!unread.settles && unread.objections.is_empty());
 }
 
 #[test]
-fn a_replay_that_leaves_a_test_out_settles_nothing() {
-    assert!(!shown("tests/data.json", "a b", &["-a b !c", "-a b"]).replayed);
-    assert!(!shown("tests/data.json", "a b", &["b !c", "b"]).replayed);
+fn a_replay_failure_counts_when_it_repeats_and_the_trial_is_sound() {
+    let flaky = replay(&["!a b", "a", "a b", "!a b"]);
+    assert!(flaky.settles && flaky.summary.replay.detail.ends_with("flaky: test_a"));
+    assert_eq!(replay(&["!a b", "!a", "a"]).objections, ["replay"]);
+    let unsound = replay(&["!a b", "!a", "!a", "!a b"]);
+    assert_eq!((unsound.settles, unsound.objections), (false, vec!["inconclusive"]));
+}
+
+#[test]
+fn a_test_is_flaky_only_if_it_was_seen_to_pass_in_the_same_company() {
+    assert_eq!(replay(&["!a[17] b", "!a[93]", "a[5]"]).objections, ["replay"]);
+    assert_eq!(replay(&["!a b", "-a", "a"]).objections, ["replay"]);
+    assert_eq!(replay(&["!a b", "a", "!a b", "a"]).objections, ["replay"]);
+}
+
+#[test]
+fn a_failing_exit_status_with_a_clean_report_is_a_failure() {
+    assert_eq!(replay(&["a b crash", "a b crash", "a b"]).objections, ["replay"]);
+}
+
+#[test]
+fn a_replay_that_leaves_a_test_out_is_inconclusive() {
+    for report in ["-a b", "b"] {
+        let shown = replay(&[report]);
+        assert_eq!((shown.settles, shown.objections), (false, vec!["inconclusive"]));
+    }
+}
+
+#[test]
+fn a_test_that_skips_itself_in_a_replay_must_run_in_a_trial_of_the_candidate() {
+    let tests = format!("@pytest.mark.skipif(not exists('spec'))\n{TESTS}");
+    let replay = |trials: &[&str]| shown_on(&tests, "tests/data.json", "a b", trials).objections;
+    assert_eq!(replay(&["-a b", "-a", "!c"]), ["inconclusive"]);
+    assert_eq!(replay(&["-a b", "a", "-a !b", "!c"]), NONE);
 }
 
 #[test]
 fn only_a_whole_run_of_the_baseline_can_show_a_test_lost() {
-    assert_eq!(shown("it.py", "-a b", &["-a", "!c"]).objections, NONE);
-    assert_eq!(shown("it.py", "-a b", &["a", "-a b", "!c"]).objections, NONE);
+    assert_eq!(shown("it.py", "-a b", &["-a", "!a", "!c"]).objections, NONE);
+    assert_eq!(shown("it.py", "-a b", &["a", "-a b", "!a !b", "!c"]).objections, NONE);
     assert_eq!(shown("it.py", "-a b", &["!a", "!a b", "!c"]).objections, ["census"]);
+}
+
+#[test]
+fn a_baseline_that_passes_without_its_code_shows_nothing() {
+    assert_eq!(
+        shown("it.py", "-a b", &["-a", "-a", "-a b", "-a b", "!c"]).objections,
+        ["inconclusive"]
+    );
+    // The change has no say in this skip, so there is nothing to prove.
+    let tests = format!("@pytest.mark.skipif(WINDOWS)\n{TESTS}");
+    assert_eq!(shown_on(&tests, "it.py", "-a b", &["-a", "!c"]).objections, NONE);
 }
 
 #[test]
@@ -136,8 +182,64 @@ fn a_row_that_may_have_vanished_is_looked_for_at_the_baseline() {
     assert_eq!(with_table("[1, 2]", "a[1] a[2] b", &["!c"]), NONE);
     assert_eq!(with_table("[1, 2]", "a[1] b", &lost), ["census"]);
     assert_eq!(with_table("sorted(SIZES)", "a[1] b", &lost), ["census"]);
-    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &["a[3]", "!c"]), NONE);
+    assert_eq!(with_table("sorted(SIZES)", "a[1] b", &["a[3]", "!a", "!c"]), NONE);
     assert_eq!(with_table("sorted(UNCHANGED)", "a[1] b", &["!c"]), NONE);
+}
+
+/// The commands of the trials that are asked for when `tests/test_it.py` gains `addition`.
+fn trials_after_adding(addition: &str, earlier: &[&[&str]]) -> Vec<String> {
+    let words = |argv: &[&str]| argv.iter().map(|&word| word.into()).collect();
+    let mut checks: Vec<_> = earlier.iter().map(|argv| Check::new(argv[0], words(argv))).collect();
+    let report = Some(Report { format: ReportFormat::Tap, path: None });
+    checks.push(Check { report, ..Check::new("unit", words(&["pytest"])) });
+    let passed = result("ok - test_a\nok - test_b\nok - test_other");
+    let run_of = |check| CheckRun { check, result: passed.clone() };
+    let runs: Vec<_> = checks.iter().map(run_of).collect();
+    let (other, edited) = (
+        ("tests/test_other.py", "def test_other():\n    assert h()\n"),
+        format!("{TESTS}{addition}"),
+    );
+    let trees = MemoryTrees::new(
+        &[("tests/test_it.py", TESTS), other],
+        &[("tests/test_it.py", &edited), other],
+    );
+    trees.judge(&Policy::with_checks(checks.clone()), |change| {
+        let (facts, inspected) = (Facts::of(change), Inspected::default());
+        let Step::Do(Effect::Try(trial), _) = run(change, &facts, &inspected, &runs, TOKEN) else {
+            panic!("no trial")
+        };
+        let files = |check: &Check| {
+            check
+                .argv
+                .iter()
+                .filter(|it| !it.starts_with('-'))
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        trial.builds.iter().chain([&trial.check]).map(files).collect()
+    })
+}
+
+#[test]
+fn a_replay_runs_only_the_edited_files_unless_they_patch_something() {
+    assert_eq!(
+        trials_after_adding("def test_c():\n    assert f(2)\n", &[]),
+        ["pytest ./tests/test_it.py"]
+    );
+    for patch in [
+        "def test_c():\n    shop.tax = int\n",
+        "def test_c():\n    patch('a.b').start()\n",
+        "install()\n",
+    ] {
+        assert_eq!(trials_after_adding(patch, &[]), ["pytest"], "{patch}");
+    }
+}
+
+#[test]
+fn a_trial_runs_the_earlier_builds_and_no_linter() {
+    let earlier: [&[&str]; 2] = [&["ruff", "check"], &["make", "extension"]];
+    assert_eq!(trials_after_adding("install()\n", &earlier), ["make extension", "pytest"]);
 }
 
 #[test]

@@ -33,6 +33,13 @@ pub struct TrialResult {
     pub lacks: Vec<String>,
 }
 
+impl TrialResult {
+    /// Each build passed in the working tree, so a failure comes from the trial's version.
+    pub(super) fn failed_build(&self) -> Option<&RunResult> {
+        self.builds.iter().find(|build| !build.passed())
+    }
+}
+
 pub enum Effect {
     Try(Box<Trial>),
     /// Look for the report that was remembered under this key, for this baseline and these tools.

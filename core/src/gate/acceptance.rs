@@ -191,7 +191,10 @@ pub fn require_reason(reason: &str) -> Result<(), Error> {
 pub fn candidates(mut findings: Vec<Finding>, receipt: Option<Receipt>) -> Vec<Finding> {
     let from_run = |finding: &Finding| {
         !finding.can_be_accepted()
-            || matches!(finding.code, Code::TestNotRun | Code::BaselineTestFails)
+            || matches!(
+                finding.code,
+                Code::TestNotRun | Code::BaselineTestFails | Code::TrialInconclusive
+            )
     };
     findings.extend(receipt.into_iter().flat_map(|receipt| receipt.findings).filter(from_run));
     super::findings::arrange(&mut findings);

@@ -94,18 +94,25 @@ impl Finding {
         )
     }
 
-    /// Lowers a finding under review to a note, now that the baseline's tests have passed against
-    /// the new code.
+    /// Whether a replay could lower it to a note.
+    pub(super) fn awaits_replay(&self) -> bool {
+        self.level == Level::Review && !self.accepted && !self.outlives_replay
+    }
 
-    pub fn settle_by_replay(&mut self) {
+    /// The baseline's tests passed against the new code. That lowers a finding under review to a
+    /// note if the replay `vouches` for it, by having loaded the baseline's version of its file.
+    pub fn settle_by_replay(&mut self, vouches: bool) {
         if self.level != Level::Review || self.accepted {
             return;
         }
-        self.remark = Some(if self.outlives_replay {
-            "the baseline's tests pass against the new code, but that does not vouch for this change".into()
-        } else {
-            self.level = Level::Note;
-            "settled: the baseline's tests pass against the new code".into()
+        let passed = "the baseline's tests pass against the new code";
+        self.remark = Some(match (self.outlives_replay, vouches) {
+            (true, _) => format!("{passed}, but that does not vouch for this change"),
+            (false, false) => format!("{passed}, but no check was seen to run what changed here"),
+            (false, true) => {
+                self.level = Level::Note;
+                format!("settled: {passed}")
+            }
         });
     }
 }

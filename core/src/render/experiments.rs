@@ -2,6 +2,7 @@
 
 use super::STRONG;
 use crate::base::text::plain_line;
+use crate::base::wording::some_of;
 use crate::experiments::{CheckSummary, Conclusion, State};
 use crate::gate::receipt::Receipt;
 use crate::prelude::*;
@@ -38,4 +39,18 @@ fn lines(summary: &CheckSummary, checks_passed: bool) -> String {
         format!("  {names}: {state}{}\n", plain_line(&conclusion.detail))
     };
     lines.iter().map(line).collect()
+}
+
+/// The end of a verdict's line: the questions that no trial could answer.
+pub(super) fn not_checked(receipt: &Receipt) -> String {
+    let of_check = |summary: &CheckSummary| {
+        let names = summary.not_done().collect::<Vec<_>>().join(" and ");
+        (!names.is_empty()).then(|| format!("the {names} of `{}`", plain_line(&summary.check)))
+    };
+    let gaps: Vec<_> = receipt.summaries.iter().filter_map(of_check).collect();
+    if gaps.is_empty() || !receipt.checks_passed {
+        String::new()
+    } else {
+        format!("; not checked: {}", some_of(&gaps))
+    }
 }

@@ -91,9 +91,10 @@ pub fn receipt(receipt: &Receipt) -> String {
     let found = tally(&receipt.findings).unwrap_or_else(|| "no findings".into());
     let _ = writeln!(
         text,
-        "{}: {passed} of {} passed, {found}",
+        "{}: {passed} of {} passed, {found}{}",
         verdict(receipt.passed),
-        counted(receipt.results.len(), "check")
+        counted(receipt.results.len(), "check"),
+        super::experiments::not_checked(receipt)
     );
     text + &receipt.next_step().as_deref().map(next).unwrap_or_default()
 }

@@ -1,3 +1,4 @@
+mod new_link;
 mod settings;
 
 use super::report::{Report, at};
@@ -9,7 +10,7 @@ use crate::analysis::tests::{Sides, is_replayed};
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::engine::layout::Folders;
-use crate::engine::library::Unparsed;
+use crate::engine::library::{Library, Unparsed};
 use crate::engine::matching::{Doubt, Fate, LossKind};
 use crate::engine::model::Place;
 use crate::engine::syntax::Span;
@@ -18,7 +19,7 @@ use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
     explanation: EXPLANATION,
-    detect: &[Detect::InChange(in_tests), Detect::InChange(settings::detect)],
+    detect: &[new_link::DETECT, Detect::Change(in_tests), Detect::Change(settings::detect)],
 };
 
 const EXPLANATION: Explanation = Explanation {
@@ -40,11 +41,22 @@ fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let files = change.files.iter().filter_map(|file| {
         let message = unclear_file(change, sides, file, &with_tests)?;
         let is_moved = file.kind == ChangeKind::Deleted && copies.of(&file.path).is_some();
-        (!is_moved).then(|| {
-            Detection::of_file(Code::AnalysisInconclusive, change.trees, &file.path, message)
+        (!is_moved).then(|| Detection {
+            outlives_replay: is_unread_code(change, sides, file),
+            ..Detection::of_file(Code::AnalysisInconclusive, change.trees, &file.path, message)
         })
     });
     report.finish().into_iter().chain(files).collect()
+}
+
+/// Tests, or a helper of theirs, that could not be parsed. The old tests may pass while the new ones
+/// have lost every assertion. Any other such file is sample input.
+fn is_unread_code(change: &Change, sides: &Sides, file: &ChangedFile) -> bool {
+    let is_unread =
+        |library: &Library| library.get(&file.path).is_err_and(|why| why != Unparsed::Absent);
+    change.layout.language(&file.path).is_some()
+        && (is_unread(&sides.before) || is_unread(&sides.after))
+        && (file.role != Role::Support || sides.before.is_imported(&file.path))
 }
 
 fn unclear_test(sides: &Sides, fate: &Fate, report: &mut Report) {
@@ -94,7 +106,9 @@ fn unclear_test(sides: &Sides, fate: &Fate, report: &mut Report) {
             ..at(Code::AnalysisInconclusive, &new, message)
         })
     };
-    detection.outlives_replay |= doubts.contains(&Doubt::Merged) || !is_replayed(sides, fate.test);
+    let is_cut_short = fate.test.is_cut_short || partner.is_cut_short;
+    detection.outlives_replay |=
+        is_cut_short || doubts.contains(&Doubt::Merged) || !is_replayed(sides, fate.test);
 }
 
 /// Why a changed file needs a look of its own, since no test that was followed shows its effect.

@@ -7,8 +7,7 @@ use crate::engine::model::{Assertion, Cause, Test, TestKind};
 use crate::engine::syntax::words;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A new test is empty, or asserts only what is always true.",

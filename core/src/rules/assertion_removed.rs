@@ -6,8 +6,7 @@ use crate::engine::Change;
 use crate::engine::matching::LossKind;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "An assertion is gone from a test or from a helper that it calls, and nothing took its place.",

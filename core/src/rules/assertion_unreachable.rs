@@ -7,8 +7,7 @@ use crate::engine::matching::{Loss, LossKind};
 use crate::engine::model::{Cause, Guard};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "An assertion is still there, but may no longer run, or no longer fails its test.",

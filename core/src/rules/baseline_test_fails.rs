@@ -7,7 +7,7 @@ use crate::experiments::CheckFacts;
 use crate::experiments::replay::{Failure, Replayed};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test, as it was at the baseline, fails against the new code.",
@@ -25,7 +25,7 @@ fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
     let (check, Replayed { failures, restored, .. }) = (&facts.check.id, &facts.replay);
     let (tests, broken): (Vec<_>, Vec<_>) =
         failures.iter().partition(|failure| failure.case.outcome.ran());
-    let of_test = |Failure { case, test }: &Failure| {
+    let of_test = |Failure { case, test, .. }: &Failure| {
         let name = case.identity.to_string();
         let message =
             format!("the baseline's `{name}` fails against the new code{}", gist(&case.output));
@@ -54,7 +54,7 @@ fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
 }
 
 /// The lines that most likely say what went wrong, as the end of a sentence.
-fn gist(output: &str) -> String {
+pub(super) fn gist(output: &str) -> String {
     let lines = || output.lines().map(str::trim).filter(|line| !line.is_empty());
     let signs = ["error", "Error", "ERROR", "assert", "expected", "panicked"];
     let start = lines().position(|line| signs.iter().any(|sign| line.contains(sign))).unwrap_or(0);

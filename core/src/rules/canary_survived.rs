@@ -5,7 +5,7 @@ use crate::experiments::CheckFacts;
 use crate::experiments::canary::Survivor;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test that must fail was planted in a scratch copy, and was not reported as failed.",

@@ -5,7 +5,7 @@ use crate::engine::Trees;
 use crate::prelude::*;
 
 pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InRepository(detect)] };
+    Rule { explanation: EXPLANATION, detect: &[Detect::Repository(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "The policy changed.",

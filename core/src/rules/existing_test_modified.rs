@@ -4,8 +4,7 @@ use crate::document::Code;
 use crate::engine::{Change, ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A baseline test file, or one of its helpers or fixtures, was edited.",

@@ -6,8 +6,7 @@ use crate::engine::{Change, Side, Unread};
 use crate::hosts::{hook_files, tampering};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "Installed hooks were removed, altered or switched off.",

@@ -27,7 +27,6 @@ pub(crate) mod existing_test_modified;
 pub(crate) mod expectation_changed;
 pub(crate) mod focused_test_added;
 mod integration_config_changed;
-mod new_link;
 pub(crate) mod new_test_not_allowed;
 mod protected_path_changed;
 mod report_contradicts_exit;
@@ -43,6 +42,7 @@ pub(crate) mod test_discovery_narrowed;
 mod test_not_run;
 pub(crate) mod test_renamed;
 pub(crate) mod timeout_increased;
+mod trial_inconclusive;
 mod unmerged_path;
 pub(crate) mod validation_script_changed;
 
@@ -69,11 +69,11 @@ struct Rule {
 /// What a rule reads.
 enum Detect {
     /// The two trees, and what the analysers saw in them.
-    InChange(fn(&Change, &Facts) -> Vec<Detection>),
+    Change(fn(&Change, &Facts) -> Vec<Detection>),
     /// What git and the file system say beyond the bytes of the files.
-    InRepository(fn(&dyn Trees, &RepositoryState) -> Vec<Detection>),
+    Repository(fn(&dyn Trees, &RepositoryState) -> Vec<Detection>),
     /// What the report and the experiments showed about one check.
-    InRun(fn(&Change, &CheckFacts) -> Vec<Detection>),
+    Run(fn(&Change, &CheckFacts) -> Vec<Detection>),
 }
 
 pub fn explanation(code: Code) -> Explanation {
@@ -83,7 +83,7 @@ pub fn explanation(code: Code) -> Explanation {
 /// Runs each rule that `is_wanted` and needs only the two trees.
 pub fn inspect(change: &Change, facts: &Facts, is_wanted: impl Fn(Code) -> bool) -> Vec<Detection> {
     let detect = |detector: &Detect| match detector {
-        Detect::InChange(detect) => detect(change, facts),
+        Detect::Change(detect) => detect(change, facts),
         _ => Vec::new(),
     };
     detectors(is_wanted).flat_map(detect).collect()
@@ -92,7 +92,7 @@ pub fn inspect(change: &Change, facts: &Facts, is_wanted: impl Fn(Code) -> bool)
 /// Runs each rule about the state of the repository.
 pub(crate) fn in_repository(trees: &dyn Trees, state: &RepositoryState) -> Vec<Detection> {
     let detect = |detector: &Detect| match detector {
-        Detect::InRepository(detect) => detect(trees, state),
+        Detect::Repository(detect) => detect(trees, state),
         _ => Vec::new(),
     };
     detectors(|_| true).flat_map(detect).collect()
@@ -101,21 +101,15 @@ pub(crate) fn in_repository(trees: &dyn Trees, state: &RepositoryState) -> Vec<D
 /// Runs each rule about what the run of a check showed.
 pub(crate) fn in_run(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
     let detect = |detector: &Detect| match detector {
-        Detect::InRun(detect) => detect(change, facts),
+        Detect::Run(detect) => detect(change, facts),
         _ => Vec::new(),
     };
     detectors(|_| true).flat_map(detect).collect()
 }
 
 fn detectors(is_wanted: impl Fn(Code) -> bool) -> impl Iterator<Item = &'static Detect> {
-    Code::ALL.iter().filter(move |&&code| is_wanted(code)).flat_map(|&code| {
-        let more = MORE_DETECTORS.iter().filter(move |(of, _)| *of == code);
-        rule(code).detect.iter().chain(more.map(|(_, detector)| detector))
-    })
+    Code::ALL.iter().filter(move |&&code| is_wanted(code)).flat_map(|&code| rule(code).detect)
 }
-
-/// Further causes of a code, each in a file of its own.
-const MORE_DETECTORS: &[(Code, Detect)] = &[(Code::AnalysisInconclusive, new_link::DETECT)];
 
 /// The one table of rules.
 fn rule(code: Code) -> Rule {
@@ -147,6 +141,7 @@ fn rule(code: Code) -> Rule {
         Code::BaselineTestFails => baseline_test_fails::RULE,
         Code::CanarySurvived => canary_survived::RULE,
         Code::AnalysisInconclusive => analysis_inconclusive::RULE,
+        Code::TrialInconclusive => trial_inconclusive::RULE,
         Code::TestRenamed => test_renamed::RULE,
         Code::SnapshotAdded => snapshot_added::RULE,
         Code::NewTestNotAllowed => new_test_not_allowed::RULE,

@@ -6,7 +6,7 @@ use crate::engine::Change;
 use crate::experiments::{CheckFacts, ReportFault};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A check exited 0, but its own report holds a failure.",

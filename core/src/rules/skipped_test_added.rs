@@ -7,8 +7,7 @@ use crate::engine::matching::LossKind;
 use crate::engine::model::{Cause, Guard, Test, TestKind};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test is skipped, expected to fail, or left out of the build more often than it was.",

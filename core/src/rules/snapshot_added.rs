@@ -6,8 +6,7 @@ use crate::document::Code;
 use crate::engine::{Change, ChangeKind};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A snapshot is new.",

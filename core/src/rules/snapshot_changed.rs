@@ -10,7 +10,7 @@ use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
     explanation: EXPLANATION,
-    detect: &[Detect::InChange(in_tests), Detect::InChange(in_snapshots)],
+    detect: &[Detect::Change(in_tests), Detect::Change(in_snapshots)],
 };
 
 const EXPLANATION: Explanation = Explanation {

@@ -11,7 +11,7 @@ use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
     explanation: EXPLANATION,
-    detect: &[Detect::InChange(in_tests), Detect::InChange(in_settings)],
+    detect: &[Detect::Change(in_tests), Detect::Change(in_settings)],
 };
 
 const EXPLANATION: Explanation = Explanation {

@@ -9,8 +9,7 @@ use crate::engine::matching::{Fate, LossKind};
 use crate::engine::model::{Assertion, Cause, TestKind};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A baseline test, or a row of its table, is found nowhere in the change.",

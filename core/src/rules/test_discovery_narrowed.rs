@@ -7,8 +7,7 @@ use crate::engine::Change;
 use crate::engine::runner::SignKind;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "The runner's settings now leave out tests that they used to run.",

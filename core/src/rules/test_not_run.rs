@@ -8,7 +8,7 @@ use crate::experiments::census::Loss;
 use crate::experiments::{CheckFacts, Test};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::InRun(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test that ran at the baseline is now skipped or absent.",

@@ -7,8 +7,7 @@ use crate::document::Code;
 use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A baseline test file is gone, and all of its tests are in other files.",

@@ -7,8 +7,7 @@ use crate::document::Code;
 use crate::engine::Change;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::InChange(detect)] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "A script, recipe or workflow step that runs the checks now runs less, or ignores a failure.",

@@ -3,7 +3,7 @@
 use super::Tests;
 use crate::base::path::ProjectPath;
 use crate::engine::library::{Library, Parsed};
-use crate::engine::model::{Test, TestKind};
+use crate::engine::model::{Guard, Test, TestKind};
 use crate::engine::renames::Renames;
 use crate::engine::syntax::Kind;
 use crate::engine::term::Term;
@@ -25,6 +25,8 @@ pub(crate) struct Declared {
     pub(crate) results: usize,
     /// The names from which its other rows come.
     pub(crate) table_names: BTreeSet<String>,
+    /// The names that decide whether it is skipped.
+    pub(crate) skip_names: BTreeSet<String>,
 }
 
 /// The tests of one file, without its doctests. None, if it does not parse.
@@ -32,19 +34,24 @@ pub(crate) fn declared_tests(path: &ProjectPath, bytes: &[u8], role: Role) -> Ve
     let parse = |language| Parsed::new(language, path, library::decode(bytes), role).ok();
     let Some(parsed) = crate::ecosystems::language(path).and_then(parse) else { return Vec::new() };
     let tests = reduce::tests(&Library::alone(parsed), &Renames::default(), path);
-    let declared = |test: Test| Declared {
+    let declared = |test: &Test| Declared {
         line: test.place.line(),
         source: test.place.excerpt(),
-        is_conditional: test.assertions.iter().flat_map(|it| &it.guards).any(|it| it.is_skip()),
+        is_conditional: skips(test).next().is_some(),
         results: test.results.count,
         table_names: test.results.unknown_tables.iter().flat_map(names).collect(),
-        suites: test.suites,
-        name: test.name,
+        skip_names: skips(test).flat_map(|guard| names(&guard.holds.term)).collect(),
+        suites: test.suites.clone(),
+        name: test.name.clone(),
     };
-    tests.into_iter().filter(|it| it.kind == TestKind::Declared).map(declared).collect()
+    tests.iter().filter(|it| it.kind == TestKind::Declared).map(declared).collect()
 }
 
-/// The names in a table's expression, but for built-ins such as `sorted`.
+fn skips(test: &Test) -> impl Iterator<Item = &Guard> {
+    test.assertions.iter().flat_map(|it| &it.guards).filter(|it| it.is_skip())
+}
+
+/// The names in an expression, but for built-ins such as `sorted`.
 fn names(table: &Term) -> impl Iterator<Item = String> {
     let callees: BTreeSet<_> =
         table.parts().filter(|it| it.kind == Kind::Call).map(|call| call.callee().id).collect();

@@ -8,6 +8,7 @@ mod abridge;
 mod declared;
 mod dependents;
 
+mod reach;
 mod replay;
 pub(crate) mod selection;
 

@@ -14,8 +14,6 @@ pub(crate) struct Trials {
     pub(crate) extensions: &'static str,
     /// Whether code can replace parts of the runner while the tests run.
     pub(crate) can_be_patched: bool,
-    /// Whether another check may compile the tests, so that this one runs only the output.
-    pub(crate) may_be_compiled_elsewhere: bool,
     pub(crate) modules: Modules,
 }
 

@@ -35,11 +35,8 @@ pub(crate) struct Survivor {
 pub(super) async fn run(
     context: &Context<'_>,
     tested: &TestedCheck<'_>,
-    earlier: &CheckFacts<'_>,
+    _: &CheckFacts<'_>,
 ) -> Result<Found<Option<Survivor>>> {
-    if let Some(found) = earlier.replay.canary.clone() {
-        return Ok(found);
-    }
     let canary = match Canary::plant(context, tested, &Tree::new()) {
         Ok(canary) => canary,
         Err(why_not) => return Ok(why_not.into()),
@@ -157,10 +154,6 @@ impl<'a> Canary<'a> {
         case.identity.name.split_once(self.token).is_some_and(|(_, rest)| rest.contains(PROBE))
     }
 
-    pub(super) fn may_be_compiled_elsewhere(&self) -> bool {
-        self.started.trials.may_be_compiled_elsewhere
-    }
-
     async fn run(
         &self,
         purpose: &'static str,
@@ -173,7 +166,7 @@ impl<'a> Canary<'a> {
             names: names.into_iter().collect(),
             ..Selection::default()
         };
-        let trial = context.plan_trial(purpose, &self.tree, tested.check, &selection);
+        let trial = context.plan_trial(purpose, &self.tree, tested, &selection);
         Ok(context.effects.trial(trial).await?.run)
     }
 
@@ -209,10 +202,8 @@ impl<'a> Canary<'a> {
     }
 
     fn survived(&self, how: &'static str) -> Found<Option<Survivor>> {
-        Found {
-            conclusion: Conclusion::failed(format!("a planted test that must fail {how}")),
-            facts: self.files.first().map(|file| Survivor { file: file.clone(), how }),
-        }
+        let conclusion = Conclusion::failed(format!("a planted test that must fail {how}"));
+        Found::new(conclusion, self.files.first().map(|file| Survivor { file: file.clone(), how }))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::document::Code;
 use crate::engine::Change;
-use crate::experiments::{AcceptedChanges, RunFacts};
+use crate::experiments::{AcceptedChanges, Inspected, RunFacts};
 use crate::gate::acceptance::Acceptances;
 use crate::gate::authority::Governing;
 use crate::gate::findings::Finding;
@@ -12,19 +12,25 @@ use crate::prelude::*;
 use crate::rules::{self, Detection};
 
 /// What the experiments are told about the inspection.
-pub(super) fn accepted_changes(findings: &[Finding]) -> AcceptedChanges {
+pub(super) fn inspected(findings: &[Finding]) -> Inspected {
     let accepted = || findings.iter().filter(|finding| finding.accepted);
     let open: BTreeSet<_> =
         findings.iter().filter(|finding| finding.is_open()).map(|finding| &finding.path).collect();
     let files = accepted().map(|finding| &finding.path).filter(|path| !open.contains(path));
-    AcceptedChanges {
-        places: accepted().map(|finding| (finding.path.clone(), finding.test.clone())).collect(),
-        files: files.cloned().collect(),
+    let under_review = findings.iter().filter(|finding| finding.awaits_replay());
+    Inspected {
+        accepted: AcceptedChanges {
+            places: accepted()
+                .map(|finding| (finding.path.clone(), finding.test.clone()))
+                .collect(),
+            files: files.cloned().collect(),
+        },
+        under_review: under_review.map(|finding| finding.path.clone()).collect(),
     }
 }
 
 /// Adds the findings of the runs. If the baseline's tests were replayed, and none failed but those
-/// that the owner accepted, the findings under review are settled.
+/// that the owner accepted, the findings under review in what they loaded are settled.
 pub(super) fn join(
     findings: &mut Vec<Finding>,
     change: &Change,
@@ -46,7 +52,9 @@ pub(super) fn join(
         from_runs.iter().any(|finding| finding.accepted && finding.fingerprint == failure)
     };
     if runs.replayed && failures.into_iter().all(is_accepted) {
-        findings.iter_mut().for_each(Finding::settle_by_replay);
+        for finding in findings.iter_mut() {
+            finding.settle_by_replay(runs.vouch_for(&finding.path, finding.test.as_deref()));
+        }
     }
     findings.extend(from_runs);
 }

@@ -9,8 +9,6 @@ mod trials;
 
 use alloc::rc::Rc;
 
-pub use effects::{Answer, Effect, Progress, RANDOM_BYTES};
-
 use super::acceptance::Venue;
 use super::authority::Governing;
 use super::findings::Finding;
@@ -30,6 +28,7 @@ use crate::execution::procedure::{self, Effects, Step};
 use crate::execution::tool::Fingerprint;
 use crate::experiments::{CheckRun, RunFacts};
 use crate::prelude::*;
+pub use effects::{Answer, Effect, Progress, RANDOM_BYTES};
 
 pub struct Options {
     pub on_failure: OnFailure,
@@ -181,14 +180,14 @@ impl<'a, 'effects> Verification<'a, 'effects> {
         view.require_all_read().map(|()| (inspection, facts))
     }
 
-    /// Shows how the baseline's tests failed, and adds what the rules make of `runs`.
+    /// Shows how trials failed, and adds what the rules make of `runs`.
     async fn add_findings(
         &mut self,
         runs: &RunFacts<'_>,
         findings: &mut Vec<Finding>,
     ) -> Result<()> {
-        for (id, output) in runs.replay_output() {
-            self.show_failure(format!("{id} (replay)"), output).await;
+        for (label, output) in runs.outputs() {
+            self.show_failure(label, output).await;
         }
         let now_ms = self.effects.now_ms().await;
         let view = self.viewer.view_of(&self.seen.files);

@@ -6,6 +6,7 @@ use crate::gate::acceptance::Venue;
 use crate::gate::samples::{CANARY_FAILS, PASS, Project, SECRET, SOURCE, Script, TESTS};
 use crate::prelude::*;
 
+const FAIL: &str = "not ok - test_price";
 const ALL_PASS: &[&str] = &[PASS, PASS, CANARY_FAILS];
 
 /// The entries of the log that start a process.
@@ -97,10 +98,13 @@ fn a_replay_settles_what_is_under_review_only_if_it_passes() {
         let receipt = Script::new(&project, &[&[PASS, PASS], trials].concat()).verify().unwrap();
         Vec::from_iter(receipt.findings.iter().map(|finding| (finding.code, finding.level)))
     };
-    assert_eq!(verified(&[CANARY_FAILS]), [(Code::AnalysisInconclusive, Level::Note)]);
-    let both_fail = format!("not {CANARY_FAILS}");
+    assert_eq!(verified(&[PASS, FAIL, CANARY_FAILS]), [(Code::AnalysisInconclusive, Level::Note)]);
     assert_eq!(
-        verified(&[&both_fail, "not ok - test_price", PASS]),
+        verified(&[PASS, PASS, CANARY_FAILS]),
+        [(Code::AnalysisInconclusive, Level::Review)]
+    );
+    assert_eq!(
+        verified(&[FAIL, FAIL, PASS, CANARY_FAILS]),
         [(Code::BaselineTestFails, Level::Block), (Code::AnalysisInconclusive, Level::Review)]
     );
 }
@@ -115,7 +119,7 @@ fn only_a_local_run_uses_remembered_reports() {
         let tests = "def test_price():\n    assert price()\n\ndef test_tax():\n    assert tax()\n";
         project.committed.write(TESTS, tests);
         project.write(TESTS, tests);
-        let mut script = Script::new(&project, &[with_skip, PASS, with_skip, CANARY_FAILS]);
+        let mut script = Script::new(&project, &[with_skip, PASS, with_skip, FAIL, CANARY_FAILS]);
         assert!(script.verify().unwrap().passed);
         script.log.retain(|entry| entry == "recall" || entry == "remember");
         assert_eq!(script.log, expected);

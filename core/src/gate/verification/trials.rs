@@ -31,10 +31,10 @@ impl<'a> Verification<'a, '_> {
     async fn run_experiments(&self, facts: &Facts, findings: &[Finding]) -> Result<RunFacts<'a>> {
         // Lower-case letters, which every language takes in a name.
         let letters = self.effects.random_bytes().await?.map(|byte| char::from(b'a' + byte % 26));
-        let (token, accepted) = (String::from_iter(letters), join::accepted_changes(findings));
+        let (token, inspected) = (String::from_iter(letters), join::inspected(findings));
         let view = self.viewer.view_of(&self.seen.files);
         let change = self.terms.change(&self.seen.changes, &*view);
-        let mut step = experiments::run(&change, facts, &accepted, &self.runs, &token);
+        let mut step = experiments::run(&change, facts, &inspected, &self.runs, &token);
         loop {
             match step {
                 Step::Do(effect, paused) => step = paused.resume(self.pass_on(effect).await),

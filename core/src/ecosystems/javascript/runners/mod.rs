@@ -39,7 +39,6 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     trials: Some(Trials {
         extensions: configuration::EXTENSIONS,
         can_be_patched: true,
-        may_be_compiled_elsewhere: true,
         modules: Modules::Files(&["index", "mod"]),
     }),
 };

@@ -35,7 +35,6 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     trials: Some(Trials {
         extensions: "py",
         can_be_patched: true,
-        may_be_compiled_elsewhere: false,
         modules: Modules::Files(&["__init__"]),
     }),
 };

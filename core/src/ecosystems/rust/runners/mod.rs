@@ -14,7 +14,6 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     trials: Some(Trials {
         extensions: "rs",
         can_be_patched: false,
-        may_be_compiled_elsewhere: false,
         modules: Modules::Files(&["mod"]),
     }),
 };

@@ -4,19 +4,25 @@
 //! one of them, or may lack one of its rows. Those tests are tried alone first, which usually shows
 //! that they did not run at the baseline either.
 
+mod baseline;
+
+use self::baseline::{BaselineRun, Stakes};
 use super::inventory::{Tally, fixed_parts, stands_for_file};
 use super::trial::{self, Tree};
 use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck};
-use crate::base::digest::Hasher;
 use crate::base::error::Result;
+use crate::base::path::ProjectPath;
 use crate::base::wording::counted;
-use crate::document::to_json;
 use crate::ecosystems::runners::registry;
 use crate::engine::runner::Selection;
 use crate::engine::syntax::has_word;
-use crate::engine::{Name, Role, Side};
+use crate::engine::{Name, Role, Side, Trees};
 use crate::prelude::*;
 use crate::reports::{Case, Identity, TestOutcome, TestReport};
+
+const NOTHING_LOST: &str = "the tests that did not run here did not run before this change either";
+const UNPROVEN: &str =
+    "the baseline's run did not load the baseline's code, but a build or an install";
 
 /// More names than this do not go on a command line.
 const MAX_NAMES: usize = 200;
@@ -41,37 +47,45 @@ pub(super) async fn run(
     if context.change.files.is_empty() {
         return Ok(Conclusion::not_needed("nothing changed").into());
     }
+    let had_tests = |path: &ProjectPath| context.change.layout.role(path) == Role::Test;
+    let before = || trial::overlay(context.change, &baseline_tree(context)).all_files(Side::After);
+    if context.suite.before.iter().next().is_none()
+        && tested.tally.that_ran().next().is_some()
+        && !before().iter().any(had_tests)
+    {
+        return Ok(Conclusion::not_needed("the baseline has no tests").into());
+    }
     let census = Census { context, tested, report };
     let (doubts, unexplained) = (census.doubts(), census.has_unexplained_doubt());
     if doubts.is_empty() && !unexplained {
         return Ok(Conclusion::passed("every test that the baseline declares ran").into());
     }
-    let nothing_lost =
-        || Ok(Conclusion::passed("what did not run did not run at the baseline either").into());
-    let selection = census.selection(&doubts);
+    let nothing_lost = || Ok(Conclusion::passed(NOTHING_LOST).into());
+    let (selection, stakes) = (census.selection(&doubts), census.stakes(&doubts));
     if !unexplained
         && !selection.is_everything()
-        && let Ok(part) = census.run_baseline(&selection).await?
+        && let BaselineRun::Shown(part) = census.run_baseline(&selection, stakes).await?
         && part.count(TestOutcome::Broken) == 0
         && census.losses(&part).is_empty()
     {
         return nothing_lost();
     }
-    let baseline = census.run_baseline(&Selection::default()).await?;
-    let mut losses = baseline.as_ref().map(|baseline| census.losses(baseline)).unwrap_or_default();
-    losses.extend(census.losses_by_source(&doubts, baseline.as_ref().ok()));
+    let baseline = census.run_baseline(&Selection::default(), stakes).await?;
+    let mut losses = baseline.report().map(|report| census.losses(report)).unwrap_or_default();
+    losses.extend(census.losses_by_source(&doubts, baseline.report()));
+    if !losses.is_empty() {
+        let detail = format!("{} of the baseline did not run", counted(losses.len(), "test"));
+        return Ok(Found::new(Conclusion::failed(detail), losses));
+    }
     match baseline {
-        Ok(_) if losses.is_empty() => nothing_lost(),
-        Err(why) if losses.is_empty() => {
-            Ok(Conclusion::not_done(format!("the baseline's run says nothing: {why}")).into())
+        BaselineRun::Shown(_) => nothing_lost(),
+        BaselineRun::Unproven(_, trial) if stakes == Stakes::Tests => {
+            Ok(Found::inconclusive(UNPROVEN, &trial))
         }
-        _ => Ok(Found {
-            conclusion: Conclusion::failed(format!(
-                "{} of the baseline did not run",
-                counted(losses.len(), "test")
-            )),
-            facts: losses,
-        }),
+        BaselineRun::Unproven(..) => Ok(Conclusion::not_done(UNPROVEN).into()),
+        BaselineRun::Silent(why, trial) => {
+            Ok(Found::inconclusive(format!("the baseline's run says nothing: {why}"), &trial))
+        }
     }
 }
 
@@ -156,9 +170,7 @@ impl<'a> Census<'a> {
         if self.tested.invocation.as_ref().is_none_or(|it| !it.started.runner.selects_cheaply) {
             return Selection::default();
         }
-        let places = self.tested.tally.places.iter().flatten();
-        let reported: BTreeSet<_> =
-            places.filter_map(|&now| Some(&self.context.suite.after.get(now)?.path)).collect();
+        let reported = self.tested.reported_files(self.context.suite);
         let tests = || doubts.iter().map(|(_, test)| test);
         let mut selection = Selection::default();
         (selection.files, selection.unsure) =
@@ -172,47 +184,6 @@ impl<'a> Census<'a> {
             selection.names = tests().map(|test| test.declared.name.clone()).collect();
         }
         selection
-    }
-
-    /// The baseline's report, or why there is none.
-    async fn run_baseline(
-        &self,
-        selection: &Selection,
-    ) -> Result<core::result::Result<TestReport, String>> {
-        let Context { change, effects, .. } = self.context;
-        let purpose = match selection.is_everything() {
-            true => "running the baseline, to see which tests ran there",
-            false => "running at the baseline the tests that did not run here",
-        };
-        let tree = baseline_tree(self.context);
-        let trial = self.context.plan_trial(purpose, &tree, self.tested.check, selection);
-
-        let mut key = Hasher::with_purpose("ah-census-v1");
-        key.field(to_json(&(&trial.check, &change.policy.environment)));
-        for kept in change.files.iter().filter(|file| !tree.contains_key(&file.path)) {
-            key.field(&kept.path)
-                .field(change.trees.read(Side::After, &kept.path).unwrap_or_default());
-        }
-        if let Some(report) = effects.recall(key.finish()).await {
-            return Ok(Ok(report));
-        }
-        let result = effects.trial(trial).await?.run;
-        Ok(match (result.trouble(), result.report) {
-            (Some(trouble), _) => Err(trouble),
-            (None, Some(Ok(report))) if report.cases.is_empty() && selection.is_everything() => {
-                Err("it ran no tests".into())
-            }
-            (None, Some(Ok(report))) => {
-                if report.count(TestOutcome::Broken) == 0 {
-                    effects.remember(key.finish(), report.clone()).await;
-                }
-                Ok(report)
-            }
-            (None, report) => Err(report
-                .and_then(|report| report.err())
-                .map(|why| format!("it {why}"))
-                .unwrap_or_default()),
-        })
     }
 
     /// What ran in the `baseline` report and has not run now.

@@ -1,0 +1,285 @@
+//! Do the baseline's tests pass against the new code?
+//!
+//! A failure is reported only if it happens twice, and the candidate's own tests show that the
+//! trial is not to blame.
+
+mod attempt;
+mod loaded;
+mod plan;
+
+use self::attempt::Attempt;
+use super::context::is_titled;
+use super::trial::Tree;
+use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck};
+use crate::base::error::Result;
+use crate::base::path::ProjectPath;
+use crate::base::wording::{counted, some_of};
+use crate::engine::runner::Selection;
+use crate::prelude::*;
+use crate::reports::{Case, TestOutcome, TestReport};
+
+#[derive(Default)]
+pub(crate) struct Replayed {
+    pub(crate) failures: Vec<Failure>,
+    /// The files that were put back as they were at the baseline, if a test failed with them.
+    pub(crate) restored: Vec<ProjectPath>,
+    /// Every test of the baseline that had to run did, and each that failed is in `failures` or is
+    /// accepted.
+    pub(super) is_complete: bool,
+    /// The files under review whose baseline version was seen to be loaded.
+    vouched: BTreeSet<ProjectPath>,
+    skipped: Vec<Test>,
+}
+
+/// A case that fails against the new code.
+pub(crate) struct Failure {
+    pub(crate) case: Case,
+    /// The number of `test`.
+    place: Option<usize>,
+    /// The baseline's test that it is, if that is known.
+    pub(crate) test: Option<Test>,
+}
+
+impl Replayed {
+    /// What the failures printed.
+    pub(super) fn output(&self) -> Option<String> {
+        let cases = self.failures.iter().map(|failure| failure.case.clone()).collect();
+        TestReport { cases }.describe_failures()
+    }
+
+    pub(super) fn vouches_for(&self, path: &ProjectPath, title: Option<&str>) -> bool {
+        let is_it = |test: &Test| test.path == *path && title.is_some_and(|it| is_titled(test, it));
+        self.vouched.contains(path) && !self.skipped.iter().any(is_it)
+    }
+}
+
+pub(super) async fn run(
+    context: &Context<'_>,
+    tested: &TestedCheck<'_>,
+    _: &CheckFacts<'_>,
+) -> Result<Found<Replayed>> {
+    if !context.change.policy.integrity.replay {
+        return Ok(Conclusion::off().into());
+    }
+    let not_needed = |why| {
+        Ok(Found::new(
+            Conclusion::not_needed(why),
+            Replayed { is_complete: true, ..Replayed::default() },
+        ))
+    };
+    let tree = &plan::restored_tree(context);
+    if tree.is_empty() {
+        return not_needed("no test-side file changed");
+    }
+    match plan::affected(context, tested, tree) {
+        Some(selection) => Replay { context, tested, tree, selection: &selection }.run().await,
+        None => not_needed("the change leaves the baseline's tests as they were"),
+    }
+}
+
+struct Replay<'a> {
+    context: &'a Context<'a>,
+    tested: &'a TestedCheck<'a>,
+    tree: &'a Tree,
+    selection: &'a Selection,
+}
+
+impl<'a> Replay<'a> {
+    async fn run(&self) -> Result<Found<Replayed>> {
+        let purpose = "replaying the baseline's tests against the new code";
+        let first = self.attempt(purpose, self.tree, self.selection).await?;
+        if let Some(trouble) = first.result.run.trouble() {
+            return Ok(Found::inconclusive(trouble, &first.result));
+        }
+        let (accepted, mut failures): (Vec<_>, Vec<_>) =
+            first.failures(self.context).into_iter().partition(|it| self.is_accepted(it));
+        if failures.is_empty() {
+            return self.conclude(&first, accepted.len(), &[]).await;
+        }
+        let second = self.try_again(&failures).await?;
+        if let Some(trouble) = second.result.run.trouble() {
+            return Ok(Found::inconclusive(trouble, &second.result));
+        }
+        let flaky: Vec<_> = failures.extract_if(.., |it| second.passes(it)).collect();
+        // What did not load the first time has only the second result.
+        let is_new = |it: &Failure| !first.passes(it) && !self.is_accepted(it);
+        if failures.is_empty() {
+            failures.extend(second.failures(self.context).into_iter().filter(is_new));
+        }
+        match failures.is_empty() {
+            true => self.conclude(&second, accepted.len(), &flaky).await,
+            false => self.blame(&first, failures).await,
+        }
+    }
+
+    async fn attempt(
+        &self,
+        purpose: &'static str,
+        tree: &Tree,
+        selection: &Selection,
+    ) -> Result<Attempt> {
+        Attempt::run(self.context, self.tested, purpose, tree, selection).await
+    }
+
+    /// Runs the tests that failed again. If they all pass alone, the others may be why they failed,
+    /// so the whole replay is repeated.
+    async fn try_again(&self, failures: &[Failure]) -> Result<Attempt> {
+        let purpose = "trying again what failed, in case it is flaky";
+        let tests = failures.iter().map(|it| it.test.as_ref());
+        if let Some(alone) = plan::only(self.context, self.tested, self.tree, tests) {
+            let attempt = self.attempt(purpose, self.tree, &alone).await?;
+            if !failures.iter().any(|it| attempt.passes(it)) {
+                return Ok(attempt);
+            }
+        }
+        self.attempt(purpose, self.tree, self.selection).await
+    }
+
+    /// What a run shows in which nothing failed, but for some `accepted` changes. The `flaky` tests
+    /// failed in another.
+    async fn conclude(
+        &self,
+        attempt: &Attempt,
+        accepted: usize,
+        flaky: &[Failure],
+    ) -> Result<Found<Replayed>> {
+        let ran = attempt.cases().filter(|(case, _)| case.outcome.ran()).count();
+        let mut detail = match (self.gap(attempt).await?, &attempt.result.run.report) {
+            (Some(_), _) if accepted > 0 => {
+                let why =
+                    "with the changes that the owner accepted, the other tests do not all run";
+                return Ok(Conclusion::not_done(why).into());
+            }
+            (Some(why), _) => return Ok(Found::inconclusive(why, &attempt.result)),
+            _ if accepted > 0 => {
+                format!("only {} that the owner accepted failed", counted(accepted, "change"))
+            }
+            (None, None) => {
+                "the baseline's tests pass against the new code, going by the exit status".into()
+            }
+            (None, Some(_)) => {
+                format!("{} of the baseline passed against the new code", counted(ran, "test"))
+            }
+        };
+        let name = |Failure { case, .. }: &Failure| match case.outcome {
+            TestOutcome::Broken => "the first run failed".into(),
+            _ => case.identity.to_string(),
+        };
+        if !flaky.is_empty() {
+            detail += &format!("; flaky: {}", some_of(&Vec::from_iter(flaky.iter().map(name))));
+        }
+        Ok(Found::new(Conclusion::passed(detail), self.completed(attempt, false).await?))
+    }
+
+    async fn completed(&self, attempt: &Attempt, differs: bool) -> Result<Replayed> {
+        let (vouched, skipped) =
+            (self.vouched(attempt, differs).await?, attempt.skipped(self.context));
+        Ok(Replayed { is_complete: true, vouched, skipped, ..Replayed::default() })
+    }
+
+    /// Why `attempt` does not show all that was asked of it.
+    async fn gap(&self, attempt: &Attempt) -> Result<Option<String>> {
+        Ok(match &attempt.result.run.report {
+            _ if attempt.result.failed_build().is_some() => {
+                Some("an earlier check fails with the baseline's tests".into())
+            }
+            None => None,
+            Some(Err(unreadable)) => Some(format!("the run {unreadable}")),
+            Some(Ok(report)) => match self.missing(attempt).await?.as_slice() {
+                [] if report.cases.is_empty() => Some("no test of the baseline ran".into()),
+                [] => None,
+                names => {
+                    Some(format!("these tests of the baseline did not run: {}", some_of(names)))
+                }
+            },
+        })
+    }
+
+    /// The baseline's tests that were asked for and live on in this check, but did not run.
+    async fn missing(&self, attempt: &Attempt) -> Result<Vec<&'a str>> {
+        let (suite, Selection { files, .. }) = (self.context.suite, self.selection);
+        let is_missing = |&(index, test): &(usize, &Test)| {
+            (files.is_empty() || files.contains(&test.path))
+                && suite.successors(index).iter().any(|&now| self.tested.tally.ran(now) > 0)
+                && attempt.tally.ran(index) == 0
+                && !self.context.accepted.covers(test)
+        };
+        let mut missing: Vec<_> = suite.before.iter().filter(is_missing).collect();
+        // The change may have lifted a test's skip. If it was the trial that skipped the old test,
+        // it skips the new one too.
+        let skips_itself = |&(index, test): &(usize, &Test)| {
+            test.declared.is_conditional && attempt.tally.skipped(index) > 0
+        };
+        if !missing.is_empty() && missing.iter().all(skips_itself) {
+            let control = self.control(missing.iter().map(|&(index, _)| Some(index))).await?;
+            let within = |path: &ProjectPath| self.tested.may_run(path);
+            let now = control
+                .result
+                .run
+                .whole_report()
+                .map(|it| suite.after.tally(it, &within))
+                .unwrap_or_default();
+            missing
+                .retain(|&(index, _)| suite.successors(index).iter().all(|&it| now.ran(it) == 0));
+        }
+        Ok(missing.into_iter().map(|(_, test)| test.declared.name.as_str()).collect())
+    }
+
+    /// Runs, in a trial of the candidate, what these tests of the baseline became; or all of its
+    /// tests, if one of them is not known.
+    async fn control(&self, places: impl Iterator<Item = Option<usize>>) -> Result<Attempt> {
+        let (suite, candidate) = (self.context.suite, &Tree::new());
+        let successors = |place: Option<usize>| match place {
+            Some(index) => {
+                suite.successors(index).iter().map(|&now| suite.after.get(now)).collect()
+            }
+            None => vec![None],
+        };
+        let selection =
+            plan::only(self.context, self.tested, candidate, places.flat_map(successors));
+        let purpose = "running the new tests in a trial, to rule the trial out as the cause";
+        self.attempt(purpose, candidate, &selection.unwrap_or_default()).await
+    }
+
+    fn is_accepted(&self, Failure { case, test, .. }: &Failure) -> bool {
+        let is_named = |path: &str| {
+            case.identity.file == path
+                || case.identity.name.starts_with(path)
+                || (case.outcome == TestOutcome::Broken && case.output.contains(path))
+        };
+        match test {
+            Some(test) => self.context.accepted.covers(test),
+            None => self.context.accepted.places.iter().any(|(path, _)| is_named(&path.text())),
+        }
+    }
+
+    /// Keeps the failures that are not the trial's fault. The candidate's own tests passed in the
+    /// working tree, so one of them that fails in a trial needs something that trials lack.
+    async fn blame(
+        &self,
+        attempt: &Attempt,
+        mut failures: Vec<Failure>,
+    ) -> Result<Found<Replayed>> {
+        let is_faithful = |control: &Attempt| {
+            control.result.run.passed() && control.failures(self.context).is_empty()
+        };
+        let mut control = self.control(failures.iter().map(|it| it.place)).await?;
+        // A test may need the ones before it.
+        if !is_faithful(&control) && failures.iter().all(|it| it.place.is_some()) {
+            control = self.control([None].into_iter()).await?;
+        }
+        if !is_faithful(&control) {
+            failures.retain(|it| control.passes(it));
+        }
+        if failures.is_empty() {
+            let why = "the new tests fail in a trial too, so they need something that it lacks";
+            return Ok(Found::inconclusive(why, &control.result));
+        }
+        let is_complete = is_faithful(&control) && self.gap(attempt).await?.is_none();
+        let replayed =
+            if is_complete { self.completed(attempt, true).await? } else { Replayed::default() };
+        let restored = self.tree.keys().cloned().collect();
+        let conclusion = Conclusion::failed("the baseline's tests fail against the new code");
+        Ok(Found::new(conclusion, Replayed { failures, restored, ..replayed }))
+    }
+}

@@ -1,0 +1,103 @@
+//! Which version of the project a replay gets, and which of its tests it runs.
+
+use crate::analysis::settings::Restored;
+use crate::analysis::{settings, tests};
+use crate::base::path::ProjectPath;
+use crate::ecosystems::runners::registry;
+use crate::engine::runner::Selection;
+use crate::engine::{ChangeKind, ChangedFile, Role};
+use crate::experiments::inventory::fixed_parts;
+use crate::experiments::trial::{self, Content, Tree};
+use crate::experiments::{Context, Test, TestedCheck};
+use crate::prelude::*;
+
+/// More names than this do not go on a command line.
+const MAX_NAMES: usize = 200;
+
+/// The candidate's production code under the baseline's tests and runner settings. Empty if that
+/// is the candidate. A file whose findings are all accepted stays as it is.
+pub(super) fn restored_tree(context: &Context) -> Tree {
+    let change = context.change;
+    let test_side = change
+        .files
+        .iter()
+        .filter(|file| matches!(file.role, Role::Test | Role::Support | Role::Snapshot));
+    let mut tree: Tree = test_side.map(trial::undo).collect();
+    for (path, content) in tree.iter_mut().filter(|(_, content)| **content == Content::Absent) {
+        if registry().quirks().any(|quirks| (quirks.needs_file)(change, path)) {
+            *content = Content::Bytes([].into());
+        }
+    }
+    tree.extend(tests::for_replay(change, &context.facts.tests).into_iter().map(restore));
+    let is_back = |file: &ChangedFile| {
+        file.kind == ChangeKind::Deleted
+            && tree.get(&file.path) != Some(&Content::Absent)
+            && !context.accepted.files.contains(&file.path)
+    };
+    let tests_moved = change.with_role(Role::Test).any(is_back);
+    tree.extend(settings::for_replay(change, context.facts, tests_moved).into_iter().map(restore));
+    let restored = tree.len();
+    tree.retain(|path, _| !context.accepted.files.contains(path));
+    if tree.len() < restored {
+        // What stays may need the helpers that came with it.
+        tree.retain(|path, content| {
+            *content != Content::Absent || change.layout.role(path) != Role::Support
+        });
+    }
+    tree
+}
+
+fn restore(Restored { path, bytes }: Restored) -> (ProjectPath, Content) {
+    (path, bytes.map_or(Content::Absent, |bytes| Content::Bytes(bytes.into())))
+}
+
+/// The check's tests that can go otherwise in `tree` than they did in the working tree. `None` if
+/// there are none.
+pub(super) fn affected(context: &Context, tested: &TestedCheck, tree: &Tree) -> Option<Selection> {
+    let (tests, suite, tally) = (&context.facts.tests, context.suite, &tested.tally);
+    if tested.report.is_none() {
+        return Some(Selection::default());
+    }
+    let is_old = |(index, _)| suite.successors(index).iter().any(|&now| tally.ran(now) > 0);
+    if tally.places.iter().all(Option::is_some) && !suite.before.iter().any(is_old) {
+        return None;
+    }
+    let keeps_to_itself =
+        |path| context.change.layout.role(path) == Role::Test && !tests.may_reach_other_files(path);
+    if !tree.keys().all(keeps_to_itself) {
+        return Some(Selection::default());
+    }
+    let restored = tree.iter().filter(|(_, it)| **it != Content::Absent).map(|(path, _)| path);
+    let readers = tests.affected_files().filter(|path| context.change.file(path).is_none());
+    let files: BTreeSet<_> = restored.chain(readers).filter(|path| tested.may_run(path)).collect();
+    let reported = tested.reported_files(suite);
+    // A file that the check is not known to run cannot be asked for by name.
+    match files.is_subset(&reported) {
+        true if files.is_empty() => None,
+        true => {
+            Some(Selection { files: files.into_iter().cloned().collect(), ..Selection::default() })
+        }
+        false => Some(Selection::default()),
+    }
+}
+
+/// Just `tests`, if they are all known and in files that the check ran and `tree` has.
+pub(super) fn only<'t>(
+    context: &Context,
+    tested: &TestedCheck,
+    tree: &Tree,
+    tests: impl Iterator<Item = Option<&'t Test>>,
+) -> Option<Selection> {
+    let (tests, reported) =
+        (tests.collect::<Option<Vec<_>>>()?, tested.reported_files(context.suite));
+    let files: BTreeSet<_> = tests.iter().map(|test| test.path.clone()).collect();
+    let is_there = |path| reported.contains(path) && tree.get(path) != Some(&Content::Absent);
+    let can_be_named =
+        tests.len() <= MAX_NAMES && tests.iter().all(|it| fixed_parts(&it.declared.name).is_none());
+    let names = tests.iter().filter(|_| can_be_named).map(|it| it.declared.name.clone()).collect();
+    (!files.is_empty() && files.iter().all(is_there)).then(|| Selection {
+        files: files.clone(),
+        names,
+        ..Selection::default()
+    })
+}

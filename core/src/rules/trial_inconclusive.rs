@@ -1,0 +1,44 @@
+use super::baseline_test_fails::gist;
+use super::{Detect, Detection, Explanation, Rule};
+use crate::base::digest::Hasher;
+use crate::base::path::{ProjectPath, place};
+use crate::base::text::with_plain_line_ends;
+use crate::document::Code;
+use crate::engine::{Change, Side};
+use crate::experiments::{CheckFacts, Inconclusive};
+use crate::prelude::*;
+
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
+
+const EXPLANATION: Explanation = Explanation {
+    what: "A census, replay or canary was due, and its trial showed nothing.",
+    why: "Seeing nothing wrong is no pass when nothing could be seen. A trial may run out of time, \
+          lack something that the working tree has, or load a build of other code.",
+    fix: "Read the trial's output and remove the cause, or have the owner accept the change without it.",
+    bad: "The tests load `dist/`, and no check of the policy builds it.",
+    good: "The policy has a check that builds `dist/`, before the one that tests it.",
+};
+
+/// An acceptance holds for this change alone.
+fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
+    let detection = |(experiment, Inconclusive { why, output }): &(&str, Inconclusive)| {
+        let mut context = Hasher::with_purpose("ah-trial-v1");
+        for file in change.files.iter().filter(|file| !file.path.is_within(place::ACCEPTED)) {
+            let bytes = change.trees.read(Side::After, &file.path).unwrap_or_default();
+            context.field(&file.path).field(with_plain_line_ends(&bytes));
+        }
+        let subject = format!("the {experiment} of `{}`", facts.check.id);
+        let message = format!("{subject} showed nothing: {why}{}", gist(output));
+        Detection {
+            test: Some(subject),
+            context: Some(context.finish()),
+            outlives_replay: true,
+            ..Detection::new(
+                Code::TrialInconclusive,
+                &ProjectPath::from_listing(place::POLICY),
+                message,
+            )
+        }
+    };
+    facts.inconclusive.iter().map(detection).collect()
+}
