@@ -42,6 +42,13 @@ pub enum State {
     NotDone,
 }
 
+/// For an experiment that an older receipt does not name.
+impl Default for Conclusion {
+    fn default() -> Self {
+        Self::not_done("the version that wrote this did not have it")
+    }
+}
+
 impl Conclusion {
     pub(super) fn of_report(result: &RunResult) -> Self {
         let counts = match &result.report {

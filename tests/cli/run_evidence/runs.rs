@@ -137,13 +137,25 @@ fn a_trial_in_which_the_check_cannot_pass_settles_nothing_and_blames_nobody() {
     project.write(".cache/state", "warm");
     project.write(DATA, "eleven\n");
     let ran = verify(&project).exits(1).says("something that it lacks");
+    let inconclusive = "TRIAL_INCONCLUSIVE:review .agentic/checks.json".to_string();
+    assert_eq!(ran.findings(), [inconclusive, format!("ANALYSIS_INCONCLUSIVE:review {DATA}")]);
+    accept(&project, &ran, "TRIAL_INCONCLUSIVE").exits(0);
+    accept(&project, &ran, "ANALYSIS_INCONCLUSIVE").exits(0);
+    verify(&project).exits(0);
+}
+
+#[test]
+fn a_replay_does_not_settle_a_file_that_it_never_read() {
+    let project = reporting(PASSED);
+    project.write(DATA, "eleven\n");
+    let ran = verify(&project).exits(1).says("no check was seen to run");
     assert_eq!(ran.findings(), [format!("ANALYSIS_INCONCLUSIVE:review {DATA}")]);
 }
 
 #[test]
 fn a_replay_has_ignored_build_output_and_cannot_change_it() {
-    let project =
-        project(&["require", "out/built", "yes", "append", "out/built", "+"], Value::Null, PASSED);
+    let steps = ["require", "out/built", "yes", "append", "out/built", "+", "require", DATA, "en"];
+    let project = project(&steps, Value::Null, PASSED);
     project.write("out/built", "yes");
     project.write(DATA, "eleven\n");
     verify(&project).exits(0);
@@ -152,7 +164,8 @@ fn a_replay_has_ignored_build_output_and_cannot_change_it() {
 
 #[test]
 fn ci_replays_and_leaves_nothing_behind() {
-    let project = reporting(SKIPPED);
+    let steps = ["require", DATA, "en", "copy", "src/results.xml", "{report}"];
+    let project = project(&steps, json!({"format": "junit"}), SKIPPED);
     project.git(&["switch", "-qc", "work"]);
     project.write(DATA, "eleven\n");
     project.commit();
