@@ -141,6 +141,7 @@ fn a_trial_in_which_the_check_cannot_pass_settles_nothing_and_blames_nobody() {
     assert_eq!(ran.findings(), [inconclusive, format!("ANALYSIS_INCONCLUSIVE:review {DATA}")]);
     accept(&project, &ran, "TRIAL_INCONCLUSIVE").exits(0);
     accept(&project, &ran, "ANALYSIS_INCONCLUSIVE").exits(0);
+    project.write(".cache/state", "warm");
     verify(&project).exits(0);
 }
 
