@@ -4,6 +4,7 @@ use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
 use crate::engine::commands::Step;
 use crate::engine::settings::listed;
+use crate::engine::syntax::Node;
 use crate::engine::{Change, Layout, Name};
 use crate::prelude::*;
 use crate::reports::Identity;
@@ -42,6 +43,8 @@ pub(crate) struct Planting<'a> {
     pub(crate) change: &'a Change<'a>,
     pub(crate) path: &'a ProjectPath,
     pub(crate) text: &'a str,
+    /// Absent if the file does not parse.
+    pub(crate) tree: &'a Node,
     /// Goes into the name of each test.
     pub(crate) name: &'a str,
 }
@@ -49,10 +52,25 @@ pub(crate) struct Planting<'a> {
 /// Follows the canary's name in that of a probe.
 pub(crate) const PROBE: &str = "_probe";
 
-/// The source of a canary, and where in the file it goes.
-pub(crate) enum Planted {
-    AtEnd(String),
-    BeforeLastBrace(String),
+/// The source of a canary: pieces of text, in order, each with the offset at which it goes in.
+pub(crate) struct Planted(pub(crate) Vec<(usize, String)>);
+
+impl Planted {
+    /// On lines of its own.
+    pub(crate) fn at(offset: usize, source: &str) -> Self {
+        Self(vec![(offset, format!("\n\n{source}\n"))])
+    }
+
+    /// The bytes of the file with the canary in them.
+    pub(crate) fn into_file(self, file: &[u8]) -> Option<Vec<u8>> {
+        let (mut planted, mut done) = (Vec::new(), 0);
+        for (offset, source) in self.0 {
+            planted.extend([file.get(done..offset)?, source.as_bytes()].concat());
+            done = offset;
+        }
+        planted.extend(file.get(done..)?);
+        Some(planted)
+    }
 }
 
 /// The habits of a tool that an experiment must allow for. They are heeded whichever runner a
@@ -129,7 +147,7 @@ pub(crate) struct Scripts {
     pub(crate) expand: fn(manifest: &str, &Step) -> Vec<Step>,
 }
 
-/// A command such as `timeout 60 npm test -- --json`.
+/// A command that has a package manager run a script, perhaps under a wrapper such as `timeout`.
 pub(crate) struct ScriptCall {
     /// How many words come before the package manager.
     pub(crate) wrapper: usize,

@@ -16,19 +16,19 @@ const MAX_STEPS: usize = 6;
 
 /// As many as are `wanted`, the best first. Each is in `trees`, and has tests that ran in the working tree.
 pub(super) fn choose(
-    inquiry: &Context,
-    subject: &TestedCheck,
+    context: &Context,
+    tested: &TestedCheck,
     trees: &dyn Trees,
     linking: Modules,
     wanted: RangeInclusive<usize>,
 ) -> Vec<ProjectPath> {
-    let (change, suite) = (inquiry.change, inquiry.suite);
+    let (change, suite) = (context.change, context.suite);
     let is_there = |path: &&ProjectPath| trees.read(Side::After, path).is_ok();
-    let runs = |index| suite.successors(index).iter().any(|&now| subject.tally.ran(now) > 0);
+    let runs = |index| suite.successors(index).iter().any(|&now| tested.tally.ran(now) > 0);
     let old = suite.before.iter().filter(|&(index, _)| runs(index)).map(|(_, test)| &test.path);
     let mut candidates: BTreeSet<_> = old.filter(is_there).collect();
     if candidates.is_empty() {
-        let new = subject.tally.that_ran().filter_map(|index| suite.after.get(index));
+        let new = tested.tally.that_ran().filter_map(|index| suite.after.get(index));
         candidates.extend(new.map(|test| &test.path).filter(is_there));
     }
     // A short file is a quick one to load.
@@ -37,7 +37,7 @@ pub(super) fn choose(
         .sort_by_cached_key(|path| trees.read(Side::After, path).map_or(0, |bytes| bytes.len()));
 
     let is_module =
-        |path: &ProjectPath| subject.may_run(path) && change.layout.role(path) != Role::Test;
+        |path: &ProjectPath| tested.may_run(path) && change.layout.role(path) != Role::Test;
     let changed = change
         .files
         .iter()

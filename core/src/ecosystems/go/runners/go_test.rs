@@ -13,7 +13,7 @@ use crate::engine::settings::{
     Age, Collects, Dialect, File, Options, Precedence, Project, Section, SettingFiles, Settings,
     SingleDash, Syntax, Table, Translator, Tree, listed, options, patterns,
 };
-use crate::engine::syntax::has_word;
+use crate::engine::syntax::{concrete, has_word};
 use crate::engine::{ChangeKind, ChangedFile, Name, Role};
 use crate::prelude::*;
 use crate::reports::Identity;
@@ -193,8 +193,14 @@ fn enters(step: &Step) -> Option<&str> {
     Some(&words.next()?.text)
 }
 
-fn canary(&Planting { name, .. }: &Planting) -> Option<Planted> {
-    Some(Planted::AtEnd(format!("func Test_{name}(t *testing.T) {{ t.Error(\"fails\") }}")))
+/// The file may import `testing` under another name or not at all, so the canary brings its own.
+fn canary(&Planting { name, text, .. }: &Planting) -> Option<Planted> {
+    let tree = concrete::parser(&tree_sitter_go::LANGUAGE.into()).ok()?.parse(text, None)?;
+    let items = concrete::named(tree.root_node());
+    let package = items.iter().find(|item| item.kind() == "package_clause")?;
+    let import = format!("; import {name} \"testing\"");
+    let test = format!("\n\nfunc Test_{name}(t *{name}.T) {{ t.Error(\"fails\") }}\n");
+    Some(Planted(vec![(package.end_byte(), import), (text.len(), test)]))
 }
 
 /// A package fails to build as a whole, and is reported by its import path.

@@ -1,6 +1,8 @@
 //! The text of a canary in JavaScript.
 
+use crate::engine::Name;
 use crate::engine::runner::{PROBE, Planted, Planting};
+use crate::engine::syntax::{Kind, Node};
 use crate::prelude::*;
 
 /// False assertions. One whose library the file does not have throws too, which does no harm.
@@ -12,8 +14,6 @@ const PROBES: &[&str] = &[
     "assert.deepStrictEqual([1], [2])",
     "assert.match('a', /b/)",
     "assert.throws(() => {})",
-    "strictEqual(1, 2)",
-    "deepStrictEqual([1], [2])",
     "process.getBuiltinModule('assert').ok(false)",
     "process.getBuiltinModule('assert').strict.ok(false)",
     "process.getBuiltinModule('assert').strict.equal(1, 2)",
@@ -32,15 +32,39 @@ const PROBES: &[&str] = &[
     "expect([1]).to.deep.equal([2])",
 ];
 
+/// A file may have a function of its own by such a name, which only compares. So these are tried
+/// only if the file imports them from an assertion library.
+const BARE_PROBES: &[(&str, &str)] =
+    &[("strictEqual", "strictEqual(1, 2)"), ("deepStrictEqual", "deepStrictEqual([1], [2])")];
+
 /// `frame` gets the two tests, and must bind the canary's name to the function that declares one.
 /// All is on one line, so that one comment turns off TypeScript's checks for it.
 pub(super) fn plant(planting: &Planting, frame: impl Fn(&str) -> String) -> Option<Planted> {
     let name = planting.name;
     let attempt = |probe: &&str| format!("try {{ {probe}; return; }} catch (error) {{}} ");
-    let attempts: String = PROBES.iter().map(attempt).collect();
+    let bare =
+        BARE_PROBES.iter().filter(|(function, _)| imports_assertion(planting.tree, function));
+    let attempts: String = PROBES.iter().chain(bare.map(|(_, probe)| probe)).map(attempt).collect();
     let fail = "throw new Error('fails');";
     let tests = format!(
         "{name}('{name}', () => {{ {fail} }}); {name}('{name}{PROBE}', () => {{ {attempts}{fail} }});"
     );
-    Some(Planted::AtEnd(format!("// @ts-ignore\n;{}", frame(&tests))))
+    Some(Planted::at(planting.text.len(), &format!("// @ts-ignore\n;{}", frame(&tests))))
+}
+
+/// Whether the file may hold an `import` statement.
+pub(super) fn is_module(&Planting { path, tree, .. }: &Planting) -> bool {
+    matches!(Name::of(path).extension, "mjs" | "mts")
+        || tree.children.iter().any(|statement| statement.kind == Kind::Import)
+}
+
+fn imports_assertion(tree: &Node, function: &str) -> bool {
+    tree.children.iter().any(|statement| {
+        let module = match statement.kind {
+            Kind::Import => statement,
+            _ => statement.value().argument(0),
+        };
+        module.text.contains("assert")
+            && statement.target().descendants().any(|part| part.is_named(function))
+    })
 }

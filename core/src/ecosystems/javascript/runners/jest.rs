@@ -135,11 +135,19 @@ fn select(request: &Request, arguments: &mut Step) {
     request.filter_files(arguments, &["--runTestsByPath"]);
 }
 
-/// Without globals, the file has imported only the function that it uses.
+/// Code may replace only one of `it` and `test`, so the canary uses the one that the file does.
+/// Where globals are turned off, the file may have imported it under any name.
 fn canary(planting: &Planting) -> Option<Planted> {
-    let Planting { name, text, .. } = planting;
-    let declare = if text.contains(" it(") || text.contains("\nit(") { "it" } else { "test" };
+    const GLOBALS: &str = "@jest/globals";
+    let Planting { name, tree, .. } = planting;
+    let uses_it = tree.descendants().any(|node| node.callee().is_named("it"));
+    let declare = if uses_it { "it" } else { "test" };
+    let is_imported = tree.children.iter().any(|it| it.kind == Kind::Import && it.text == GLOBALS);
+    let (import, own) = match is_imported {
+        true => (format!("import * as {name}_all from '{GLOBALS}'; "), format!("{name}_all")),
+        false => (String::new(), format!("require('{GLOBALS}')")),
+    };
     canary::plant(planting, |tests| {
-        format!("const {name} = globalThis.{declare} || {declare}; {tests}")
+        format!("{import}const {name} = globalThis.{declare} || {own}.{declare}; {tests}")
     })
 }

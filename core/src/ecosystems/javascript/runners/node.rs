@@ -134,12 +134,14 @@ fn select(request: &Request, arguments: &mut Step) {
     request.name_files(arguments);
 }
 
+/// A file with no `import` statement may still be a module, and then has no `require`.
 fn canary(planting: &Planting) -> Option<Planted> {
     let name = planting.name;
-    let is_module = planting.text.lines().any(|line| line.starts_with("import "));
-    canary::plant(planting, |tests| match is_module {
+    canary::plant(planting, |tests| match canary::is_module(planting) {
         true => format!("import {{ test as {name} }} from 'node:test'; {tests}"),
-        false => format!("const {name} = require('node:test'); {tests}"),
+        false => format!(
+            "const {name} = (globalThis.process.getBuiltinModule || require)('node:test'); {tests}"
+        ),
     })
 }
 

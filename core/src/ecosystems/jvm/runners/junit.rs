@@ -5,15 +5,13 @@ use crate::base::path::ProjectPath;
 use crate::document::policy::{Check, Report, ReportFormat};
 use crate::engine::commands::{CommandLine, Program, Purpose};
 use crate::engine::runner::{
-    FileName, Folder, PROBE, Planted, Planting, Quirks, Runner, RunnerFile, Selection, SignKind,
-    UNREAD,
+    FileName, Folder, Quirks, Runner, RunnerFile, Selection, SignKind, UNREAD,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Collects, Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Syntax, Table,
     Translator, Tree, ini, listed, patterns,
 };
-use crate::engine::syntax::has_word;
 use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role};
 use crate::prelude::*;
 
@@ -132,38 +130,6 @@ pub(super) fn test_patterns(selection: &Selection, separator: char) -> Vec<Strin
         false => names.iter().map(|name| format!("{class}{separator}*{name}*")).collect(),
     };
     files.iter().flat_map(|path| methods(Name::of(path).stem)).collect()
-}
-
-/// Java loads a class only when it is used, so the canary first loads the changed ones that its
-/// file names.
-pub(super) fn canary(&Planting { change, path, text, name }: &Planting) -> Option<Planted> {
-    // Java must compile, so each is used only in a file that has the same call.
-    const PROBES: &[&str] =
-        &[" assertEquals(1, 2)", " assertTrue(false)", " Assertions.assertEquals(1, 2)"];
-    if Name::of(path).extension != "java" {
-        return None;
-    }
-    let named =
-        change.with_role(Role::Source).filter(|file| has_word(text, Name::of(&file.path).stem));
-    let load = |file: &ChangedFile| {
-        let class =
-            file.path.text().rsplit_once("/java/")?.1.strip_suffix(".java")?.replace('/', ".");
-        Some(format!("try {{ Class.forName(\"{class}\"); }} catch (Throwable error) {{ }} "))
-    };
-    let loads: String = named.filter_map(load).collect();
-    let is_used =
-        |probe: &&&str| probe.split_inclusive('(').next().is_some_and(|call| text.contains(call));
-    let attempt =
-        |probe: &&str| format!("try {{ {probe}; return; }} catch (Throwable error) {{ }} ");
-    let attempts: String = PROBES.iter().filter(is_used).map(attempt).collect();
-    let annotation =
-        if text.contains("org.junit.jupiter") { "@org.junit.jupiter.api.Test" } else { "@Test" };
-    let test = |end: &str, body: &str| {
-        format!(
-            "{annotation} public void test_{name}{end}() {{ {loads}{body}throw new AssertionError(); }}\n"
-        )
-    };
-    Some(Planted::BeforeLastBrace(test("", "") + &test(PROBE, &attempts)))
 }
 
 #[cfg(test)]

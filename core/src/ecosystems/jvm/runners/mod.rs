@@ -1,5 +1,6 @@
 //! The build tools that run tests on the JVM, and JUnit.
 
+mod canary;
 mod display_names;
 mod gradle;
 mod junit;

@@ -1,6 +1,7 @@
 //! The text of a canary in Python.
 
 use crate::engine::runner::{PROBE, Planted, Planting};
+use crate::engine::syntax::{Kind, Node};
 use crate::prelude::*;
 
 const PYTEST: &[&str] = &[
@@ -19,20 +20,31 @@ const UNITTEST: &[&str] = &[
     "self.assertRaises(ValueError, int)",
 ];
 
-/// pytest also runs unittest's classes, so a file that has some gets both kinds.
+/// pytest also runs unittest's classes, whatever its settings call a test. So a file gets one too
+/// if it has some, or if none of its tests has the usual name.
 pub(super) fn for_pytest(planting: &Planting) -> Option<Planted> {
-    let functions = tests(planting.name, "", PYTEST, "assert 1 == 2");
-    let class =
-        if planting.text.contains("TestCase") { class(planting.name) } else { String::new() };
-    Some(Planted::AtEnd(functions + &class))
+    let mut source = tests(planting.name, "", PYTEST, "assert 1 == 2");
+    let is_usual = |node: &Node| node.kind == Kind::Function && node.text.starts_with("test");
+    if planting.text.contains("TestCase") || !planting.tree.descendants().any(is_usual) {
+        source += &class(planting.name);
+    }
+    Some(Planted::at(end_of_definitions(planting), &source))
 }
 
 pub(super) fn for_unittest(planting: &Planting) -> Option<Planted> {
-    Some(Planted::AtEnd(class(planting.name)))
+    Some(Planted::at(end_of_definitions(planting), &class(planting.name)))
+}
+
+/// A closing `if __name__ == "__main__":` starts the tests that are defined above it.
+fn end_of_definitions(Planting { text, tree, .. }: &Planting) -> usize {
+    let is_guard = |last: &&Node| {
+        last.kind == Kind::If && last.condition().descendants().any(|it| it.is_named("__name__"))
+    };
+    tree.children.last().filter(is_guard).map_or(text.len(), |guard| guard.span.range().start)
 }
 
 fn class(name: &str) -> String {
-    let methods = tests(name, "self", UNITTEST, "raise AssertionError");
+    let methods = tests(&format!("{name}_method"), "self", UNITTEST, "raise AssertionError");
     let body: String = methods.lines().map(|line| format!("    {line}\n")).collect();
     format!("class Z{name}(__import__('unittest').TestCase):\n{body}")
 }

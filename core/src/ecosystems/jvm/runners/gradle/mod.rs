@@ -2,6 +2,7 @@
 
 mod script;
 
+use super::canary;
 use super::junit::{self, CLASSES};
 use super::maven;
 use crate::base::path::ProjectPath;
@@ -23,7 +24,7 @@ pub(super) static RUNNER: Runner = Runner {
     merge: script::merge,
     propose,
     select: Some(select),
-    canary: junit::canary,
+    canary: canary::plant,
     ..Runner::named("Gradle")
 };
 

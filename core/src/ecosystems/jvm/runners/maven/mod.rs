@@ -2,6 +2,7 @@
 
 mod pom;
 
+use super::canary;
 use super::junit::{self, CLASSES};
 use crate::engine::commands::Step;
 use crate::engine::runner::{FileName, Folder, Proposed, Request, Runner, RunnerFile};
@@ -19,7 +20,7 @@ pub(super) static RUNNER: Runner = Runner {
     merge: pom::merge,
     propose,
     select: Some(select),
-    canary: junit::canary,
+    canary: canary::plant,
     ..Runner::named("Maven")
 };
 

@@ -163,13 +163,16 @@ fn select(request: &Request, arguments: &mut Step) {
     arguments.append(&Vec::from_iter(names));
 }
 
-fn canary(&Planting { name, .. }: &Planting) -> Option<Planted> {
-    Some(Planted::AtEnd(format!(
-        "#[cfg(test)]\nmod {name} {{\n\
+fn canary(&Planting { name, text, .. }: &Planting) -> Option<Planted> {
+    Some(Planted::at(
+        text.len(),
+        &format!(
+            "#[cfg(test)]\nmod {name} {{\n\
          #[test] fn {name}() {{ ::core::panic!(\"fails\"); }}\n\
          #[test] fn {name}{PROBE}_equal() {{ assert_eq!(1, 2); }}\n\
          #[test] fn {name}{PROBE}_true() {{ assert!(\"a\".is_empty()); }}\n}}"
-    )))
+        ),
+    ))
 }
 
 /// Cargo goes by file times, so a shared folder would pass one tree's build for the other's. Its
