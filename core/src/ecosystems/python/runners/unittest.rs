@@ -34,7 +34,8 @@ pub(super) static WITH_REPORT: Runner = Runner {
     ..Runner::named("unittest")
 };
 
-/// Runs unittest, and writes TAP to its first argument.
+/// Runs unittest, and writes TAP to its first argument. A test fails with any of its subtests, and
+/// is not skipped with one.
 const SCRIPT: &str = "\
 import os, sys, unittest
 sys.path[0] = os.getcwd()
@@ -46,11 +47,14 @@ class Result(unittest.TextTestResult):
         super().startTest(test)
     def stopTestRun(self):
         name = lambda test: getattr(test, 'test_case', test).id()
-        failed = {name(test) for test, _ in self.failures + self.errors}
-        skipped = {name(test) for test, _ in self.skipped + self.expectedFailures}
+        fixed = {name(test) for test in self.unexpectedSuccesses}
+        failed = {name(test) for test, _ in self.failures + self.errors} | fixed
+        skipped = {test.id() for test, _ in self.skipped if name(test) == test.id()}
+        skipped = (skipped | {name(test) for test, _ in self.expectedFailures}) - failed
         tests = sorted({*self.ran, *failed, *skipped})
         for test in tests:
             print('not ok -' if test in failed else 'ok -', test, '# SKIP' * (test in skipped), file=tap)
+            if test in fixed: print('  ---\\n  error: Unexpected success\\n  ...', file=tap)
         print(f'1..{len(tests)}', file=tap, flush=True)
 unittest.TextTestRunner.resultclass = Result
 unittest.main(None)";
@@ -91,7 +95,10 @@ fn record_option(name: &str, value: &str, settings: &mut Settings) {
 
 /// Inspection does not read its arguments, since they start with the path of the report.
 fn recognises_script(line: CommandLine) -> Option<Program> {
-    let at = is_python(line).then(|| line.arguments.iter().position(|word| word == SCRIPT))??;
+    // A policy keeps the version of the script that it was written with. All start alike.
+    let (start, _) = SCRIPT.split_once("def stopTestRun")?;
+    let at = is_python(line)
+        .then(|| line.arguments.iter().position(|word| word.starts_with(start)))??;
     let arguments = line.arguments.get(at + 1..)?;
     Some(Program::Runner { runner: &WITH_REPORT, purpose: Purpose::Unknown, arguments })
 }
@@ -117,4 +124,19 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
 fn select(request: &Request, arguments: &mut Step) {
     arguments.remove(&["-f", "--failfast"]);
     request.selection.names.iter().for_each(|name| arguments.append(&["-k", name]));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_policy_with_another_version_of_the_script_keeps_its_runner() {
+        let is_recognised = |script: &str| {
+            let arguments = ["-c", script, "{report}"].map(String::from);
+            recognises_script(CommandLine::new("python3", &arguments)).is_some()
+        };
+        assert!(is_recognised(&SCRIPT.replace("fixed", "unexpected")));
+        assert!(!is_recognised("import unittest; unittest.main()"));
+    }
 }
