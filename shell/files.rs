@@ -129,7 +129,7 @@ pub fn remove(path: &Path) -> Result<()> {
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
-            fs::set_permissions(path, open_to_owner(found.permissions()))?;
+            fs::set_permissions(path, granting(found.permissions(), OWNER_RIGHTS))?;
             fs::read_dir(path)?.try_for_each(|entry| remove_tree(&entry?.path()))?;
             fs::remove_dir(path)
         }),
@@ -139,13 +139,18 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
     }
 }
 
-/// A folder's permissions, with all that its owner needs to change what is in it.
-pub fn open_to_owner(permissions: fs::Permissions) -> fs::Permissions {
-    #[cfg(unix)]
-    let permissions = {
-        use std::os::unix::fs::PermissionsExt;
-        fs::Permissions::from_mode(permissions.mode() | 0o700)
-    };
+/// All that the owner of a folder needs to change what is in it.
+pub const OWNER_RIGHTS: u32 = 0o700;
+
+/// `permissions`, with these bits of a Unix mode too.
+#[cfg(unix)]
+pub fn granting(permissions: fs::Permissions, bits: u32) -> fs::Permissions {
+    use std::os::unix::fs::PermissionsExt;
+    fs::Permissions::from_mode(permissions.mode() | bits)
+}
+
+#[cfg(not(unix))]
+pub fn granting(permissions: fs::Permissions, _bits: u32) -> fs::Permissions {
     permissions
 }
 
@@ -153,7 +158,7 @@ pub fn open_to_owner(permissions: fs::Permissions) -> fs::Permissions {
 pub use std::os::unix::fs::symlink as link;
 
 #[cfg(not(unix))]
-pub fn link(_text: &Path, _place: &Path) -> io::Result<()> {
+pub fn link(_text: impl AsRef<Path>, _place: impl AsRef<Path>) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 

@@ -65,9 +65,14 @@ impl<'a> Trials<'a> {
 
     /// `listing` is the candidate's. Trouble of `ah`'s own is an error, and never a result.
     pub fn run(&mut self, trial: &Trial, listing: &[File]) -> Result<TrialResult> {
-        let result = self.run_in_best_space(trial, listing);
-        // An interruption is the cause of whatever else went wrong.
-        self.cancellation.proceed().and(result)
+        let area = Area::temporary(&self.gate.project)?;
+        let result = self.run_in_best_space(trial, listing, &area);
+        // An interruption or a full disk is the cause of whatever else went wrong.
+        self.cancellation.proceed()?;
+        if !result.as_ref().is_ok_and(all_passed) {
+            area.require_room()?;
+        }
+        result
     }
 
     /// After the last trial: an error if one of them got out of its copy.
@@ -75,17 +80,17 @@ impl<'a> Trials<'a> {
         self.replica.as_ref().map_or(Ok(()), Replica::require_no_harm)
     }
 
-    fn run_in_best_space(&mut self, trial: &Trial, listing: &[File]) -> Result<TrialResult> {
-        let area = Area::temporary(&self.gate.project)?;
+    fn run_in_best_space(
+        &mut self,
+        trial: &Trial,
+        listing: &[File],
+        area: &Area,
+    ) -> Result<TrialResult> {
         let version = Staged::new(&trial.tree, self.gate, &area.path.join("version"))?;
-        let result = match self.overlay_with(&version, trial, &area)? {
-            Some(overlay) => self.run_in_overlay(trial, &overlay)?,
-            None => self.run_in_copy(trial, &version, listing)?,
-        };
-        if !result.builds.iter().chain([&result.run]).all(|run| run.finished.outcome.passed()) {
-            area.require_room()?;
+        match self.overlay_with(&version, trial, area)? {
+            Some(overlay) => self.run_in_overlay(trial, &overlay),
+            None => self.run_in_copy(trial, &version, listing),
         }
-        Ok(result)
     }
 
     /// An overlay that holds `version`, or `None` if the trial is to run in a copy.
@@ -157,6 +162,10 @@ fn run_recipe(
     let run = |check| launcher.run(&adapt(check), site);
     let builds = trial.builds.iter().map(run).collect::<Result<_>>()?;
     Ok(TrialResult { builds, run: run(&trial.check)?, lacks: Vec::new() })
+}
+
+fn all_passed(TrialResult { builds, run, .. }: &TrialResult) -> bool {
+    builds.iter().chain([run]).all(|run| run.finished.outcome.passed())
 }
 
 fn links_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -93,22 +93,19 @@ impl Place {
 
     fn write(&self, bytes: &[u8], is_executable: bool) -> io::Result<()> {
         fs::write(&self.path, bytes)?;
-        if let Some(replaced) = &self.replaced {
-            fs::set_permissions(&self.path, replaced.permissions())?;
-        }
-        #[cfg(unix)]
-        if is_executable {
-            fs::set_permissions(&self.path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-        }
-        #[cfg(not(unix))]
-        let _ = is_executable;
+        let usual =
+            self.replaced.clone().map_or_else(|| fs::metadata(&self.path), Ok)?.permissions();
+        fs::set_permissions(
+            &self.path,
+            files::granting(usual, if is_executable { 0o111 } else { 0 }),
+        )?;
         self.make_newest()
     }
 
     /// Leaves the place empty if there is no `source`.
     fn copy(&self, source: &Path, top: &Path) -> io::Result<()> {
         match fs::read_link(source) {
-            Ok(text) if text.has_root() => files::link(&files::below(top, &text), &self.path),
+            Ok(text) if text.has_root() => files::link(files::below(top, &text), &self.path),
             Ok(text) => files::link(&text, &self.path),
             Err(_) if source.is_file() => {
                 fs::copy(source, &self.path).and_then(|_| self.make_newest())

@@ -79,6 +79,10 @@ fn contents(project: &Sandbox) -> BTreeMap<PathBuf, (u32, String)> {
     found
 }
 
+fn path_with(folder: &Path) -> String {
+    format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())
+}
+
 fn make_executable(path: &Path) {
     fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
 }
@@ -131,7 +135,7 @@ fn whatever_a_trial_writes_the_users_files_stay_as_they_were() {
         ] {
             symlink(text, project.path(link)).unwrap();
         }
-        let path = format!("{}:{}", outside("env/bin").display(), std::env::var("PATH").unwrap());
+        let path = path_with(&outside("env/bin"));
 
         let before = contents(&project);
         // The second run must find nothing of the first.
@@ -202,6 +206,69 @@ fn a_baseline_file_is_not_written_through_the_link_that_replaced_it() {
         symlink(project.home.with_file_name("elsewhere"), project.path("app/tests/data")).unwrap();
         replay(&project, &mut ah(&project, kind));
         assert_eq!(project.read("../elsewhere/version.txt"), "new\n");
+    }
+}
+
+#[test]
+fn a_submodule_has_its_baseline_files_and_its_ignored_ones() {
+    for kind in KINDS {
+        let project = project("grep -q old tests/more/case.txt\nsh tests/more/out/script");
+        let library = Sandbox::repository(&[("case.txt", "old\n"), (".gitignore", "out\n")]);
+        let add = ["submodule", "add", "-q", library.root.to_str().unwrap(), "app/tests/more"];
+        project.git(&[&["-c", "protocol.file.allow=always"], &add[..]].concat());
+        project.git(&["commit", "-qm", "work"]);
+        project.write("app/tests/more/case.txt", "new\n");
+        let script = format!("touch '{}'", project.path("app/tests/more/out/made").display());
+        project.write("app/tests/more/out/script", script);
+        let before = contents(&project);
+        replay(&project, &mut ah(&project, kind));
+        assert_eq!(contents(&project), before, "{kind}");
+    }
+}
+
+#[test]
+fn the_environment_that_poetry_finds_by_path_is_left_alone() {
+    for kind in KINDS {
+        let project = project("echo harm >> \"$VIRTUAL_ENV/pyvenv.cfg\"");
+        project.edit("app/.agentic/checks.json", r#"["sh","#, r#"["poetry","run","sh","#);
+        project.git(&["commit", "-qm", "work", "app/.agentic"]);
+        let poetry = "#!/bin/sh\nexport VIRTUAL_ENV=\"${VIRTUAL_ENV:-$HOME/env}\"\n\
+                      if [ $1 = env ]; then echo \"$VIRTUAL_ENV\"; else shift; exec \"$@\"; fi\n";
+        project.write("../home/bin/poetry", poetry);
+        make_executable(&project.home.join("bin/poetry"));
+        project.write("../home/env/pyvenv.cfg", "");
+        replay(&project, ah(&project, kind).env("PATH", path_with(&project.home.join("bin"))));
+        assert_eq!(project.read("../home/env/pyvenv.cfg"), "", "{kind}");
+    }
+}
+
+#[test]
+fn cargo_builds_a_trial_apart_from_the_working_tree() {
+    let source = r#"fn main() {
+        let data = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/version.txt");
+        print!("the data is {}", std::fs::read_to_string(data).unwrap());
+    }"#;
+    for kind in KINDS {
+        let project = project("cargo run --quiet --offline");
+        project.write("app/Cargo.toml", "[package]\nname = \"app\"\nedition = \"2021\"\n");
+        project.write("app/src/main.rs", source);
+        let target = project.home.join("target");
+        project
+            .run(
+                project
+                    .command("cargo")
+                    .current_dir(project.path("app"))
+                    .env("CARGO_TARGET_DIR", &target)
+                    .args(["build", "--offline"]),
+            )
+            .exits(0);
+        project.git(&["add", "app/Cargo.*", "app/src"]);
+        project.git(&["commit", "-qm", "work"]);
+        let built = || fs::metadata(target.join("debug/app")).unwrap().modified().unwrap();
+        let before = built();
+        replay(&project, ah(&project, kind).env("CARGO_TARGET_DIR", &target))
+            .says("the data is old");
+        assert_eq!(built(), before, "{kind}");
     }
 }
 

@@ -26,7 +26,7 @@ pub const PACKAGE_FOLDERS: &[&str] = &[
 /// Beyond this, to build again is likely cheaper than to copy what is built.
 pub const MAX_SEED_BYTES: u64 = 2 << 30;
 
-/// What a folder that git ignores is for.
+/// What tools keep in a folder.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holding {
     Dependencies,

@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use ah_core::base::error::Result;
+use ah_core::base::error::{Error, Result};
 use ah_core::ecosystems::scratch::{self, Holding};
 use ah_core::experiments::scratch::Relocation;
 use rayon::prelude::*;
@@ -88,7 +88,7 @@ impl<'a> Mirror<'a> {
         files::below(self.top, real)
     }
 
-    fn failed(&self, real: &Path) -> impl Fn(io::Error) -> ah_core::base::error::Error {
+    fn failed(&self, real: &Path) -> impl Fn(io::Error) -> Error {
         move |cause| files::failed(&format!("copy {} to", real.display()), self.top)(cause)
     }
 
@@ -109,7 +109,7 @@ impl<'a> Mirror<'a> {
             }
         };
         let model = if let Item::Folder(_, original) = item { original } else { &found };
-        let permissions = files::open_to_owner(model.permissions());
+        let permissions = files::granting(model.permissions(), files::OWNER_RIGHTS);
         if found.permissions() != permissions {
             fs::set_permissions(&place, permissions)?;
         }

@@ -17,7 +17,7 @@ use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
 use ah_core::document::policy::Check;
 use ah_core::ecosystems::scratch::{self, Scratch};
-use ah_core::experiments::scratch::{Lack, Relocation};
+use ah_core::experiments::scratch::{Lack, Relocation, require_no_harm};
 use ah_core::gate::listing::File;
 
 use super::tree::Staged;
@@ -112,7 +112,7 @@ impl<'a> Replica<'a> {
 
     /// An error if something of the user's changed since the copy was planned.
     pub fn require_no_harm(&self) -> Result<()> {
-        ah_core::experiments::scratch::require_no_harm(&self.guard.changed())
+        require_no_harm(&self.guard.changed())
     }
 }
 

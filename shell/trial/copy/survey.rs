@@ -32,13 +32,14 @@ pub struct Part {
     pub deferred: Vec<(PathBuf, Zone)>,
     /// What it leads to.
     pub outside: BTreeMap<PathBuf, Zone>,
+    /// What the checkouts met so far ignore.
+    ignored: BTreeSet<PathBuf>,
 }
 
 pub struct Survey<'a> {
     project: &'a Project,
     /// The copy of `/`.
     top: &'a Path,
-    ignored: BTreeSet<PathBuf>,
     /// The checkout's own git folder, and the common one.
     git: [PathBuf; 2],
     proceed: Proceed<'a>,
@@ -48,8 +49,7 @@ impl<'a> Survey<'a> {
     pub fn new(project: &'a Project, top: &'a Path, proceed: Proceed<'a>) -> Result<Self> {
         let Checkout { own, common, .. } = &project.checkout;
         let resolve = |folder| files::canonical(folder).map_err(files::failed("open", folder));
-        let (ignored, git) = (project.checkout.ignored()?, [resolve(own)?, resolve(common)?]);
-        Ok(Self { project, top, ignored, git, proceed })
+        Ok(Self { project, top, git: [resolve(own)?, resolve(common)?], proceed })
     }
 
     /// Stops early at a part that no budget could admit.
@@ -101,21 +101,28 @@ impl<'a> Survey<'a> {
         let holds = |wanted: &str| names.iter().any(|name| name == wanted);
         let zone = match (zone, scratch::holding(files::name(path), holds)) {
             _ if path.ends_with(".git") => Zone::Git,
+            _ if self.project.root.starts_with(path) => zone,
             (Zone::Unlisted, _) if holds(".git") && self.is_other_worktree(path) => {
                 part.lacks.push((path.into(), Lack::Worktree));
                 return Ok(Vec::new());
             }
             (Zone::Listed | Zone::Unlisted, Holding::Bytecode) => return Ok(Vec::new()),
-            (Zone::Unlisted, Holding::Build) => {
+            (Zone::Listed | Zone::Unlisted, Holding::Build) => {
                 part.builds.push(path.into());
                 part.items.push((path.into(), Item::Own));
                 return Ok(Vec::new());
             }
-            (Zone::Unlisted, Holding::Dependencies) => Zone::Installed,
+            (Zone::Listed | Zone::Unlisted, Holding::Dependencies) => Zone::Installed,
             _ => zone,
         };
         part.items.push((path.into(), Item::Folder(zone, found.into())));
 
+        if zone == Zone::Listed
+            && holds(".git")
+            && let Some(checkout) = Checkout::at(path)
+        {
+            part.ignored.extend(checkout.ignored().map_err(|it| io::Error::other(it.cause()))?);
+        }
         let is_repository = zone == Zone::Git && holds("HEAD") && holds("objects");
         let mut inside = Vec::new();
         for child in names.iter().map(|name| path.join(name)) {
@@ -129,7 +136,7 @@ impl<'a> Survey<'a> {
                     part.items.push((child, Item::Way));
                 }
                 _ if child.ends_with(place::LOCAL) && zone == Zone::Listed => {}
-                _ if zone == Zone::Listed && self.ignored.contains(&child) => {
+                _ if zone == Zone::Listed && part.ignored.contains(&child) => {
                     part.deferred.push((child, Zone::Unlisted));
                 }
                 _ => inside.push((child, zone)),

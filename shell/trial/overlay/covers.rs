@@ -13,12 +13,18 @@ use rustix::process::{getegid, geteuid};
 
 use crate::files;
 
+/// The whole file system, and the disks that a desktop mounts.
+const TOPS: [&str; 2] = ["/", "/run/media"];
 /// Views of the kernel, which hold nobody's files.
 const KERNEL: [&str; 2] = ["/proc", "/sys"];
 /// Devices, and the meeting places of running programs. Only named folders in them are covered.
 const LIVE: [&str; 2] = ["/dev", "/run"];
 /// Anyone may write in these, whoever owns the folders above.
 const SHARED: [&str; 2] = ["/tmp", "/var/tmp"];
+
+/// A folder with mounts and more children than this, such as Docker's store, would take seconds to
+/// cover. Only named folders in it are.
+const MOST_CHILDREN: usize = 256;
 
 pub struct Covers {
     /// Without an overlay on each of these, there is no trial.
@@ -43,18 +49,23 @@ impl Covers {
             .filter_map(|path| files::canonical(path).ok())
             .filter(|path| path.is_dir() && rustix::fs::access(path, Access::WRITE_OK).is_ok());
         let mut pending: Vec<_> = written.map(|folder| table.top_of_own(&folder)).collect();
-        pending.push("/".into());
+        pending.extend(TOPS.map(PathBuf::from));
 
         let mut others = BTreeSet::new();
         while let Some(folder) = pending.pop() {
             let is_passed_over = KERNEL.iter().any(|view| folder.starts_with(view))
                 || LIVE.iter().any(|live| folder == Path::new(live))
                 || essential.contains(&folder);
-            match table.first_below(&folder) {
-                _ if is_passed_over => {}
-                Some(_) => pending.extend(subfolders(&folder)),
-                None if table.takes_writes(&folder) => drop(others.insert(folder)),
-                None => {}
+            if is_passed_over {
+                continue;
+            }
+            if table.first_below(&folder).is_some() {
+                let children = subfolders(&folder);
+                if children.len() <= MOST_CHILDREN {
+                    pending.extend(children);
+                }
+            } else if table.takes_writes(&folder) && folder.is_dir() {
+                others.insert(folder);
             }
         }
         Ok(Self { essential, others })
@@ -66,9 +77,12 @@ pub fn is_own(folder: &Path) -> bool {
     fs::metadata(folder).is_ok_and(|folder| (folder.uid(), folder.gid()) == user)
 }
 
-fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|it| it.path())
+    entries
+        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+        .map(|it| it.path())
+        .collect()
 }
 
 /// The mount points, each with whether anything could be written there.

@@ -9,6 +9,7 @@ use std::{fs, io};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::mount::{self, MountFlags, MountPropagationFlags};
+use rustix::process::{Resource, Rlimit};
 
 use super::covers::Covers;
 
@@ -25,6 +26,8 @@ pub fn cover(layers: &Path, covers: &Covers) -> io::Result<()> {
     let stores = [Held::open(layers)?, Held::open(&memory)?];
 
     // Everything is opened first, since the overlays will hide it. A folder sorts before those in it.
+    let most = rustix::process::getrlimit(Resource::Nofile).maximum;
+    let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
     let folders = covers.essential.union(&covers.others);
     let folders: Vec<_> = folders.map(|folder| (folder, Held::open(folder))).collect();
     let sockets = bound_sockets();
