@@ -190,8 +190,13 @@ impl<'a> Survey<'a> {
         if !is_copied(&target) && fs::metadata(&target).is_ok_and(is_shared) {
             return Ok(if text.is_relative() { target } else { text });
         }
-        let zone =
-            if path.ends_with(".git") || zone == Zone::Git { Zone::Git } else { Zone::Unlisted };
+        let holds_packages =
+            |it: &Path| scratch::holding(files::name(it), |_| false) == Holding::Dependencies;
+        let zone = match zone {
+            _ if path.ends_with(".git") || zone == Zone::Git => Zone::Git,
+            _ if target.ancestors().any(holds_packages) => Zone::Installed,
+            _ => Zone::Unlisted,
+        };
         let copy = files::below(self.top, &target);
         part.outside.insert(target, zone);
         Ok(copy)
