@@ -188,6 +188,12 @@ fn a_row_that_may_have_vanished_is_looked_for_at_the_baseline() {
 
 /// The commands of the trials that are asked for when `tests/test_it.py` gains `addition`.
 fn trials_after_adding(addition: &str, earlier: &[&[&str]]) -> Vec<String> {
+    trials_beside("", "", addition, earlier)
+}
+
+/// The same, where `tests/test_other.py` starts with `head`, and `rules.py` becomes `code`.
+fn trials_beside(head: &str, code: &str, addition: &str, earlier: &[&[&str]]) -> Vec<String> {
+    let other = &*format!("{head}def test_other():\n    assert h()\n");
     let words = |argv: &[&str]| argv.iter().map(|&word| word.into()).collect();
     let mut checks: Vec<_> = earlier.iter().map(|argv| Check::new(argv[0], words(argv))).collect();
     let report = Some(Report { format: ReportFormat::Tap, path: None });
@@ -195,13 +201,10 @@ fn trials_after_adding(addition: &str, earlier: &[&[&str]]) -> Vec<String> {
     let passed = result("ok - test_a\nok - test_b\nok - test_other");
     let run_of = |check| CheckRun { check, result: passed.clone() };
     let runs: Vec<_> = checks.iter().map(run_of).collect();
-    let (other, edited) = (
-        ("tests/test_other.py", "def test_other():\n    assert h()\n"),
-        format!("{TESTS}{addition}"),
-    );
+    let (other, edited) = (("tests/test_other.py", other), format!("{TESTS}{addition}"));
     let trees = MemoryTrees::new(
-        &[("tests/test_it.py", TESTS), other],
-        &[("tests/test_it.py", &edited), other],
+        &[("tests/test_it.py", TESTS), other, ("rules.py", "")],
+        &[("tests/test_it.py", &edited), other, ("rules.py", code)],
     );
     trees.judge(&Policy::with_checks(checks.clone()), |change| {
         let (facts, inspected) = (Facts::of(change), Inspected::default());
@@ -237,17 +240,22 @@ fn a_replay_runs_only_the_edited_files_unless_they_patch_something() {
 }
 
 #[test]
-fn a_trial_runs_the_earlier_builds_and_no_linter() {
-    let earlier: [&[&str]; 2] = [&["ruff", "check"], &["make", "extension"]];
-    assert_eq!(trials_after_adding("install()\n", &earlier), ["make extension", "pytest"]);
+fn a_replay_takes_in_the_tests_that_an_edit_could_help() {
+    let (call, alone) = ("def test_c():\n    assert reset()\n", ["pytest ./tests/test_it.py"]);
+    assert_eq!(trials_beside("", "a = 1", "# note\n", &[]), alone);
+    assert_eq!(
+        trials_beside("", "a = 1", call, &[]),
+        ["pytest ./tests/test_it.py ./tests/test_other.py"]
+    );
+    assert_eq!(trials_beside("", "a = 1", "import rules\n", &[]), ["pytest"]);
+    assert_eq!(trials_beside("import rules\n", "a = 1", "import rules\n", &[]), alone);
+    assert_eq!(trials_beside("base = load('test_it')\n", "", "# note\n", &[]), ["pytest"]);
 }
 
 #[test]
-fn a_silenced_canary_is_blamed_on_the_change_only_if_it_fails_at_the_baseline() {
-    assert_eq!(shown("it.py", "a b", &["c"]).objections, ["canary"]);
-    assert_eq!(shown("it.py", "a b", &["a b", "a b !c"]).objections, ["canary"]);
-    let filtered = shown("it.py", "a b", &["a b", "a b"]);
-    assert_eq!((filtered.objections, filtered.summary.canary.state), (vec![], State::NotDone));
+fn a_trial_runs_the_earlier_builds_and_no_linter() {
+    let earlier: [&[&str]; 2] = [&["ruff", "check"], &["make", "extension"]];
+    assert_eq!(trials_after_adding("install()\n", &earlier), ["make extension", "pytest"]);
 }
 
 #[test]

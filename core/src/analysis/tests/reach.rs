@@ -1,11 +1,11 @@
 //! Which test-side files bear on which, for a replay that runs only some of them.
 
-use super::Tests;
+use super::{Sides, Tests};
 use crate::base::path::ProjectPath;
 use crate::engine::idioms::PATCHING;
-use crate::engine::library::{Parsed, Unparsed};
+use crate::engine::library::{Library, Parsed, Unparsed};
 use crate::engine::model::Test;
-use crate::engine::syntax::{Kind, Node};
+use crate::engine::syntax::{Kind, Node, words};
 use crate::prelude::*;
 
 impl Tests {
@@ -49,6 +49,29 @@ impl Tests {
         let had: Vec<_> = old.into_iter().flat_map(side_effects).collect();
         side_effects(new).any(|effect| !had.contains(&effect))
     }
+
+    /// Whether a test file gained or lost a call, and so may leave other state behind.
+    pub(crate) fn calls_differ(&self, path: &ProjectPath) -> bool {
+        let Sides { before, after, .. } = self.sides();
+        !nodes(before, path, Kind::Call).eq(nodes(after, path, Kind::Call))
+    }
+
+    /// The words of the imports that a test file gained.
+    pub(crate) fn newly_imported(&self, path: &ProjectPath) -> BTreeSet<&str> {
+        let Sides { before, after, .. } = self.sides();
+        let had: Vec<_> = nodes(before, path, Kind::Import).collect();
+        let gained = nodes(after, path, Kind::Import).filter(|it| !had.contains(it));
+        gained.flat_map(Node::descendants).flat_map(|it| words(&it.text)).collect()
+    }
+}
+
+fn nodes<'a>(
+    side: &'a Library,
+    path: &ProjectPath,
+    kind: Kind,
+) -> impl Iterator<Item = &'a Node> + use<'a> {
+    let all = side.get(path).into_iter().flat_map(|file| file.parsed.tree.descendants());
+    all.filter(move |it| it.kind == kind)
 }
 
 /// What a file runs as it is loaded, and its writes to anything that it does not own.

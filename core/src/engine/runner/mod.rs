@@ -73,6 +73,9 @@ pub(crate) struct Runner {
     pub(crate) select: Option<fn(&Request, arguments: &mut Step)>,
     /// Whether `select` runs a few tests much sooner than all. The census then tries that first.
     pub(crate) selects_cheaply: bool,
+    /// Whether the files that `select` tells apart never share a process.
+    pub(crate) isolates_files: bool,
+
     /// `None` for a file that cannot take one.
     pub(crate) canary: fn(&Planting) -> Option<Planted>,
     pub(crate) scripts: Option<Scripts>,
@@ -100,6 +103,7 @@ impl Runner {
             renew_report_variable: |_, _| {},
             select: None,
             selects_cheaply: false,
+            isolates_files: false,
             canary: |_| None,
             scripts: None,
             quirks: Quirks::NONE,

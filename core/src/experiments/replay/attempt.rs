@@ -62,18 +62,15 @@ impl Attempt {
         if failure.case.outcome == TestOutcome::Broken {
             return self.result.run.passed() && self.result.failed_build().is_none();
         }
-        let is_same = |(case, place): &(&Case, Option<usize>)| match failure.place {
-            Some(_) => *place == failure.place,
+        let is_same = |&(case, place): &(&Case, Option<usize>)| match failure.place {
+            Some(_) => place == failure.place,
             None => case.identity == failure.case.identity,
         };
-        let outcomes = |is_wanted: &dyn Fn(&(&Case, Option<usize>)) -> bool| {
-            self.cases().filter(is_wanted).map(|(case, _)| case.outcome).collect::<Vec<_>>()
-        };
+        let rows = || self.cases().filter(is_same).map(|(case, _)| case);
         // The very row, if it can be found again; else all the rows of its test.
-        let mut seen = outcomes(&|it| is_same(it) && it.0.identity == failure.case.identity);
-        if seen.is_empty() {
-            seen = outcomes(&is_same);
-        }
+        let is_found = rows().any(|row| row.identity == failure.case.identity);
+        let wanted = rows().filter(|row| !is_found || row.identity == failure.case.identity);
+        let seen: Vec<_> = wanted.map(|row| row.outcome).collect();
         seen.iter().any(|it| it.ran()) && !seen.iter().any(|it| it.is_failure())
     }
 
@@ -83,10 +80,10 @@ impl Attempt {
         tests.map(|test| test.path.clone()).collect()
     }
 
-    pub(super) fn skipped(&self, context: &Context) -> Vec<Test> {
-        let is_skipped = |&(index, _): &(usize, &Test)| {
-            self.tally.skipped(index) > 0 && self.tally.ran(index) == 0
-        };
-        context.suite.before.iter().filter(is_skipped).map(|(_, test)| test.clone()).collect()
+    /// The baseline's tests, each with whether it ran. None, if the report places no test.
+    pub(super) fn tests(&self, context: &Context) -> Vec<(Test, bool)> {
+        let is_told = self.tally.that_ran().next().is_some();
+        let tests = context.suite.before.iter().filter(|_| is_told);
+        tests.map(|(index, test)| (test.clone(), self.tally.ran(index) > 0)).collect()
     }
 }

@@ -3,6 +3,7 @@
 //! A failure is reported only if it happens twice, and the candidate's own tests show that the
 //! trial is not to blame.
 
+mod affected;
 mod attempt;
 mod loaded;
 mod plan;
@@ -18,6 +19,8 @@ use crate::engine::runner::Selection;
 use crate::prelude::*;
 use crate::reports::{Case, TestOutcome, TestReport};
 
+const CONTROL: &str = "running the new tests in a trial, to rule the trial out as the cause";
+
 #[derive(Default)]
 pub(crate) struct Replayed {
     pub(crate) failures: Vec<Failure>,
@@ -28,7 +31,10 @@ pub(crate) struct Replayed {
     pub(super) is_complete: bool,
     /// The files under review whose baseline version was seen to be loaded.
     vouched: BTreeSet<ProjectPath>,
-    skipped: Vec<Test>,
+    /// The baseline's tests, each with whether it ran. Empty if the report places none.
+    tests: Vec<(Test, bool)>,
+    /// What the failing tests became fails too when it runs alone.
+    needs_company: bool,
 }
 
 /// A case that fails against the new code.
@@ -48,8 +54,12 @@ impl Replayed {
     }
 
     pub(super) fn vouches_for(&self, path: &ProjectPath, title: Option<&str>) -> bool {
-        let is_it = |test: &Test| test.path == *path && title.is_some_and(|it| is_titled(test, it));
-        self.vouched.contains(path) && !self.skipped.iter().any(is_it)
+        let titled =
+            || self.tests.iter().filter(|(test, _)| title.is_some_and(|it| is_titled(test, it)));
+        // A finding in a helper is about a test of another file.
+        let is_here = titled().any(|(test, _)| test.path == *path);
+        let mut meant = titled().filter(|(test, _)| !is_here || test.path == *path);
+        self.vouched.contains(path) && meant.all(|&(_, ran)| ran)
     }
 }
 
@@ -71,9 +81,13 @@ pub(super) async fn run(
     if tree.is_empty() {
         return not_needed("no test-side file changed");
     }
-    match plan::affected(context, tested, tree) {
-        Some(selection) => Replay { context, tested, tree, selection: &selection }.run().await,
-        None => not_needed("the change leaves the baseline's tests as they were"),
+    let Some(selection) = affected::tests(context, tested, tree) else {
+        return not_needed("the change leaves the baseline's tests as they were");
+    };
+    let found = Replay { context, tested, tree, selection: &selection }.run().await?;
+    match found.facts.needs_company && !selection.is_everything() {
+        true => Replay { context, tested, tree, selection: &Selection::default() }.run().await,
+        false => Ok(found),
     }
 }
 
@@ -172,9 +186,8 @@ impl<'a> Replay<'a> {
     }
 
     async fn completed(&self, attempt: &Attempt, differs: bool) -> Result<Replayed> {
-        let (vouched, skipped) =
-            (self.vouched(attempt, differs).await?, attempt.skipped(self.context));
-        Ok(Replayed { is_complete: true, vouched, skipped, ..Replayed::default() })
+        let (vouched, tests) = (self.vouched(attempt, differs).await?, attempt.tests(self.context));
+        Ok(Replayed { is_complete: true, vouched, tests, ..Replayed::default() })
     }
 
     /// Why `attempt` does not show all that was asked of it.
@@ -237,8 +250,7 @@ impl<'a> Replay<'a> {
         };
         let selection =
             plan::only(self.context, self.tested, candidate, places.flat_map(successors));
-        let purpose = "running the new tests in a trial, to rule the trial out as the cause";
-        self.attempt(purpose, candidate, &selection.unwrap_or_default()).await
+        self.attempt(CONTROL, candidate, &selection.unwrap_or_default()).await
     }
 
     fn is_accepted(&self, Failure { case, test, .. }: &Failure) -> bool {
@@ -263,9 +275,17 @@ impl<'a> Replay<'a> {
         let is_faithful = |control: &Attempt| {
             control.result.run.passed() && control.failures(self.context).is_empty()
         };
-        let mut control = self.control(failures.iter().map(|it| it.place)).await?;
+        let is_placed = failures.iter().all(|it| it.place.is_some());
+        let mut control = match is_placed || self.selection.is_everything() {
+            true => self.control(failures.iter().map(|it| it.place)).await?,
+            false => self.attempt(CONTROL, &Tree::new(), self.selection).await?,
+        };
         // A test may need the ones before it.
-        if !is_faithful(&control) && failures.iter().all(|it| it.place.is_some()) {
+        if !is_faithful(&control) && !self.selection.is_everything() {
+            let facts = Replayed { needs_company: true, ..Replayed::default() };
+            return Ok(Found::new(Conclusion::not_done("its tests do not run alone"), facts));
+        }
+        if !is_faithful(&control) && is_placed {
             control = self.control([None].into_iter()).await?;
         }
         if !is_faithful(&control) {

@@ -51,36 +51,6 @@ fn restore(Restored { path, bytes }: Restored) -> (ProjectPath, Content) {
     (path, bytes.map_or(Content::Absent, |bytes| Content::Bytes(bytes.into())))
 }
 
-/// The check's tests that can go otherwise in `tree` than they did in the working tree. `None` if
-/// there are none.
-pub(super) fn affected(context: &Context, tested: &TestedCheck, tree: &Tree) -> Option<Selection> {
-    let (tests, suite, tally) = (&context.facts.tests, context.suite, &tested.tally);
-    if tested.report.is_none() {
-        return Some(Selection::default());
-    }
-    let is_old = |(index, _)| suite.successors(index).iter().any(|&now| tally.ran(now) > 0);
-    if tally.places.iter().all(Option::is_some) && !suite.before.iter().any(is_old) {
-        return None;
-    }
-    let keeps_to_itself =
-        |path| context.change.layout.role(path) == Role::Test && !tests.may_reach_other_files(path);
-    if !tree.keys().all(keeps_to_itself) {
-        return Some(Selection::default());
-    }
-    let restored = tree.iter().filter(|(_, it)| **it != Content::Absent).map(|(path, _)| path);
-    let readers = tests.affected_files().filter(|path| context.change.file(path).is_none());
-    let files: BTreeSet<_> = restored.chain(readers).filter(|path| tested.may_run(path)).collect();
-    let reported = tested.reported_files(suite);
-    // A file that the check is not known to run cannot be asked for by name.
-    match files.is_subset(&reported) {
-        true if files.is_empty() => None,
-        true => {
-            Some(Selection { files: files.into_iter().cloned().collect(), ..Selection::default() })
-        }
-        false => Some(Selection::default()),
-    }
-}
-
 /// Just `tests`, if they are all known and in files that the check ran and `tree` has.
 pub(super) fn only<'t>(
     context: &Context,

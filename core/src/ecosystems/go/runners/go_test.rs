@@ -27,6 +27,7 @@ pub(super) static RUNNER: Runner = Runner {
     propose,
     select: Some(select),
     selects_cheaply: true,
+    isolates_files: true,
     canary,
     quirks: Quirks { skips_whole_file: &["//go:build"], enters, is_about, ..Quirks::NONE },
     ..Runner::named("go")

@@ -33,6 +33,7 @@ pub(super) static RUNNER: Runner = Runner {
     report_flags: Some(report_flags),
     select: Some(select),
     selects_cheaply: true,
+    isolates_files: true,
     canary,
     quirks: Quirks { unexpected_pass: &["Failing test passed"], ..Quirks::NONE },
     ..Runner::named("Jest")

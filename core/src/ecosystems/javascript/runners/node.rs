@@ -35,6 +35,7 @@ pub(super) static TEST_RUNNER: Runner = Runner {
     renew_report_variable,
     select: Some(select),
     selects_cheaply: true,
+    isolates_files: true,
     canary,
     quirks: Quirks {
         unexpected_pass: &["expected to fail but passed"],

@@ -21,6 +21,7 @@ pub(super) static RUNNER: Runner = Runner {
     report_flags: Some(|_| ReportFlags::new(ReportFormat::JestJson, REPORT_FLAGS)),
     select: Some(select),
     selects_cheaply: true,
+    isolates_files: true,
     canary,
     quirks: Quirks { unexpected_pass: &["Expect test to fail"], ..Quirks::NONE },
     ..Runner::named("Vitest")
