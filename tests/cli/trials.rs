@@ -147,6 +147,26 @@ fn whatever_a_trial_writes_the_users_files_stay_as_they_were() {
 }
 
 #[test]
+fn a_trial_does_not_write_to_a_local_remote_or_a_neighbour_that_the_policy_names() {
+    for kind in KINDS {
+        let project = project(
+            r#"git push -q origin HEAD:refs/heads/harm; test -s "$NOTES"; echo harm >> "$NOTES""#,
+        );
+        let [remote, notes] = ["remote.git", "notes"].map(|name| project.home.with_file_name(name));
+        fs::write(&notes, "notes\n").unwrap();
+        project.git(&["init", "-q", "--bare", remote.to_str().unwrap()]);
+        project.git(&["remote", "add", "origin", remote.to_str().unwrap()]);
+        let policy = "app/.agentic/checks.json";
+        let variables = format!(r#""env":{},"id""#, json!({"NOTES": notes}));
+        project.write(policy, project.read(policy).replace(r#""id""#, &variables));
+        project.git(&["commit", "-qm", "name the notes", policy]);
+        let before = contents(&project);
+        replay(&project, &mut ah(&project, kind));
+        assert_eq!(contents(&project), before, "{kind}");
+    }
+}
+
+#[test]
 fn times_modes_and_git_are_as_in_the_working_tree() {
     let script = r#"
         test out/built -nt source.txt

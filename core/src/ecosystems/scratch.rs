@@ -91,6 +91,15 @@ pub fn neighbours(manifest: &[u8]) -> impl Iterator<Item = &[u8]> {
     words.filter(|word| word.starts_with(b"../"))
 }
 
+/// The addresses of the remotes in git's settings. A push to one that is a folder would write there.
+pub fn remotes(settings: &[u8]) -> impl Iterator<Item = &[u8]> {
+    settings.split(|&byte| byte == b'\n').filter_map(|line| {
+        let line = line.trim_ascii();
+        let url = line.strip_prefix(b"url = ").or(line.strip_prefix(b"pushurl = "))?;
+        Some(url.strip_prefix(b"file://").unwrap_or(url))
+    })
+}
+
 /// The word of a check that hands its work to a server. A server sees the real files, and no overlay.
 pub(crate) fn works_through_server(check: &Check) -> Option<&str> {
     #[rustfmt::skip]

@@ -59,7 +59,7 @@ impl<'a> Replica<'a> {
         // Tools such as CMake write down the path as the user's shell spells it.
         named.extend(std::env::var_os("PWD").map(PathBuf::from));
 
-        let plan = Plan::new(project, &top, &named, proceed)?;
+        let plan = Plan::new(project, &top, &named, launcher.checks(), proceed)?;
         let bytes = |path: &Path| path.as_os_str().as_encoded_bytes().to_vec();
         let pair =
             |(from, real): (PathBuf, PathBuf)| (bytes(&from), bytes(&files::below(&top, &real)));

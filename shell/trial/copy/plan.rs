@@ -5,6 +5,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use ah_core::base::error::Result;
+use ah_core::document::policy::Check;
 use ah_core::ecosystems::scratch;
 use ah_core::experiments::scratch::{Budget, Lack};
 use rayon::prelude::*;
@@ -56,6 +57,7 @@ impl Plan {
         project: &Project,
         top: &Path,
         named: &BTreeSet<PathBuf>,
+        checks: &[Check],
         proceed: Proceed,
     ) -> Result<Self> {
         let checkout = &project.checkout.root;
@@ -63,6 +65,7 @@ impl Plan {
         let mut plan = Self { roots: [checkout.clone()].into(), ..Self::default() };
         let mut found = survey.part(checkout, Zone::Listed)?;
         found.outside.extend(dependencies_above(checkout).chain(environments_of(named)));
+        found.outside.extend(neighbours_of(checks, checkout));
 
         // Each round admits what the last one found, the smallest first.
         let (mut admitted, mut budget) = (vec![found], Budget::default());
@@ -131,6 +134,14 @@ fn dependencies_above(checkout: &Path) -> impl Iterator<Item = (PathBuf, Zone)> 
     let folders =
         above.flat_map(|folder| scratch::SEARCHED_ABOVE.iter().map(|name| folder.join(name)));
     folders.filter(|folder| folder.is_dir()).map(|folder| (folder, Zone::Unlisted))
+}
+
+/// What lies beside the checkout and is named by a variable that the policy sets.
+fn neighbours_of(checks: &[Check], checkout: &Path) -> impl Iterator<Item = (PathBuf, Zone)> {
+    let around = checkout.parent().filter(|it| it.parent().is_some()).unwrap_or(checkout);
+    let named = checks.iter().flat_map(|check| check.env.values()).flat_map(std::env::split_paths);
+    let real = named.filter(|it| it.is_absolute()).filter_map(|it| files::canonical(&it).ok());
+    real.filter(move |it| it.starts_with(around) && it != around).map(|it| (it, Zone::Unlisted))
 }
 
 /// The virtualenvs and build folders that `named` paths are in.

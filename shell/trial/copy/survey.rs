@@ -160,6 +160,14 @@ impl<'a> Survey<'a> {
             part.outside.extend([(common, Zone::Git), (own, Zone::Git)]);
             return Item::Text([b"gitdir: ", copy.as_os_str().as_encoded_bytes(), b"\n"].concat());
         }
+        if zone == Zone::Git && name == b"config" {
+            let settings = files::read(path, MIB).ok().flatten().unwrap_or_default();
+            let resolve =
+                |url| files::canonical(&self.project.checkout.root.join(files::os_path(url))).ok();
+            let remotes = scratch::remotes(&settings).filter_map(resolve);
+            let is_bare = |it: &PathBuf| it.join("HEAD").is_file() && it.join("objects").is_dir();
+            part.outside.extend(remotes.filter(is_bare).map(|remote| (remote, Zone::Git)));
+        }
         if zone != Zone::Installed && scratch::may_name_neighbours(name) {
             let manifest = files::read(path, MIB).ok().flatten().unwrap_or_default();
             let resolve = |relative| files::canonical(&folder.join(files::os_path(relative))).ok();
