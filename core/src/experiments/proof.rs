@@ -7,6 +7,7 @@ use super::trial::{Content, Tree};
 use super::{Context, RunResult, TestedCheck, TrialResult};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
+use crate::engine::Role;
 use crate::engine::runner::Selection;
 use crate::prelude::*;
 use crate::reports::TestOutcome;
@@ -42,7 +43,16 @@ impl Proof<'_> {
         for _ in 0..MAX_TRIALS {
             groups.retain(|group| !group.is_empty());
             let Some(mut group) = groups.pop() else { break };
-            let result = self.spoil(&group, selection).await?;
+            let mut result = self.spoil(&group, selection).await?;
+            // A test may read a data file and take whatever is in it.
+            let is_data = |path: &&ProjectPath| {
+                self.context.change.layout.role(path) == Role::Support
+                    && self.context.change.layout.language(path).is_none()
+            };
+            if !self.is_worse(&result) && group.iter().any(is_data) {
+                group.retain(is_data);
+                result = self.remove(&group, selection).await?;
+            }
             if !self.is_worse(&result) {
                 continue;
             }
@@ -68,6 +78,13 @@ impl Proof<'_> {
                 [format!("))<<(( {} \"\n", self.mark(number)).as_bytes(), b"\xff(\n"].concat();
             trial.tree.insert(path.clone(), Content::Bytes(bytes.into()));
         }
+        self.context.effects.trial(trial).await
+    }
+
+    async fn remove(&self, files: &[&ProjectPath], selection: &Selection) -> Result<TrialResult> {
+        let purpose = "removing files on purpose, to see that the last trial read them";
+        let mut trial = self.context.plan_trial(purpose, self.tree, self.tested, selection);
+        trial.tree.extend(files.iter().map(|&path| (path.clone(), Content::Absent)));
         self.context.effects.trial(trial).await
     }
 

@@ -113,7 +113,8 @@ fn replay(trials: &[&str]) -> Shown {
 #[test]
 fn a_replay_settles_a_file_only_if_spoiling_it_fails_the_run() {
     assert!(replay(&["a b", "!a b"]).settles);
-    let unread = replay(&["a b", "a b"]);
+    assert!(replay(&["a b", "a b", "!a b"]).settles, "it is missed when it is gone");
+    let unread = replay(&["a b", "a b", "a b"]);
     assert!(!unread.settles && unread.objections.is_empty());
 }
 

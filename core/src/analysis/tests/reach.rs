@@ -50,28 +50,25 @@ impl Tests {
         side_effects(new).any(|effect| !had.contains(&effect))
     }
 
-    /// Whether a test file gained or lost a call, and so may leave other state behind.
-    pub(crate) fn calls_differ(&self, path: &ProjectPath) -> bool {
+    /// Whether more than layout and comments changed in a test file.
+    pub(crate) fn code_differs(&self, path: &ProjectPath) -> bool {
         let Sides { before, after, .. } = self.sides();
-        !nodes(before, path, Kind::Call).eq(nodes(after, path, Kind::Call))
+        let [old, new] = [before, after].map(|side| side.get(path).ok().map(|it| &it.parsed.tree));
+        old != new
     }
 
     /// The words of the imports that a test file gained.
     pub(crate) fn newly_imported(&self, path: &ProjectPath) -> BTreeSet<&str> {
         let Sides { before, after, .. } = self.sides();
-        let had: Vec<_> = nodes(before, path, Kind::Import).collect();
-        let gained = nodes(after, path, Kind::Import).filter(|it| !had.contains(it));
+        let had: Vec<_> = imports(before, path).collect();
+        let gained = imports(after, path).filter(|it| !had.contains(it));
         gained.flat_map(Node::descendants).flat_map(|it| words(&it.text)).collect()
     }
 }
 
-fn nodes<'a>(
-    side: &'a Library,
-    path: &ProjectPath,
-    kind: Kind,
-) -> impl Iterator<Item = &'a Node> + use<'a> {
+fn imports<'a>(side: &'a Library, path: &ProjectPath) -> impl Iterator<Item = &'a Node> + use<'a> {
     let all = side.get(path).into_iter().flat_map(|file| file.parsed.tree.descendants());
-    all.filter(move |it| it.kind == kind)
+    all.filter(|it| it.kind == Kind::Import)
 }
 
 /// What a file runs as it is loaded, and its writes to anything that it does not own.

@@ -40,7 +40,7 @@ pub(super) fn tests(context: &Context, tested: &TestedCheck, tree: &Tree) -> Opt
         tested.tally.places.iter().flatten().filter_map(|&it| Some(&suite.after.get(it)?.path));
     let later = in_order
         .skip_while(first_time(|path| {
-            !(shares_state && tree.contains_key(path) && tests.calls_differ(path))
+            !(shares_state && tree.contains_key(path) && tests.code_differs(path))
         }))
         .filter(|path| !tree.contains_key(path));
     let files: BTreeSet<_> =

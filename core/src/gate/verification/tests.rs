@@ -100,7 +100,7 @@ fn a_replay_settles_what_is_under_review_only_if_it_passes() {
     };
     assert_eq!(verified(&[PASS, FAIL, CANARY_FAILS]), [(Code::AnalysisInconclusive, Level::Note)]);
     assert_eq!(
-        verified(&[PASS, PASS, CANARY_FAILS]),
+        verified(&[PASS, PASS, PASS, CANARY_FAILS]),
         [(Code::AnalysisInconclusive, Level::Review)]
     );
     assert_eq!(
