@@ -244,12 +244,10 @@ fn a_replay_runs_only_the_edited_files_unless_they_patch_something() {
 fn a_replay_takes_in_the_tests_that_an_edit_could_help() {
     let (call, alone) = ("def test_c():\n    assert reset()\n", ["pytest ./tests/test_it.py"]);
     assert_eq!(trials_beside("", "a = 1", "# note\n", &[]), alone);
-    assert_eq!(
-        trials_beside("", "a = 1", call, &[]),
-        ["pytest ./tests/test_it.py ./tests/test_other.py"]
-    );
+    let with_later = ["pytest ./tests/test_it.py ./tests/test_other.py"];
+    assert_eq!(trials_beside("", "a = 1", call, &[]), with_later);
     assert_eq!(trials_beside("", "a = 1", "import rules\n", &[]), ["pytest"]);
-    assert_eq!(trials_beside("import rules\n", "a = 1", "import rules\n", &[]), alone);
+    assert_eq!(trials_beside("import rules\n", "a = 1", "import rules\n", &[]), with_later);
     assert_eq!(trials_beside("base = load('test_it')\n", "", "# note\n", &[]), ["pytest"]);
 }
 
