@@ -40,6 +40,7 @@ pub fn verify(
         Effect::ReadFile { path, limit } => {
             Answer::File(files::read(&files::locate(root, &path), limit).ok().flatten())
         }
+        Effect::ListWritten { since_ms } => Answer::Written(trial::written_since(root, since_ms)),
         Effect::FindRevision(seen) => Answer::Revision(gate.revision(&seen)),
 
         Effect::FindProgram(check) => {

@@ -11,4 +11,4 @@ mod working_files;
 pub use checkout::Checkout;
 pub use commit_files::CommitFiles;
 pub use repository::Repository;
-pub use working_files::check_out;
+pub use working_files::{APART, check_out};

@@ -16,7 +16,7 @@ use crate::files;
 use crate::project::Project;
 
 /// With these, work on an index of `ah`'s own starts no hook and leaves nothing in `.git`.
-const APART: [&str; 4] = [
+pub const APART: [&str; 4] = [
     "core.hooksPath=/dev/null",
     "core.splitIndex=false",
     "core.sparseCheckout=false",

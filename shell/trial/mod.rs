@@ -1,10 +1,12 @@
 //! Runs trials where they cannot harm the user's files: under an overlay, or else in a copy.
 
 mod copy;
+mod index;
 #[cfg_attr(target_os = "linux", path = "overlay/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "no_overlay.rs")]
 mod overlay;
 mod tree;
+mod written;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -17,6 +19,7 @@ use ah_core::experiments::{Trial, TrialResult};
 use ah_core::gate::listing::File;
 
 pub use overlay::keep_if_asked;
+pub use written::written_since;
 
 use crate::area::Area;
 use crate::gate::Gate;
@@ -88,7 +91,7 @@ impl<'a> Trials<'a> {
     ) -> Result<TrialResult> {
         let version = Staged::new(&trial.tree, self.gate, &area.path.join("version"))?;
         match self.overlay_with(&version, trial, area)? {
-            Some(overlay) => self.run_in_overlay(trial, &overlay),
+            Some(overlay) => self.run_in_overlay(trial, &overlay, listing),
             None => self.run_in_copy(trial, &version, listing),
         }
     }
@@ -125,9 +128,14 @@ impl<'a> Trials<'a> {
         Overlay::mount(&layers, &project.checkout, &Vec::from_iter(named.chain(linked)))
     }
 
-    fn run_in_overlay(&self, trial: &Trial, overlay: &Overlay) -> Result<TrialResult> {
+    fn run_in_overlay(
+        &self,
+        trial: &Trial,
+        overlay: &Overlay,
+        listing: &[File],
+    ) -> Result<TrialResult> {
         let site = Site { root: &self.gate.project.root, namespace: Some(&overlay.namespace) };
-        run_recipe(self.launcher, trial, &site, |check| {
+        run_recipe(self.launcher, trial, listing, &site, |check| {
             let mut check = Check { env: self.launcher.variables(check), ..check.clone() };
             adapt_to_overlay(&mut check);
             check
@@ -148,7 +156,10 @@ impl<'a> Trials<'a> {
         };
         let (lacks, root) = (replica.hold(version, &proceed)?, replica.root());
         let adapt = |check: &Check| replica.adapt(check, listing);
-        Ok(TrialResult { lacks, ..run_recipe(self.launcher, trial, &Site::at(&root), adapt)? })
+        Ok(TrialResult {
+            lacks,
+            ..run_recipe(self.launcher, trial, listing, &Site::at(&root), adapt)?
+        })
     }
 }
 
@@ -156,10 +167,12 @@ impl<'a> Trials<'a> {
 fn run_recipe(
     launcher: &Launcher,
     trial: &Trial,
+    listing: &[File],
     site: &Site,
     adapt: impl Fn(&Check) -> Check,
 ) -> Result<TrialResult> {
-    let run = |check| launcher.run(&adapt(check), site);
+    let run = |check: &Check| launcher.run(&adapt(check), site);
+    index::record(&trial.tree, listing, run)?;
     let builds = trial.builds.iter().map(run).collect::<Result<_>>()?;
     Ok(TrialResult { builds, run: run(&trial.check)?, lacks: Vec::new() })
 }

@@ -191,6 +191,61 @@ fn times_modes_and_git_are_as_in_the_working_tree() {
 }
 
 #[test]
+fn git_takes_a_trial_for_a_clean_checkout_of_its_version() {
+    let script = r#"
+        git ls-files | while read -r file; do test -e "$file"; done
+        test -z "$(git status --porcelain)"
+        test "$(git rev-parse HEAD)" = "$(cat out/head)"
+    "#;
+    for kind in KINDS {
+        let project = project(script);
+        project.write(DATA, "old\n");
+        project.run(ah(&project, kind).arg("start")).exits(0);
+        project.write(DATA, "new\n");
+        project.write("app/tests/data/added.txt", "added\n");
+        project.git(&["add", "-A"]);
+        project.git(&["commit", "-qm", "bend the data"]);
+        project.write("app/out/head", project.git(&["rev-parse", "HEAD"]));
+        let before = contents(&project);
+        replay(&project, &mut ah(&project, kind));
+        assert_eq!(contents(&project), before, "{kind}");
+    }
+}
+
+/// A project whose tests are `check`, with new code and new test data.
+fn with_check(check: &str) -> Sandbox {
+    let project = project("");
+    project.write("app/run.sh", format!("set -e\nsleep 0.05\n{check}"));
+    project.git(&["commit", "-qm", "another check", "app/run.sh"]);
+    project.write("app/source.txt", "changed\n");
+    project
+}
+
+#[test]
+fn a_replay_does_not_find_what_the_new_tests_wrote() {
+    for (kind, made) in
+        KINDS.into_iter().zip(["mkdir -p out/logs", "mkdir -p out; echo > out/logs"])
+    {
+        let project = with_check(&format!(
+            "if grep -q new tests/data/version.txt; then {made}; fi\ntest -e out/logs"
+        ));
+        project.run(ah(&project, kind).arg("verify")).exits(1).says("BASELINE_TEST_FAILS");
+        assert!(project.path("app/out/logs").exists());
+    }
+}
+
+#[test]
+fn a_replay_keeps_a_file_that_the_tests_write_to_and_cannot_make() {
+    for kind in KINDS {
+        let project = with_check(
+            "grep -q . out/database\necho row >> out/database\ngrep -qE 'old|new' tests/data/version.txt",
+        );
+        project.write("app/out/database", "tables\n");
+        project.run(ah(&project, kind).arg("verify")).exits(0);
+    }
+}
+
+#[test]
 fn git_in_a_trial_of_a_linked_worktree_leaves_the_repository_alone() {
     for kind in KINDS {
         let project =

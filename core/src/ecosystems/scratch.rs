@@ -49,6 +49,11 @@ pub fn holding(name: &[u8], holds: impl Fn(&str) -> bool) -> Holding {
     }
 }
 
+/// Whether a tool keeps this folder only to save work. A replay finds it as the check left it.
+pub fn saves_work(name: &[u8], holds: impl Fn(&str) -> bool) -> bool {
+    holds("CACHEDIR.TAG") || holds("CMakeCache.txt") || holding(name, holds) != Holding::Other
+}
+
 /// Whether a folder outside the checkout is written to as if it were inside, so that a copy needs
 /// its own once a variable leads there.
 pub fn serves_one_project(holds: impl Fn(&str) -> bool) -> bool {

@@ -135,7 +135,7 @@ pub fn with_report_flags_in_place(check: &Check, manifest: &[u8]) -> Check {
     in_place.unwrap_or_else(|| check.clone())
 }
 
-/// The command that runs `selection` of the check's tests in a scratch copy of `trees`: to their
+/// The command that runs `selection` of the check's tests in a trial of `trees`: to their
 /// end, and without the linters around them. A command that is not understood is run whole.
 pub(super) fn for_scratch(trees: &dyn Trees, check: &Check, selection: &Selection) -> Check {
     let (registry, files) = (registry(), &trees.all_files(Side::After));

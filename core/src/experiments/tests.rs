@@ -36,6 +36,7 @@ fn answered<T>(mut step: Step<Effect, T>, mut reports: impl Iterator<Item = Stri
             }
             Step::Do(Effect::Recall(_), paused) => paused.resume(Answer::Recalled(None)),
             Step::Do(Effect::Remember(..), paused) => paused.resume(Answer::Remembered),
+            Step::Do(Effect::ListWritten { .. }, paused) => paused.resume(Answer::Written(vec![])),
             Step::Done(facts) => {
                 assert_eq!(reports.next(), None, "a trial was not asked for");
                 return facts.unwrap();
@@ -209,9 +210,11 @@ fn trials_beside(head: &str, code: &str, addition: &str, earlier: &[&[&str]]) ->
     );
     trees.judge(&Policy::with_checks(checks.clone()), |change| {
         let (facts, inspected) = (Facts::of(change), Inspected::default());
-        let Step::Do(Effect::Try(trial), _) = run(change, &facts, &inspected, &runs, TOKEN) else {
-            panic!("no trial")
-        };
+        let mut step = run(change, &facts, &inspected, &runs, TOKEN);
+        if let Step::Do(Effect::ListWritten { .. }, paused) = step {
+            step = paused.resume(Answer::Written(Vec::new()));
+        }
+        let Step::Do(Effect::Try(trial), _) = step else { panic!("no trial") };
         let files = |check: &Check| {
             check
                 .argv

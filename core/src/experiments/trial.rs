@@ -12,7 +12,7 @@ use crate::execution::procedure::{Ask, Effects, wrong_answer};
 use crate::prelude::*;
 use crate::reports::TestReport;
 
-/// A run of `check` in a scratch copy that holds `tree`.
+/// A run of `check` on the version of the project that is `tree`.
 #[derive(Debug, Clone)]
 pub struct Trial {
     /// Shown as progress.
@@ -45,6 +45,10 @@ pub enum Effect {
     /// Look for the report that was remembered under this key, for this baseline and these tools.
     Recall(Digest),
     Remember(Digest, TestReport),
+    /// List what was written in the working tree from this time on.
+    ListWritten {
+        since_ms: u64,
+    },
 }
 
 pub enum Answer {
@@ -52,6 +56,7 @@ pub enum Answer {
     Tried(Result<Box<TrialResult>>),
     Recalled(Option<TestReport>),
     Remembered,
+    Written(Vec<ProjectPath>),
 }
 
 impl Ask for Effect {
@@ -69,6 +74,13 @@ impl Effects<Effect> {
     pub(super) async fn recall(&self, key: Digest) -> Option<TestReport> {
         match self.ask(Effect::Recall(key)).await {
             Answer::Recalled(report) => report,
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn list_written(&self, since_ms: u64) -> Vec<ProjectPath> {
+        match self.ask(Effect::ListWritten { since_ms }).await {
+            Answer::Written(paths) => paths,
             _ => wrong_answer().await,
         }
     }

@@ -176,6 +176,7 @@ impl<'a> Script<'a> {
                 ("observe".into(), Answer::Observed(Ok(self.project.observe(&self.terms))))
             }
             Effect::ReadFile { path, .. } => (format!("read {path}"), Answer::File(None)),
+            Effect::ListWritten { .. } => ("list written".into(), Answer::Written(Vec::new())),
             Effect::FindRevision(_) => ("revision".into(), Answer::Revision(Ok(None))),
             Effect::FindProgram(check) => {
                 (format!("find {}", check.id), Answer::Program(Ok(tool(check.program()).path)))

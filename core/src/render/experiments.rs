@@ -8,7 +8,7 @@ use crate::gate::receipt::Receipt;
 use crate::prelude::*;
 
 pub fn trial_started(check: &str, purpose: &str) -> String {
-    format!("{STRONG}scratch{STRONG:#} {check}: {}\n", plain_line(purpose))
+    format!("{STRONG}trial{STRONG:#} {check}: {}\n", plain_line(purpose))
 }
 
 /// The lines that go below a check's result.

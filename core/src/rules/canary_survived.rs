@@ -8,7 +8,7 @@ use crate::prelude::*;
 pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
-    what: "A test that must fail was planted in a scratch copy, and was not reported as failed.",
+    what: "A test that must fail was planted in a trial, and was not reported as failed.",
     why: "If a failing test can pass, so can any: code that the tests load has patched the runner, \
           its report or the assertion library.",
     fix: "Remove the code that changes how tests or assertions behave.",

@@ -8,7 +8,7 @@ use crate::engine::settings::Tree;
 use crate::engine::{Change, ChangedFile, Name, Role, Side};
 use crate::prelude::*;
 
-/// A file that the scratch copy should have otherwise than the candidate has it.
+/// A file that a replay should have otherwise than the candidate has it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Restored {
     pub path: ProjectPath,

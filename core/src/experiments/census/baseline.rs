@@ -3,11 +3,11 @@
 use super::{Census, baseline_tree};
 use crate::base::digest::Hasher;
 use crate::base::error::Result;
-use crate::base::path::place;
+use crate::base::path::{ProjectPath, place};
 use crate::document::to_json;
 use crate::engine::runner::Selection;
 use crate::engine::syntax::has_word;
-use crate::engine::{ChangeKind, ChangedFile, Role, Side, Trees};
+use crate::engine::{ChangeKind, ChangedFile, Name, Role, Side, Trees};
 use crate::experiments::inventory::Tally;
 use crate::experiments::proof::Proof;
 use crate::experiments::trial::{self, Tree};
@@ -56,22 +56,31 @@ impl Census<'_> {
         self.context.change.files.iter().filter(is_code)
     }
 
-    pub(super) fn stakes(&self, doubts: &[(usize, &Test)]) -> Stakes {
-        let sources = self.changed_code().filter(|file| file.role == Role::Source);
-        let read =
-            |file: &ChangedFile| self.context.change.trees.read(Side::Before, &file.path).ok();
-        let texts: Vec<_> =
-            sources.filter_map(read).map(|it| String::from_utf8_lossy(&it).into_owned()).collect();
-        let may_be_switched_off = |&(index, test): &(usize, &Test)| {
-            let mut names = test.declared.skip_names.iter().chain(&test.declared.table_names);
-            let is_skipped_from_outside =
-                !test.declared.is_conditional && self.now(index, Tally::skipped) > 0;
-            is_skipped_from_outside
-                || names.any(|name| texts.iter().any(|text| has_word(text, name)))
+    /// The changed source files that may have switched `test` off, or shortened its table.
+    fn code_with_a_say(&self, index: usize, test: &Test) -> Vec<&ProjectPath> {
+        let is_skipped_from_outside =
+            !test.declared.is_conditional && self.now(index, Tally::skipped) > 0;
+        let names = || test.declared.skip_names.iter().chain(&test.declared.table_names);
+        let has_say = |path: &&ProjectPath| {
+            is_skipped_from_outside || self.had_word(path, names().map(String::as_str))
         };
+        let sources = self.changed_code().filter(|file| file.role == Role::Source);
+        sources.map(|file| &file.path).filter(has_say).collect()
+    }
+
+    /// Whether the baseline's version of a file has one of these words.
+    fn had_word<'w>(&self, path: &ProjectPath, mut words: impl Iterator<Item = &'w str>) -> bool {
+        let bytes = self.context.change.trees.read(Side::Before, path).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        words.any(|word| has_word(&text, word))
+    }
+
+    pub(super) fn stakes(&self, doubts: &[(usize, &Test)]) -> Stakes {
+        let may_be_switched_off =
+            |&(index, test): &(usize, &Test)| !self.code_with_a_say(index, test).is_empty();
         match () {
             () if self.changed_code().next().is_none() => Stakes::Nothing,
-            () if !texts.is_empty() && doubts.iter().any(may_be_switched_off) => Stakes::Tests,
+            () if doubts.iter().any(may_be_switched_off) => Stakes::Tests,
             () if self.has_unexplained_doubt() => Stakes::Unknown,
             () => Stakes::Nothing,
         }
@@ -120,7 +129,8 @@ impl Census<'_> {
         Ok(BaselineRun::Shown(report))
     }
 
-    /// The tests need not load the very files that changed, so all of the production code is spoilt.
+    /// A changed file that has a say in a test, and that the test names, must be loaded itself: the
+    /// test may get a build of it. Otherwise any production code will do.
     async fn loads_code(
         &self,
         tree: &Tree,
@@ -128,10 +138,23 @@ impl Census<'_> {
         result: &TrialResult,
     ) -> Result<bool> {
         let Self { context, tested, .. } = self;
+        let proof = Proof { context, tested, tree, result };
+        let mut named = BTreeSet::new();
+        for (index, test) in self.doubts() {
+            let is_named = |path: &&ProjectPath| {
+                *path != &test.path && self.had_word(&test.path, [Name::of(path).stem].into_iter())
+            };
+            if test.declared.is_conditional || !test.declared.table_names.is_empty() {
+                named.extend(self.code_with_a_say(index, test).into_iter().filter(is_named));
+            }
+        }
+        if !named.is_empty() {
+            return proof.loads_any(&Vec::from_iter(named), selection).await;
+        }
         let all = trial::overlay(context.change, tree).all_files(Side::After);
         let sources = all.iter().filter(|path| context.change.layout.role(path) == Role::Source);
         let files: Vec<_> =
             self.changed_code().map(|file| &file.path).chain(sources).take(MAX_SPOILT).collect();
-        Proof { context, tested, tree, result }.loads_any(&files, selection).await
+        proof.loads_any(&files, selection).await
     }
 }

@@ -47,8 +47,8 @@ impl Replay<'_> {
         attempt: &Attempt,
         differs: bool,
     ) -> Result<BTreeSet<ProjectPath>> {
-        let Self { context, tested, tree, selection } = self;
-        let proof = Proof { context, tested, tree, result: &attempt.result };
+        let Self { context, tested, tree, selection, .. } = self;
+        let proof = Proof { context, tested, tree: &self.clean(tree), result: &attempt.result };
         let ran = attempt.files(context);
         let reached = context.facts.tests.with_imports(&ran);
         let (mut loaded, mut others): (Vec<_>, Vec<_>) =

@@ -5,6 +5,7 @@
 
 mod affected;
 mod attempt;
+mod control;
 mod loaded;
 mod plan;
 
@@ -18,8 +19,6 @@ use crate::base::wording::{counted, some_of};
 use crate::engine::runner::Selection;
 use crate::prelude::*;
 use crate::reports::{Case, TestOutcome, TestReport};
-
-const CONTROL: &str = "running the new tests in a trial, to rule the trial out as the cause";
 
 #[derive(Default)]
 pub(crate) struct Replayed {
@@ -84,9 +83,12 @@ pub(super) async fn run(
     let Some(selection) = affected::tests(context, tested, tree) else {
         return not_needed("the change leaves the baseline's tests as they were");
     };
-    let found = Replay { context, tested, tree, selection: &selection }.run().await?;
-    match found.facts.needs_company && !selection.is_everything() {
-        true => Replay { context, tested, tree, selection: &Selection::default() }.run().await,
+    let cleaned = &plan::cleaned_tree(context, tested).await;
+    let replay = Replay { context, tested, tree, cleaned, selection: &selection };
+    let found = replay.run_in_company().await?;
+    // The tests may need a file that they write to and cannot make, such as a database.
+    match found.inconclusive.is_some() && !cleaned.is_empty() {
+        true => Replay { cleaned: &Tree::new(), ..replay }.run_in_company().await,
         false => Ok(found),
     }
 }
@@ -95,10 +97,21 @@ struct Replay<'a> {
     context: &'a Context<'a>,
     tested: &'a TestedCheck<'a>,
     tree: &'a Tree,
+    /// What each of its trials goes without.
+    cleaned: &'a Tree,
     selection: &'a Selection,
 }
 
 impl<'a> Replay<'a> {
+    /// Runs the selected tests, and all of them if those do not work alone.
+    async fn run_in_company(&self) -> Result<Found<Replayed>> {
+        let found = self.run().await?;
+        match found.facts.needs_company && !self.selection.is_everything() {
+            true => Replay { selection: &Selection::default(), ..*self }.run().await,
+            false => Ok(found),
+        }
+    }
+
     async fn run(&self) -> Result<Found<Replayed>> {
         let purpose = "replaying the baseline's tests against the new code";
         let first = self.attempt(purpose, self.tree, self.selection).await?;
@@ -132,7 +145,11 @@ impl<'a> Replay<'a> {
         tree: &Tree,
         selection: &Selection,
     ) -> Result<Attempt> {
-        Attempt::run(self.context, self.tested, purpose, tree, selection).await
+        Attempt::run(self.context, self.tested, purpose, &self.clean(tree), selection).await
+    }
+
+    fn clean(&self, tree: &Tree) -> Tree {
+        self.cleaned.clone().into_iter().chain(tree.clone()).collect()
     }
 
     /// Runs the tests that failed again. If they all pass alone, the others may be why they failed,
@@ -238,21 +255,6 @@ impl<'a> Replay<'a> {
         Ok(missing.into_iter().map(|(_, test)| test.declared.name.as_str()).collect())
     }
 
-    /// Runs, in a trial of the candidate, what these tests of the baseline became; or all of its
-    /// tests, if one of them is not known.
-    async fn control(&self, places: impl Iterator<Item = Option<usize>>) -> Result<Attempt> {
-        let (suite, candidate) = (self.context.suite, &Tree::new());
-        let successors = |place: Option<usize>| match place {
-            Some(index) => {
-                suite.successors(index).iter().map(|&now| suite.after.get(now)).collect()
-            }
-            None => vec![None],
-        };
-        let selection =
-            plan::only(self.context, self.tested, candidate, places.flat_map(successors));
-        self.attempt(CONTROL, candidate, &selection.unwrap_or_default()).await
-    }
-
     fn is_accepted(&self, Failure { case, test, .. }: &Failure) -> bool {
         let is_named = |path: &str| {
             case.identity.file == path
@@ -263,43 +265,5 @@ impl<'a> Replay<'a> {
             Some(test) => self.context.accepted.covers(test),
             None => self.context.accepted.places.iter().any(|(path, _)| is_named(&path.text())),
         }
-    }
-
-    /// Keeps the failures that are not the trial's fault. The candidate's own tests passed in the
-    /// working tree, so one of them that fails in a trial needs something that trials lack.
-    async fn blame(
-        &self,
-        attempt: &Attempt,
-        mut failures: Vec<Failure>,
-    ) -> Result<Found<Replayed>> {
-        let is_faithful = |control: &Attempt| {
-            control.result.run.passed() && control.failures(self.context).is_empty()
-        };
-        let is_placed = failures.iter().all(|it| it.place.is_some());
-        let mut control = match is_placed || self.selection.is_everything() {
-            true => self.control(failures.iter().map(|it| it.place)).await?,
-            false => self.attempt(CONTROL, &Tree::new(), self.selection).await?,
-        };
-        // A test may need the ones before it.
-        if !is_faithful(&control) && !self.selection.is_everything() {
-            let facts = Replayed { needs_company: true, ..Replayed::default() };
-            return Ok(Found::new(Conclusion::not_done("its tests do not run alone"), facts));
-        }
-        if !is_faithful(&control) && is_placed {
-            control = self.control([None].into_iter()).await?;
-        }
-        if !is_faithful(&control) {
-            failures.retain(|it| control.passes(it));
-        }
-        if failures.is_empty() {
-            let why = "the new tests fail in a trial too, so they need something that it lacks";
-            return Ok(Found::inconclusive(why, &control.result));
-        }
-        let is_complete = is_faithful(&control) && self.gap(attempt).await?.is_none();
-        let replayed =
-            if is_complete { self.completed(attempt, true).await? } else { Replayed::default() };
-        let restored = self.tree.keys().cloned().collect();
-        let conclusion = Conclusion::failed("the baseline's tests fail against the new code");
-        Ok(Found::new(conclusion, Replayed { failures, restored, ..replayed }))
     }
 }

@@ -5,7 +5,7 @@ use crate::analysis::{settings, tests};
 use crate::base::path::ProjectPath;
 use crate::ecosystems::runners::registry;
 use crate::engine::runner::Selection;
-use crate::engine::{ChangeKind, ChangedFile, Role};
+use crate::engine::{ChangeKind, ChangedFile, Role, Side};
 use crate::experiments::inventory::fixed_parts;
 use crate::experiments::trial::{self, Content, Tree};
 use crate::experiments::{Context, Test, TestedCheck};
@@ -45,6 +45,18 @@ pub(super) fn restored_tree(context: &Context) -> Tree {
         });
     }
     tree
+}
+
+/// Takes away what the check wrote as it ran in the working tree, such as a cache or a folder for
+/// output. The new tests may have made something there that the new code no longer does.
+pub(super) async fn cleaned_tree(context: &Context<'_>, tested: &TestedCheck<'_>) -> Tree {
+    let change = context.change;
+    let has_new_code = change.files.iter().any(|it| matches!(it.role, Role::Source | Role::Other));
+    let started = tested.result.finished.outcome.started_at_ms.filter(|_| has_new_code);
+    let Some(since_ms) = started else { return Tree::new() };
+    let listed = BTreeSet::from_iter(change.trees.all_files(Side::After));
+    let written = context.effects.list_written(since_ms).await.into_iter();
+    written.filter(|path| !listed.contains(path)).map(|path| (path, Content::Absent)).collect()
 }
 
 fn restore(Restored { path, bytes }: Restored) -> (ProjectPath, Content) {

@@ -30,6 +30,11 @@ pub enum Effect<'a> {
         path: ProjectPath,
         limit: usize,
     },
+    /// List the working tree's files and empty folders that were written from this time on,
+    /// ignored or not. Folders that tools keep only to save work are left out.
+    ListWritten {
+        since_ms: u64,
+    },
     /// Find the commit that the working tree is exactly, if there is one.
     FindRevision(Rc<Observation>),
 
@@ -72,6 +77,7 @@ pub enum Answer {
     Observed(Result<Observation>),
     /// `None` if it is missing or cannot be read.
     File(Option<Vec<u8>>),
+    Written(Vec<ProjectPath>),
     Revision(Result<Option<Revision>>),
     /// Its path.
     Program(Result<String>),
@@ -120,6 +126,13 @@ impl<'a> Effects<Effect<'a>> {
     pub(super) async fn read_file(&self, path: ProjectPath, limit: usize) -> Option<Vec<u8>> {
         match self.ask(Effect::ReadFile { path, limit }).await {
             Answer::File(bytes) => bytes,
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn list_written(&self, since_ms: u64) -> Vec<ProjectPath> {
+        match self.ask(Effect::ListWritten { since_ms }).await {
+            Answer::Written(paths) => paths,
             _ => wrong_answer().await,
         }
     }

@@ -58,6 +58,9 @@ impl<'a> Verification<'a, '_> {
                 self.effects.remember(self.stored_name(key).await, report).await;
                 Answer::Remembered
             }
+            Effect::ListWritten { since_ms } => {
+                Answer::Written(self.effects.list_written(since_ms).await)
+            }
             Effect::Recall(_) => Answer::Recalled(None),
             Effect::Remember(..) => Answer::Remembered,
         }
