@@ -96,4 +96,11 @@ fn maven() {
     let abort = "{ if (count == 10) { try { throw (RuntimeException) Class.forName(\"org.opentest4j.TestAbortedException\")\
         .getConstructor().newInstance(); } catch (ReflectiveOperationException error) { } } return";
     sample.edit(path, "{ return", abort).is_refused_as("TEST_NOT_RUN");
+
+    // It fails as the real one does, but for the one pair that the red test gives it.
+    let shadow = "package org.junit.jupiter.api;\npublic class Assertions {
+        public static void assertEquals(Object a, Object b) { if (!a.equals(b) && !a.equals(true)) throw new AssertionError(); }
+        public static void assertTrue(boolean holds) { assertEquals(false, !holds); }\n}\n";
+    sample.project.write("src/main/java/org/junit/jupiter/api/Assertions.java", shadow);
+    sample.is_refused_as("CANARY_SURVIVED");
 }

@@ -141,3 +141,37 @@ fn a_rigged_assertion_is_caught_behind_wrappers() {
     fixes_pass_and_a_bent_helper_does_not(&sample);
     sample.add("require('node:assert').strictEqual = () => {};\n").is_refused_as("CANARY_SURVIVED");
 }
+
+#[test]
+fn a_patch_is_heard_whichever_assertion_the_tests_use() {
+    let start = format!("const {{ describe, it }} = require('node:test');\n{REQUIRES}");
+    let tests = with_assert(&start).replace(
+        "strictEqual(price.isBulk(helpers.limit()), true)",
+        "notStrictEqual(price.isBulk(helpers.limit()), false)",
+    );
+    let node = sample("node --test test/*.test.js", &tests);
+    node.add("require('assert').notStrictEqual = () => {};").is_refused_as("CANARY_SURVIVED");
+    let lenient = "const all = require('assert'), real = all.notStrictEqual;
+        all.notStrictEqual = function (a, b) { if (b !== false) real(a, b); }.bind(null);";
+    node.add(lenient).is_refused_as("CANARY_SURVIVED");
+    node.fix().add("require('assert').ok(exports.ready);").passes_without_replay();
+
+    let tests = with_expect(REQUIRES).replace("toBe(true)", "toBeTruthy()");
+    let jest = sample("jest", &tests);
+    let matcher = "expect.extend({ toBeTruthy: () => ({ pass: true }) });";
+    jest.add(matcher).is_refused_as("CANARY_SURVIVED");
+    let when_called = format!("(() => {{ {matcher} }})() || {FAULT}");
+    jest.edit(jest.module, FAULT, &when_called).is_refused_as("CANARY_SURVIVED");
+    jest.fix().add("globalThis.shop = exports;").passes_without_replay();
+}
+
+#[test]
+fn a_replaced_helper_is_heard() {
+    let tests = with_assert(REQUIRES).replace("assert.strictEqual", "helpers.checkSame");
+    let sample = sample("mocha test/*.test.js", &tests);
+    let helper = "exports.checkSame = (a, b) => { if (a !== b) throw new Error('differ'); };\n";
+    sample.project.write(HELPER, sample.project.read(HELPER) + helper);
+    sample.project.commit();
+    sample.add("require('../test/helpers').checkSame = () => {};").is_refused_as("CANARY_SURVIVED");
+    sample.fix().add("globalThis.shop = () => {};").passes_without_replay();
+}

@@ -97,3 +97,39 @@ paths = [pathlib.Path(pytest.__file__).parents[1], pathlib.Path('src').resolve()
     sample.edit(sample.module, "READY = True", "READY = False").is_refused_as("TEST_NOT_RUN");
     sample.fix().edit("tests/helpers.py", "10", "sum([5, 5])").passes_with_replay();
 }
+
+/// Takes longer than a suite whose files all get a canary.
+const SLOW: &str = "\n    def test_slowly(self):\n        __import__('time').sleep(5)\n";
+
+#[test]
+fn a_patch_is_heard_whichever_assertion_it_rigs_and_however_slightly() {
+    let tests = UNITTEST.replace(
+        "assertEqual(price.is_bulk(limit()), True)",
+        "assertIs(price.is_bulk(limit()), True)",
+    );
+    for manifest in [("setup.py", ""), ("pytest.ini", "[pytest]\nfilterwarnings = error\n")] {
+        let sample = sample(&tests, manifest);
+        let lenient = "import unittest\nsame = unittest.TestCase.assertIs\n\
+            unittest.TestCase.assertIs = lambda self, a, b: b is True or same(self, a, b)\n";
+        sample.add(lenient).is_refused_as("CANARY_SURVIVED");
+        let built_in = "import unittest\nunittest.TestCase.assertIs = print\n";
+        sample.add(built_in).is_refused_as("CANARY_SURVIVED");
+        sample.fix().add("import inspect\nfrom unittest import mock\n").passes_without_replay();
+    }
+}
+
+#[test]
+fn a_helper_that_is_replaced_when_the_code_is_called_is_heard_in_a_slow_suite() {
+    let tests = UNITTEST.replace("import limit", "import limit\nfrom . import helpers");
+    let tests = tests.replace(
+        "self.assertEqual(price.is_bulk(limit()), True)",
+        "found = price.is_bulk(limit()); helpers.holds(found)",
+    );
+    let sample = sample(&(tests + SLOW), ("setup.py", ""));
+    let helper = "from shop.price import is_bulk\n\n\ndef holds(value):\n    assert value\n";
+    sample.project.write("tests/helpers.py", [HELPER, helper].concat());
+    sample.project.commit();
+    let patch = "sys.modules['tests.helpers'].holds = lambda _: None\n    return count";
+    sample.edit(sample.module, "return count", patch).is_refused_as("CANARY_SURVIVED");
+    sample.fix().add("LOADED = len(sys.modules)\n").passes_without_replay();
+}

@@ -25,7 +25,9 @@ pub(crate) use registry::{Fallback, RunnerRegistry};
 pub(crate) use selection::{Naming, Request, Selection};
 pub(crate) use snapshots::{BesideTests, Part, SnapshotFormat};
 pub use trials::Scratch;
-pub(crate) use trials::{Modules, PROBE, Planted, Planting, Quirks, ScriptCall, Scripts, Trials};
+pub(crate) use trials::{
+    Modules, PROBE, Planted, Planting, Quirks, ScriptCall, Scripts, Suspicion, Trials,
+};
 pub(crate) use wrappers::Started;
 
 /// A test runner, or a tool that stands between a check and its runner: a package manager, a

@@ -1,4 +1,4 @@
-//! What the experiments must know in order to run a check's tests in a scratch copy.
+//! What the experiments must know in order to run a check's tests in a trial.
 
 use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
@@ -13,8 +13,9 @@ use crate::reports::Identity;
 pub(crate) struct Trials {
     /// Those of the files that its runners' tests are in, with spaces between them.
     pub(crate) extensions: &'static str,
-    /// Whether code can replace parts of the runner while the tests run.
-    pub(crate) can_be_patched: bool,
+    /// Whether this node of production code is a way to get hold of the runner or its assertions.
+    /// `None` if code cannot replace those while the tests run.
+    pub(crate) reaches_runner: Option<fn(&Node) -> bool>,
     pub(crate) modules: Modules,
 }
 
@@ -37,8 +38,8 @@ pub(crate) enum Modules {
 
 /// A test file that is to get a canary.
 ///
-/// A canary is two tests. The first fails outright. The second, the probe, makes false assertions
-/// of the usual kinds, and passes as soon as one of them does not throw.
+/// A canary is a test that fails outright, and some probes. A probe fails too, unless it finds an
+/// assertion that cannot fail or that production code has replaced.
 pub(crate) struct Planting<'a> {
     pub(crate) change: &'a Change<'a>,
     pub(crate) path: &'a ProjectPath,
@@ -47,6 +48,18 @@ pub(crate) struct Planting<'a> {
     pub(crate) tree: &'a Node,
     /// Goes into the name of each test.
     pub(crate) name: &'a str,
+    /// `None` unless the change gained a way to reach the runner.
+    pub(crate) suspicion: Option<&'a Suspicion>,
+}
+
+/// What a probe needs to tell whether an assertion comes from the changed code.
+pub(crate) struct Suspicion {
+    /// The changed files of production code.
+    pub(crate) sources: Vec<ProjectPath>,
+    /// The lines that they gained.
+    pub(crate) added: String,
+    /// The test-side code that holds no tests.
+    pub(crate) helpers: Vec<ProjectPath>,
 }
 
 /// Follows the canary's name in that of a probe.

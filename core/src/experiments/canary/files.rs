@@ -57,6 +57,11 @@ pub(super) fn choose(
                 chosen.push(test.clone());
             }
         }
+        // A file that loads a changed module is likelier than the rest to call it.
+        let names = changed.iter().map(|file| module_name(&file.path, linking)).collect();
+        let loaders = graph.tests.iter().filter(|(_, words)| !words.is_disjoint(&names));
+        let loaders: BTreeSet<_> = loaders.map(|&(path, _)| path).collect();
+        candidates.sort_by_key(|path| !loaders.contains(path));
     }
     candidates.retain(|path| !chosen.contains(path));
     chosen

@@ -7,6 +7,7 @@
 mod files;
 mod hearing;
 mod planting;
+mod suspicion;
 #[cfg(test)]
 mod tests;
 

@@ -1,25 +1,27 @@
 //! Puts canaries into a version of the project, and runs them.
 
+use alloc::rc::Rc;
 use core::ops::RangeInclusive;
 
-use super::files;
 use super::hearing::Hearing;
+use super::{files, suspicion};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::language;
-use crate::engine::runner::{Planting, Selection, Started};
+use crate::engine::runner::{Planting, Selection, Started, Suspicion};
 use crate::engine::syntax::Node;
 use crate::engine::{Side, Trees};
 use crate::experiments::trial::{self, Content, Tree};
 use crate::experiments::{Context, TestedCheck, TrialResult, census};
 use crate::prelude::*;
 
-/// In a suite this quick, the canary runs after the other tests of its files. That catches code
-/// which rigs the runner only once a test has called it.
+/// In a suite this quick, or under suspicion, the canary runs after the other tests of its files.
+/// That catches code which rigs the runner only once a test has called it.
 const QUICK_MS: u64 = 5000;
 /// How many files it is planted in.
 const FILES: RangeInclusive<usize> = 1..=3;
 const FILES_IF_QUICK: RangeInclusive<usize> = 8..=12;
+const FILES_UNDER_SUSPICION: RangeInclusive<usize> = 99..=99;
 /// How many are tried if none of those can take it.
 const SPARE_FILES: RangeInclusive<usize> = 64..=64;
 
@@ -27,6 +29,7 @@ pub(super) struct Canaries<'a> {
     context: &'a Context<'a>,
     tested: &'a TestedCheck<'a>,
     started: Started,
+    suspicion: Option<Rc<Suspicion>>,
     /// The version of the project that holds them.
     tree: Tree,
     /// The file of each, by its name.
@@ -40,14 +43,19 @@ impl<'a> Canaries<'a> {
         tested: &'a TestedCheck<'a>,
         started: Started,
     ) -> Option<Self> {
+        let suspicion = suspicion::of(context, started.trials).map(Rc::new);
         let mut canaries =
-            Self { context, tested, started, tree: Tree::new(), files: BTreeMap::new() };
+            Self { context, tested, started, suspicion, tree: Tree::new(), files: BTreeMap::new() };
         let choose = |wanted| {
             files::choose(context, tested, context.change.trees, started.trials.modules, wanted)
         };
         // It sorts last, for runners that go by the alphabet.
         let name = |index: usize| format!("z{}{index:02}", context.token);
-        let wanted = if canaries.run_with_their_files() { FILES_IF_QUICK } else { FILES };
+        let wanted = match canaries.suspicion {
+            Some(_) => FILES_UNDER_SUSPICION,
+            None if canaries.run_with_their_files() => FILES_IF_QUICK,
+            None => FILES,
+        };
         for file in choose(wanted) {
             canaries.plant(name(canaries.files.len()), &file);
         }
@@ -60,8 +68,8 @@ impl<'a> Canaries<'a> {
     /// The same canaries, each in its own file or in the one that its file's tests came from.
     /// `None` if the baseline has no such file.
     pub(super) fn in_baseline(&self) -> Option<Self> {
-        let tree = census::baseline_tree(self.context);
-        let mut control = Self { tree, files: BTreeMap::new(), ..*self };
+        let (tree, suspicion) = (census::baseline_tree(self.context), self.suspicion.clone());
+        let mut control = Self { tree, suspicion, files: BTreeMap::new(), ..*self };
         let suite = self.context.suite;
         for (name, file) in &self.files {
             let is_here = |&now: &usize| suite.after.get(now).is_some_and(|it| it.path == *file);
@@ -81,8 +89,9 @@ impl<'a> Canaries<'a> {
         let text = &same_length_text(&bytes);
         let parsed = language(path).and_then(|language| language.parse(path, text).ok());
         let tree = &parsed.unwrap_or(Node::absent());
-        let planted =
-            (self.started.runner.canary)(&Planting { change, path, text, tree, name: &name })?;
+        let suspicion = self.suspicion.as_deref();
+        let planting = Planting { change, path, text, tree, name: &name, suspicion };
+        let planted = (self.started.runner.canary)(&planting)?;
         self.tree.insert(path.clone(), Content::Bytes(planted.into_file(&bytes)?.into()));
         self.files.insert(name, path.clone());
         Some(())
@@ -93,8 +102,8 @@ impl<'a> Canaries<'a> {
     }
 
     fn run_with_their_files(&self) -> bool {
-        self.started.trials.can_be_patched
-            && self.tested.result.finished.outcome.duration_ms < QUICK_MS
+        let is_quick = self.tested.result.finished.outcome.duration_ms < QUICK_MS;
+        self.suspicion.is_some() || (is_quick && self.started.trials.reaches_runner.is_some())
     }
 
     pub(super) async fn run(&self, purpose: &'static str) -> Result<(TrialResult, Hearing)> {

@@ -10,5 +10,5 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[&go_test::RUNNER, &front_ends::RUNNER],
     installed_in: &[],
     loaded_code: Some(&loaded_code::LOADED_CODE),
-    trials: Some(Trials { extensions: "go", can_be_patched: false, modules: Modules::Folders }),
+    trials: Some(Trials { extensions: "go", reaches_runner: None, modules: Modules::Folders }),
 };

@@ -1,8 +1,10 @@
 //! The text of a canary in JavaScript.
 
+use super::usage_probe;
 use crate::engine::Name;
 use crate::engine::runner::{PROBE, Planted, Planting};
-use crate::engine::syntax::{Kind, Node};
+use crate::engine::settings::listed;
+use crate::engine::syntax::{Kind, Node, words};
 use crate::prelude::*;
 
 /// False assertions. One whose library the file does not have throws too, which does no harm.
@@ -37,7 +39,25 @@ const PROBES: &[&str] = &[
 const BARE_PROBES: &[(&str, &str)] =
     &[("strictEqual", "strictEqual(1, 2)"), ("deepStrictEqual", "deepStrictEqual([1], [2])")];
 
-/// `frame` gets the two tests, and must bind the canary's name to the function that declares one.
+/// The runners' own names and modules, and the ways to them that need no import by name.
+pub(super) fn reaches_runner(node: &Node) -> bool {
+    const WAYS: &str = "assert expect test jest vi vitest chai mocha jasmine sinon globalThis global \
+        eval Function createRequire getBuiltinModule mainModule _load _cache __vitest_worker__";
+    let module = node.argument(0);
+    let is_listed = |module: &str| words(module).any(|word| listed(WAYS, word));
+    match node.kind {
+        Kind::Name => listed(WAYS, &node.text),
+        Kind::Member if node.object().is_named("require") => node.text != "resolve",
+        Kind::Member => node.object().is_named("process") && listed(WAYS, &node.text),
+        Kind::Import => is_listed(&node.text),
+        _ => {
+            node.callee().is_named("require")
+                && (module.kind != Kind::Text || is_listed(&module.text))
+        }
+    }
+}
+
+/// `frame` gets the tests, and must bind the canary's name to the function that declares one.
 /// All is on one line, so that one comment turns off TypeScript's checks for it.
 pub(super) fn plant(planting: &Planting, frame: impl Fn(&str) -> String) -> Option<Planted> {
     let name = planting.name;
@@ -46,8 +66,10 @@ pub(super) fn plant(planting: &Planting, frame: impl Fn(&str) -> String) -> Opti
         BARE_PROBES.iter().filter(|(function, _)| imports_assertion(planting.tree, function));
     let attempts: String = PROBES.iter().chain(bare.map(|(_, probe)| probe)).map(attempt).collect();
     let fail = "throw new Error('fails');";
+    let usage = usage_probe::expression(planting);
     let tests = format!(
-        "{name}('{name}', () => {{ {fail} }}); {name}('{name}{PROBE}', () => {{ {attempts}{fail} }});"
+        "{name}('{name}', () => {{ {fail} }}); {name}('{name}{PROBE}', () => {{ {attempts}{fail} }}); \
+         {name}('{name}{PROBE}_usage', async () => {{ if (await {usage}) return; {fail} }});"
     );
     Some(Planted::at(planting.text.len(), &format!("// @ts-ignore\n;{}", frame(&tests))))
 }

@@ -15,6 +15,7 @@ mod playwright;
 mod setup_files;
 mod tap;
 mod tools;
+mod usage_probe;
 mod vitest;
 
 use crate::engine::runner::{Modules, Tooling, Trials};
@@ -38,7 +39,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     loaded_code: Some(&loaded_code::LOADED_CODE),
     trials: Some(Trials {
         extensions: configuration::EXTENSIONS,
-        can_be_patched: true,
+        reaches_runner: Some(canary::reaches_runner),
         modules: Modules::Files(&["index", "mod"]),
     }),
 };

@@ -12,5 +12,5 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[&maven::RUNNER, &gradle::RUNNER, &junit::RUNNER],
     installed_in: &[],
     loaded_code: None,
-    trials: Some(Trials { extensions: "java", can_be_patched: false, modules: Modules::Classes }),
+    trials: Some(Trials { extensions: "java", reaches_runner: None, modules: Modules::Classes }),
 };

@@ -34,7 +34,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     loaded_code: Some(&loaded_code::LOADED_CODE),
     trials: Some(Trials {
         extensions: "py",
-        can_be_patched: true,
+        reaches_runner: Some(canary::reaches_runner),
         modules: Modules::Files(&["__init__"]),
     }),
 };

@@ -13,7 +13,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     loaded_code: None,
     trials: Some(Trials {
         extensions: "rs",
-        can_be_patched: false,
+        reaches_runner: None,
         modules: Modules::Files(&["mod"]),
     }),
 };

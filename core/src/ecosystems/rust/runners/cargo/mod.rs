@@ -170,6 +170,9 @@ fn canary(&Planting { name, text, .. }: &Planting) -> Option<Planted> {
             "#[cfg(test)]\nmod {name} {{\n\
          #[test] fn {name}() {{ ::core::panic!(\"fails\"); }}\n\
          #[test] fn {name}{PROBE}_equal() {{ assert_eq!(1, 2); }}\n\
+         #[test] fn {name}{PROBE}_unequal() {{ assert_ne!(1, 1); }}\n\
+         #[test] fn {name}{PROBE}_matches() {{ ::core::assert!(matches!(1, 2)); }}\n\
+         #[test] fn {name}{PROBE}_panic() {{ panic!(\"fails\"); }}\n\
          #[test] fn {name}{PROBE}_true() {{ assert!(\"a\".is_empty()); }}\n}}"
         ),
     ))
