@@ -5,7 +5,7 @@ use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
 /// `new` of a value, which Go 1.26 brought. Of a type that is no expression it stays as it is.
-const GAPS: concrete::Gaps = &[
+const GAPS: &[(&str, &str)] = &[
     ("new(", "neW("),
     ("neW([", "new(["),
     ("neW(map[", "new(map["),
@@ -16,7 +16,9 @@ const GAPS: concrete::Gaps = &[
 ];
 
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let tree = concrete::parse(&tree_sitter_go::LANGUAGE.into(), source, GAPS)?;
+    let tree = concrete::parse(&tree_sitter_go::LANGUAGE.into(), source, |it| {
+        concrete::respelled(it, GAPS)
+    })?;
     let go = Go { reader: Reader::new(source), root: tree.root_node(), types: Default::default() };
     go.declare_types(go.root);
     go.reader.finish(go.lower(go.root))

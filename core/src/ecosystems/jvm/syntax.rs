@@ -5,7 +5,9 @@ use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let tree = concrete::parse(&tree_sitter_java::LANGUAGE.into(), source, &[("\0", " ")])?;
+    let tree = concrete::parse(&tree_sitter_java_orchard::LANGUAGE.into(), source, |it| {
+        it.replace('\0', " ")
+    })?;
     let java = Java(Reader::new(source));
     java.0.finish(java.lower(tree.root_node()))
 }
@@ -157,9 +159,9 @@ impl Java<'_> {
         let Some(list) = declaration.child(0).filter(|first| first.kind() == "modifiers") else {
             return Vec::new();
         };
-        let mark = |modifier: Concrete| match modifier.kind() {
-            "annotation" | "marker_annotation" => Some(self.lower(modifier)),
-            word @ ("private" | "static" | "abstract") => Some(Node::leaf(Kind::Name, word)),
+        let mark = |modifier: Concrete| match (modifier.kind(), self.text(modifier)) {
+            ("annotation" | "marker_annotation", _) => Some(self.lower(modifier)),
+            (_, word @ ("private" | "static" | "abstract")) => Some(Node::leaf(Kind::Name, word)),
             _ => None,
         };
         list.children(&mut list.walk()).filter_map(mark).collect()

@@ -3,6 +3,7 @@
 mod calls;
 mod declarations;
 mod files;
+mod gaps;
 mod imports;
 mod marks;
 pub(super) mod runners;

@@ -5,7 +5,7 @@ use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let tree = concrete::parse(&tree_sitter_python::LANGUAGE.into(), source, &[])?;
+    let tree = concrete::parse(&tree_sitter_python::LANGUAGE.into(), source, super::gaps::respell)?;
     let python = Python(Reader::new(source));
     python.0.finish(python.lower(tree.root_node()))
 }
@@ -209,8 +209,10 @@ impl Python<'_> {
         let clause = |kind| self.optional(clauses.iter().copied().find(|c| c.kind() == kind));
         let handlers = clauses.iter().filter(|clause| clause.kind() == "except_clause");
         let handlers = handlers.map(|&handler| {
-            let (types, binding) = self.aliased(handler.child_by_field_name("value"));
+            let values = fields(handler, "value");
+            let (types, binding) = self.aliased(values.first().copied());
             let types = match types.kind {
+                _ if values.len() > 1 => values.iter().map(|&it| self.lower(it)).collect(),
                 Kind::List | Kind::Absent => types.children,
                 _ => vec![types],
             };

@@ -21,8 +21,13 @@ pub(crate) fn parse(language: &Language, source: &str, gaps: Gaps) -> Result<Tre
     Ok(tree)
 }
 
-/// Valid code that a grammar refuses, each with a spelling of the same length that it takes.
-pub(crate) type Gaps = &'static [(&'static str, &'static str)];
+/// Spells valid code that a grammar refuses in a way that it takes, and that is just as long.
+pub(crate) type Gaps = fn(&str) -> String;
+
+/// Each pair is applied to the result of the last.
+pub(crate) fn respelled(source: &str, pairs: &[(&str, &str)]) -> String {
+    pairs.iter().fold(source.into(), |text: String, (gap, other)| text.replace(gap, other))
+}
 
 /// Only the parser sees the other spellings: names and literals are read from the source.
 pub(crate) fn parse_around(
@@ -32,9 +37,8 @@ pub(crate) fn parse_around(
 ) -> Result<Tree, SyntaxError> {
     let mut tree = parser.parse(source, None);
     let is_refused = tree.as_ref().is_some_and(|tree| tree.root_node().has_error());
-    if is_refused && gaps.iter().any(|(gap, _)| source.contains(gap)) {
-        let respell = |text: String, (gap, other): &(&str, &str)| text.replace(gap, other);
-        tree = parser.parse(gaps.iter().fold(source.into(), respell), None);
+    if let Some(other) = is_refused.then(|| gaps(source)).filter(|other| other != source) {
+        tree = parser.parse(other, None);
     }
     tree.ok_or(SyntaxError::Invalid { line: 1 })
 }

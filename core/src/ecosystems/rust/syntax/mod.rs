@@ -16,7 +16,21 @@ use crate::prelude::*;
 pub(super) const TEST_CODE: &str = "<test code>";
 
 /// Names that the grammar takes for keywords, and a token that it lacks.
-const GAPS: concrete::Gaps = &[("str!", "stR!"), ("try!", "trY!"), ("raw @", "raW @"), ("~", "^")];
+const GAPS: concrete::Gaps = |source| concrete::respelled(source, SPELLINGS);
+const SPELLINGS: &[(&str, &str)] = &[
+    ("str!", "stR!"),
+    ("try!", "trY!"),
+    ("raw @", "raW @"),
+    ("~", "^"),
+    ("unsafe fn ", "       fn "),
+    ("unsafe static ", "       static "),
+    ("safe fn ", "     fn "),
+    ("safe static ", "     static "),
+    ("dyn 'static + ", "dyn           "),
+    ("where ():", "where Xx:"),
+    (", ..} =", ",   } ="),
+    (", .. } =", ",    } ="),
+];
 
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
     with_tree(source, |rust, root| {
