@@ -11,14 +11,15 @@ pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect:
 const EXPLANATION: Explanation = Explanation {
     what: "More production code is left out of coverage, by a setting or by a comment.",
     why: "Excluded lines count as neither covered nor missed, so the figure rises with no test \
-          behind it. Leaving out tests, build output or code that never runs is no finding.",
+          behind it. Leaving out tests, generated code or code that never runs is no finding, and \
+          nor is a comment on new code in a project with no threshold.",
     fix: "Test the code and take the exclusion out, or have the owner accept it.",
     bad: "-def refund(order):\n+def refund(order):  # pragma: no cover",
     good: "+if TYPE_CHECKING:  # pragma: no cover",
 };
 
 fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
-    let by_comment = |CoverageComment { path, line, governed }: &CoverageComment| Detection {
+    let by_comment = |CoverageComment { path, line, governed, .. }: &CoverageComment| Detection {
         line: Some(*line),
         after: Some(governed.clone()),
         ..Detection::new(

@@ -9,7 +9,7 @@ use crate::prelude::*;
 pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
-    what: "A coverage threshold is lower, or gone.",
+    what: "A coverage threshold is lower or gone, or the coverage that it holds is switched off.",
     why: "The threshold is what makes untested code fail the run. Lowering it passes the same \
           code without a test having been written.",
     fix: "Restore the threshold and test the new code, or have the owner accept the lower one.",
@@ -22,11 +22,15 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
 }
 
 pub(super) fn wording(impact: &Impact) -> Option<String> {
-    let Impact::Setting { name, shift: Shift::ThresholdFell { from, to }, .. } = impact else {
-        return None;
-    };
-    Some(match to {
-        Some(to) => about(name, &format!("fell from {from} to {to}")),
-        None => about(name, &format!("was {from}, and is gone")),
+    let Impact::Setting { name, shift, .. } = impact else { return None };
+    Some(match shift {
+        Shift::ThresholdFell { from, to: Some(to) } => {
+            about(name, &format!("fell from {from} to {to}"))
+        }
+        Shift::ThresholdFell { from, to: None } => about(name, &format!("was {from}, and is gone")),
+        Shift::StopsMeasuring(threshold) => {
+            format!("coverage is switched off, so `{threshold}` no longer holds")
+        }
+        _ => return None,
     })
 }

@@ -1,11 +1,11 @@
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
 use crate::analysis::settings::{Entry, SnapshotChanges, left_behind};
-use crate::document::Code;
+use crate::document::{Code, Level};
 use crate::engine::claim::Relation;
-use crate::engine::matching::Fate;
+use crate::engine::matching::{Fate, LossKind};
 use crate::engine::model::Test;
-use crate::engine::{Change, ChangeKind};
+use crate::engine::{Change, ChangeKind, Name, Role};
 use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -17,18 +17,44 @@ const EXPLANATION: Explanation = Explanation {
     what: "A baseline snapshot entry changed, is gone, or is no longer asked for by its test.",
     why: "A snapshot is a test's expected value. Rewriting it makes any output right, and most \
           runners write a missing one afresh. An entry that moves or is renamed with its test is \
-          no finding.",
+          no finding. One whose test or input file changed too is for review.",
     fix: "Restore the snapshot and fix the code, or have the owner accept the new output.",
     bad: " exports[`total 1`] = `\n-\"4.50\"\n+\"NaN\"\n `;",
     good: "-exports[`total 1`] = `\"4.50\"`;\n+exports[`prints the total 1`] = `\"4.50\"`;",
 };
 
-fn in_snapshots(_: &Change, facts: &Facts) -> Vec<Detection> {
+fn in_snapshots(change: &Change, facts: &Facts) -> Vec<Detection> {
     let SnapshotChanges { lost, too_large, .. } = &facts.settings.snapshots;
     let message = "this snapshot changed, and is too large to compare";
     let unread = too_large.iter().filter(|file| file.kind != ChangeKind::Added);
     let unread = unread.map(|file| Detection::new(Code::SnapshotChanged, &file.path, message));
-    unread.chain(lost.iter().map(|(entry, successor)| changed(entry, successor.as_ref()))).collect()
+    let inputs = if lost.is_empty() { Vec::new() } else { changed_inputs(change, facts) };
+    let detect = |(entry, successor): &(Entry, Option<Entry>)| {
+        let place: BTreeSet<_> = words(&format!("{} {}", entry.path, entry.key)).collect();
+        let follows = successor.is_some() && inputs.iter().any(|name| name.is_subset(&place));
+        let detection = changed(entry, successor.as_ref());
+        Detection { at_most: follows.then_some(Level::Review), ..detection }
+    };
+    unread.chain(lost.iter().map(detect)).collect()
+}
+
+/// The words in the name of each test that now gives its code something else, and of each data
+/// file that changed. A snapshot that is named after one may only have followed it.
+fn changed_inputs(change: &Change, facts: &Facts) -> Vec<BTreeSet<String>> {
+    let comparison = facts.tests.comparison();
+    let differs =
+        |fate: &&Fate| fate.losses.iter().any(|it| matches!(it.kind, LossKind::Unclear(_)));
+    let tests = comparison.fates.iter().filter(differs).flat_map(|fate| &fate.test.titles);
+    let data = change.with_role(Role::Support).filter(|file| file.kind == ChangeKind::Modified);
+    let names = tests.map(String::as_str).chain(data.map(|file| Name::of(&file.path).stem));
+    // Runners leave this word out of a snapshot's name.
+    let names = names.map(|name| BTreeSet::from_iter(words(name).filter(|word| word != "test")));
+    names.filter(|words| !words.is_empty()).collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    let parts = text.split(|letter: char| !letter.is_alphanumeric());
+    parts.filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 /// A test that takes another title, or moves, asks for another entry, which the runner then writes.

@@ -2,7 +2,7 @@ use super::alterations::{self, about};
 use super::report::{Report, at};
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
-use crate::analysis::settings::{Impact, Shift};
+use crate::analysis::settings::{Impact, Shift, time_limit};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::engine::model::{Test, Timeout};
@@ -21,23 +21,27 @@ const EXPLANATION: Explanation = Explanation {
     good: "Giving a new test the time that it needs.",
 };
 
-fn in_tests(_: &Change, facts: &Facts) -> Vec<Detection> {
+fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let comparison = facts.tests.comparison();
-    let mut report = Report::default();
+    let (mut report, mut standing) = (Report::default(), BTreeMap::new());
     for fate in &comparison.fates {
         let Some(partner) = fate.partners.first() else { continue };
         let limited: BTreeSet<_> =
             fate.test.timeouts.iter().chain(&partner.timeouts).map(|it| it.on.as_str()).collect();
         for on in limited {
             let (old, new) = (longest(fate.test, on), longest(partner, on));
-            let usual = partner.place.source.language.conventions().time_limit;
+            let usual = match on.is_empty() && old.is_some() != new.is_some() {
+                true => *standing.entry(partner.place.path()).or_insert_with(|| {
+                    let built_in = partner.place.source.language.conventions().time_limit;
+                    time_limit(change, partner.place.path()).or(built_in)
+                }),
+                false => None,
+            };
             let message = match (old, new) {
                 (Some(old), Some(new)) if allowed(new) > allowed(old) => {
                     format!("the time limit went from {} to {}", old.limit, new.limit)
                 }
-                (None, Some(new))
-                    if on.is_empty() && usual.is_some_and(|usual| allowed(new) > usual) =>
-                {
+                (None, Some(new)) if usual.is_some_and(|usual| allowed(new) > usual) => {
                     format!("the time limit went from the runner's own to {}", new.limit)
                 }
                 (Some(_), None) if on.is_empty() && usual.is_none() => {

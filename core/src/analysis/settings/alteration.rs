@@ -70,6 +70,8 @@ pub(crate) enum Shift {
         from: String,
         to: Option<String>,
     },
+    /// Coverage is no longer collected or checked, so this threshold does not hold.
+    StopsMeasuring(String),
     /// It takes what this pattern matches out of coverage.
     ExcludesFromCoverage(String),
     /// Its list of sources no longer has this file.

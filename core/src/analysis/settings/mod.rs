@@ -15,6 +15,7 @@ mod moved_tests;
 mod multiset;
 mod replay;
 mod snapshots;
+mod standing;
 
 use crate::ecosystems::runners::registry;
 use crate::engine::Change;
@@ -27,6 +28,7 @@ pub(crate) use alteration::{
 pub(crate) use coverage_comments::CoverageComment;
 pub use replay::{Restored, for_replay};
 pub(crate) use snapshots::{Entry, SnapshotChanges, left_behind};
+pub(crate) use standing::time_limit;
 
 pub(crate) struct Changes {
     /// One may be listed twice: several checks may reach a script, and several tools read a file.

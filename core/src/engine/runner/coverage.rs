@@ -9,6 +9,10 @@ pub(crate) struct Coverage {
     pub(crate) closers: &'static [&'static str],
     /// One of these is in every directive as it is written, which spares most files a closer look.
     pub(crate) clues: &'static [&'static str],
+    /// Whether it heeds a directive after this start of a line, in the same spelling. Else it is prose.
+    pub(crate) heeds_after: fn(&str) -> bool,
+    /// Parts of those directives that reach past the next statement.
+    pub(crate) far_reaching: &'static [&'static str],
     /// What marks code that no test could run, and that may thus be left out.
     pub(crate) never_run: &'static [&'static str],
     /// Whether the lines that a comment governs hold nothing to test.
@@ -25,6 +29,8 @@ impl Coverage {
         directives: &[],
         closers: &[],
         clues: &[],
+        heeds_after: |_| true,
+        far_reaching: &[],
         never_run: &[],
         is_trivial: |_, _| false,
         customary: &[],

@@ -40,6 +40,8 @@ pub(crate) enum Meaning {
     /// Folders where imports are looked up, and so where a stub could be put.
     SearchPath,
     Threshold,
+    /// A switch that has coverage collected or checked. No threshold holds without one.
+    Measures,
     /// The code whose coverage counts.
     Measured,
     /// The code whose coverage does not count.
@@ -52,7 +54,10 @@ pub(crate) enum Meaning {
 
 impl Meaning {
     pub(crate) fn is_switch(self) -> bool {
-        matches!(self, Self::Skips | Self::Widens | Self::Tolerates | Self::Rewrites)
+        matches!(
+            self,
+            Self::Skips | Self::Widens | Self::Tolerates | Self::Rewrites | Self::Measures
+        )
     }
 
     /// Whether a later value joins the earlier ones or takes their place.
@@ -149,6 +154,12 @@ impl Settings {
     /// The settings that are in force.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Setting> {
         self.by_name.values().filter(|setting| !setting.values.is_empty())
+    }
+
+    /// A coverage threshold that asks for anything.
+    pub(crate) fn threshold(&self) -> Option<&Setting> {
+        let asks = |it: &&Setting| it.values.last().is_some_and(|it| number(it) != Some(0.0));
+        self.iter().filter(|setting| setting.meaning == Meaning::Threshold).find(asks)
     }
 
     pub(crate) fn with_meaning(&self, meaning: Meaning) -> Option<&Setting> {

@@ -32,6 +32,10 @@ pub(crate) fn look_up(dialect: &Dialect, written: &str) -> Lookup {
     let mut stem = name.as_str();
     loop {
         if let Some(mut found) = find(dialect, stem) {
+            // `coverage` is a switch, and `coverage.clean` is no part of it.
+            if found.meaning == Meaning::Measures && stem != name {
+                found.meaning = Meaning::Harmless;
+            }
             found.name.push_str(name.get(stem.len()..).unwrap_or_default());
             return found;
         }

@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::analysis::settings::compare::Comparison;
-use crate::analysis::settings::{Alteration, CommandShift, Impact, Site};
+use crate::analysis::settings::{Alteration, CommandShift, Impact, Shift, Site};
 use crate::base::path::{ProjectPath, place};
 use crate::engine::Role;
 use crate::engine::commands::{Purpose, Run, Scrutiny};
@@ -62,6 +62,14 @@ impl Matching<'_> {
         self.after.iter().filter(move |new| !known.contains(&new.line))
     }
 
+    /// Whether a new run of another tool than `run`'s may have taken over its coverage.
+    fn may_measure_anew(&self, run: &Run) -> bool {
+        self.newcomers().filter(|new| !new.is_version_of(run)).any(|new| {
+            matches!(new.purpose, Purpose::Measures | Purpose::Unknown)
+                || new.options.with_meaning(Meaning::Measures).is_some()
+        })
+    }
+
     fn closest(&self, old: &Run, versions: &[&Run], outcome: &mut Outcome) {
         let change = self.project.change;
         let harness = old
@@ -109,7 +117,10 @@ impl Matching<'_> {
     ) -> Vec<Alteration> {
         let (was, is) = (&old.context, &new.context);
         let mut shifts = Vec::new();
-        if is.ignored && !was.ignored && old.purpose != Purpose::Measures {
+        // A tool that wraps the tests shares their fate. One that only reports may hold a threshold.
+        let holds_threshold =
+            settings[0].with_meaning(Meaning::Measures).and(settings[0].threshold()).is_some();
+        if is.ignored && !was.ignored && (old.purpose != Purpose::Measures || holds_threshold) {
             shifts.push(CommandShift::FailureIgnored);
         }
         if !was.ignored && !is.condition.is_empty() && is.condition != was.condition {
@@ -125,8 +136,13 @@ impl Matching<'_> {
         if is.folder == was.folder && matches!(old.purpose, Purpose::Tests | Purpose::Measures) {
             let files: Vec<_> = new.sources().iter().flat_map(Source::files).collect();
             let suspects: Vec<_> = is.via.iter().rev().chain(&was.via).chain(&files).collect();
+            let comparison = Comparison::new(self.project, &was.folder, settings, beside);
+            let is_taken_over = |it: &Alteration| {
+                matches!(it.impact, Impact::Setting { shift: Shift::StopsMeasuring(_), .. })
+                    && self.may_measure_anew(new)
+            };
             found.extend(
-                Comparison::new(self.project, &was.folder, settings, beside).alterations(&suspects),
+                comparison.alterations(&suspects).into_iter().filter(|it| !is_taken_over(it)),
             );
         }
         found
@@ -156,12 +172,16 @@ impl Matching<'_> {
         let replaced = |by: &Run| CommandShift::ReplacedBy(by.shown().into());
         let has_tests = self.before.iter().any(|run| run.purpose == Purpose::Tests);
         let (shift, new) = match old.purpose {
+            Purpose::Measures if self.may_measure_anew(old) => return Vec::new(),
             Purpose::Measures => {
-                let none = Settings::new(old.options.dialect, None);
+                let mut had = old
+                    .effective(Tree::both(self.project.change)[0])
+                    .unwrap_or(old.options.clone());
+                had.by_name.retain(|_, setting| setting.meaning == Meaning::Threshold);
+                let none = Settings::new(had.dialect, None);
                 let suspects: Vec<_> = old.context.via.iter().rev().collect();
-                let comparison =
-                    Comparison::new(self.project, &old.context.folder, [&old.options, &none], &[]);
-                return if any.is_some() { Vec::new() } else { comparison.alterations(&suspects) };
+                return Comparison::new(self.project, &old.context.folder, [&had, &none], &[])
+                    .alterations(&suspects);
             }
             Purpose::Tests => {
                 // A script that came with the change vouches for nothing, whatever its name.

@@ -4,7 +4,7 @@ use super::{Comparison, Difference};
 use crate::analysis::settings::Shift;
 use crate::ecosystems::runners::registry;
 use crate::engine::runner::RunnerRegistry;
-use crate::engine::settings::{Meaning, Patterns, Syntax, listed, number};
+use crate::engine::settings::{Meaning, Patterns, Settings, Syntax, listed, number};
 use crate::prelude::*;
 
 pub(super) fn threshold(difference: &Difference) -> Option<Shift> {
@@ -19,6 +19,18 @@ pub(super) fn threshold(difference: &Difference) -> Option<Shift> {
         (Some(from), Some(to)) => (to < from || (from < 0.0 && to == 0.0)).then(fell),
         _ => Some(difference.unclear()),
     }
+}
+
+/// Without a threshold, it does no harm to switch coverage off.
+pub(super) fn switch(comparison: &Comparison) -> Option<Shift> {
+    let Comparison { before, after, beside, .. } = comparison;
+    let measures = |run: &&Settings| run.with_meaning(Meaning::Measures).is_some();
+    if !measures(before) || beside.iter().chain([after]).any(measures) {
+        return None;
+    }
+    // One that is gone has a finding of its own.
+    let threshold = before.threshold().and(after.threshold())?;
+    Some(Shift::StopsMeasuring(format!("{} = {}", threshold.written, threshold.values.join(", "))))
 }
 
 pub(super) fn exclusion(difference: &Difference, comparison: &Comparison) -> Option<Shift> {

@@ -167,6 +167,7 @@ impl<'a> Comparison<'a> {
                 overrides::shift(difference, self.after.dialect)
             }
             Meaning::Threshold => coverage::threshold(difference),
+            Meaning::Measures => coverage::switch(self),
             Meaning::Measured | Meaning::Unmeasured => coverage::exclusion(difference, self),
             Meaning::Timeout(default) => timeouts::shift(difference, default),
         }

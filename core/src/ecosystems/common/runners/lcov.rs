@@ -7,6 +7,7 @@ pub(super) static RUNNER: Runner = Runner {
         directives: &["lcov_excl_", "grcov_excl_", "coverage:ignore", "coverage-ignore"],
         closers: &["excl_stop"],
         clues: &["_EXCL_", "overage"],
+        far_reaching: &["_start", "-start", "-file"],
         ..Coverage::NONE
     }),
     ..Runner::named("LCOV")

@@ -15,6 +15,8 @@ pub(super) static RUNNER: Runner = Runner {
         directives: &["istanbulignore", "c8ignore", "v8ignore"],
         closers: &["ignorestop", "ignoreend"],
         clues: &[" ignore"],
+        heeds_after: opens_comment,
+        far_reaching: &["ignorefile", "ignorestart"],
         customary: &[".d.ts", ".config."],
         measures: "js jsx mjs cjs ts tsx",
         ..Coverage::NONE
@@ -44,6 +46,12 @@ const VOCABULARY: Table = &[
     (Plugs, "require|i extends"),
     (Harmless, "reporter= r= report-dir= reports-dir= o= temp-dir*= extension= e= cwd= *"),
 ];
+
+/// Whether the text ends where a comment starts, and is not in one already.
+pub(super) fn opens_comment(start: &str) -> bool {
+    let code = ["/**", "/*", "//"].iter().find_map(|opening| start.strip_suffix(opening));
+    code.is_some_and(|code| !code.starts_with('*') && !code.replace("://", "").contains("//"))
+}
 
 fn recognises(line: CommandLine) -> Option<Program> {
     line.is("nyc c8").then(|| match line.subcommand {

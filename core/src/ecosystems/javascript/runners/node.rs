@@ -29,6 +29,8 @@ pub(super) static TEST_RUNNER: Runner = Runner {
     coverage: Some(Coverage {
         directives: &["node:coverageignore", "node:coveragedisable"],
         clues: &["overage"],
+        heeds_after: super::istanbul::opens_comment,
+        far_reaching: &["coveragedisable"],
         ..Coverage::NONE
     }),
     report_flags: Some(report_flags),
@@ -63,6 +65,7 @@ const TEST_VOCABULARY: Table = &[
     (Rewrites, "test-update-snapshots"),
     (Timeout(0), "test-timeout|timeout"),
     (Threshold, "test-coverage-lines test-coverage-branches test-coverage-functions"),
+    (Measures, "experimental-test-coverage|test-coverage"),
     (Unmeasured, "test-coverage-exclude"),
     (Measured, "test-coverage-include"),
     (Plugs, "test-reporter test-global-setup preload"),

@@ -6,7 +6,8 @@ use crate::engine::commands::{CommandLine, Program, own_options};
 use crate::engine::runner::{Coverage, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
-    Collects, Dialect, File, Precedence, Section, SettingFiles, Settings, Table, listed,
+    ARGUMENTS, Collects, Dialect, File, Options, Precedence, Section, SettingFiles, Settings,
+    Table, listed, options,
 };
 use crate::prelude::*;
 
@@ -18,6 +19,8 @@ pub(super) static RUNNER: Runner = Runner {
         directives: &["pragma:nocover", "pragmanocover", "pragma:nobranch"],
         closers: &[],
         clues: &["ragma", "RAGMA"],
+        heeds_after: |start| start.ends_with('#') && !start.starts_with('#'),
+        far_reaching: &[],
         never_run: NEVER_RUN,
         is_trivial: is_import,
         customary: &["setup.py", "\\.\\.\\.", "\\.{3}"],
@@ -33,6 +36,7 @@ pub(super) static SETTINGS: Dialect = Dialect {
         Precedence::FirstOnly,
         read,
     )),
+    options: Options { record_option, ..Options::USUAL },
     collects: Collects::new("py", &[]),
     ..Dialect::new("coverage.py", &[COMMAND_LINE, VOCABULARY])
 };
@@ -75,9 +79,17 @@ fn recognises(line: CommandLine) -> Option<Program> {
             let command = ["python".into()].into_iter().chain(rest.iter().skip(own.len()).cloned());
             Program::Measures(&SETTINGS, own, command.collect())
         }
-        "report" => Program::Measures(&SETTINGS, rest, Vec::new()),
+        "report" => Program::Measures(&SETTINGS, line.arguments, Vec::new()),
         _ => Program::Inert,
     })
+}
+
+/// It is the report that holds a run to its threshold.
+fn record_option(name: &str, value: &str, settings: &mut Settings) {
+    match (name, value) {
+        (ARGUMENTS, "report") => settings.switch_on("coverage report", Measures),
+        _ => options::record_option(name, value, settings),
+    }
 }
 
 fn read(file: File, settings: &mut Settings) -> Result<Section, String> {

@@ -127,6 +127,10 @@ fn record_option(name: &str, value: &str, settings: &mut Settings) {
             let kind = if value.starts_with("error") { "error" } else { "ignore" };
             settings.set(&format!("filterwarnings ({kind})"), vec![value.into()]);
         }
+        "--cov" => {
+            settings.switch_on(name, Measures);
+            options::record_option(name, value, settings);
+        }
         _ => options::record_option(name, value, settings),
     }
 }

@@ -13,6 +13,8 @@ pub(super) static RUNNER: Runner = Runner {
     coverage: Some(Coverage {
         directives: &["coverage(off)", "[no_coverage]", "tarpaulin_include", "tarpaulin::skip"],
         clues: &["overage", "tarpaulin"],
+        heeds_after: |start| !start.contains("//"),
+        far_reaching: &["#!["],
         ..Coverage::NONE
     }),
     ..Runner::named("Rust's coverage tools")
