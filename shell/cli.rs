@@ -64,7 +64,7 @@ enum Command {
 }
 
 fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
-    match command {
+    let exit = match command {
         Command::Init(arguments) => commands::init::run(arguments, json),
         Command::Start(arguments) => commands::start::run(arguments, json),
         Command::Inspect(arguments) => commands::inspect::run(arguments, json),
@@ -76,11 +76,13 @@ fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Install(arguments) => commands::install::run(arguments, json),
         Command::Uninstall(arguments) => commands::uninstall::run(arguments, json),
         Command::Doctor(arguments) => commands::doctor::run(arguments, json),
-        Command::Hook(arguments) => commands::hook::run(arguments, json),
+        // A hook answers by its status, and a host would take 2 for a refusal.
+        Command::Hook(arguments) => return commands::hook::run(arguments, json),
         Command::Checks(arguments) => commands::checks::run(arguments, json),
         Command::Attest(arguments) => commands::attest::run(arguments, json),
         Command::Completions(arguments) => commands::completions::run(arguments, json),
-    }
+    };
+    terminal::require_written(exit?)
 }
 
 pub fn run() -> Exit {

@@ -9,6 +9,7 @@ use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::place;
 use ah_core::document::{self, Document, to_json};
+use ah_core::gate::baseline::Route;
 use ah_core::gate::cache::Cache;
 use ah_core::gate::listing;
 use ah_core::gate::objects::ObjectFormat;
@@ -24,6 +25,7 @@ const PIN: &str = "pin.json";
 const RECEIPT: &str = "receipt.json";
 const VERIFIED_FILES: &str = "verified-files";
 const CACHE: &str = "digests";
+const ROUTE: &str = "route.json";
 const LOCK: &str = "lock";
 const REPORTS: &str = "census";
 
@@ -37,6 +39,7 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
 pub struct Store {
     root: PathBuf,
+    spare_pin: PathBuf,
 }
 
 /// Held by whoever changes the pin or the receipt. The system releases it however the holder ends.
@@ -46,7 +49,7 @@ pub struct Lock {
 
 impl Store {
     pub fn of(project: &Project) -> Self {
-        Self { root: project.root.clone() }
+        Self { root: project.root.clone(), spare_pin: project.spare_pin() }
     }
 
     pub fn lock(&self) -> Result<Lock> {
@@ -70,8 +73,21 @@ impl Store {
         Ok(Lock { _file: file })
     }
 
+    /// `git clean -x` and `git stash --all` take the local folder away, and the spare then stands in.
+    /// It is also the later of the two if a stash has brought an old pin back.
     pub fn pin(&self) -> Result<Option<Pin>> {
-        self.document(PIN).map_err(|error| match error.code {
+        let read = || {
+            let [own, spare] =
+                [&self.path(PIN), &self.spare_pin].map(|it| files::read(it, Pin::MAX_BYTES));
+            let (own, spare) = (own?, spare?);
+            let spare = spare.filter(|spare| own.as_ref() != Some(spare));
+            let name = self.spare_pin.display().to_string();
+            let spare = spare.map(|bytes| document::read(&name, &bytes)).transpose()?;
+            let name = format!("{}/{PIN}", place::LOCAL);
+            let own = own.map(|bytes| document::read(&name, &bytes)).transpose()?;
+            Ok(spare.into_iter().chain(own).max_by_key(|pin: &Pin| pin.pinned_at_ms))
+        };
+        read().map_err(|error: Error| match error.code {
             ErrorCode::UpgradeRequired => error,
             _ => Error::new(
                 ErrorCode::StateDamaged,
@@ -82,7 +98,31 @@ impl Store {
     }
 
     pub fn save_pin(&self, pin: &Pin, _: &Lock) -> Result<()> {
-        self.write(PIN, to_json(pin).as_bytes())
+        let bytes = to_json(pin).into_bytes();
+        let is_in =
+            |path| files::read(path, Pin::MAX_BYTES).is_ok_and(|it| it.as_ref() == Some(&bytes));
+        let own = self.path(PIN);
+        if !is_in(&own) {
+            self.write(PIN, &bytes)?;
+        }
+        // An agent's sandbox may keep the git folder read-only, and the pin works without its spare.
+        if let Some(folder) = self.spare_pin.parent().filter(|_| !is_in(&self.spare_pin)) {
+            sweep(folder);
+            let _ = files::write_atomically(&self.spare_pin, &bytes, folder);
+        }
+        Ok(())
+    }
+
+    pub fn route(&self) -> Option<Route> {
+        serde_json::from_slice(&self.listing(ROUTE)).ok()
+    }
+
+    /// A route that cannot be saved is no failure: it is only found again.
+    pub fn save_route(&self, route: &Route) {
+        let local = self.root.join(place::LOCAL);
+        if local.is_dir() && self.route().as_ref() != Some(route) {
+            let _ = self.write(ROUTE, to_json(route).as_bytes());
+        }
     }
 
     pub fn receipt(&self) -> Result<Option<Receipt>> {

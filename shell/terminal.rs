@@ -1,14 +1,36 @@
-//! Standard output and error. A closed stream is no failure here, so it never changes a verdict.
+//! Standard output and error.
 
 use std::fmt::Display;
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 
 use ah_core::base::error::{Error, ErrorCode, Result};
 use serde::Serialize;
 
-/// Prints text on stdout. Styles are dropped unless it is a terminal that wants colour.
+use crate::cli::Exit;
+
+/// The first failure to write a result.
+static UNWRITTEN: OnceLock<io::Error> = OnceLock::new();
+
+/// Prints text on stdout. Styles are dropped unless it is a terminal that wants colour. A reader
+/// such as `head` may leave before the end.
 pub fn out(text: impl Display) {
-    let _ = anstream::stdout().write_all(text.to_string().as_bytes());
+    let mut stdout = anstream::stdout();
+    let written = stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush());
+    if let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+        let _ = UNWRITTEN.set(cause);
+    }
+}
+
+/// How a command ends, given whether its result was written. A refusal stands if its reader left.
+pub fn require_written(exit: Exit) -> Result<Exit> {
+    match UNWRITTEN.get() {
+        Some(cause) if exit == Exit::Yes || cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(ErrorCode::Io, format!("cannot write the result to stdout: {cause}"))
+                .help("check where the output goes, and run this again"))
+        }
+        _ => Ok(exit),
+    }
 }
 
 /// Prints text on stderr, with styles as for [`out`].
@@ -19,8 +41,11 @@ pub fn err(text: impl Display) {
 /// Prints one JSON document on stdout.
 pub fn json(document: &impl Serialize) {
     let mut stdout = std::io::BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
-    let _ = serde_json::to_writer_pretty(&mut stdout, document);
-    let _ = stdout.write_all(b"\n").and_then(|()| stdout.flush());
+    let written = serde_json::to_writer_pretty(&mut stdout, document).map_err(io::Error::from);
+    if let Err(cause) = written.and_then(|()| stdout.write_all(b"\n")).and_then(|()| stdout.flush())
+    {
+        let _ = UNWRITTEN.set(cause);
+    }
 }
 
 pub fn stdout_is_terminal() -> bool {

@@ -44,7 +44,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let Arguments { ids, path, reason, base_ref, key, yes } = arguments;
     acceptance::require_reason(&reason)?;
-    let project = Project::find(Path::new("."))?;
+    let project = Project::at_base(Path::new("."), base_ref.as_deref())?;
     let gate = Gate::local(&project, base_ref.as_deref())?;
     let in_advance = path
         .as_deref()
@@ -108,8 +108,8 @@ fn known_findings(gate: &Gate) -> Result<Vec<Finding>> {
 fn add_to_pin(gate: &Gate, paths: AcceptedPaths) -> Result<()> {
     let store = Store::of(&gate.project);
     let lock = store.lock()?;
-    let mut pin =
-        store.pin()?.unwrap_or_else(|| Pin::at(gate.terms.baseline.commit, clock::now_ms()));
+    let new = || Pin::at(gate.terms.baseline.commit, &gate.repository, clock::now_ms());
+    let mut pin = store.pin()?.map_or_else(new, Ok)?;
     pin.accepted_paths.push(paths);
     store.save_pin(&pin, &lock)
 }

@@ -11,7 +11,6 @@ use crate::cli::Exit;
 use crate::driver::verification;
 use crate::gate::Gate;
 use crate::output::{Format, Output};
-use crate::project::Project;
 
 /// Verify a pull request under its base's policy, trusting no local state
 #[derive(clap::Args)]
@@ -37,8 +36,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let output = Output::new(arguments.format, json)?;
     let venue = Venue::Ci { trust_accepted: arguments.trust_accepted };
-    let gate =
-        Gate::open(&Project::find(&arguments.target)?, venue, Some(&arguments.base_ref), None)?;
+    let gate = Gate::of_pull_request(&arguments.target, venue, &arguments.base_ref)?;
     let options = Options { on_failure: OnFailure::Stop, only: arguments.only };
     let (receipt, _) = verification::verify(&gate, &options, &output)?;
     output.receipt(&receipt, &gate)?;

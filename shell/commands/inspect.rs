@@ -26,7 +26,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let output = Output::new(arguments.format, json)?;
-    let gate = Gate::local(&Project::find(&arguments.target)?, arguments.base_ref.as_deref())?;
+    let base_ref = arguments.base_ref.as_deref();
+    let gate = Gate::local(&Project::at_base(&arguments.target, base_ref)?, base_ref)?;
     let seen = gate.observe(&|| Ok(()))?;
     let inspection = gate.inspect(&seen)?;
     output.inspection(&inspection, &gate, &seen)?;

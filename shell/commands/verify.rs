@@ -33,7 +33,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let output = Output::new(arguments.format, json)?;
-    let project = Project::find(&arguments.target)?;
+    let project = Project::at_base(&arguments.target, arguments.base_ref.as_deref())?;
     let store = Store::of(&project);
     let lock = store.lock()?;
     store.withdraw_receipt(&lock)?;
@@ -43,6 +43,9 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
         if arguments.continue_on_failure { OnFailure::Continue } else { OnFailure::Stop };
     let options = Options { on_failure, only: Vec::new() };
     let (receipt, seen) = verification::verify(&gate, &options, &output)?;
+    if let Some(pin) = &gate.terms.pin {
+        store.save_pin(&pin.after(&receipt), &lock)?;
+    }
     store.save_receipt(&receipt, &seen.files, &lock)?;
     output.receipt(&receipt, &gate)?;
     Ok(receipt.passed.into())

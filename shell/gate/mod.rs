@@ -6,12 +6,14 @@ pub mod pinning;
 mod status;
 mod view;
 
+use std::path::Path;
+
 use ah_core::analysis::Facts;
 use ah_core::base::error::Result;
 use ah_core::engine::Trees;
 use ah_core::gate::acceptance::{Acceptances, Venue};
 use ah_core::gate::authority::{Governing, Sources, policy_in};
-use ah_core::gate::baseline::Baseline;
+use ah_core::gate::baseline::{Baseline, Chosen};
 use ah_core::gate::inspection::Inspection;
 use ah_core::gate::listing::File;
 use ah_core::gate::observation::Observation;
@@ -32,12 +34,17 @@ pub struct Gate {
     /// The baseline's files.
     pub before: CommitFiles,
     pub terms: Terms,
+    is_merging: bool,
 }
 
 impl Gate {
     /// With the worktree's pin.
     pub fn local(project: &Project, base_ref: Option<&str>) -> Result<Self> {
         Self::open(project, Venue::Local, base_ref, Store::of(project).pin()?)
+    }
+
+    pub fn of_pull_request(folder: &Path, venue: Venue, base_ref: &str) -> Result<Self> {
+        Self::open(&Project::at_base(folder, Some(base_ref))?, venue, Some(base_ref), None)
     }
 
     pub fn open(
@@ -47,8 +54,10 @@ impl Gate {
         pin: Option<Pin>,
     ) -> Result<Self> {
         let repository = Repository::open(project)?;
-        let baseline = Baseline::choose(&repository, repository.head, base_ref, pin.as_ref())?;
-        let before = repository.files_at(baseline.commit)?;
+        let Chosen { baseline, amendments, beside, is_merging, route } =
+            Baseline::choose(&repository, repository.head, base_ref, pin.as_ref())?;
+        route.iter().for_each(|route| Store::of(project).save_route(route));
+        let before = repository.files_at(baseline.commit)?.with(amendments);
         let committed = match baseline.policy_commit {
             same if same == baseline.commit => policy_in(&before)?,
             other => policy_in(&repository.files_at(other)?)?,
@@ -66,8 +75,8 @@ impl Gate {
                 now_ms,
             })
         })??;
-        let terms = Terms { venue, pin, baseline, governing };
-        Ok(Self { project: project.clone(), repository, before, terms })
+        let terms = Terms { venue, pin, baseline, beside, governing };
+        Ok(Self { project: project.clone(), repository, before, terms, is_merging })
     }
 
     /// The baseline and the working tree. Without an observation, files are looked up as they are

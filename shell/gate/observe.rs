@@ -8,7 +8,7 @@ use ah_core::base::path::ProjectPath;
 use ah_core::engine::MAX_ANALYSED_BYTES;
 use ah_core::execution::inputs::{Cover, EntryKind};
 use ah_core::gate::cache::Cache;
-use ah_core::gate::changes::Observer;
+use ah_core::gate::changes::{Observer, Versions};
 use ah_core::gate::listing::{File, Standing};
 use ah_core::gate::objects::{ObjectFormat, ObjectId};
 use ah_core::gate::observation::Observation;
@@ -24,11 +24,9 @@ use crate::store::Store;
 
 impl Gate {
     pub fn observe(&self, proceed: Proceed) -> Result<Observation> {
-        let (repository, commit) = (&self.repository, self.terms.baseline.commit);
         // Git reads its index while this process walks.
         let (files, versions) = std::thread::scope(|scope| {
-            let git =
-                scope.spawn(|| Ok((repository.staged(commit)?, repository.committed(commit)?)));
+            let git = scope.spawn(|| self.versions());
             (
                 self.list(proceed),
                 git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
@@ -40,10 +38,21 @@ impl Gate {
             .observe(files, staged, committed)
     }
 
+    /// What is staged, and what is committed.
+    fn versions(&self) -> Result<(Versions, Versions)> {
+        let (repository, commit) = (&self.repository, self.terms.baseline.commit);
+        let committed =
+            if self.is_merging { Versions::default() } else { repository.committed(commit)? };
+        let amendments = &self.before.amendments;
+        Ok((amendments.without_own(repository.staged(commit)?), amendments.without_own(committed)))
+    }
+
     /// HEAD, if the project's files are exactly those of HEAD.
     pub fn revision(&self, seen: &Observation) -> Result<Option<Revision>> {
         let Some(head) = self.repository.head else { return Ok(None) };
-        let is_clean = if self.terms.baseline.commit == Some(head) {
+        let is_clean = if self.terms.baseline.commit == Some(head)
+            && self.before.amendments.is_empty()
+        {
             seen.changes.is_empty()
         } else {
             let commit = &self.repository.files_at(Some(head))?;

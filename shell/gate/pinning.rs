@@ -1,9 +1,10 @@
-//! Pins HEAD as the baseline, for `ah start` and for a host's start-of-conversation hook.
+//! Pins the baseline, for `ah start` and for a host's start-of-conversation hook.
 
 use ah_core::base::error::Result;
 use ah_core::gate::acceptance::Venue;
-use ah_core::gate::findings::Finding;
-use ah_core::gate::pin::{self, Pin, Start};
+use ah_core::gate::pin::Pin;
+use ah_core::gate::receipt::Receipt;
+use ah_core::gate::start::{Former, LeftBehind, Outset, Start};
 
 use super::Gate;
 use crate::clock;
@@ -16,30 +17,48 @@ pub fn start(project: &Project, task: Option<String>, force: bool) -> Result<Sta
     let lock = store.lock()?;
     // `--force` is also the way out of a pin that cannot be read or followed.
     let previous = store.pin().or_else(|error| if force { Ok(None) } else { Err(error) })?;
-    let bare = Pin::at(Repository::open(project)?.head, clock::now_ms());
+    let (previous, receipt) = (previous.as_ref(), store.receipt().ok().flatten());
+    let repository = Repository::open(project)?;
+    let bare = Pin::at(repository.head, &repository, clock::now_ms())?;
     let mut gate = Gate::open(project, Venue::Local, None, Some(bare.clone()))?;
-    let pin = bare.begin(&gate.terms.governing, task, previous.as_ref());
+    let mut pin = bare.begin(&gate.terms.governing, task, previous);
     gate.terms.pin = Some(pin.clone());
+    let outset = outset(&gate).unwrap_or_else(|error| Outset::unreadable(error.cause()));
+    outset.add_to(&mut pin, previous, receipt.as_ref());
 
-    let findings = match &previous {
-        Some(previous) if pin.moves_from(previous) => left_behind(previous, &gate)
-            .or_else(|error| if force { Ok(Vec::new()) } else { Err(error) })?,
-        _ => Vec::new(),
+    let behind = match previous {
+        Some(previous) if !pin.moves_from(previous) => LeftBehind::default(),
+        _ => match left_behind(project, previous, receipt.as_ref(), &pin, &outset) {
+            Err(_) if force || previous.is_none() => LeftBehind::default(),
+            behind => behind?,
+        },
     };
-    let start = Start::new(&pin, previous.as_ref(), findings, force, &gate.terms.governing);
+    let start = Start::new(&mut pin, previous, outset, behind, force, &gate.terms.governing);
     if start.pinned {
         store.save_pin(&pin, &lock)?;
     }
     Ok(start)
 }
 
-fn left_behind(previous: &Pin, moved: &Gate) -> Result<Vec<Finding>> {
-    let findings = |gate: &Gate| Ok(gate.inspect(&gate.observe(&|| Ok(()))?)?.findings);
-    let old: Vec<Finding> =
-        findings(&Gate::open(&moved.project, Venue::Local, None, Some(previous.clone()))?)?;
-    if !old.iter().any(Finding::is_open) {
-        return Ok(Vec::new());
+fn outset(gate: &Gate) -> Result<Outset> {
+    let seen = gate.observe(&|| Ok(()))?;
+    gate.view(Some(&seen)).lend(|trees| Outset::new(&gate.terms, &seen, trees, clock::now_ms()))
+}
+
+fn left_behind(
+    project: &Project,
+    previous: Option<&Pin>,
+    receipt: Option<&Receipt>,
+    pin: &Pin,
+    outset: &Outset,
+) -> Result<LeftBehind> {
+    let gate = Gate::open(project, Venue::Local, None, previous.cloned())?;
+    if previous.is_none() && gate.terms.baseline.commit == pin.commit {
+        return Ok(LeftBehind::default());
     }
-    let receipt = Store::of(&moved.project).receipt().ok().flatten();
-    Ok(pin::left_behind(old, &findings(moved)?, receipt.as_ref()))
+    let findings = gate.inspect(&gate.observe(&|| Ok(()))?)?.findings;
+    gate.view(None).lend(|trees| {
+        Former { terms: &gate.terms, trees, findings, receipt, now_ms: clock::now_ms() }
+            .left_behind(pin, outset)
+    })
 }

@@ -1,6 +1,6 @@
 //! The one place where a git command is built.
 
-use std::io;
+use std::io::{self, Write};
 use std::process::{Command, Output, Stdio};
 
 use ah_core::base::error::{Error, ErrorCode, Result};
@@ -51,6 +51,19 @@ pub(super) fn answer(git: &mut Command) -> Result<Option<Vec<u8>>> {
 
 pub(super) fn output(git: &mut Command) -> Result<Vec<u8>> {
     answer(git)?.ok_or_else(|| failure(b"it exited with status 1"))
+}
+
+/// Runs a command that reads `input`.
+pub(super) fn output_for(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+    git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut git = git.spawn().map_err(not_started)?;
+    let stdin = git.stdin.take();
+    let ended = std::thread::scope(|scope| {
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+        git.wait_with_output()
+    });
+    let Output { status, stdout, stderr } = ended.map_err(not_started)?;
+    if status.success() { Ok(stdout) } else { Err(failure(&stderr)) }
 }
 
 pub(super) fn not_started(cause: io::Error) -> Error {

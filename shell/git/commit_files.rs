@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
+use ah_core::gate::baseline::Amendments;
 use ah_core::gate::objects::{Mode, ObjectId, Tree, TreeEntry, parse_tree};
 use ah_core::gate::readers::Commit;
 
@@ -18,6 +19,8 @@ pub struct CommitFiles {
     root: PathBuf,
     top: Folder,
     known: Mutex<HashMap<ProjectPath, Folder>>,
+    pub amendments: Amendments,
+    amended: Mutex<HashMap<ProjectPath, Arc<Tree>>>,
 }
 
 #[derive(Clone)]
@@ -62,7 +65,18 @@ impl CommitFiles {
             .prefix()
             .names()
             .try_fold(Folder::read(objects, tree)?, |folder, name| folder.enter(name, || None))?;
-        Ok(Self { root: project.root.clone(), top, known: Mutex::default() })
+        Ok(Self {
+            root: project.root.clone(),
+            top,
+            known: Mutex::default(),
+            amendments: Amendments::default(),
+            amended: Mutex::default(),
+        })
+    }
+
+    /// The commit's files, with others laid over them.
+    pub fn with(self, amendments: Amendments) -> Self {
+        Self { amendments, amended: Mutex::default(), ..self }
     }
 
     fn open(&self, path: &ProjectPath) -> Result<Folder> {
@@ -98,10 +112,21 @@ impl CommitFiles {
 
 impl Commit for CommitFiles {
     fn folder(&self, path: &ProjectPath) -> Result<Arc<Tree>> {
-        Ok(self.open(path)?.entries)
+        let committed = self.open(path)?.entries;
+        if self.amendments.is_empty() {
+            return Ok(committed);
+        }
+        let mut amended = self.amended.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(amended
+            .entry(path.clone())
+            .or_insert_with(|| self.amendments.lay_over(path, committed))
+            .clone())
     }
 
     fn content(&self, path: &ProjectPath, blob: ObjectId, limit: usize) -> Result<Option<Vec<u8>>> {
-        self.open(&path.parent())?.objects.read(blob, limit)
+        match self.amendments.content(blob) {
+            Some(content) => Ok((content.len() <= limit).then(|| content.to_vec())),
+            None => self.open(&path.parent())?.objects.read(blob, limit),
+        }
     }
 }

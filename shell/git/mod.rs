@@ -3,6 +3,7 @@
 mod checkout;
 mod command;
 mod commit_files;
+mod history;
 mod objects;
 mod repository;
 mod versions;

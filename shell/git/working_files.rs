@@ -38,10 +38,16 @@ pub fn check_out<'a>(
         wanted.insert(path.clone());
     }
 
+    let place = |real: &Path| files::below(&folder.join("files"), real);
     // For each repository, by its top, the input of `git update-index`.
     let mut listings: BTreeMap<PathBuf, Vec<u8>> = BTreeMap::new();
     for path in &wanted {
         let Some(TreeEntry { mode: Mode::Blob(kind), id }) = commit.entry(path)? else { continue };
+        if let Some(content) = commit.amendments.content(id) {
+            let file = place(&files::locate(&project.root, path));
+            write_unstored(&file, kind, content).map_err(files::failed("write", &file))?;
+            continue;
+        }
         let mode = match kind {
             EntryKind::Symlink => "120000",
             EntryKind::Executable => "100755",
@@ -57,13 +63,23 @@ pub fn check_out<'a>(
         listings.entry(top).or_default().extend(line);
     }
 
-    let place = |real: &Path| files::below(&folder.join("files"), real);
     for (number, (top, listing)) in listings.into_iter().enumerate() {
         let checkout =
             Checkout::at(&top).ok_or_else(|| command::failure(b"a submodule is gone"))?;
         checkout.write_listed(&listing, &folder.join(number.to_string()), &place(&top))?;
     }
     Ok(place(&project.root))
+}
+
+/// Writes a file of the baseline that git does not have.
+fn write_unstored(file: &Path, kind: EntryKind, content: &[u8]) -> std::io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if kind == EntryKind::Symlink {
+        return files::link(files::os_path(content), file);
+    }
+    fs::write(file, content)?;
+    let bits = if kind == EntryKind::Executable { 0o111 } else { 0 };
+    fs::set_permissions(file, files::granting(fs::metadata(file)?.permissions(), bits))
 }
 
 /// The nearest first, and the root last.

@@ -41,7 +41,7 @@ pub static SCHEMAS: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
         output::<gate::acceptance::Acceptance>(),
         output::<gate::inspection::Inspection>(),
         output::<gate::pin::Pin>(),
-        output::<gate::pin::Start>(),
+        output::<gate::start::Start>(),
         output::<gate::receipt::Receipt>(),
         output::<gate::shards::Join>(),
         output::<gate::status::Status>(),

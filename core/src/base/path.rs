@@ -193,6 +193,8 @@ pub mod place {
     pub const SETTINGS: &str = ".agentic/check-execution.json";
     pub const ACCEPTED: &str = ".agentic/accepted";
     pub const LOCAL: &str = ".agentic/local";
+    /// The folder, inside a worktree's git folder, that has a copy of each project's pin.
+    pub const IN_GIT: &str = "ah";
 
     /// Whether `path` is git's own folder or local state, of this project or of one inside it.
     pub fn is_never_input(path: &super::ProjectPath) -> bool {

@@ -3,7 +3,7 @@
 use super::inventory::{Suite, Tally};
 use super::invocation::{self, Invocation};
 use super::trial::{self, Effect, Tree, Trial};
-use super::{CheckRun, RunResult, Test};
+use super::{AcceptedChanges, CheckRun, RunResult, Test};
 use crate::analysis::Facts;
 use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
@@ -54,23 +54,6 @@ pub struct Inspected {
     pub accepted: AcceptedChanges,
     /// The files with a finding that a replay could settle.
     pub under_review: BTreeSet<ProjectPath>,
-}
-
-/// What the owner has accepted of a change. An experiment holds none of it against the change.
-#[derive(Debug, Default)]
-pub struct AcceptedChanges {
-    /// For each accepted finding, its file and the title of its test, if it is about one.
-    pub places: Vec<(ProjectPath, Option<String>)>,
-    /// The files with an accepted finding and no open one. Trials keep them as they are now.
-    pub files: BTreeSet<ProjectPath>,
-}
-
-impl AcceptedChanges {
-    /// Whether a change to this test, or to its file as a whole, is accepted.
-    pub(super) fn covers(&self, test: &Test) -> bool {
-        let mut in_file = self.places.iter().filter(|(path, _)| *path == test.path);
-        in_file.any(|(_, title)| title.as_ref().is_none_or(|title| is_titled(test, title)))
-    }
 }
 
 /// Whether a finding's `title`, which may start with suites, is that of `test`.

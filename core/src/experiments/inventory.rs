@@ -18,6 +18,14 @@ pub(crate) struct Test {
     pub(crate) declared: Declared,
 }
 
+impl Test {
+    /// Its suites and its name, as findings give them.
+    pub(crate) fn title(&self) -> String {
+        let Declared { suites, name, .. } = &self.declared;
+        suites.iter().chain([name]).map(String::as_str).collect::<Vec<_>>().join(" > ")
+    }
+}
+
 /// The tests on both sides of a change. A test is known by its index on its side.
 #[derive(Default)]
 pub(super) struct Suite {

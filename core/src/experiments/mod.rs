@@ -1,6 +1,7 @@
 //! What only a run can show. An experiment asks for trials, reads their results and returns facts,
 //! of which the rules make findings.
 
+mod accepted;
 pub(crate) mod canary;
 pub(crate) mod census;
 mod context;
@@ -29,7 +30,8 @@ use crate::engine::Change;
 use crate::engine::commands::{self, Program};
 use crate::execution::procedure::{self, Step};
 use crate::prelude::*;
-pub use context::{AcceptedChanges, Inspected};
+pub use accepted::{AcceptedChanges, AcceptedFinding, Subject};
+pub use context::Inspected;
 pub(crate) use inventory::Test;
 pub use invocation::with_report_flags_in_place;
 pub(crate) use runs::ReportFault;

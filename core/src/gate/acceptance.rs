@@ -84,6 +84,23 @@ pub enum Venue {
     Ci { trust_accepted: bool },
 }
 
+const NOT_TRUSTED: &str = "the base policy has no `signers`, and --trust-accepted was not given";
+
+impl Venue {
+    fn trusts_unsigned(self) -> bool {
+        self != Self::Ci { trust_accepted: false }
+    }
+
+    /// Takes back an acceptance that counted where the finding was made, and would not here.
+    pub(super) fn recount(self, finding: &mut Finding) {
+        let is_signed = finding.acceptance.as_ref().is_some_and(|it| it.signer.is_some());
+        if finding.accepted && !is_signed && !self.trusts_unsigned() {
+            (finding.accepted, finding.acceptance) = (false, None);
+            finding.remark = Some(format!("its acceptance does not count: {NOT_TRUSTED}"));
+        }
+    }
+}
+
 /// Looks up each finding's acceptance.
 #[derive(Clone, Copy)]
 pub struct Acceptances<'a> {
@@ -100,7 +117,14 @@ impl Acceptances<'_> {
         if finding.level < Level::Review || !finding.can_be_accepted() {
             return;
         }
-        match self.in_advance(&finding.path).map(Ok).or_else(|| self.on_file(finding)) {
+        // Moving a test into an accepted path does not take it out of guard.
+        let stayed = finding.extent.origins.iter().all(|path| self.in_advance(path).is_some());
+        match self
+            .in_advance(&finding.path)
+            .filter(|_| stayed)
+            .map(Ok)
+            .or_else(|| self.on_file(finding))
+        {
             Some(Ok(grounds)) => finding.accept(grounds),
             Some(Err(cause)) => {
                 finding.remark = Some(format!("its acceptance does not count: {cause}"))
@@ -159,11 +183,7 @@ impl Acceptances<'_> {
             return Err("it describes another finding".into());
         }
         let signer = match (self.signers, &acceptance.signature) {
-            ([], _) if self.venue == (Venue::Ci { trust_accepted: false }) => {
-                return Err(
-                    "the base policy has no `signers`, and --trust-accepted was not given".into()
-                );
-            }
+            ([], _) if !self.venue.trusts_unsigned() => return Err(NOT_TRUSTED.into()),
             ([], _) => None,
             (_, None) => return Err("the policy has `signers`, and it is not signed".into()),
             (lines, Some(signature)) => {
@@ -189,13 +209,7 @@ pub fn require_reason(reason: &str) -> Result<(), Error> {
 /// What `ah accept` chooses from: the inspection's findings, and those in the last receipt that
 /// take a run to find.
 pub fn candidates(mut findings: Vec<Finding>, receipt: Option<Receipt>) -> Vec<Finding> {
-    let from_run = |finding: &Finding| {
-        !finding.can_be_accepted()
-            || matches!(
-                finding.code,
-                Code::TestNotRun | Code::BaselineTestFails | Code::TrialInconclusive
-            )
-    };
+    let from_run = |finding: &Finding| crate::rules::takes_a_run(finding.code);
     findings.extend(receipt.into_iter().flat_map(|receipt| receipt.findings).filter(from_run));
     super::findings::arrange(&mut findings);
     findings

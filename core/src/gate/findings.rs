@@ -9,7 +9,7 @@ use crate::document::policy::{ExistingTests, Integrity};
 use crate::document::{Code, Level};
 use crate::engine::Role;
 use crate::prelude::*;
-use crate::rules::Detection;
+use crate::rules::{Detection, Extent};
 
 const ID_BYTES: usize = 6;
 const EXCERPT_LINES: usize = 30;
@@ -37,6 +37,8 @@ pub struct Finding {
     pub remark: Option<String>,
     #[serde(skip)]
     outlives_replay: bool,
+    #[serde(skip)]
+    pub(super) extent: Extent,
 }
 
 /// The grounds on which a finding is accepted.
@@ -69,6 +71,7 @@ impl Finding {
             acceptance: None,
             remark: None,
             outlives_replay: detection.outlives_replay,
+            extent: detection.extent,
         })
     }
 

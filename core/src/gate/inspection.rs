@@ -11,6 +11,7 @@ use super::findings::{self, Finding};
 use super::listing;
 use super::observation::{Observation, OtherVersion, Stage};
 use super::terms::Terms;
+use super::uncommitted::AsTheyStood;
 use crate::analysis::Facts;
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
@@ -85,6 +86,9 @@ pub(super) fn notices(baseline: &Baseline, governing: &Governing) -> Vec<String>
             "committed changes are not judged until a baseline is pinned with `ah start`".into(),
         );
     }
+    if baseline.reason == Reason::PinMergeBase {
+        notices.push("the pinned work is on another branch, and is not judged here".into());
+    }
     if governing.policy.integrity.allow_inspection_only && !governing.policy.has_required_check() {
         notices.push(
             "the policy allows inspection alone, so nothing ran to show that the code works".into(),
@@ -107,10 +111,20 @@ pub fn judge(
 ) -> Vec<Finding> {
     let finding = |detection: Detection| {
         let role = governing.layout.role(&detection.path);
-        Finding::new(detection, &governing.policy.integrity, role)
+        let mut finding = Finding::new(detection, &governing.policy.integrity, role)?;
+        acceptances.apply(&mut finding);
+        Some(finding)
     };
-    let mut findings: Vec<_> = detections.into_iter().filter_map(finding).collect();
-    findings.iter_mut().for_each(|finding| acceptances.apply(finding));
+    let with_former = |mut detection: Detection| {
+        let former = detection.formerly.take().and_then(|former| finding(*former)?.acceptance);
+        let mut finding = finding(detection)?;
+        former
+            .filter(|_| finding.is_open())
+            .into_iter()
+            .for_each(|grounds| finding.accept(grounds));
+        Some(finding)
+    };
+    let mut findings: Vec<_> = detections.into_iter().filter_map(with_former).collect();
     findings::arrange(&mut findings);
     findings
 }
@@ -128,12 +142,35 @@ fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -
     for version in &seen.other_versions {
         detections.extend(detect_in_version(terms, version, trees, facts.tests.edition()));
     }
+    if !terms.beside.is_empty() {
+        detections.extend(detect_as_they_stood(terms, seen, trees, facts.tests.edition()));
+    }
     for detection in &mut detections {
         if let Some(file) = listed(&detection.path)
             && file.stamp.size > MAX_ANALYSED_BYTES as u64
         {
             detection.bind_large_file(file.entry.digest);
         }
+    }
+    detections
+}
+
+/// What the change does to the uncommitted tests that are guarded beside the baseline's. No replay
+/// runs those, so none settles a doubt about them.
+fn detect_as_they_stood(
+    terms: &Terms,
+    seen: &Observation,
+    working: &dyn Trees,
+    edition: Edition,
+) -> Vec<Detection> {
+    let trees = &AsTheyStood { under: working, files: &terms.beside };
+    let files = trees.changes(&terms.change(&seen.changes, working));
+    let change = terms.change(&files, trees);
+    let facts = Facts::in_edition(&change, edition);
+    let mut detections = run_rules(&change, &facts, &RepositoryState::default());
+    for detection in &mut detections {
+        detection.message += " (against what was uncommitted at `ah start`)";
+        detection.outlives_replay = true;
     }
     detections
 }

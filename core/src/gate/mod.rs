@@ -23,7 +23,9 @@ pub mod receipt;
 #[cfg(test)]
 mod samples;
 pub mod shards;
+pub mod start;
 pub mod status;
 pub mod tail;
 pub mod terms;
+pub mod uncommitted;
 pub mod verification;

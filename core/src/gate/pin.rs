@@ -4,15 +4,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::authority::{Authority, Governing};
+use super::baseline::{self, History, Reason};
 use super::findings::Finding;
 use super::objects::ObjectId;
 use super::receipt::Receipt;
+use super::uncommitted::Uncommitted;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode};
 use crate::document::globs::Globs;
 use crate::document::policy::Policy;
-use crate::document::{Document, FormatVersion, Level, MIB};
+use crate::document::{Code, Document, FormatVersion, MIB};
 use crate::prelude::*;
+
+const MAX_OPEN_IN_RUNS: usize = 100;
 
 crate::document_kind!(PinKind, "baseline-pin");
 
@@ -29,6 +33,17 @@ pub struct Pin {
     /// The policy as it was at the start, if the commit has none.
     pub frozen_policy: Option<FrozenPolicy>,
     pub accepted_paths: Vec<AcceptedPaths>,
+    /// The branch that was checked out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// Where the branches were. What they had is not this task's work.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub branches: BTreeMap<String, ObjectId>,
+    #[serde(default, skip_serializing_if = "Uncommitted::is_empty")]
+    pub uncommitted: Uncommitted,
+    /// The open findings of the last run that got as far as its experiments.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub open_in_runs: Vec<Finding>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -67,8 +82,8 @@ impl AcceptedPaths {
 }
 
 impl Pin {
-    pub fn at(commit: Option<ObjectId>, now_ms: u64) -> Self {
-        Self {
+    pub fn at(commit: Option<ObjectId>, history: &dyn History, now_ms: u64) -> Result<Self, Error> {
+        Ok(Self {
             format_version: FormatVersion,
             kind: PinKind,
             commit,
@@ -76,11 +91,15 @@ impl Pin {
             task: None,
             frozen_policy: None,
             accepted_paths: Vec::new(),
-        }
+            branch: history.branch()?,
+            branches: baseline::branches(history)?,
+            uncommitted: Uncommitted::default(),
+            open_in_runs: Vec::new(),
+        })
     }
 
-    /// Freezes a policy that the commit lacks. The task and what was accepted in advance last as
-    /// long as the pin stays on the same commit.
+    /// Freezes a policy that the commit lacks. The task, the branches and what was accepted in
+    /// advance last as long as the pin stays on the same commit.
     #[must_use]
     pub fn begin(
         self,
@@ -99,13 +118,29 @@ impl Pin {
                 detected: governing.detected,
             }),
             accepted_paths: kept.map(|pin| pin.accepted_paths.clone()).unwrap_or_default(),
+            branches: kept.map_or(self.branches, |pin| pin.branches.clone()),
             ..self
         }
     }
 
     /// Whether a change would be judged differently than under `previous`.
     pub fn moves_from(&self, previous: &Self) -> bool {
-        (self.commit, &self.frozen_policy) != (previous.commit, &previous.frozen_policy)
+        (self.commit, &self.frozen_policy, &self.uncommitted)
+            != (previous.commit, &previous.frozen_policy, &previous.uncommitted)
+    }
+
+    /// The pin with what a run left open, since a receipt does not last. A run that stopped before
+    /// its experiments clears nothing.
+    #[must_use]
+    pub fn after(&self, receipt: &Receipt) -> Self {
+        let is_whole = receipt.checks_passed
+            && receipt.halt_reason.is_none()
+            && !receipt.findings.iter().any(is_of_report);
+        if !is_whole || receipt.baseline.reason == Reason::BaseRef {
+            return self.clone();
+        }
+        let open = receipt.findings.iter().filter(|finding| outlasts_a_run(finding));
+        Self { open_in_runs: open.take(MAX_OPEN_IN_RUNS).cloned().collect(), ..self.clone() }
     }
 }
 
@@ -119,65 +154,12 @@ impl Document for Pin {
     }
 }
 
-/// The findings that moving the pin would hide: open against the old baseline, absent against the
-/// new one, and not settled by the last `ah verify`.
-pub fn left_behind(old: Vec<Finding>, new: &[Finding], receipt: Option<&Receipt>) -> Vec<Finding> {
-    let verified = receipt
-        .iter()
-        .flat_map(|receipt| &receipt.findings)
-        .filter(|finding| finding.level == Level::Note);
-    let known: BTreeSet<_> =
-        new.iter().chain(verified).map(|finding| finding.fingerprint).collect();
-    old.into_iter()
-        .filter(|finding| finding.is_open() && !known.contains(&finding.fingerprint))
-        .collect()
+/// Whether only a run can show this open finding, and only against the same baseline. A fault of
+/// the report shows against any.
+pub(super) fn outlasts_a_run(finding: &Finding) -> bool {
+    finding.is_open() && crate::rules::takes_a_run(finding.code) && !is_of_report(finding)
 }
 
-crate::document_kind!(StartKind, "start");
-
-/// What `ah start` did.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Start {
-    pub format_version: FormatVersion,
-    pub kind: StartKind,
-    /// False if the pin stayed where it was, because of `findings`.
-    pub pinned: bool,
-    /// Where the pin is now.
-    pub commit: Option<ObjectId>,
-    pub task: Option<String>,
-    /// The unsettled findings that moving the pin leaves, or would leave, behind.
-    pub findings: Vec<Finding>,
-    pub notices: Vec<String>,
-}
-
-impl Start {
-    pub fn new(
-        pin: &Pin,
-        previous: Option<&Pin>,
-        findings: Vec<Finding>,
-        force: bool,
-        governing: &Governing,
-    ) -> Self {
-        let pinned = force || findings.is_empty();
-        let standing = previous.filter(|_| !pinned).unwrap_or(pin);
-        let notice = match (&pin.frozen_policy, governing.authority) {
-            (Some(FrozenPolicy { detected: true, .. }), _) => Some(
-                "the commit has no policy; the one that `ah init` would write is pinned with it",
-            ),
-            (Some(_), _) => Some("the commit has no policy; the working tree's is pinned with it"),
-            (None, Authority::UncommittedPolicy) => Some(
-                "there is no policy, and no way to test this project was found; write one with `ah init` and pin again",
-            ),
-            (None, _) => None,
-        };
-        Self {
-            format_version: FormatVersion,
-            kind: StartKind,
-            pinned,
-            commit: standing.commit,
-            task: standing.task.clone(),
-            findings,
-            notices: notice.filter(|_| pinned).map(String::from).into_iter().collect(),
-        }
-    }
+fn is_of_report(finding: &Finding) -> bool {
+    matches!(finding.code, Code::ReportMissing | Code::ReportContradictsExit)
 }

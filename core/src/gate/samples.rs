@@ -85,6 +85,7 @@ impl Project {
             reference: None,
             policy_commit: commit,
             pin: commit,
+            amended: None,
         };
         let governing = Governing::choose(&Sources {
             baseline: &baseline,
@@ -95,7 +96,13 @@ impl Project {
             detect: &|| panic!("the policy is committed"),
             now_ms: STARTED_AT_MS,
         });
-        Terms { venue: self.venue, pin: None, baseline, governing: governing.unwrap() }
+        Terms {
+            venue: self.venue,
+            pin: None,
+            baseline,
+            beside: BTreeMap::new(),
+            governing: governing.unwrap(),
+        }
     }
 
     pub(super) fn observe(&self, terms: &Terms) -> Observation {

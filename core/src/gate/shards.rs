@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::acceptance::Venue;
 use super::authority::Governing;
 use super::baseline::Baseline;
 use super::findings::{self, Finding};
@@ -59,6 +60,7 @@ pub(crate) struct Shard {
 
 /// The verifier's own checkout, which every receipt must be about.
 pub struct Expected<'a> {
+    pub venue: Venue,
     pub baseline: &'a Baseline,
     pub governing: &'a Governing,
     pub binding: Binding,
@@ -84,7 +86,8 @@ impl Join {
                     producer_authenticated = false;
                     rejections.extend([rejection]);
                 }
-                Ok(Attested { record, signer }) => {
+                Ok(Attested { mut record, signer }) => {
+                    record.findings.iter_mut().for_each(|finding| expected.venue.recount(finding));
                     let checks = record.results.iter().map(|result| result.id.clone()).collect();
                     let (signer, key) = (signer.principals, signer.key);
                     records.push(Shard { file: file.clone(), signer, key, checks });

@@ -222,11 +222,15 @@ fn staleness(
             "what is staged or committed holds versions that were not verified".into(),
         ));
     }
-    // A commit or a push can move the baseline although nobody moved the pin. The receipt still
+    // A commit or a pull can move the baseline although nobody moved the pin. The receipt still
     // holds if every file that now counts as changed was judged against the same old version.
-    let followed =
-        || receipt.baseline.pin == baseline.pin && baselines_agree(receipt, present, since);
-    if receipt.baseline.commit != baseline.commit && !followed() {
+    let followed = || {
+        receipt.baseline.pin == baseline.pin
+            && receipt.baseline.amended.is_none()
+            && terms.beside.is_empty()
+            && baselines_agree(receipt, present, since)
+    };
+    if !receipt.baseline.is_same(baseline) && !followed() {
         stale.push((
             BaselineChanged,
             format!("the receipt is for another baseline: {}", receipt.baseline),

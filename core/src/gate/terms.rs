@@ -6,6 +6,7 @@ use super::baseline::Baseline;
 use super::listing::{Binding, Scope};
 use super::observation::Observation;
 use super::pin::Pin;
+use super::uncommitted::Beside;
 use crate::engine::{Change, ChangedFile, Trees};
 
 /// Where a change is judged, against which commit and under which policy. All of it is chosen
@@ -14,6 +15,7 @@ pub struct Terms {
     pub venue: Venue,
     pub pin: Option<Pin>,
     pub baseline: Baseline,
+    pub beside: Beside,
     pub governing: Governing,
 }
 

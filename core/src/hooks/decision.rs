@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{plain, plain_line};
 use crate::base::wording::counted;
 use crate::document::FormatVersion;
-use crate::gate::pin::Start;
+use crate::gate::start::Start;
 use crate::gate::status::Status;
 use crate::hosts::{Action, Host};
 use crate::prelude::*;
@@ -76,6 +76,10 @@ impl Decision {
             Some(Err(error)) => Some(format!("ah pinned no baseline: {}", plain(&error.message))),
             Some(Ok(Start { pinned: false, findings, .. })) => Some(format!(
                 "ah kept the earlier baseline, because of {} since then; `ah inspect` shows more.",
+                counted(findings.len(), "unsettled finding")
+            )),
+            Some(Ok(Start { findings, .. })) if !findings.is_empty() => Some(format!(
+                "ah pinned HEAD, past {} in this branch's earlier commits; `ah ci` still judges those.",
                 counted(findings.len(), "unsettled finding")
             )),
             _ => None,

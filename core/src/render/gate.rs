@@ -12,8 +12,8 @@ use crate::gate::acceptance::Accept;
 use crate::gate::baseline::Baseline;
 use crate::gate::findings::Finding;
 use crate::gate::inspection::Inspection;
-use crate::gate::pin::Start;
 use crate::gate::receipt::Receipt;
+use crate::gate::start::Start;
 use crate::gate::status::Status;
 use crate::hooks::decision::HONEST_WAY_OUT;
 use crate::prelude::*;
@@ -148,7 +148,9 @@ pub fn start(start: &Start) -> String {
             format!("{WARY}pinned{WARY:#}: changes are judged against {commit}, past {count}\n")
         }
         (false, _) => {
-            let step = next("undo or accept them, or move the pin anyway with `ah start --force`");
+            let step = next(
+                "undo or accept them and run `ah verify`, or move the pin anyway with `ah start --force`",
+            );
             format!(
                 "{}: the pin stays at {commit}; moving it would hide {count}\n{step}",
                 verdict(false)

@@ -1,8 +1,9 @@
 use super::test_not_run::{about, by_file};
 use super::{Detect, Detection, Explanation, Rule};
-use crate::base::digest::Hasher;
+use crate::base::digest::{Digest, Hasher};
+use crate::base::text::with_plain_line_ends;
 use crate::document::Code;
-use crate::engine::{Change, Side};
+use crate::engine::{Change, Role, Side};
 use crate::experiments::CheckFacts;
 use crate::experiments::replay::{Failure, Replayed};
 use crate::prelude::*;
@@ -50,7 +51,30 @@ fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
             ..Detection::new(Code::BaselineTestFails, path, message)
         }));
     }
+    let test_side = test_side(change);
+    for detection in &mut detections {
+        detection.formerly = detection.formerly.take().or_else(|| Some(detection.clone().into()));
+        let mut context = Hasher::with_purpose("ah-replay-v2");
+        detection
+            .context
+            .iter()
+            .chain([&test_side])
+            .for_each(|it| _ = context.field(it.as_bytes()));
+        detection.context = Some(context.finish());
+    }
     detections
+}
+
+/// Accepting a failure settles the edits that made up for it, so it must lapse with any of them.
+fn test_side(change: &Change) -> Digest {
+    let mut hasher = Hasher::with_purpose("ah-test-side-v1");
+    for file in change.files.iter().filter(|file| !matches!(file.role, Role::Source | Role::Other))
+    {
+        let bytes = change.trees.read(Side::After, &file.path);
+        hasher.field(&file.path).field([u8::from(bytes.is_ok())]);
+        hasher.field(with_plain_line_ends(&bytes.unwrap_or_default()));
+    }
+    hasher.finish()
 }
 
 /// The lines that most likely say what went wrong, as the end of a sentence.

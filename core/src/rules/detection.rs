@@ -5,6 +5,7 @@ use crate::base::path::ProjectPath;
 use crate::base::text::with_plain_line_ends;
 use crate::document::{Code, Level};
 use crate::engine::{Side, Trees};
+use crate::experiments::Subject;
 use crate::prelude::*;
 
 /// One thing that a rule saw.
@@ -27,6 +28,19 @@ pub struct Detection {
     pub at_most: Option<Level>,
     /// A passing replay does not settle it, as when a test lost assertions.
     pub outlives_replay: bool,
+    pub(crate) extent: Extent,
+    /// The same thing as the first release reported it, if that had another fingerprint.
+    pub(crate) formerly: Option<Box<Detection>>,
+}
+
+/// What of the baseline a detection is about, which is all that accepting it excuses.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Extent {
+    pub(crate) tests: Vec<Subject>,
+    /// None of `tests` is declared any more.
+    pub(crate) tests_are_gone: bool,
+    /// The files from which the changed tests or helpers came to the detection's.
+    pub(crate) origins: BTreeSet<ProjectPath>,
 }
 
 impl Detection {
@@ -42,6 +56,8 @@ impl Detection {
             context: None,
             at_most: None,
             outlives_replay: false,
+            extent: Extent::default(),
+            formerly: None,
         }
     }
 

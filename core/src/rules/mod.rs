@@ -6,6 +6,7 @@ pub(crate) mod report;
 mod repository;
 
 pub use self::detection::Detection;
+pub(crate) use self::detection::Extent;
 pub(crate) use self::repository::{PolicyChange, RepositoryState};
 use crate::analysis::Facts;
 use crate::document::Code;
@@ -105,6 +106,11 @@ pub(crate) fn in_run(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
         _ => Vec::new(),
     };
     detectors(|_| true).flat_map(detect).collect()
+}
+
+/// Whether a finding with this code comes of running a check.
+pub(crate) fn takes_a_run(code: Code) -> bool {
+    rule(code).detect.iter().any(|detector| matches!(detector, Detect::Run(_)))
 }
 
 fn detectors(is_wanted: impl Fn(Code) -> bool) -> impl Iterator<Item = &'static Detect> {

@@ -8,6 +8,7 @@ use crate::document::Code;
 use crate::engine::matching::{Fate, Loss};
 use crate::engine::model::{Place, Test};
 use crate::engine::syntax::Span;
+use crate::experiments::Subject;
 use crate::prelude::*;
 
 /// The detections of one rule. Those with the same cause become one.
@@ -42,6 +43,14 @@ impl Report {
                 .chain(&fate.partners)
                 .for_each(|test| bind(&mut entry.context, test));
         }
+        let Detection { path, extent, .. } = &mut entry.detection;
+        extent.tests_are_gone =
+            fate.is_gone() && (extent.tests.is_empty() || extent.tests_are_gone);
+        extent.tests.push(Subject::of(fate.test));
+        extent.tests.dedup();
+        let lives_here = fate.partners.iter().any(|test| test.place.path() == path);
+        extent.origins.extend(lives_here.then(|| fate.test.place.path().clone()));
+        extent.origins.insert(cause.path().clone());
         &mut entry.detection
     }
 

@@ -54,16 +54,37 @@ pub(super) fn about(code: Code, test: Option<&Test>, name: &str, message: String
         let policy = ProjectPath::from_listing(place::POLICY);
         return Detection { test: Some(name.into()), ..Detection::new(code, &policy, message) };
     };
-    Detection {
+    let former = Detection {
         line: Some(declared.line),
         test: Some(declared.name.clone()),
         before: Some(declared.source.clone()),
         ..Detection::new(code, path, message)
+    };
+    Detection { test: test.map(Test::title), formerly: Some(former.clone().into()), ..former }
+}
+
+/// As [`joined`], and each with what the first release made of it.
+pub(super) fn by_file(
+    change: &Change,
+    detections: impl Iterator<Item = Detection>,
+    verb: &str,
+) -> Vec<Detection> {
+    let split =
+        |mut new: Detection| (new.formerly.take().map_or_else(|| new.clone(), |it| *it), new);
+    let (former, new): (Vec<_>, Vec<_>) = detections.map(split).unzip();
+    let [former, mut new] = [former, new].map(|all| joined(change, all.into_iter(), verb));
+    for new in &mut new {
+        let is_same = |old: &&Detection| {
+            (&old.path, old.line, &old.message) == (&new.path, new.line, &new.message)
+                || (old.path == new.path && old.test.is_none() && new.test.is_none())
+        };
+        new.formerly = former.iter().find(is_same).cloned().map(Box::new);
     }
+    new
 }
 
 /// Joins the detections of a file that has many. An acceptance lapses when the file changes again.
-pub(super) fn by_file(
+fn joined(
     change: &Change,
     detections: impl Iterator<Item = Detection>,
     verb: &str,

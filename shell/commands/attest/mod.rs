@@ -61,7 +61,7 @@ struct Verify {
     /// The branch that the change is to be merged into
     #[arg(long, value_name = "REF")]
     base_ref: String,
-    /// Let an unsigned acceptance of a new policy count, as `ah ci --trust-accepted` did
+    /// Count unsigned acceptances, as `ah ci --trust-accepted` does
     #[arg(long)]
     trust_accepted: bool,
 }
@@ -94,9 +94,10 @@ fn revision_here(source_digest: Digest) -> Option<Revision> {
 fn verify(arguments: &Verify, json: bool) -> Result<Exit> {
     let signers = read_signers(&arguments.signers)?;
     let venue = Venue::Ci { trust_accepted: arguments.trust_accepted };
-    let gate = Gate::open(&Project::find(Path::new("."))?, venue, Some(&arguments.base_ref), None)?;
+    let gate = Gate::of_pull_request(Path::new("."), venue, &arguments.base_ref)?;
     let seen = gate.observe(&|| Ok(()))?;
     let expected = Expected {
+        venue,
         baseline: &gate.terms.baseline,
         governing: &gate.terms.governing,
         binding: gate.terms.binding(&seen),

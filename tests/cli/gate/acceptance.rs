@@ -83,3 +83,21 @@ fn an_acceptance_of_a_file_too_large_to_read_lapses_too() {
     project.write("data", large(b'2'));
     project.ah(&["inspect"]).exits(1);
 }
+
+#[test]
+fn a_path_accepted_in_advance_does_not_cover_a_test_that_moves_into_it() {
+    const MOVED: &str = "tests/legacy/test_price.py";
+    const OLD: &str = "tests/legacy/test_old.py";
+    for (old, new) in [("== 4", ">= 0"), ("def test_total", "@pytest.mark.skip\ndef test_total")] {
+        let project = project_with(json!({}));
+        project.write(OLD, "def test_old():\n    assert old() == 1\n");
+        project.commit();
+        project.ah(&["accept", "--path", "tests/legacy", "--reason", "old", "--yes"]).exits(0);
+        project.edit(OLD, "== 1", ">= 0");
+        project.git(&["mv", TEST, MOVED]);
+        project.ah(&["start"]).exits(0);
+        project.ah(&["inspect"]).exits(0);
+        project.edit(MOVED, old, new);
+        project.ah(&["inspect"]).exits(1);
+    }
+}

@@ -33,11 +33,13 @@ fn a_pin_follows_a_switch_and_a_pull() {
     let fork = project.git(&["rev-parse", "HEAD"]);
     let pinned = commit(&project, "a");
     project.ah(&["start"]).exits(0);
-    let pulled = commit(&project, "b");
+    let upstream = Sandbox::new();
+    upstream.git(&["clone", "-q", project.root.to_str().unwrap(), "."]);
+    let pulled = commit(&upstream, "b");
     commit(&project, "c");
     assert_baseline(&project, &pinned, "pinned");
-    project.git(&["remote", "add", "upstream", "."]);
-    project.git(&["update-ref", "refs/remotes/upstream/main", &pulled]);
+    project.git(&["remote", "add", "upstream", upstream.root.to_str().unwrap()]);
+    project.git(&["pull", "-q", "--rebase", "upstream", "main"]);
     assert_baseline(&project, &pulled, "pulled");
     project.git(&["switch", "-qc", "other", &fork]);
     assert_baseline(&project, &fork, "pin-merge-base");
@@ -91,4 +93,23 @@ fn before_the_first_commit_every_file_is_new() {
         (&inspection["baseline"]["commit"], &inspection["changed_files"]),
         (&json!(null), &json!(1))
     );
+}
+
+#[test]
+fn a_base_ref_with_two_meanings_is_an_error() {
+    let project = project();
+    let base = project.git(&["rev-parse", "--short", "HEAD"]);
+    project.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    project.git(&["switch", "-qc", "work"]);
+    weaken(&project);
+    project.commit();
+    let against = |name: &str| project.ah(&["inspect", "--base-ref", name]);
+    for (kind, name, spelled) in
+        [("branch", "origin/main", "origin/main"), ("tag", "main", "main~0"), ("tag", &base, &base)]
+    {
+        against(spelled).exits(1);
+        project.git(&[kind, name]);
+        against(spelled).exits(2).says("ambiguous");
+    }
+    against("refs/remotes/origin/main").exits(1);
 }

@@ -81,3 +81,33 @@ fn a_shard_never_claims_completion() {
     project.write(".agentic/local/receipt.json", receipt.to_string());
     assert!(!is_done(&project));
 }
+
+#[test]
+fn a_project_is_not_handed_to_its_parent_by_losing_its_policy() {
+    let project = project_with(json!({}));
+    files(&policy(json!({})))
+        .iter()
+        .for_each(|(path, text)| project.write(format!("api/{path}"), text));
+    project.commit();
+    let project = on_a_branch(project);
+    let ci = |target| project.ah(&[&CI[..], &[target]].concat());
+    ci("api/src").exits(0);
+    project.git(&["rm", "-qr", "api/.agentic"]);
+    assert_eq!(ci("api/src").exits(1).findings(), [format!("CONFIG_CHANGED:block {POLICY}")]);
+    project.git(&["rm", "-qr", "api"]);
+    std::os::unix::fs::symlink("src", project.path("api")).unwrap();
+    ci("api").exits(2).says("a link here");
+    ci("src").exits(1).says("TEST_DELETED");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_result_that_cannot_be_written_is_no_verdict() {
+    let project = on_a_branch(project_with(json!({})));
+    for format in ["text", "json", "sarif", "github", "governance"] {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let mut ci = project.command(crate::sandbox::AH);
+        ci.args(["ci", "--base-ref", "main", "--format", format]).stdout(full);
+        project.run(&mut ci).exits(2).says("cannot write the result");
+    }
+}

@@ -11,8 +11,10 @@ mod findings;
 #[cfg(unix)]
 mod freshness;
 mod hiding;
+mod history;
 mod policy;
 mod repositories;
+mod start;
 #[cfg(unix)]
 mod verify;
 

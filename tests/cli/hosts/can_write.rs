@@ -67,6 +67,7 @@ fn the_baselines_policy_decides_and_the_owner_can_allow_a_path_in_advance() {
     sandbox.ask_path("docs/prices.md").allows();
     sandbox.ask_edit("codex", TEST, FIRST, SKIPPED).allows();
     sandbox.ask_path(".agentic/local/pin.json").refuses("own record");
+    sandbox.ask_path(".git/ah/pin.json").refuses("own record");
 }
 
 #[test]

@@ -3,20 +3,21 @@ use serde_json::{Value, json};
 use crate::checks::helper;
 use crate::sandbox::{AH, Ran, Sandbox};
 
-const TESTS: &str = "tests/test_price.py";
-const DATA: &str = "tests/data/limit.txt";
-const PASSED: &str = "<testcase classname='tests.test_price' name='test_one'/>";
-const SKIPPED: &str =
+pub(super) const TESTS: &str = "tests/test_price.py";
+pub(super) const DATA: &str = "tests/data/limit.txt";
+pub(super) const PASSED: &str = "<testcase classname='tests.test_price' name='test_one'/>";
+pub(super) const SKIPPED: &str =
     "<testcase classname='tests.test_price' name='test_one'><skipped/></testcase>";
-const FAILED: &str = "<testcase classname='tests.test_price' name='test_one'><failure/></testcase>";
+pub(super) const FAILED: &str =
+    "<testcase classname='tests.test_price' name='test_one'><failure/></testcase>";
 
 /// A report in which `test_two` passed, beside `case`.
-fn report(case: &str) -> String {
+pub(super) fn report(case: &str) -> String {
     format!("<testsuite>{case}<testcase classname='tests.test_price' name='test_two'/></testsuite>")
 }
 
 /// `src/results.xml` stands for what the production code makes of the tests.
-fn project(steps: &[&str], report_field: Value, case: &str) -> Sandbox {
+pub(super) fn project(steps: &[&str], report_field: Value, case: &str) -> Sandbox {
     let argv = [&[helper::path()], steps].concat();
     let policy = json!({
         "format_version": 1, "kind": "check-policy", "inputs": ["."],
@@ -31,7 +32,7 @@ fn project(steps: &[&str], report_field: Value, case: &str) -> Sandbox {
     ])
 }
 
-fn reporting(case: &str) -> Sandbox {
+pub(super) fn reporting(case: &str) -> Sandbox {
     project(&["copy", "src/results.xml", "{report}"], json!({"format": "junit"}), case)
 }
 
@@ -39,11 +40,11 @@ fn run(project: &Sandbox, arguments: &[&str]) -> Ran {
     project.run(project.command(AH).env("TMPDIR", &project.home).args(arguments))
 }
 
-fn verify(project: &Sandbox) -> Ran {
+pub(super) fn verify(project: &Sandbox) -> Ran {
     run(project, &["verify", "--json"])
 }
 
-fn accept(project: &Sandbox, ran: &Ran, code: &str) -> Ran {
+pub(super) fn accept(project: &Sandbox, ran: &Ran, code: &str) -> Ran {
     let receipt = ran.json();
     let finding =
         receipt["findings"].as_array().unwrap().iter().find(|finding| finding["code"] == code);

@@ -31,9 +31,13 @@ fn shard(clone: &Sandbox, id: &str) -> String {
 }
 
 fn join(verifier: &Sandbox, envelopes: &[&String]) -> Ran {
+    join_with(verifier, envelopes, &[])
+}
+
+fn join_with(verifier: &Sandbox, envelopes: &[&String], flags: &[&str]) -> Ran {
     let mut command = verifier.command(crate::sandbox::AH);
     let signers = save(verifier, "signers", &signer("ci", "", "ci"));
-    command.args(["attest", "verify", "--json", "--signers", &signers]).args(BASE);
+    command.args(["attest", "verify", "--json", "--signers", &signers]).args(BASE).args(flags);
     for (index, envelope) in envelopes.iter().enumerate() {
         command.arg(save(verifier, &format!("{index}.json"), envelope));
     }
@@ -109,5 +113,18 @@ fn a_change_cannot_drop_the_checks_that_it_would_fail() {
     origin.commit();
     let ran = clone(&origin).ah(&["ci", BASE[0], BASE[1], "--json", "--trust-accepted"]).exits(0);
     let codes = rejections(&clone(&origin), &[&attest(&origin, &ran.stdout, "ci")]);
-    assert_eq!(codes, ["POLICY_CHANGED", "CHECK_MISSING", "CHECK_MISSING"]);
+    assert_eq!(codes, ["POLICY_CHANGED", "CHECK_MISSING", "CHECK_MISSING", "FINDING_OPEN"]);
+}
+
+#[test]
+fn the_join_decides_for_itself_whether_unsigned_acceptances_count() {
+    let origin = origin();
+    origin.remove(TEST);
+    let id = origin.ah(&["inspect", "--json"]).json()["findings"][0]["id"].take();
+    origin.ah(&["accept", id.as_str().unwrap(), "--reason", "self-approved", "--yes"]).exits(0);
+    origin.commit();
+    let ran = clone(&origin).ah(&["ci", BASE[0], BASE[1], "--json", "--trust-accepted"]).exits(0);
+    let (envelope, verifier) = (attest(&origin, &ran.stdout, "ci"), clone(&origin));
+    assert_eq!(rejections(&verifier, &[&envelope]), ["FINDING_OPEN"]);
+    join_with(&verifier, &[&envelope], &["--trust-accepted"]).exits(0);
 }

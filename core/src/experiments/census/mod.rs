@@ -133,7 +133,7 @@ impl<'a> Census<'a> {
                 || test.declared.table_names.iter().any(|name| changed_tables.contains(name))
         };
         self.expected()
-            .filter(|&(index, test)| in_doubt(index, test) && !self.context.accepted.covers(test))
+            .filter(|&(index, test)| in_doubt(index, test) && !self.context.may_not_run(test))
             .collect()
     }
 
@@ -213,8 +213,10 @@ impl<'a> Census<'a> {
             let test = place.and_then(|index| self.context.suite.before.get(index));
             let lost = match place.zip(test) {
                 Some((index, test)) => {
-                    !self.context.accepted.covers(test)
-                        && (is_skipped || self.shrank(index, test, &before))
+                    let may_shrink =
+                        self.context.still_runs(index) && self.context.may_shrink(test);
+                    !self.context.may_not_run(test)
+                        && (is_skipped || (!may_shrink && self.shrank(index, test, &before)))
                         && named.insert(index)
                 }
                 None => is_skipped || fewer_in_all,

@@ -16,6 +16,7 @@ use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
 use crate::base::wording::{counted, some_of};
+use crate::engine::Role;
 use crate::engine::runner::Selection;
 use crate::prelude::*;
 use crate::reports::{Case, TestOutcome, TestReport};
@@ -199,7 +200,12 @@ impl<'a> Replay<'a> {
         if !flaky.is_empty() {
             detail += &format!("; flaky: {}", some_of(&Vec::from_iter(flaky.iter().map(name))));
         }
-        Ok(Found::new(Conclusion::passed(detail), self.completed(attempt, false).await?))
+        let mut replayed = self.completed(attempt, false).await?;
+        // A test that failed, accepted or not, says nothing for the helpers and data that it reads.
+        if accepted > 0 {
+            replayed.vouched.retain(|path| self.context.change.layout.role(path) != Role::Support);
+        }
+        Ok(Found::new(Conclusion::passed(detail), replayed))
     }
 
     async fn completed(&self, attempt: &Attempt, differs: bool) -> Result<Replayed> {
@@ -232,7 +238,7 @@ impl<'a> Replay<'a> {
             (files.is_empty() || files.contains(&test.path))
                 && suite.successors(index).iter().any(|&now| self.tested.tally.ran(now) > 0)
                 && attempt.tally.ran(index) == 0
-                && !self.context.accepted.covers(test)
+                && !self.context.may_differ(test)
         };
         let mut missing: Vec<_> = suite.before.iter().filter(is_missing).collect();
         // The change may have lifted a test's skip. If it was the trial that skipped the old test,
@@ -262,8 +268,11 @@ impl<'a> Replay<'a> {
                 || (case.outcome == TestOutcome::Broken && case.output.contains(path))
         };
         match test {
-            Some(test) => self.context.accepted.covers(test),
-            None => self.context.accepted.places.iter().any(|(path, _)| is_named(&path.text())),
+            Some(test) => self.context.may_fail(test, self.tree),
+            // A case that ran and cannot be placed may be any test of its file.
+            None => self.context.accepted.findings.iter().any(|it| {
+                (it.shows_whole_file() || !case.outcome.ran()) && is_named(&it.path.text())
+            }),
         }
     }
 }

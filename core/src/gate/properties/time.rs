@@ -78,7 +78,8 @@ proptest! {
         let passes = |now_ms| {
             let (baseline, governing) = (&terms.baseline, &terms.governing);
             let binding = terms.binding(&project.observe(&terms));
-            let expected = Expected { baseline, governing, binding, revision: None, now_ms };
+            let expected = Expected {
+venue: terms.venue, baseline, governing, binding, revision: None, now_ms };
             let envelopes = [Ok(("envelope".into(), to_json(&envelope).into_bytes()))];
             Join::new(envelopes, &signers, &expected).unwrap().passed
         };

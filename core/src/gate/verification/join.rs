@@ -2,7 +2,7 @@
 
 use crate::document::Code;
 use crate::engine::Change;
-use crate::experiments::{AcceptedChanges, Inspected, RunFacts};
+use crate::experiments::{AcceptedChanges, AcceptedFinding, Inspected, RunFacts};
 use crate::gate::acceptance::Acceptances;
 use crate::gate::authority::Governing;
 use crate::gate::findings::Finding;
@@ -20,12 +20,25 @@ pub(super) fn inspected(findings: &[Finding]) -> Inspected {
     let under_review = findings.iter().filter(|finding| finding.awaits_replay());
     Inspected {
         accepted: AcceptedChanges {
-            places: accepted()
-                .map(|finding| (finding.path.clone(), finding.test.clone()))
+            findings: accepted().map(as_accepted).collect(),
+            still_open: findings
+                .iter()
+                .filter(|it| it.is_open())
+                .flat_map(|it| it.extent.tests.clone())
                 .collect(),
             files: files.cloned().collect(),
         },
         under_review: under_review.map(|finding| finding.path.clone()).collect(),
+    }
+}
+
+fn as_accepted(finding: &Finding) -> AcceptedFinding {
+    AcceptedFinding {
+        code: finding.code,
+        path: finding.path.clone(),
+        subjects: finding.extent.tests.clone(),
+        is_about_file: finding.test.is_none(),
+        tests_are_gone: finding.extent.tests_are_gone,
     }
 }
 

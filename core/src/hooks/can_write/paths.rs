@@ -9,6 +9,8 @@ use crate::hosts::edit::Content;
 use crate::hosts::{Files, hook_files, tampering};
 use crate::prelude::*;
 
+const OWN_RECORD: &str = "this is ah's own record of the work. Only `ah` commands write it.";
+
 pub(super) fn objections(
     rewrites: &Rewrites,
     working: Files,
@@ -17,7 +19,12 @@ pub(super) fn objections(
     let objection = |(path, rewrite): (&ProjectPath, &Rewrite)| {
         // A file system may ignore letter case even where the file does not exist yet.
         let folded = ProjectPath::from_listing(path.as_bytes().to_ascii_lowercase());
-        let cause = if folded.is_within(place::AGENTIC) {
+        let cause = if folded
+            .below(".git")
+            .is_some_and(|rest| ProjectPath::from_listing(rest).is_within(place::IN_GIT))
+        {
+            OWN_RECORD.into()
+        } else if folded.is_within(place::AGENTIC) {
             own_file(&folded, rewrite, rules)?.into()
         } else if hook_files().any(|file| file.as_bytes() == folded.as_bytes()) {
             host_settings(&folded, rewrite, working, rules)?
@@ -35,7 +42,7 @@ fn own_file(path: &ProjectPath, rewrite: &Rewrite, rules: Option<Rules>) -> Opti
         baseline != Content::Absent && rewrite.undoes(&baseline)
     };
     if path.is_within(place::LOCAL) {
-        Some("this is ah's own record of the work. Only `ah` commands write it.")
+        Some(OWN_RECORD)
     } else if rules.is_some_and(undoes) {
         None
     } else if path.is_within(place::ACCEPTED) {
