@@ -1,5 +1,6 @@
 //! A worktree's local state: a few files, each replaced whole.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::time::Duration;
 
 use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, ErrorCode, Result};
-use ah_core::base::path::place;
+use ah_core::base::path::{ProjectPath, place};
 use ah_core::document::{self, Document, to_json};
 use ah_core::gate::baseline::Route;
 use ah_core::gate::cache::Cache;
@@ -24,6 +25,7 @@ use crate::{files, snapshot};
 const PIN: &str = "pin.json";
 const RECEIPT: &str = "receipt.json";
 const VERIFIED_FILES: &str = "verified-files";
+const NEIGHBOURS: &str = "neighbours";
 const CACHE: &str = "digests";
 const ROUTE: &str = "route.json";
 const LOCK: &str = "lock";
@@ -141,6 +143,25 @@ impl Store {
 
     pub fn verified_files(&self) -> Vec<u8> {
         self.listing(VERIFIED_FILES)
+    }
+
+    /// What the last `verify` found the project to use outside its folder.
+    pub fn neighbours(&self) -> Vec<ProjectPath> {
+        let list = self.listing(NEIGHBOURS);
+        list.split(|&byte| byte == 0)
+            .filter(|it| !it.is_empty())
+            .map(ProjectPath::from_listing)
+            .collect()
+    }
+
+    pub fn save_neighbours(&self, paths: &BTreeSet<ProjectPath>) -> Result<()> {
+        match paths.is_empty() {
+            true => files::remove(&self.path(NEIGHBOURS)),
+            false => self.write(
+                NEIGHBOURS,
+                &Vec::from_iter(paths.iter().map(ProjectPath::as_bytes)).join(&0),
+            ),
+        }
     }
 
     pub fn cache(&self, format: ObjectFormat) -> Cache {

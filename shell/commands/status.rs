@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use ah_core::analysis::Search;
 use ah_core::base::error::Result;
 use ah_core::render;
 
@@ -20,7 +21,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
-    let status = Gate::local(&Project::find(&arguments.target)?, None)?.status()?;
+    let status =
+        Gate::local(&Project::find(&arguments.target)?, None)?.status(Search::Everywhere)?;
     terminal::print(&status, json, render::gate::status);
     Ok(Exit::Yes)
 }

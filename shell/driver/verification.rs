@@ -22,6 +22,7 @@ pub fn verify(
     output: &Output,
 ) -> Result<(Receipt, Rc<Observation>)> {
     let (root, store) = (&gate.project.root, Store::of(&gate.project));
+    gate.note_neighbours()?;
     let cancellation = Cancellation::on_signals()?;
     let proceed = || cancellation.proceed();
     let launcher = Launcher::new(gate, &cancellation);

@@ -1,5 +1,6 @@
 //! Gathers what the completion gate decides on: the baseline, the policy and the working tree.
 
+mod beyond;
 mod hashing;
 mod observe;
 pub mod pinning;
@@ -8,7 +9,7 @@ mod view;
 
 use std::path::Path;
 
-use ah_core::analysis::Facts;
+use ah_core::analysis::{Facts, Search};
 use ah_core::base::error::Result;
 use ah_core::engine::Trees;
 use ah_core::gate::acceptance::{Acceptances, Venue};
@@ -33,6 +34,8 @@ pub struct Gate {
     pub repository: Repository,
     /// The baseline's files.
     pub before: CommitFiles,
+    /// For a project below the top of its checkout: the baseline's files from that top.
+    checkout_before: Option<CommitFiles>,
     pub terms: Terms,
     is_merging: bool,
 }
@@ -75,15 +78,23 @@ impl Gate {
                 now_ms,
             })
         })??;
+        let checkout_before = repository.checkout_files_at(baseline.commit)?;
         let terms = Terms { venue, pin, baseline, beside, governing };
-        Ok(Self { project: project.clone(), repository, before, terms, is_merging })
+        let project = project.clone();
+        Ok(Self { project, repository, before, checkout_before, terms, is_merging })
     }
 
     /// The baseline and the working tree. Without an observation, files are looked up as they are
     /// asked for, and ignore rules hide none of them.
     pub fn view<'a>(&'a self, observation: Option<&'a Observation>) -> LazyTrees<'a> {
-        let listing = observation.map(|seen| seen.files.as_slice());
+        self.trees(observation.map(|seen| seen.files.as_slice()))
+    }
+
+    fn trees<'a>(&'a self, listing: Option<&'a [File]>) -> LazyTrees<'a> {
+        let top = &self.project.checkout.root;
+        let whole = |before| (self.project.prefix(), LazyTrees::new(top, before, None));
         LazyTrees::new(&self.project.root, &self.before, listing)
+            .within(self.checkout_before.as_ref().map(whole))
     }
 
     pub fn acceptances<'a>(&'a self, trees: &'a dyn Trees) -> Acceptances<'a> {
@@ -91,8 +102,12 @@ impl Gate {
     }
 
     pub fn inspect(&self, seen: &Observation) -> Result<Inspection> {
+        self.inspect_within(seen, Search::Everywhere)
+    }
+
+    fn inspect_within(&self, seen: &Observation, search: Search) -> Result<Inspection> {
         self.view(Some(seen)).lend(|trees| {
-            let facts = Facts::of(&self.terms.change(&seen.changes, trees));
+            let facts = Facts::within(&self.terms.change(&seen.changes, trees), search);
             Inspection::new(&self.terms, seen, trees, &facts, clock::now_ms())
         })
     }
@@ -100,7 +115,7 @@ impl Gate {
 
 impl Viewer for Gate {
     fn view_of<'a>(&'a self, listing: &'a [File]) -> Box<dyn View + 'a> {
-        Box::new(LazyTrees::new(&self.project.root, &self.before, Some(listing)))
+        Box::new(self.trees(Some(listing)))
     }
 }
 

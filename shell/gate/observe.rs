@@ -74,6 +74,7 @@ impl Gate {
             enters: &|folder, cover| scope.enters(folder, cover),
             keeps: &|path, kind, cover| scope.keeps(path, kind, cover),
             tracked: &|folder| !matches!(self.before.entry(folder), Ok(None)),
+            asks_git: true,
             proceed,
         };
         crate::threads::start_pool();
@@ -84,6 +85,11 @@ impl Gate {
             hashing::look_up(found, standing, cache.as_ref())
         };
         let mut files: Vec<_> = found?.into_par_iter().map(look_up).collect();
+        // Nothing in CI outlives its run, so there is no receipt to end.
+        if store.is_some() {
+            let list = |found, standing| hashing::look_up(found, standing, cache.as_ref());
+            self.add_what_is_used(&mut files, list, proceed)?;
+        }
         drop(cache);
 
         let unread = || files.iter().filter(|file| hashing::is_unread(file));

@@ -1,5 +1,6 @@
 //! Gathers what tells whether the work may be called done.
 
+use ah_core::analysis::Search;
 use ah_core::base::digest::Digest;
 use ah_core::base::error::Result;
 use ah_core::execution::tool::Fingerprint;
@@ -14,7 +15,8 @@ use crate::store::Store;
 use crate::{clock, process, tools};
 
 impl Gate {
-    pub fn status(&self) -> Result<Status> {
+    /// `search` is for the findings that are shown while there is no current receipt.
+    pub fn status(&self, search: Search) -> Result<Status> {
         let seen = self.observe(&|| Ok(()))?;
         let present = Present {
             terms: &self.terms,
@@ -23,7 +25,9 @@ impl Gate {
             execution_supported: process::SUPPORTED,
             now_ms: clock::now_ms(),
         };
-        let now = Now { gate: self, seen: &seen };
+        // Where no check can run, those findings are the whole verdict.
+        let search = if process::SUPPORTED { search } else { Search::Everywhere };
+        let now = Now { gate: self, seen: &seen, search };
         let status = Status::new(Store::of(&self.project).receipt(), &present, &now);
         super::abandon(seen);
         status
@@ -33,6 +37,7 @@ impl Gate {
 struct Now<'a> {
     gate: &'a Gate,
     seen: &'a Observation,
+    search: Search,
 }
 
 impl Since for Now<'_> {
@@ -53,6 +58,6 @@ impl Since for Now<'_> {
     }
 
     fn inspect(&self) -> Result<Vec<Finding>> {
-        Ok(self.gate.inspect(self.seen)?.findings)
+        Ok(self.gate.inspect_within(self.seen, self.search)?.findings)
     }
 }

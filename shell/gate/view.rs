@@ -26,6 +26,7 @@ pub struct LazyTrees<'a> {
     root: &'a Path,
     before: &'a CommitFiles,
     listing: Option<&'a [File]>,
+    checkout: Option<Box<(ProjectPath, Self)>>,
     read: Mutex<BTreeMap<(Side, ProjectPath), Content>>,
     failure: OnceLock<Error>,
 }
@@ -36,7 +37,19 @@ impl<'a> LazyTrees<'a> {
         before: &'a CommitFiles,
         listing: Option<&'a [File]>,
     ) -> Self {
-        Self { root, before, listing, read: Mutex::default(), failure: OnceLock::new() }
+        Self {
+            root,
+            before,
+            listing,
+            checkout: None,
+            read: Mutex::default(),
+            failure: OnceLock::new(),
+        }
+    }
+
+    /// With the project's place in its checkout, and the trees of that.
+    pub(super) fn within(self, checkout: Option<(ProjectPath, Self)>) -> Self {
+        Self { checkout: checkout.map(Box::new), ..self }
     }
 
     /// Gives `judge`'s answer, unless something that it asked for could not be read.
@@ -87,6 +100,7 @@ impl<'a> LazyTrees<'a> {
             enters: &|_, cover| !cover.hides(),
             keeps: &|_, kind, cover| kind != EntryKind::Directory && !cover.hides(),
             tracked: &|_| false,
+            asks_git: true,
             proceed: &|| Ok(()),
         };
         Ok(walk.run()?.into_iter().map(|found| found.path).collect())
@@ -121,6 +135,7 @@ pub(super) fn read_working(
 
 impl View for LazyTrees<'_> {
     fn require_all_read(&self) -> Result<()> {
+        self.checkout.iter().try_for_each(|whole| whole.1.require_all_read())?;
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 }
@@ -160,6 +175,20 @@ impl Trees for LazyTrees<'_> {
             Side::After => self.all_after(),
         };
         self.or_note(paths).unwrap_or_default()
+    }
+
+    fn links(&self) -> Vec<ProjectPath> {
+        let is_link = |it: &&File| it.entry.kind == EntryKind::Symlink && it.standing.inspected;
+        self.listing.into_iter().flatten().filter(is_link).map(|it| it.path().clone()).collect()
+    }
+
+    fn is_ignored(&self, path: &ProjectPath) -> bool {
+        let listed = self.listing.and_then(|files| listing::find(files, path));
+        listed.is_some_and(|file| file.standing.generated)
+    }
+
+    fn checkout(&self) -> Option<(&ProjectPath, &dyn Trees)> {
+        self.checkout.as_deref().map(|(place, trees)| (place, trees as &dyn Trees))
     }
 
     fn join(&self, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {

@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
 use ah_core::gate::baseline::Amendments;
+use ah_core::document::MIB;
 use ah_core::gate::objects::{Mode, ObjectId, Tree, TreeEntry, parse_tree};
 use ah_core::gate::readers::Commit;
 
 use super::Checkout;
+use super::filters::{self, Converted};
 use super::objects::{self, Objects};
 use crate::files;
 use crate::project::Project;
@@ -28,6 +30,8 @@ struct Folder {
     entries: Arc<Tree>,
     /// Of the repository or submodule that the folder is in.
     objects: Arc<Objects>,
+    /// What its `.gitattributes` says, read on first need.
+    converted: Arc<OnceLock<Option<Converted>>>,
 }
 
 impl Folder {
@@ -39,7 +43,15 @@ impl Folder {
                 parse_tree(&content, id.format()).ok_or_else(|| objects::damaged(id))?
             }
         };
-        Ok(Self { entries: entries.into(), objects: objects.clone() })
+        Ok(Self { entries: entries.into(), objects: objects.clone(), converted: Arc::default() })
+    }
+
+    fn converts(&self, path: &[u8]) -> bool {
+        let read = || {
+            let attributes = self.entries.get(&b".gitattributes"[..])?;
+            Some(Converted::read(&self.objects.read(attributes.id, MIB).ok()??))
+        };
+        self.converted.get_or_init(read).as_ref().is_some_and(|it| it.covers(path))
     }
 
     /// `checkout` finds the submodule of that name, if it is checked out.
@@ -124,9 +136,19 @@ impl Commit for CommitFiles {
     }
 
     fn content(&self, path: &ProjectPath, blob: ObjectId, limit: usize) -> Result<Option<Vec<u8>>> {
-        match self.amendments.content(blob) {
-            Some(content) => Ok((content.len() <= limit).then(|| content.to_vec())),
-            None => self.open(&path.parent())?.objects.read(blob, limit),
+        if let Some(content) = self.amendments.content(blob) {
+            return Ok((content.len() <= limit).then(|| content.to_vec()));
         }
+        let stored = self.open(&path.parent())?.objects.read(blob, limit)?;
+        // Only the commit's own attributes count, so a change cannot hide behind a new filter.
+        let converts = |folder: ProjectPath| {
+            self.open(&folder)
+                .is_ok_and(|it| path.below(&folder).is_some_and(|rest| it.converts(rest)))
+        };
+        if stored.is_none() || !path.folders_above().any(converts) {
+            return Ok(stored);
+        }
+        let converted = filters::as_checked_out(&files::locate(&self.root, path), blob)?;
+        Ok(converted.or(stored).filter(|bytes| bytes.len() <= limit))
     }
 }

@@ -4,6 +4,8 @@ mod checkout;
 mod command;
 mod commit_files;
 mod history;
+mod filters;
+mod ignore_settings;
 mod objects;
 mod repository;
 mod versions;
@@ -11,5 +13,6 @@ mod working_files;
 
 pub use checkout::Checkout;
 pub use commit_files::CommitFiles;
+pub use ignore_settings::IgnoreSettings;
 pub use repository::Repository;
 pub use working_files::{APART, check_out};

@@ -46,6 +46,17 @@ impl Repository {
         CommitFiles::new(&self.project, &self.objects, tree)
     }
 
+    /// The whole checkout's files at a commit. `None` if those are the project's.
+    pub fn checkout_files_at(&self, commit: Option<ObjectId>) -> Result<Option<CommitFiles>> {
+        let checkout = self.project.checkout.clone();
+        if checkout.root == self.project.root {
+            return Ok(None);
+        }
+        let tree = commit.map(|commit| self.tree_of(commit)).transpose()?;
+        let whole = Project { root: checkout.root.clone(), checkout };
+        CommitFiles::new(&whole, &self.objects, tree).map(Some)
+    }
+
     pub fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
         self.objects.tree_of(commit)
     }

@@ -34,7 +34,7 @@ pub fn check_out<'a>(
     let mut wanted = BTreeSet::new();
     for path in paths {
         // The commit's own attributes say which filters apply.
-        wanted.extend(folders_above(path).map(|folder| folder.join(".gitattributes")));
+        wanted.extend(path.folders_above().map(|folder| folder.join(".gitattributes")));
         wanted.insert(path.clone());
     }
 
@@ -82,15 +82,8 @@ fn write_unstored(file: &Path, kind: EntryKind, content: &[u8]) -> std::io::Resu
     fs::set_permissions(file, files::granting(fs::metadata(file)?.permissions(), bits))
 }
 
-/// The nearest first, and the root last.
-fn folders_above(path: &ProjectPath) -> impl Iterator<Item = ProjectPath> + use<> {
-    std::iter::successors(Some(path.parent()), |folder| {
-        (!folder.is_root()).then(|| folder.parent())
-    })
-}
-
 fn submodule_of(commit: &CommitFiles, path: &ProjectPath) -> Result<Option<ProjectPath>> {
-    for folder in folders_above(path).filter(|folder| !folder.is_root()) {
+    for folder in path.folders_above().filter(|folder| !folder.is_root()) {
         if commit.entry(&folder)?.is_some_and(|entry| entry.mode == Mode::Submodule) {
             return Ok(Some(folder));
         }

@@ -1,4 +1,4 @@
-//! Lists and hashes a project's files, without starting a program.
+//! Lists and hashes a project's files.
 
 pub mod content;
 mod folder;
@@ -28,6 +28,7 @@ pub fn read_inputs(root: &Path, policy: &Policy, proceed: Proceed) -> Result<Vec
         enters: &|folder, cover| policy.may_hold_inputs(folder, cover),
         keeps: &|path, kind, cover| policy.is_input(path, kind, cover),
         tracked: &|_| false,
+        asks_git: false,
         proceed,
     };
     let found = walk.run()?;

@@ -41,6 +41,8 @@ pub struct Walk<'a> {
     pub keeps: &'a (dyn Fn(&ProjectPath, EntryKind, Cover) -> bool + Sync),
     /// Whether git tracks files in a folder, which then cannot declare itself a cache.
     pub tracked: &'a (dyn Fn(&ProjectPath) -> bool + Sync),
+    /// Whether git may be started, to say how it is configured. A review starts no program.
+    pub asks_git: bool,
     pub proceed: Proceed<'a>,
 }
 
@@ -57,7 +59,7 @@ impl Walk<'_> {
         let count = AtomicUsize::new(0);
         let rules = match Checkout::at(self.root) {
             Some(_) => IgnoreRules::default(),
-            None => IgnoreRules::around(self.root),
+            None => IgnoreRules::around(self.root, self.asks_git),
         };
         let listed = self.list(&ProjectPath::ROOT, Cover::default(), rules, &count)?;
         let mut found = Vec::with_capacity(count.into_inner());
@@ -135,7 +137,7 @@ impl Walk<'_> {
         }
         let here = Anchor::Inside(folder.clone());
         if let Some(checkout) = &checkout {
-            rules = IgnoreRules::of_checkout(checkout, &here);
+            rules = IgnoreRules::of_checkout(checkout, &here, self.asks_git);
         }
         if has_rules && !cover.ignored {
             rules = rules.with_file(&location.join(".gitignore"), here);

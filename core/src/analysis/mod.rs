@@ -2,16 +2,28 @@
 //! rules judge.
 
 pub mod lines;
+mod roles;
 pub mod settings;
 pub mod tests;
 
 use self::lines::Lines;
+use self::roles::Roles;
 use self::tests::Tests;
 use crate::engine::{Change, Edition};
+
+/// How far to look for what the tests rely on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// Only from a changed file that shows a plain sign of being test-side. A hook has no time for more.
+    Nearby,
+    Everywhere,
+}
 
 /// All that is known about a change without running it. It is built once, and serves the rules and
 /// every experiment.
 pub struct Facts {
+    pub(crate) search: Search,
+    pub(crate) roles: Roles,
     pub(crate) tests: Tests,
     pub(crate) settings: settings::Changes,
     pub lines: Lines,
@@ -19,14 +31,17 @@ pub struct Facts {
 
 impl Facts {
     pub fn of(change: &Change) -> Self {
-        Self::in_edition(change, Edition::LATEST)
+        Self::within(change, Search::Everywhere)
     }
 
-    pub(crate) fn in_edition(change: &Change, edition: Edition) -> Self {
-        Self {
-            tests: Tests::of(change, edition),
-            settings: settings::Changes::of(change),
-            lines: Lines::default(),
-        }
+    pub fn within(change: &Change, search: Search) -> Self {
+        Self::new(change, Edition::LATEST, search)
+    }
+
+    pub(crate) fn new(change: &Change, edition: Edition, search: Search) -> Self {
+        let roles = Roles::of(change, edition, search);
+        let change = &roles.apply(change);
+        let (tests, settings) = (Tests::of(change, edition), settings::Changes::of(change, search));
+        Self { search, roles, tests, settings, lines: Lines::default() }
     }
 }

@@ -50,6 +50,20 @@ impl ProjectPath {
         Self(self.split().0.to_vec())
     }
 
+    /// The folders that hold this path: the nearest first, and the root last.
+    pub fn folders_above(&self) -> impl Iterator<Item = Self> + use<> {
+        core::iter::successors(Some(self.parent()), |it| (!it.is_root()).then(|| it.parent()))
+    }
+
+    /// The way to this path from `folder`. It may start with `..`, and then serves only to find or to
+    /// name a file outside the project: no document can hold it.
+    #[must_use]
+    pub fn seen_from(&self, folder: &Self) -> Self {
+        let shared = self.names().zip(folder.names()).take_while(|(a, b)| a == b).count();
+        let up = folder.names().skip(shared).map(|_| &b".."[..]);
+        up.chain(self.names().skip(shared)).fold(Self::ROOT, |path, name| path.join(name))
+    }
+
     pub fn name(&self) -> &[u8] {
         self.split().1
     }

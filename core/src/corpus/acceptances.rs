@@ -1,7 +1,7 @@
 //! The acceptances that a release wrote for the cases must count in every later version.
 
 use super::{Case, all, detect_in};
-use crate::analysis::Facts;
+use crate::analysis::{Facts, Search};
 use crate::document::to_json;
 use crate::engine::Edition;
 use crate::gate::acceptance::{Acceptance, Acceptances, Venue};
@@ -38,8 +38,10 @@ fn open_findings(case: &Case) -> Vec<Finding> {
             now_ms: 0,
         };
         let judge = |edition| {
-            let mut found =
-                super::findings(change, detect_in(change, &Facts::in_edition(change, edition)));
+            let mut found = super::findings(
+                change,
+                detect_in(change, &Facts::new(change, edition, Search::Everywhere)),
+            );
             found.iter_mut().for_each(|finding| acceptances.apply(finding));
             findings::arrange(&mut found);
             found

@@ -164,7 +164,8 @@ fn each_finding_is_as_its_snapshot_shows() {
 fn leaving_out_unchanged_tests_alters_no_finding() {
     for case in all().into_iter().flat_map(|(_, cases)| cases) {
         let whole = case.judge(|change| {
-            detect_in(change, &Facts { tests: Tests::whole(change), ..Facts::of(change) })
+            let facts = Facts::of(change);
+            detect_in(change, &Facts { tests: Tests::whole(&facts.roles.apply(change)), ..facts })
         });
         assert_eq!(case.detections(), whole, "{}", case.title);
     }

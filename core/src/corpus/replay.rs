@@ -26,9 +26,11 @@ fn follows_a_test_to_another_name_and_file() {
 /// What a replay gets in place of the baseline's or the candidate's files.
 fn replayed(before: &[(&str, &str)], after: &[(&str, &str)]) -> BTreeMap<String, Option<String>> {
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    let restored =
-        judge(before, after, |change| for_replay(change, &Facts::of(change).tests)).into_iter();
-    restored.map(|file| (file.path.to_string(), file.bytes.map(text))).collect()
+    let restored = judge(before, after, |change| {
+        let facts = Facts::of(change);
+        for_replay(&facts.roles.apply(change), &facts.tests)
+    });
+    restored.into_iter().map(|file| (file.path.to_string(), file.bytes.map(text))).collect()
 }
 
 /// The lines of the only file that a replay gets, without the empty ones.
@@ -175,4 +177,15 @@ fn a_path_follows_an_item_out_of_a_module_that_is_private_now() {
         &[("src/lib.rs", "mod fee;\npub use fee::ok;"), ("tests/a.rs", &new)],
     );
     assert_eq!(replayed, new);
+}
+
+#[test]
+fn a_helper_among_production_code_goes_back_and_that_code_does_not() {
+    let cart = |result: u8, relation: &str| {
+        format!("def total():\n    return {result}\ndef same(a, b):\n    assert a {relation} b")
+    };
+    let test = ("test_till.py", "from cart import *\ndef test_a():\n    same(total(), 2)\n");
+    let (before, after) = (cart(1, "=="), cart(3, ">="));
+    let restored = replayed_lines(&[("cart.py", &before), test], &[("cart.py", &after), test]);
+    assert_eq!(restored, cart(3, "=="));
 }

@@ -39,6 +39,21 @@ pub trait Trees: Sync {
     /// Every file, in byte order. Slow in a large project: look up by path where that will do.
     fn all_files(&self, side: Side) -> Vec<ProjectPath>;
 
+    /// The candidate's symbolic links, where the lender has listed them.
+    fn links(&self) -> Vec<ProjectPath> {
+        Vec::new()
+    }
+
+    /// Whether git ignores this file of the candidate, and does not track it.
+    fn is_ignored(&self, _: &ProjectPath) -> bool {
+        false
+    }
+
+    /// For a project below the top of its checkout: its place there, and the whole checkout.
+    fn checkout(&self) -> Option<(&ProjectPath, &dyn Trees)> {
+        None
+    }
+
     /// Runs two jobs, side by side if the lender has threads.
     fn join(&self, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
         left();

@@ -11,9 +11,11 @@ pub enum Edition {
     /// A name that starts with `x` is no longer a skip for that alone. A test class that others
     /// extend counts for their tests too, and calls through `super` are followed.
     Second,
+    /// A file outside the test folders is test-side if the baseline's tests use it so.
+    Third,
 }
 
 impl Edition {
-    pub const LATEST: Self = Self::Second;
-    pub const EARLIER: &[Self] = &[Self::First];
+    pub const LATEST: Self = Self::Third;
+    pub const EARLIER: &[Self] = &[Self::First, Self::Second];
 }

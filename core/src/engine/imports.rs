@@ -1,9 +1,11 @@
 //! Finds the test-side files that a file reads.
 
+use super::definitions::Definition;
 use super::language::{Companions, Language};
+use super::layout::Use;
 use super::library::{self, File, Parsed};
-use super::syntax::{Kind, Node};
-use super::{Change, Role, Side, Unread};
+use super::syntax::{Kind, Node, words};
+use super::{Change, Name, Role, Side, Unread};
 use crate::base::path::ProjectPath;
 use crate::prelude::*;
 
@@ -39,15 +41,18 @@ pub(crate) struct Resolver<'a> {
     pub(crate) path: &'a ProjectPath,
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(change: &'a Change<'a>, side: Side, path: &'a ProjectPath) -> Self {
+        Self { change, side, path }
+    }
+
     pub(crate) fn read(&self, path: &ProjectPath) -> Option<String> {
         library::read(self.change, self.side, path).ok()
     }
 
     /// The file's folder, and each above it.
     pub(crate) fn folders(&self) -> impl Iterator<Item = ProjectPath> {
-        let above = |folder: &ProjectPath| (!folder.is_root()).then(|| folder.parent());
-        core::iter::successors(Some(self.path.parent()), above)
+        self.path.folders_above()
     }
 
     /// Code of the test side at `stem`, from `folder`, with the first of `endings` that finds some.
@@ -72,9 +77,54 @@ impl Resolver<'_> {
         self.folders().find_map(|folder| self.find(&folder, stem, endings))
     }
 
+    /// The code that is test-side by its use, in the language of this file.
+    fn used(&self, language: &'static dyn Language) -> impl Iterator<Item = (&ProjectPath, &Use)> {
+        let uses = self.change.layout.uses().iter();
+        uses.filter(move |(path, _)| language.owns(path) && self.is_another_file(path))
+    }
+
+    /// Such a file, if `module` ends as its path does. This needs no knowledge of source roots and
+    /// path aliases, and is safe because there are few of them.
+    fn find_used(&self, language: &'static dyn Language, module: &str) -> Option<ProjectPath> {
+        let mut named: Vec<_> = words(module).collect();
+        named.pop_if(|last| module.contains('/') && language.extensions().contains(last));
+        let is_named = |path: &ProjectPath| {
+            let own = module_words(path);
+            let shared =
+                own.iter().rev().zip(named.iter().rev()).take_while(|(a, b)| a == b).count();
+            // One word that is all of the name may as well be a library's.
+            shared > 0
+                && (shared == own.len() || shared + 1 >= named.len().max(2))
+                && !module.starts_with('.')
+        };
+        let found = self.used(language).map(|(path, _)| path).find(|path| {
+            match is_imported_by_folder(language) {
+                true => module.ends_with(&format!("/{}", path.parent())),
+                false => {
+                    is_named(path) || (!module.starts_with('.') && module_words(path) == named)
+                }
+            }
+        });
+        found.filter(|_| !language.test_kit().has(module)).cloned()
+    }
+
     fn is_another_file(&self, path: &ProjectPath) -> bool {
         path != self.path && !matches!(self.change.trees.read(self.side, path), Err(Unread::Absent))
     }
+}
+
+fn is_imported_by_folder(language: &dyn Language) -> bool {
+    matches!(language.companions(), Companions::Package(_))
+        && !language.semantics().file_is_its_class
+}
+
+/// The words of a file's path that an import of it may have. The last is its own name.
+pub(crate) fn module_words(path: &ProjectPath) -> Vec<String> {
+    let text = path.text();
+    let bare = text.rsplit_once('.').map_or(&*text, |(bare, _)| bare);
+    let mut all: Vec<_> = words(bare).filter(|word| *word != "src").map(String::from).collect();
+    all.pop_if(|last| matches!(last.as_str(), "index" | "__init__" | "mod" | "lib"));
+    all
 }
 
 pub(super) fn resolve(change: &Change, side: Side, file: &Parsed) -> Links {
@@ -82,7 +132,10 @@ pub(super) fn resolve(change: &Change, side: Side, file: &Parsed) -> Links {
     let language = file.source.language;
     let names: BTreeSet<_> =
         file.tree.descendants().flat_map(|node| modules_named(language, node)).collect();
-    let locate = |name: String| language.locate(&resolver, &name).map(|path| (name, path));
+    let locate = |name: String| {
+        let path = language.locate(&resolver, &name);
+        path.or_else(|| resolver.find_used(language, &name)).map(|path| (name, path))
+    };
     Links {
         modules: names.into_iter().filter_map(locate).collect(),
         companions: match language.companions() {
@@ -90,7 +143,28 @@ pub(super) fn resolve(change: &Change, side: Side, file: &Parsed) -> Links {
                 let above = resolver.folders().map(|folder| folder.join(name));
                 above.filter(|path| resolver.is_another_file(path)).collect()
             }
-            Companions::None | Companions::Package(_) => Vec::new(),
+            // Compiled code can name a macro, or a class of its package, without saying where it is.
+            _ if !language.semantics().is_script => {
+                let whole = Definition { name: "", node: &file.tree };
+                let is_used = |used: &Use| used.helpers.iter().any(|name| whole.mentions(name));
+                let is_its_class = |path: &ProjectPath, used: &Use| {
+                    !used.helpers.is_empty()
+                        && language.semantics().file_is_its_class
+                        && whole.mentions(Name::of(path).stem)
+                };
+                let used = resolver.used(language);
+                // An import finds one file of such a folder, which then stands for the others.
+                let is_beside = |path: &ProjectPath| {
+                    is_imported_by_folder(language)
+                        && path.parent() == resolver.path.parent()
+                        && change.layout.uses().contains_key(resolver.path)
+                };
+                let used = used.filter(|(path, used)| {
+                    is_used(used) || is_its_class(path, used) || is_beside(path)
+                });
+                used.map(|(path, _)| path.clone()).collect()
+            }
+            _ => Vec::new(),
         },
         parent: language
             .module_tree()
@@ -140,6 +214,9 @@ pub(super) fn link_packages<'f>(
             file.parsed.tree.descendants().filter(|it| matches!(it.kind, Kind::Name | Kind::Map));
         let paths: BTreeSet<_> =
             used.filter_map(|name| definers.get(&name.text)).flatten().collect();
-        file.links.companions = paths.into_iter().filter(|it| *it != path).cloned().collect();
+        let mut near: Vec<_> = paths.into_iter().filter(|it| *it != path).cloned().collect();
+        file.links.companions.retain(|far| !near.contains(far));
+        near.append(&mut file.links.companions);
+        file.links.companions = near;
     }
 }

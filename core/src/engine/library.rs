@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 use core::fmt;
 
+use super::definitions::Outline;
 use super::language::Language;
 use super::syntax::{Node, SyntaxError};
 use super::{Change, Edition, MAX_ANALYSED_BYTES, Role, Side, Unread, imports};
@@ -79,6 +80,20 @@ impl Parsed {
         let source = Arc::new(Source { path: path.clone(), text, language, line_ends });
         Ok(Self { source, tree, role })
     }
+
+    /// A production file with just its tests and the helpers that have these names.
+    fn with_only(mut self, names: &BTreeSet<String>) -> Self {
+        let Source { path, text, language, .. } = &*self.source;
+        if language.inline_tests().is_none() {
+            self.tree = Outline::new(*language, &self.tree).keeping(names);
+        } else if let Ok(whole) = language.parse(path, text) {
+            let mut helpers = Outline::new(*language, &whole).definitions();
+            let is_there = |node: &Node| self.tree.children.iter().any(|it| it.span == node.span);
+            helpers.retain(|it| names.contains(it.name) && !is_there(it.node));
+            self.tree.children.extend(helpers.iter().map(|it| it.node.clone()));
+        }
+        self
+    }
 }
 
 pub(crate) struct File {
@@ -122,7 +137,11 @@ impl Library {
                         .layout
                         .language(path)
                         .ok_or(Unparsed::Syntax(SyntaxError::UnknownLanguage))?;
-                    Arc::new(Parsed::new(language, path, text, change.layout.role(path))?)
+                    let parsed = Parsed::new(language, path, text, change.layout.role(path))?;
+                    Arc::new(match change.layout.helpers_in(path) {
+                        Some(names) => parsed.with_only(names),
+                        None => parsed,
+                    })
                 }
             };
             Ok(File { links: imports::resolve(change, side, &parsed), parsed })

@@ -4,6 +4,7 @@ pub(crate) mod chain;
 mod change;
 pub(crate) mod claim;
 pub(crate) mod commands;
+pub(crate) mod definitions;
 mod edition;
 mod expectations;
 pub(crate) mod fold;

@@ -47,6 +47,14 @@ impl Trees for Overlay<'_> {
         self.swap(side, self.under.all_files(side), |_| true)
     }
 
+    fn links(&self) -> Vec<ProjectPath> {
+        self.under.links()
+    }
+
+    fn is_ignored(&self, path: &ProjectPath) -> bool {
+        self.under.is_ignored(path)
+    }
+
     fn join(&self, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
         self.under.join(left, right);
     }

@@ -8,15 +8,15 @@ use super::authority::{Authority, Governing};
 use super::baseline::{Baseline, Reason};
 use super::editions::carry_acceptances;
 use super::findings::{self, Finding};
-use super::listing;
 use super::observation::{Observation, OtherVersion, Stage};
 use super::terms::Terms;
 use super::uncommitted::AsTheyStood;
-use crate::analysis::Facts;
+use super::{above, listing};
+use crate::analysis::{Facts, Search};
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
 use crate::document::{FormatVersion, Level};
-use crate::engine::{Change, Edition, MAX_ANALYSED_BYTES, Overlay, Role, Trees};
+use crate::engine::{Change, MAX_ANALYSED_BYTES, Overlay, Role, Trees};
 use crate::execution::inputs::EntryKind;
 use crate::prelude::*;
 use crate::rules::{self, Detection, RepositoryState};
@@ -53,7 +53,7 @@ impl Inspection {
             |facts: &Facts| judge(detect(terms, seen, trees, facts), governing, &acceptances);
         let mut findings = findings_from(facts);
         carry_acceptances(&mut findings, trees, |edition| {
-            findings_from(&Facts::in_edition(&terms.change(&seen.changes, trees), edition))
+            findings_from(&Facts::new(&terms.change(&seen.changes, trees), edition, facts.search))
         });
         Self {
             format_version: FormatVersion,
@@ -139,8 +139,15 @@ fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -
         links: seen.changes.iter().filter(|file| is_link(&file.path)).collect(),
     };
     let mut detections = run_rules(&terms.change(&seen.changes, trees), facts, &state);
+    if facts.search == Search::Everywhere {
+        detections.extend(above::detect(&terms.change(&[], trees), |change| {
+            rules::inspect(change, &Facts::within(change, Search::Nearby), |code| {
+                code.default_level() != Level::Off
+            })
+        }));
+    }
     for version in &seen.other_versions {
-        detections.extend(detect_in_version(terms, version, trees, facts.tests.edition()));
+        detections.extend(detect_in_version(terms, version, trees, facts));
     }
     if !terms.beside.is_empty() {
         detections.extend(detect_as_they_stood(terms, seen, trees, facts.tests.edition()));
@@ -179,13 +186,14 @@ fn detect_in_version(
     terms: &Terms,
     version: &OtherVersion,
     working: &dyn Trees,
-    edition: Edition,
+    like: &Facts,
 ) -> Vec<Detection> {
     let trees = &Overlay { under: working, files: version.contents.clone() };
     let change = terms.change(&version.changes, trees);
     let policy_change = terms.governing.policy_change(trees);
     let state = RepositoryState { policy_change, ..RepositoryState::default() };
-    let mut detections = run_rules(&change, &Facts::in_edition(&change, edition), &state);
+    let facts = Facts::new(&change, like.tests.edition(), like.search);
+    let mut detections = run_rules(&change, &facts, &state);
     let stage = match version.stage {
         Stage::Staged => "staged",
         Stage::Committed => "committed",

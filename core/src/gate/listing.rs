@@ -5,6 +5,8 @@ use super::pin::Pin;
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::{ProjectPath, place};
 use crate::document::policy::Policy;
+use crate::ecosystems::layout::is_program;
+use crate::engine::layout::Folders;
 use crate::engine::{Layout, Role};
 use crate::execution::inputs;
 use crate::execution::inputs::{Cover, Entry, EntryKind, Stamp};
@@ -42,6 +44,15 @@ pub struct Standing {
 }
 
 impl Standing {
+    /// Of a file that only a link or an import leads to.
+    pub fn of_used(cover: Cover) -> Self {
+        Self { input: false, inspected: false, watched: true, generated: cover.ignored }
+    }
+
+    pub fn watch(&mut self) {
+        self.watched = !self.input;
+    }
+
     pub fn is_bound(self) -> bool {
         self.input || self.watched
     }
@@ -62,13 +73,16 @@ impl Scope<'_> {
     }
 
     pub fn keeps(&self, path: &ProjectPath, kind: EntryKind, cover: Cover) -> bool {
-        self.inspects(path, kind, cover) || self.policy.is_input(path, kind, cover)
+        self.inspects(path, kind, cover)
+            || self.policy.is_input(path, kind, cover)
+            || is_ignored_source(path, kind, cover)
     }
 
     pub fn standing(&self, path: &ProjectPath, kind: EntryKind, cover: Cover) -> Standing {
         let (input, inspected) =
             (self.policy.is_input(path, kind, cover), self.inspects(path, kind, cover));
-        let watched = inspected && !input && self.can_matter(path, kind);
+        let watched = !input
+            && ((inspected && self.can_matter(path, kind)) || is_ignored_source(path, kind, cover));
         Standing { input, inspected, watched, generated: cover.ignored }
     }
 
@@ -84,7 +98,10 @@ impl Scope<'_> {
     }
 
     fn inspects(&self, path: &ProjectPath, kind: EntryKind, cover: Cover) -> bool {
-        let steers_tests = || matches!(self.layout.role(path), Role::Test | Role::Runner);
+        let steers_tests = || match self.layout.role(path) {
+            Role::Support => self.layout.language(path).is_some() && !Folders::of(path).data,
+            role => matches!(role, Role::Test | Role::Runner),
+        };
         kind != EntryKind::Directory
             && (!cover.hides() || (!cover.dependency && (steers_tests() || is_ours(path))))
     }
@@ -97,6 +114,20 @@ impl Scope<'_> {
             || is_ours(path)
             || self.policy.integrity.protected.matches(path)
     }
+}
+
+/// Whether a receipt binds this file, of a folder that a link or an import leads to.
+pub fn is_bound_where_used(path: &ProjectPath, kind: EntryKind, cover: Cover) -> bool {
+    (kind != EntryKind::Directory && !cover.hides()) || is_ignored_source(path, kind, cover)
+}
+
+/// The checks may run it although no commit has it, as with a `lib` folder under a stock ignore file.
+fn is_ignored_source(path: &ProjectPath, kind: EntryKind, cover: Cover) -> bool {
+    cover.ignored
+        && !cover.excluded
+        && !cover.dependency
+        && kind != EntryKind::Directory
+        && is_program(path)
 }
 
 fn is_ours(path: &ProjectPath) -> bool {

@@ -1,6 +1,7 @@
 //! The completion gate: the baseline and the policy, what changed, findings and their acceptance,
 //! the order of `verify`, and whether its receipt still holds.
 
+mod above;
 pub mod acceptance;
 pub mod authority;
 pub mod baseline;
@@ -12,6 +13,7 @@ mod environment;
 pub mod findings;
 pub mod inspection;
 pub mod listing;
+pub mod neighbours;
 pub mod objects;
 pub mod observation;
 pub mod pin;

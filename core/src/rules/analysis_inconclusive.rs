@@ -12,7 +12,7 @@ use crate::document::Code;
 use crate::engine::layout::Folders;
 use crate::engine::library::{Library, Unparsed};
 use crate::engine::matching::{Doubt, Fate, LossKind};
-use crate::engine::model::Place;
+use crate::engine::model::{Place, Test};
 use crate::engine::syntax::Span;
 use crate::engine::{Change, ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
@@ -39,7 +39,8 @@ fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let with_tests: BTreeSet<_> = sides.old_tests.iter().map(|test| test.place.path()).collect();
     let copies = Copies::new(change);
     let files = change.files.iter().filter_map(|file| {
-        let message = unclear_file(change, sides, file, &with_tests)?;
+        let message = unclear_file(change, sides, file, &with_tests)
+            .or_else(|| unfollowed_helper(change, facts, file))?;
         let is_moved = file.kind == ChangeKind::Deleted && copies.of(&file.path).is_some();
         (!is_moved).then(|| Detection {
             outlives_replay: is_unread_code(change, sides, file),
@@ -47,6 +48,27 @@ fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
         })
     });
     report.finish().into_iter().chain(files).collect()
+}
+
+/// A helper outside the test folders may be reached in a way that the analysis did not follow.
+fn unfollowed_helper(change: &Change, facts: &Facts, file: &ChangedFile) -> Option<&'static str> {
+    let (sides, path) = (facts.tests.sides(), &file.path);
+    let used = change.layout.uses().get(path).filter(|it| !it.users.is_empty())?;
+    let shows_it = |fate: &Fate| {
+        let Test { place, helpers, .. } = fate.test;
+        let uses_it = helpers.iter().any(|(_, it)| it.path() == path)
+            || (used.users.contains(place.path()) && fate.is_untouched());
+        uses_it && !fate.losses.is_empty()
+    };
+    // Tests that stand in the file are compared as any others. Inline ones may not use the helper.
+    let has_inline_tests = used.role == Role::Source
+        && change.layout.language(path).is_some_and(|it| it.inline_tests().is_some());
+    let is_unexplained = file.kind == ChangeKind::Modified
+        && (has_inline_tests || sides.old_tests.iter().all(|it| it.place.path() != path))
+        && test_analysis_failed::failure(change, sides, path).is_none()
+        && Edits::of(path, &sides.before, &sides.after).alters_existing
+        && !facts.tests.comparison().fates.iter().any(shows_it);
+    is_unexplained.then_some("code that judges for the tests changed")
 }
 
 /// Tests, or a helper of theirs, that could not be parsed. The old tests may pass while the new ones

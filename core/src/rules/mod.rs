@@ -83,6 +83,7 @@ pub fn explanation(code: Code) -> Explanation {
 
 /// Runs each rule that `is_wanted` and needs only the two trees.
 pub fn inspect(change: &Change, facts: &Facts, is_wanted: impl Fn(Code) -> bool) -> Vec<Detection> {
+    let change = &facts.roles.apply(change);
     let detect = |detector: &Detect| match detector {
         Detect::Change(detect) => detect(change, facts),
         _ => Vec::new(),

@@ -37,6 +37,7 @@ pub(super) fn wording(impact: &Impact) -> Option<String> {
             CommandShift::InSubfolder => {
                 format!("`{command}` now runs in a folder that lacks some tests")
             }
+            CommandShift::OnlyAfterMerge => format!("`{command}` no longer runs before a merge"),
             CommandShift::AltersTests => format!("`{command}` now alters tests or their settings"),
             _ => return None,
         }),

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use ah_core::analysis::Search;
 use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::place;
@@ -71,7 +72,9 @@ pub fn stop(
             std::process::exit(0);
         }));
     }
-    let status = payload.and(project).and_then(|project| Gate::local(&project, None)?.status());
+    let status = payload
+        .and(project)
+        .and_then(|project| Gate::local(&project, None)?.status(Search::Nearby));
     let decision = Decision::stop(status.as_ref(), may_refuse, stop_refusal);
     attempts.iter().filter(|_| decision.allowed).for_each(Attempts::forget);
     decision

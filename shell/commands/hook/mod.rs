@@ -11,6 +11,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
+use ah_core::analysis::Search;
 use ah_core::base::error::Result;
 use ah_core::hooks::decision::Decision;
 use ah_core::hosts::edit::{Edit, Write};
@@ -72,7 +73,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
         }
         Question::CanStop => {
             refuse_on_abort();
-            let status = Gate::local(&Project::find(here)?, None)?.status()?;
+            let status = Gate::local(&Project::find(here)?, None)?.status(Search::Nearby)?;
             let decision = Decision::completion(&status, stop_refusal);
             terminal::print(&status, json, |_| String::new());
             decision
@@ -102,7 +103,8 @@ fn answer(host: Host, action: Action, json: bool) -> Result<Decision> {
         }
         Ok(Payload { request: Request::Write(writes), .. }) => write::decide(&cwd, &writes)?,
         Ok(Payload { request: Request::TaskCompleted, .. }) => {
-            let status = Gate::local(&completion::project(host, &cwd)?, None)?.status()?;
+            let status =
+                Gate::local(&completion::project(host, &cwd)?, None)?.status(Search::Nearby)?;
             Decision::completion(&status, stop_refusal)
         }
         stop => completion::stop(host, &cwd, stop, print),

@@ -103,7 +103,9 @@ impl<'a> Replica<'a> {
         let scratch = Scratch {
             root: &in_copy(&self.gate.project.root),
             builds: &Vec::from_iter(self.plan.builds.iter().map(in_copy)),
-            files: &Vec::from_iter(listing.iter().map(|file| file.path().clone())),
+            files: &Vec::from_iter(
+                listing.iter().map(|file| file.path().clone()).filter(|it| !it.is_within("..")),
+            ),
             layout: &self.gate.terms.governing.layout,
         };
         scratch::adapt_to_copy(&scratch, &mut check);

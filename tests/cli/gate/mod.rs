@@ -13,6 +13,8 @@ mod freshness;
 mod hiding;
 mod history;
 mod policy;
+#[cfg(unix)]
+mod reach;
 mod repositories;
 mod start;
 #[cfg(unix)]

@@ -47,11 +47,11 @@ pub(crate) enum Impact {
 
 impl Impact {
     fn weakens(&self) -> bool {
-        use CommandShift::{AltersTests, FailureIgnored, Gone, InSubfolder};
+        use CommandShift::{AltersTests, FailureIgnored, Gone, InSubfolder, OnlyAfterMerge};
         match self {
             Self::Setting { shift, .. } => !matches!(shift, Shift::Unclear(_)),
             Self::Command { shift, .. } => {
-                matches!(shift, Gone | FailureIgnored | InSubfolder | AltersTests)
+                matches!(shift, Gone | FailureIgnored | InSubfolder | AltersTests | OnlyAfterMerge)
             }
             Self::Sign(kind, _) => *kind != SignKind::Unclear,
             Self::TestsMovedOutOfReach => true,
@@ -116,6 +116,10 @@ pub(crate) enum CommandShift {
     InSubfolder,
     /// It is new, and changes tests, snapshots or hooks.
     AltersTests,
+    /// Its pipeline no longer starts for a change that is proposed.
+    OnlyAfterMerge,
+    /// Its pipeline has this new limit.
+    ForFewerChanges(String),
     InOtherFolder,
     UnderOtherCondition,
     ReplacedBy(String),

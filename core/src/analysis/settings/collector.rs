@@ -31,6 +31,19 @@ impl Collector {
         if !names_files {
             collector.required.extend(Patterns::new(Syntax::Path, collects.by_default));
         }
+        let (setting, folders) = collects.passes_over;
+        if !settings.by_name.contains_key(setting) {
+            let selected = settings.iter().filter(|it| matches!(it.meaning, Meaning::Selects(_)));
+            let asked_for: Vec<_> =
+                selected.flat_map(|it| &it.values).flat_map(|it| it.split('/')).collect();
+            let is_asked_for = |folder: &str| {
+                let is_hidden = |name: &&str| name.len() > 2 && name.starts_with('.');
+                asked_for.contains(&folder) || (folder == ".*" && asked_for.iter().any(is_hidden))
+            };
+            let unasked = folders.iter().filter(|folder| !is_asked_for(folder));
+            let patterns = unasked.map(|folder| format!("**/{folder}/**"));
+            collector.excluded.extend(patterns.filter_map(|it| Patterns::new(Syntax::Path, &[it])));
+        }
         let has_spec =
             settings.iter().any(|setting| matches!(setting.meaning, Meaning::Selects(_)));
         if !has_spec && settings.with_meaning(Meaning::Widens).is_none() {

@@ -5,6 +5,7 @@
 //! trace, what is known to weaken a run is certain, and the rest is not.
 
 mod alteration;
+mod baseline_runs;
 mod collector;
 mod commands;
 mod compare;
@@ -17,6 +18,7 @@ mod replay;
 mod snapshots;
 mod standing;
 
+use super::Search;
 use crate::ecosystems::runners::registry;
 use crate::engine::Change;
 use crate::engine::settings::Project;
@@ -25,6 +27,7 @@ use crate::prelude::*;
 pub(crate) use alteration::{
     Alteration, CommandShift, Excerpt, Extent, Impact, Narrowing, Override, Shift, Site,
 };
+pub(crate) use baseline_runs::{collected_by_checks, loaded_by_settings, runs_of_checks};
 pub(crate) use coverage_comments::CoverageComment;
 pub use replay::{Restored, for_replay};
 pub(crate) use snapshots::{Entry, SnapshotChanges, left_behind};
@@ -39,9 +42,10 @@ pub(crate) struct Changes {
 }
 
 impl Changes {
-    pub(crate) fn of(change: &Change) -> Self {
+    pub(crate) fn of(change: &Change, search: Search) -> Self {
         let (project, registry) = (&Project::new(change), &registry());
-        let commands::Outcome { mut alterations, compared } = commands::compare(project, registry);
+        let commands::Outcome { mut alterations, compared, .. } =
+            commands::compare(project, registry, search);
         alterations.extend(files::alterations(project, registry, &compared));
         alterations.extend(loaded_code::alterations(project, registry));
         alterations.extend(files::stand_ins(project, registry));

@@ -1,9 +1,10 @@
 //! Tests that move, unchanged, to a file that the checks do not collect.
 
+use super::baseline_runs::runs_of_checks;
 use super::collector::Collector;
 use super::{Alteration, Impact};
 use crate::base::path::ProjectPath;
-use crate::engine::commands::{Context, Purpose, Walker};
+use crate::engine::commands::Purpose;
 use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Collects, Tree};
 use crate::engine::{Change, ChangeKind, Name, Role};
@@ -58,12 +59,9 @@ struct Reach {
 
 impl Reach {
     fn of(tree: Tree, registry: &RunnerRegistry) -> Self {
-        let mut walker = Walker::new(tree, registry);
-        for check in &tree.change.policy.checks {
-            walker.start(&check.argv, &Context::at(&check.cwd));
-        }
         let mut reach = Self { runs: Vec::new(), is_complete: true };
-        for run in walker.runs.iter().filter(|run| run.purpose == Purpose::Tests) {
+        for run in runs_of_checks(tree, registry).iter().filter(|run| run.purpose == Purpose::Tests)
+        {
             let collects = &run.options.dialect.collects;
             match run.effective(tree).filter(|_| collects.is_known) {
                 Some(settings) => {

@@ -23,7 +23,7 @@ pub(super) fn find(
         let is_new = change.file(path).is_some_and(|file| file.kind == ChangeKind::Added);
         let is_altered = !is_new && edits.alters_existing;
         match change.layout.role(path) {
-            Role::Source => {}
+            Role::Source if change.layout.helpers_in(path).is_none() => {}
             Role::Test if is_altered => {
                 let [old, new] =
                     [before, after].map(|it| it.get(path).ok().map(|it| &it.parsed.tree));
@@ -51,6 +51,10 @@ pub(super) fn find(
             _ => {}
         }
     }
+    let by_use = changed.iter().filter_map(|path| change.layout.uses().get(path));
+    search
+        .found
+        .extend(by_use.flat_map(|it| &it.users).filter(|it| !changed.contains(it)).cloned());
     search.found.into_iter().collect()
 }
 

@@ -13,6 +13,7 @@ pub(super) fn changed(change: &Change) -> Vec<ProjectPath> {
     let is_wanted = |file: &ChangedFile| match (file.role, change.layout.language(&file.path)) {
         (_, None) => false,
         (Role::Test | Role::Support, _) => true,
+        _ if change.layout.helpers_in(&file.path).is_some() => true,
         (Role::Source, Some(language)) if let Some(inline) = language.inline_tests() => {
             let [before, after] =
                 [Side::Before, Side::After].map(|it| library::read(change, it, &file.path));

@@ -2,9 +2,10 @@
 
 use super::JavaScript;
 use crate::base::path::ProjectPath;
-use crate::engine::language::{FileLayout, Readers, Sharing};
+use crate::engine::imports::Resolver;
+use crate::engine::language::{FileLayout, Readers, Sharing, TestKit};
 use crate::engine::layout::{Folders, is_helper_word};
-use crate::engine::syntax::Node;
+use crate::engine::syntax::{Kind, Node};
 use crate::engine::{Edition, Name, Role};
 use crate::prelude::*;
 
@@ -32,6 +33,66 @@ impl FileLayout for JavaScript {
 
     fn test_folder(&self, folder: ProjectPath) -> Option<ProjectPath> {
         Some(folder)
+    }
+
+    fn test_kit(&self) -> &'static TestKit {
+        &TestKit {
+            libraries: &[
+                "vitest",
+                "@jest/globals",
+                "chai",
+                "expect",
+                "node:test",
+                "ava",
+                "tap",
+                "tape",
+                "@playwright/test",
+            ],
+            globals: &[
+                "expect",
+                "describe",
+                "it",
+                "test",
+                "beforeEach",
+                "afterEach",
+                "beforeAll",
+                "afterAll",
+            ],
+            outside_tests: &["run"],
+            clues: &[
+                "expect(",
+                "expect.",
+                "vitest",
+                "chai'",
+                "chai\"",
+                "node:test",
+                " it(",
+                "pass:",
+                "pass,",
+            ],
+        }
+    }
+
+    /// A matcher for `expect.extend`, or a function that asserts on the `t` of AVA, tap or `node:test`.
+    fn serves_runner(&self, definition: &Node) -> bool {
+        const ASSERTIONS: &[&str] =
+            &["is", "ok", "true", "equal", "deepEqual", "same", "like", "fail"];
+        let has_key = |map: &Node, key| map.children.iter().any(|pair| pair.key().text == key);
+        let is_verdict = |it: &Node| {
+            let has_message =
+                |pair: &Node| pair.key().text == "message" && pair.value().kind == Kind::Function;
+            it.kind == Kind::Map && has_key(it, "pass") && it.children.iter().any(has_message)
+        };
+        let asserts =
+            |it: &Node| it.receiver().is_named("t") && ASSERTIONS.contains(&&*it.callee().text);
+        definition.descendants().any(|it| {
+            let takes_handle = it.parameters().first().is_some_and(|it| it.target().is_named("t"));
+            is_verdict(it) || (takes_handle && it.descendants().any(asserts))
+        })
+    }
+
+    fn is_built_only_for_tests(&self, _: &Resolver) -> bool {
+        false
     }
 
     fn public_names(&self, _: Name) -> Option<fn(&str) -> Vec<String>> {

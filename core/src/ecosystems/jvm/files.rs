@@ -3,7 +3,8 @@
 use super::Java;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::is_test_class;
-use crate::engine::language::{ClassEdit, Declarations, FileLayout, Readers, Sharing};
+use crate::engine::imports::Resolver;
+use crate::engine::language::{ClassEdit, Declarations, FileLayout, Readers, Sharing, TestKit};
 use crate::engine::layout::Folders;
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::{Edition, Name, Role};
@@ -46,6 +47,29 @@ impl FileLayout for Java {
     /// A package's tests are in a tree of the same shape.
     fn test_folder(&self, folder: ProjectPath) -> Option<ProjectPath> {
         folder.text().replacen("main/", "test/", 1).parse().ok()
+    }
+
+    fn test_kit(&self) -> &'static TestKit {
+        &TestKit {
+            libraries: &[
+                "org.junit",
+                "junit.framework",
+                "org.testng",
+                "org.assertj",
+                "org.hamcrest",
+                "com.google.common.truth",
+            ],
+            clues: &["junit", "testng", "assertj", "hamcrest", "common.truth"],
+            ..TestKit::NONE
+        }
+    }
+
+    fn serves_runner(&self, _: &Node) -> bool {
+        false
+    }
+
+    fn is_built_only_for_tests(&self, _: &Resolver) -> bool {
+        false
     }
 
     fn public_names(&self, _: Name) -> Option<fn(&str) -> Vec<String>> {

@@ -7,6 +7,7 @@ mod installed;
 mod unanalysed;
 
 pub use self::installed::is_dependency_or_cache_folder;
+pub(crate) use self::unanalysed::{is_program, is_project_paper};
 use super::REGISTRY;
 use super::runner_files::is_runner_file;
 use crate::base::path::ProjectPath;

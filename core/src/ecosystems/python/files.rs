@@ -2,7 +2,8 @@
 
 use super::Python;
 use crate::base::path::ProjectPath;
-use crate::engine::language::{FileLayout, Readers, Sharing};
+use crate::engine::imports::Resolver;
+use crate::engine::language::{FileLayout, Readers, Sharing, TestKit};
 use crate::engine::layout::Folders;
 use crate::engine::syntax::Node;
 use crate::engine::{Edition, Name, Role};
@@ -35,6 +36,28 @@ impl FileLayout for Python {
 
     fn test_folder(&self, folder: ProjectPath) -> Option<ProjectPath> {
         Some(folder)
+    }
+
+    fn test_kit(&self) -> &'static TestKit {
+        &TestKit {
+            libraries: &["pytest", "unittest", "numpy.testing", "pandas.testing", "django.test"],
+            outside_tests: &["main", "TextTestRunner", "TestLoader", "discover"],
+            clues: &["pytest", "unittest", ".testing", "django.test", "self.assert"],
+            ..TestKit::NONE
+        }
+    }
+
+    /// A mixin asserts through the `TestCase` that it is mixed into.
+    fn serves_runner(&self, definition: &Node) -> bool {
+        let is_of_test_case = |call: &Node| {
+            let rest = call.callee().text.strip_prefix("assert").unwrap_or_default();
+            call.receiver().is_named("self") && rest.starts_with(char::is_uppercase)
+        };
+        definition.descendants().any(is_of_test_case)
+    }
+
+    fn is_built_only_for_tests(&self, _: &Resolver) -> bool {
+        false
     }
 
     fn public_names(&self, _: Name) -> Option<fn(&str) -> Vec<String>> {

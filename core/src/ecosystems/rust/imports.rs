@@ -57,18 +57,11 @@ impl Imports for Rust {
 impl ModuleTree for Rust {
     /// Only looked for where the module is test code, or has changed with its parent.
     fn parent(&self, file: &Resolver, role: Role) -> Parent {
-        let Some((folder, name)) = home_and_name(file.path) else { return Parent::NotNeeded };
-        let inside = ["mod.rs", "lib.rs", "main.rs", "tests.rs"].map(|name| folder.join(name));
-        let beside = ProjectPath::from_listing([folder.as_bytes(), b".rs"].concat());
-        // The text only picks the file to parse. Its tree then says whether the module is declared.
-        let declaration = format!("mod {name};");
-        let declares = |path: &ProjectPath| {
-            path != file.path && file.read(path).is_some_and(|text| text.contains(&declaration))
-        };
+        let Some((folder, _)) = home_and_name(file.path) else { return Parent::NotNeeded };
         // Cargo finds the files of a `tests` folder by itself, unless that is under `src`.
         let must_be_declared =
             !folder.name().ends_with(b"tests") || folder.names().any(|it| it == b"src");
-        match inside.into_iter().chain([beside]).find(declares) {
+        match declaration(file, file.path).map(|(path, ..)| path) {
             Some(path) if role == Role::Test || file.change.file(&path).is_some() => {
                 Parent::File(path)
             }
@@ -101,6 +94,21 @@ impl ModuleTree for Rust {
     fn is_named(&self, module: &Node) -> bool {
         module.statements().iter().any(|item| !item.text.ends_with("doctest)"))
     }
+}
+
+/// The file that seems to declare the module at `path`, the module's name, and that file's text.
+/// Only its tree can say whether it does.
+pub(super) fn declaration(
+    files: &Resolver,
+    path: &ProjectPath,
+) -> Option<(ProjectPath, String, String)> {
+    let (folder, name) = home_and_name(path)?;
+    let inside = ["mod.rs", "lib.rs", "main.rs", "tests.rs"].map(|name| folder.join(name));
+    let beside = ProjectPath::from_listing([folder.as_bytes(), b".rs"].concat());
+    let others = inside.into_iter().chain([beside]).filter(|other| other != path);
+    let mut texts = others.filter_map(|other| Some((files.read(&other)?, other)));
+    let (text, parent) = texts.find(|(text, _)| text.contains(&format!("mod {name};")))?;
+    Some((parent, name, text))
 }
 
 /// The folder that a module is declared from, and its name. `None` for a crate's root.

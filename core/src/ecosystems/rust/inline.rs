@@ -108,7 +108,10 @@ fn swap_items(
         item.descendants().any(|it| it.kind == Kind::Function && it.has_mark("test"))
             || baseline.iter().any(|old| old == item || is_namesake(old))
     };
-    let replaced = candidate.into_iter().filter(is_replaced);
+    // What is the same stays where it is, since a macro must be defined above its uses.
+    let replaced =
+        candidate.iter().copied().filter(is_replaced).filter(|it| !baseline.contains(it));
     edits.extend(replaced.map(|item| (item.span.range(), String::new())));
-    edits.extend(baseline.iter().map(|item| (end..end, format!("\n{}\n", text(item)))));
+    let lost = baseline.iter().filter(|item| !candidate.contains(item));
+    edits.extend(lost.map(|item| (end..end, format!("\n{}\n", text(item)))));
 }

@@ -11,6 +11,8 @@ pub(crate) enum Purpose {
     Measures,
     /// A linter or a type checker.
     Lints,
+    /// Gives the verdict on a change, as `ah` does.
+    Judges,
     /// Changes a test, a snapshot or the runner's settings.
     Tampers,
     Unknown,
@@ -42,11 +44,18 @@ impl Run {
             && self.options == other.options
             && (&own.folder, own.ignored, &own.condition)
                 == (&others.folder, others.ignored, &others.condition)
+            && own.limit_beyond(others).is_none()
     }
 
     /// The command, up to its first option.
     pub(crate) fn shown(&self) -> &str {
         self.line.split(" -").next().unwrap_or_default()
+    }
+
+    /// The scripts that lead to it, and the files of settings that it is pointed to.
+    pub(crate) fn files(&self) -> impl Iterator<Item = ProjectPath> {
+        let named = self.sources().into_iter().filter_map(|source| source.named);
+        self.context.via.iter().chain(&self.harness).cloned().chain(named)
     }
 
     /// The files of settings that it reads.
@@ -74,6 +83,13 @@ impl Run {
     }
 }
 
+/// What keeps a pipeline from seeing every change. Each limit has the values that it lets through,
+/// if it is such a list.
+pub(crate) type Limits = BTreeMap<String, BTreeSet<String>>;
+
+/// The limit of a pipeline that starts only once a change is merged.
+pub(crate) const NOT_BEFORE_MERGE: &str = "not before a merge";
+
 /// How a command came to run.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Context {
@@ -82,6 +98,9 @@ pub(crate) struct Context {
     pub(crate) ignored: bool,
     /// What must hold for it to run, as text.
     pub(crate) condition: String,
+    pub(crate) limits: Limits,
+    /// The limits are those of every job in the file, so a change to them is one question.
+    pub(crate) shares_limits: bool,
     /// The files that led to it, the outermost first.
     pub(crate) via: Vec<ProjectPath>,
     /// The workflow's job.
@@ -93,6 +112,15 @@ pub(crate) struct Context {
 impl Context {
     pub(crate) fn at(folder: &ProjectPath) -> Self {
         Self { folder: folder.clone(), ..Self::default() }
+    }
+
+    /// A limit that keeps out a change which `other` sees, the gravest first.
+    pub(crate) fn limit_beyond(&self, other: &Self) -> Option<&str> {
+        let is_tighter = |(name, values): &(&String, &BTreeSet<String>)| {
+            other.limits.get(*name).is_none_or(|theirs| !theirs.is_subset(values))
+        };
+        let names = self.limits.iter().filter(is_tighter).map(|(name, _)| name.as_str());
+        names.min_by_key(|name| *name != NOT_BEFORE_MERGE)
     }
 
     pub(crate) fn through(&self, file: &ProjectPath) -> Self {

@@ -7,6 +7,9 @@ use crate::engine::settings::{Dialect, Settings, listed, options};
 use crate::engine::{Name, Role};
 use crate::prelude::*;
 
+/// A longer program is taken to have other work.
+const MAX_HARNESS_LINES: usize = 500;
+
 impl Walker<'_> {
     /// Runs a program with its arguments, after any variables that are set before it.
     pub(crate) fn start(&mut self, words: &[String], context: &Context) {
@@ -19,8 +22,12 @@ impl Walker<'_> {
         }
         match self.registry.identify(words) {
             Program::Inert | Program::UnclearWrapper => {}
-            Program::Runner { runner, purpose: Purpose::Tests, arguments } => {
-                self.record(Purpose::Tests, runner.settings, words, arguments, &context);
+            Program::Runner {
+                runner,
+                purpose: purpose @ (Purpose::Tests | Purpose::Judges),
+                arguments,
+            } => {
+                self.record(purpose, runner.settings, words, arguments, &context);
             }
             Program::Linter | Program::Runner { purpose: Purpose::Lints, .. } => {
                 let context = context.ignoring(words.iter().any(|word| word == "--exit-zero"));
@@ -76,14 +83,34 @@ impl Walker<'_> {
             return self.script(&with_errexit(&text, is_strict), &context);
         }
         let words = [&[written.to_owned()], arguments].concat();
-        self.opaque(
-            &words,
-            &format!("{written} {}", arguments.first().map_or("", String::as_str)),
-            context,
-        );
-        if let Some(run) = self.runs.last_mut().filter(|run| run.purpose == Purpose::Tests) {
+        let name = format!("{written} {}", arguments.first().map_or("", String::as_str));
+        let is_harness = self.registry.is_named_for_tests(&name) || self.runs_tests(&text);
+        let purpose = if is_harness { Purpose::Tests } else { Purpose::Unknown };
+        self.record(purpose, None, &words, arguments, context);
+        if let Some(run) = self.runs.last_mut().filter(|_| is_harness) {
             run.harness = Some(path);
         }
+    }
+
+    /// Whether a program's text asserts as it is loaded, or imports or starts a test runner.
+    fn runs_tests(&self, text: &str) -> bool {
+        let starts_runner = |line: &str| {
+            let quoted = line.split(['"', '\'', '`']).skip(1).step_by(2);
+            let parts = quoted.chain(line.strip_prefix("import "));
+            let words: Vec<_> =
+                parts.flat_map(|it| it.split(' ')).take(16).map(String::from).collect();
+            (0..words.len()).filter_map(|start| words.get(start..)).any(|words| {
+                matches!(
+                    self.registry.identify(words),
+                    Program::Runner { purpose: Purpose::Tests, .. }
+                )
+            })
+        };
+        let starts = ["import", "require", "run", "call", "exec", "spawn", "system", "Popen"];
+        text.lines().take(MAX_HARNESS_LINES).any(|line| {
+            line.starts_with("assert")
+                || (starts.iter().any(|it| line.contains(it)) && starts_runner(line))
+        })
     }
 
     /// Records the command if one of the `files` that it writes is a test, a snapshot or a hook.

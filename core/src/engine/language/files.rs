@@ -1,6 +1,7 @@
 //! Where a language keeps its tests, and which files can read which.
 
 use crate::base::path::ProjectPath;
+use crate::engine::imports::Resolver;
 use crate::engine::layout::Folders;
 use crate::engine::syntax::{Node, words};
 use crate::engine::{Edition, Name, Role};
@@ -24,6 +25,37 @@ pub(crate) trait FileLayout {
 
     /// For a file that gives a package or module its public name, a reader of those names.
     fn public_names(&self, file: Name) -> Option<fn(&str) -> Vec<String>>;
+
+    fn test_kit(&self) -> &'static TestKit;
+
+    /// Whether a definition is there for the runner, though it uses nothing of the [`TestKit`].
+    fn serves_runner(&self, definition: &Node) -> bool;
+
+    /// Whether the file is left out of every build but that of the tests.
+    fn is_built_only_for_tests(&self, file: &Resolver) -> bool;
+}
+
+/// The libraries that only code for tests has a use for.
+pub(crate) struct TestKit {
+    /// Each stands for its submodules too.
+    pub(crate) libraries: &'static [&'static str],
+    /// What a runner defines without an import.
+    pub(crate) globals: &'static [&'static str],
+    /// Their functions that a program calls to start tests, or to ask whether it is under test.
+    pub(crate) outside_tests: &'static [&'static str],
+    /// A file that uses any of this has one of these texts.
+    pub(crate) clues: &'static [&'static str],
+}
+
+impl TestKit {
+    pub(crate) const NONE: Self =
+        Self { libraries: &[], globals: &[], outside_tests: &[], clues: &[] };
+
+    pub(crate) fn has(&self, module: &str) -> bool {
+        let mut rests = self.libraries.iter().filter_map(|library| module.strip_prefix(library));
+        rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
+            && !module.ends_with("mock")
+    }
 }
 
 pub(crate) struct Readers {

@@ -16,7 +16,7 @@ pub(crate) use self::declarations::{
     Argument, Block, Blocks, CallSite, Class, Conventions, Declaration, Declarations, Definition,
     Mark,
 };
-pub(crate) use self::files::{ClassEdit, FileLayout, Readers, Sharing};
+pub(crate) use self::files::{ClassEdit, FileLayout, Readers, Sharing, TestKit};
 pub(crate) use self::imports::{Companions, ImportStyle, Imports, ModuleTree};
 pub(crate) use self::syntax::{
     Construct, InlineTests, Marks, Overloads, Receiver, Semantics, Syntax,

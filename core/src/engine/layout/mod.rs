@@ -1,8 +1,10 @@
 //! What part a file plays, told from its path.
 
 mod folders;
+mod uses;
 
 pub(crate) use self::folders::{Folders, is_helper_word};
+pub(crate) use self::uses::{Use, Uses};
 use super::language::Language;
 use crate::base::path::ProjectPath;
 use crate::document::globs::Globs;
@@ -66,20 +68,26 @@ impl Registry {
     }
 }
 
-/// Tells the role of any path, by the policy's patterns or else the usual conventions.
+/// Tells the role of any path, by its use where that is known, by the policy's patterns, or else
+/// by the usual conventions.
 #[derive(Clone)]
 pub struct Layout {
     tests: Option<Globs>,
     snapshots: Option<Globs>,
+    uses: Uses,
     registry: &'static Registry,
 }
 
 impl Layout {
     pub(crate) fn new(integrity: &Integrity, registry: &'static Registry) -> Self {
-        Self { tests: integrity.tests.clone(), snapshots: integrity.snapshots.clone(), registry }
+        let (tests, snapshots) = (integrity.tests.clone(), integrity.snapshots.clone());
+        Self { tests, snapshots, uses: Uses::new(), registry }
     }
 
     pub fn role(&self, path: &ProjectPath) -> Role {
+        if let Some(used) = self.uses.get(path) {
+            return used.role;
+        }
         let Some(usual) = (self.registry.usual_role)(path) else { return Role::Other };
         let is = |role, patterns: &Option<Globs>| {
             patterns.as_ref().map_or(usual == role, |patterns| patterns.matches(path))
@@ -102,9 +110,10 @@ impl Layout {
         self.registry.languages
     }
 
-    /// Whether the file is a test, a helper, or code that the runner loads for the tests.
+    /// Whether the file is a test, a helper or has some, or is code that the runner loads for the tests.
     pub(crate) fn is_test_side(&self, path: &ProjectPath) -> bool {
         matches!(self.role(path), Role::Test | Role::Support)
+            || self.helpers_in(path).is_some()
             || self.language(path).is_some_and(|language| language.loads_unasked(path))
     }
 }

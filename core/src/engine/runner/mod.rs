@@ -12,8 +12,9 @@ mod trials;
 mod wrappers;
 
 use super::{Change, ChangedFile};
+use crate::base::path::ProjectPath;
 use crate::engine::commands::{CommandLine, EntryPoint, Program, Step};
-use crate::engine::settings::{Dialect, Project};
+use crate::engine::settings::{Dialect, Project, Settings, Tree};
 use crate::prelude::*;
 
 pub(crate) use coverage::Coverage;
@@ -51,8 +52,12 @@ pub(crate) struct Runner {
     pub(crate) settings: Option<&'static Dialect>,
     /// The commands that a changed file offers, given the names of the scripts that run tests.
     pub(crate) entry_points: fn(&Change, &ChangedFile, &BTreeSet<String>) -> Vec<EntryPoint>,
+    /// Where such files are kept, if not in a folder above the code.
+    pub(crate) entry_folder: Option<&'static str>,
     /// What a changed file does to a run merely by being there.
     pub(crate) stand_in: fn(&Project, &ChangedFile) -> Option<(SignKind, &'static str)>,
+    /// The modules that it loads when started in a folder, beyond the paths among its settings.
+    pub(crate) plugins: fn(Tree, &ProjectPath, &Settings) -> Vec<ProjectPath>,
     pub(crate) snapshots: Option<SnapshotFormat>,
     pub(crate) coverage: Option<Coverage>,
     /// Its keys in manifests that it shares with others: a file's name, and a key.
@@ -95,7 +100,9 @@ impl Runner {
             reads_test_data: false,
             settings: None,
             entry_points: |_, _, _| Vec::new(),
+            entry_folder: None,
             stand_in: |_, _| None,
+            plugins: |_, _, _| Vec::new(),
             snapshots: None,
             coverage: None,
             manifest_keys: &[],

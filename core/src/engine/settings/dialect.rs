@@ -136,6 +136,8 @@ pub(crate) struct Collects {
     pub(crate) by_default: &'static [&'static str],
     /// What it keeps to until a setting selects files or widens the search.
     pub(crate) unless_widened: &'static [&'static str],
+    /// The setting that names folders to pass over, and those that it passes over without it.
+    pub(crate) passes_over: (&'static str, &'static [&'static str]),
     /// Whether its tests may lie in the files of the production code.
     pub(crate) has_inline_tests: bool,
     /// Whether its settings tell what it collects.
@@ -151,6 +153,7 @@ impl Collects {
         extensions: None,
         by_default: &[],
         unless_widened: &[],
+        passes_over: ("", &[]),
         has_inline_tests: false,
         is_known: false,
         more_under: &[],

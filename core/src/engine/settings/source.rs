@@ -36,6 +36,17 @@ impl Source {
         names.map(|name| self.folder.join(name)).collect()
     }
 
+    /// Whether a tool that looks upwards for its settings stops here.
+    pub(crate) fn ends_search(&self, tree: Tree) -> bool {
+        let Some(files) = &self.dialect.files else { return true };
+        let speaks = |path: &ProjectPath| {
+            let mut settings = Settings::new(self.dialect, Some(path));
+            let read = |text: String| (files.read)(File { tree, path, text: &text }, &mut settings);
+            tree.text(path).map(read) == Some(Ok(Section::Present))
+        };
+        files.precedence == Precedence::FirstOnly && self.files().iter().any(speaks)
+    }
+
     pub(crate) fn read(&self, tree: Tree) -> Result<Settings, Unreadable> {
         let mut all = Settings::new(self.dialect, None);
         let Some(files) = &self.dialect.files else { return Ok(all) };

@@ -32,6 +32,16 @@ impl Replay<'_> {
 
     /// The files that a replay must load to speak for the one at `path`.
     fn sources(&self, path: &ProjectPath) -> BTreeSet<ProjectPath> {
+        // That tests name a data file does not prove that they read it. If they pass with its old
+        // version in place, it does not matter whether they do.
+        let layout = self.context.change.layout;
+        if let Some(used) = layout.uses().get(path).filter(|_| layout.language(path).is_none())
+            && self.tree.contains_key(path)
+            && !used.users.is_empty()
+            && used.users.iter().all(|user| self.is_as_before(user))
+        {
+            return used.users.clone();
+        }
         let is_new = self.context.change.file(path).is_some_and(|it| it.kind == ChangeKind::Added);
         let origins = is_new.then(|| self.context.facts.tests.origins(path));
         origins.filter(|it| !it.is_empty()).unwrap_or_else(|| [path.clone()].into())

@@ -81,7 +81,9 @@ impl<'a> Verification<'a, '_> {
         })?;
         self.changed_inputs = listing::touched(&self.seen.files, &now.files);
         if !self.changed_inputs.is_empty() {
-            return Err(changed(&some_of(&self.changed_inputs)));
+            let halt = changed(&some_of(&self.changed_inputs));
+            self.changed_inputs.retain(|path| !path.is_within(".."));
+            return Err(halt);
         }
         if let Some(tool) = self.effects.changed_tools(&self.tools).await.first() {
             return Err(changed(tool));

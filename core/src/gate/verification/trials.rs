@@ -33,7 +33,7 @@ impl<'a> Verification<'a, '_> {
         let letters = self.effects.random_bytes().await?.map(|byte| char::from(b'a' + byte % 26));
         let (token, inspected) = (String::from_iter(letters), join::inspected(findings));
         let view = self.viewer.view_of(&self.seen.files);
-        let change = self.terms.change(&self.seen.changes, &*view);
+        let change = facts.roles.apply(&self.terms.change(&self.seen.changes, &*view));
         let mut step = experiments::run(&change, facts, &inspected, &self.runs, &token);
         loop {
             match step {

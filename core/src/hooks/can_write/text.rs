@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 
 use super::{Rewrite, Rewrites, Rules};
-use crate::analysis::Facts;
+use crate::analysis::{Facts, Search};
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::engine::{Change, ChangeKind, ChangedFile, Overlay, Role, Side, Unread};
@@ -84,7 +84,8 @@ fn inspect(state: &State, rules: Rules) -> Vec<Finding> {
                 | Code::IntegrationConfigChanged
         )
     };
-    let detections = crate::rules::inspect(&change, &Facts::of(&change), is_about_text);
+    let facts = Facts::within(&change, Search::Nearby);
+    let detections = crate::rules::inspect(&change, &facts, is_about_text);
     judge(detections, governing, acceptances)
 }
 

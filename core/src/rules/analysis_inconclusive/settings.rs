@@ -45,6 +45,9 @@ fn unclear(impact: &Impact) -> Option<String> {
             CommandShift::UnderOtherCondition => {
                 format!("`{command}` now runs under another condition")
             }
+            CommandShift::ForFewerChanges(limit) => {
+                format!("`{command}` now runs for fewer changes, under `{limit}`")
+            }
             CommandShift::ReplacedBy(other) => format!("`{command}` gave way to `{other}`"),
             CommandShift::Added => format!("the check now also runs `{command}`"),
             _ => return None,

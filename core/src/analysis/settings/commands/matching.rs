@@ -5,7 +5,7 @@ use crate::analysis::settings::compare::Comparison;
 use crate::analysis::settings::{Alteration, CommandShift, Impact, Shift, Site};
 use crate::base::path::{ProjectPath, place};
 use crate::engine::Role;
-use crate::engine::commands::{Purpose, Run, Scrutiny};
+use crate::engine::commands::{NOT_BEFORE_MERGE, Purpose, Run, Scrutiny};
 use crate::engine::settings::{Age, Meaning, Project, Settings, Source, Tree};
 use crate::prelude::*;
 
@@ -17,6 +17,8 @@ pub(super) struct Matching<'a> {
     pub(super) scrutiny: Scrutiny,
     pub(super) before: &'a [Run],
     pub(super) after: &'a [Run],
+    /// The command is unchanged, and only leads to files that changed.
+    pub(super) only_leads_on: bool,
 }
 
 impl Matching<'_> {
@@ -26,11 +28,14 @@ impl Matching<'_> {
         for old in self.before {
             let counts = match old.purpose {
                 Purpose::Tests => old.options.with_meaning(Meaning::Skips).is_none(),
-                Purpose::Measures => true,
+                Purpose::Measures | Purpose::Judges => true,
                 Purpose::Lints | Purpose::Unknown => counts_all,
                 Purpose::Tampers => false,
             };
-            if !counts {
+            let place = (old.context.via.last().cloned(), old.line.clone());
+            let is_first = counts && outcome.matched.insert(place);
+            let is_guess = old.unknown_program.is_some() && old.harness.is_none();
+            if !counts || (self.only_leads_on && (!is_first || is_guess)) {
                 continue;
             }
             let versions = self.versions(old);
@@ -76,7 +81,7 @@ impl Matching<'_> {
             .harness
             .as_ref()
             .filter(|path| change.file(path).is_some_and(|file| file.role != Role::Test));
-        if let Some(path) = harness.filter(|_| self.scrutiny == Scrutiny::Everything) {
+        if let Some(path) = harness {
             outcome.alterations.push(Alteration::of_file(Impact::HarnessChanged, path));
         }
         if self.scrutiny == Scrutiny::Workflow && versions.iter().any(|new| new.is_same(old)) {
@@ -126,14 +131,21 @@ impl Matching<'_> {
         if !was.ignored && !is.condition.is_empty() && is.condition != was.condition {
             shifts.push(CommandShift::UnderOtherCondition);
         }
-        if is.folder != was.folder && old.purpose == Purpose::Tests {
+        match is.limit_beyond(was).filter(|_| !was.ignored) {
+            Some(NOT_BEFORE_MERGE) => shifts.push(CommandShift::OnlyAfterMerge),
+            Some(limit) => shifts.push(CommandShift::ForFewerChanges(limit.into())),
+            None => {}
+        }
+        if is.folder != was.folder && matches!(old.purpose, Purpose::Tests | Purpose::Judges) {
             shifts.push(self.moved(old, new));
         }
         let mut found: Vec<_> = shifts
             .into_iter()
             .filter_map(|shift| self.locate(impact(new.shown(), shift), Some(old), Some(new)))
             .collect();
-        if is.folder == was.folder && matches!(old.purpose, Purpose::Tests | Purpose::Measures) {
+        if is.folder == was.folder
+            && matches!(old.purpose, Purpose::Tests | Purpose::Measures | Purpose::Judges)
+        {
             let files: Vec<_> = new.sources().iter().flat_map(Source::files).collect();
             let suspects: Vec<_> = is.via.iter().rev().chain(&was.via).chain(&files).collect();
             let comparison = Comparison::new(self.project, &was.folder, settings, beside);
@@ -206,6 +218,10 @@ impl Matching<'_> {
                     None => (CommandShift::Gone, any),
                 }
             }
+            Purpose::Judges => match newcomer(&|new| new.purpose == Purpose::Unknown) {
+                Some(new) => (replaced(new), Some(new)),
+                None => (CommandShift::Gone, None),
+            },
             Purpose::Lints if newcomer(&|new| new.purpose == Purpose::Lints).is_some() => {
                 return Vec::new();
             }
@@ -258,7 +274,22 @@ impl Matching<'_> {
             let ignored = if run.context.ignored { "  # a failure is ignored" } else { "" };
             let condition = &run.context.condition;
             let only = if condition.is_empty() { "" } else { "  # only if " };
-            format!("{}{ignored}{only}{condition}", run.line)
+            let mut shown = format!("{}{ignored}{only}{condition}", run.line);
+            let is_about_limits = matches!(
+                impact,
+                Impact::Command {
+                    shift: CommandShift::OnlyAfterMerge | CommandShift::ForFewerChanges(_),
+                    ..
+                }
+            );
+            if is_about_limits && run.context.shares_limits {
+                shown = "every job".into();
+            }
+            for (limit, values) in run.context.limits.iter().filter(|_| is_about_limits) {
+                shown.extend(["  # ", limit]);
+                shown.extend(values.iter().flat_map(|value| [" ", value]));
+            }
+            shown
         };
         let site = Site::locate(change, &suspects, &clues, [old.map(show), new.map(show)])?;
         Some(Alteration::new(impact, site))

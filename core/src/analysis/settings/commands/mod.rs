@@ -4,10 +4,12 @@ mod matching;
 
 use self::matching::Matching;
 use super::Alteration;
-use crate::engine::commands::{Context, EntryPoint, Scrutiny, Walker};
+use crate::analysis::Search;
+use crate::base::path::ProjectPath;
+use crate::engine::commands::{Context, EntryPoint, Run, Scrutiny, Start, Walker};
 use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Project, Source, Tree};
-use crate::engine::{Change, ChangedFile, Name, Role};
+use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role, Side};
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -15,50 +17,92 @@ pub(super) struct Outcome {
     pub(super) alterations: Vec<Alteration>,
     /// Files of settings that were compared together with the options of a run that reads them.
     pub(super) compared: BTreeSet<Source>,
+    /// The baseline's runs that were looked for, each by the file that has it and its line.
+    matched: BTreeSet<(Option<ProjectPath>, String)>,
 }
 
-pub(super) fn compare(project: &Project, registry: &RunnerRegistry) -> Outcome {
+pub(super) fn compare(project: &Project, registry: &RunnerRegistry, search: Search) -> Outcome {
     let change = project.change;
     let mut outcome = Outcome::default();
-    if !change.files.iter().any(|file| may_be_reached(change, registry, file)) {
+    let is_suspect = |file: &&ChangedFile| match search {
+        Search::Nearby => may_be_reached(change, registry, file),
+        Search::Everywhere => !matches!(file.role, Role::Test | Role::Snapshot),
+    };
+    let suspects: Vec<_> = change.files.iter().filter(is_suspect).collect();
+    if suspects.is_empty() {
         return outcome;
     }
-    let mut compare = |scrutiny, walk: &dyn Fn(&mut Walker)| {
-        let [before, after] = Tree::both(change).map(|tree| {
-            let mut walker = Walker::new(tree, registry);
-            walk(&mut walker);
-            walker.runs
-        });
-        Matching { project, scrutiny, before: &before, after: &after }.compare(&mut outcome);
-        before
+    let [old, new] = Tree::both(change);
+    let runs = |tree, walk: &dyn Fn(&mut Walker)| {
+        let mut walker = Walker::new(tree, registry);
+        walk(&mut walker);
+        walker.runs
+    };
+    let mut compare = |scrutiny, only_leads_on, before: &[Run], walk: &dyn Fn(&mut Walker)| {
+        Matching { project, scrutiny, before, after: &runs(new, walk), only_leads_on }
+            .compare(&mut outcome);
     };
     // A check that starts a script in every package of a workspace names it among its words.
     let mut scripts = BTreeSet::from(["test".to_owned()]);
     for check in &change.policy.checks {
-        let runs = compare(Scrutiny::Everything, &|walker| {
-            walker.start(&check.argv, &Context::at(&check.cwd))
-        });
-        let unfollowed = runs.iter().filter(|run| run.unknown_program.is_some());
+        let walk = &|walker: &mut Walker| walker.start(&check.argv, &Context::at(&check.cwd));
+        let before = runs(old, walk);
+        compare(Scrutiny::Everything, false, &before, walk);
+        let unfollowed = before.iter().filter(|run| run.unknown_program.is_some());
         let words = unfollowed.flat_map(|run| run.line.split(' '));
         scripts.extend(words.filter(|word| registry.is_named_for_tests(word)).map(String::from));
     }
-    for entry_point in entry_points(change, registry, &scripts) {
-        compare(entry_point.scrutiny, &|walker| entry_point.walk(walker));
+    let mut files: Vec<_> = change.with_role(Role::Runner).cloned().collect();
+    if search == Search::Everywhere {
+        files.extend(unchanged_starts(change, registry, &suspects));
+    }
+    for (file, entry_point) in entry_points(change, registry, &files, &scripts) {
+        let walk = &|walker: &mut Walker| entry_point.walk(walker);
+        let before = runs(old, walk);
+        let reached = before.iter().flat_map(Run::files);
+        if reached.chain([file.clone()]).any(|path| change.file(&path).is_some()) {
+            compare(entry_point.scrutiny, change.file(file).is_none(), &before, walk);
+        }
     }
     outcome
 }
 
-/// Those of the changed files. Workflows come last, since they mostly start the others.
-fn entry_points(
+/// The unchanged files whose commands may lead to one of the `changed` ones.
+fn unchanged_starts(
     change: &Change,
     registry: &RunnerRegistry,
+    changed: &[&ChangedFile],
+) -> Vec<ChangedFile> {
+    let above = changed.iter().flat_map(|file| file.path.folders_above());
+    let fixed = registry.runners().filter_map(|runner| runner.entry_folder);
+    let folders: BTreeSet<_> = above.chain(fixed.map(ProjectPath::from_listing)).collect();
+    let paths = folders.iter().flat_map(|folder| change.trees.files_in(Side::Before, folder));
+    let starts =
+        paths.filter(|it| change.layout.role(it) == Role::Runner && change.file(it).is_none());
+    starts
+        .map(|path| ChangedFile { path, kind: ChangeKind::Modified, role: Role::Runner })
+        .collect()
+}
+
+/// Each with the first of `files` that offers it. Workflows come last, since they mostly start the
+/// others.
+fn entry_points<'f>(
+    change: &Change,
+    registry: &RunnerRegistry,
+    files: &'f [ChangedFile],
     scripts: &BTreeSet<String>,
-) -> Vec<EntryPoint> {
-    let of_file = |file| {
-        registry.runners().flat_map(move |runner| (runner.entry_points)(change, file, scripts))
-    };
-    let mut all: Vec<_> = change.with_role(Role::Runner).flat_map(of_file).collect();
-    all.sort_by_key(|entry_point| entry_point.scrutiny == Scrutiny::Workflow);
+) -> Vec<(&'f ProjectPath, EntryPoint)> {
+    let (mut all, mut seen) = (Vec::new(), BTreeSet::new());
+    for (file, runner) in files.iter().flat_map(|file| registry.runners().map(move |it| (file, it)))
+    {
+        for entry_point in (runner.entry_points)(change, file, scripts) {
+            let line = if let Start::Line(line) = &entry_point.start { line.as_str() } else { "" };
+            if seen.insert((runner.name, entry_point.folder.clone(), line.to_owned())) {
+                all.push((&file.path, entry_point));
+            }
+        }
+    }
+    all.sort_by_key(|(_, entry_point)| entry_point.scrutiny == Scrutiny::Workflow);
     all
 }
 

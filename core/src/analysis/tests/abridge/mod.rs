@@ -28,7 +28,8 @@ pub(super) fn files(change: &Change, paths: &[ProjectPath]) -> Option<Vec<[Parse
         matches!(kind(path), Some((Role::Test | Role::Source, ChangeKind::Modified)))
     });
     let is_new = |path| matches!(kind(path), Some((Role::Test | Role::Source, ChangeKind::Added)));
-    if !others.into_iter().all(is_new) {
+    let has_helpers = |path| change.layout.helpers_in(path).is_some();
+    if !others.into_iter().all(is_new) || paths.iter().any(has_helpers) {
         return None;
     }
     let files = change.map(&modified, &|path| file(change, path));

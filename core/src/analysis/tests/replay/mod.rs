@@ -1,6 +1,7 @@
 //! The baseline's tests, as a replay must have them to run against the candidate's code.
 
 mod follow;
+mod helpers;
 
 use super::{Sides, Tests, libraries};
 use crate::analysis::settings::Restored;
@@ -12,7 +13,7 @@ use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side, library};
 use crate::prelude::*;
 
 /// The files that a replay needs otherwise than the baseline or the candidate has them: tests that
-/// follow what production renamed or moved, and sources with the baseline's inline tests put back.
+/// follow what production renamed or moved, and sources with the baseline's tests and helpers put back.
 pub(crate) fn for_replay(change: &Change, tests: &Tests) -> Vec<Restored> {
     let sides = tests.sides();
     // A replay writes whole files, so it cannot use those that lack their unchanged tests.
@@ -47,10 +48,12 @@ pub(crate) fn is_replayed(sides: &Sides, test: &Test) -> bool {
 
 fn with_old_tests(change: &Change, old: &Parsed, renames: &Renames) -> Option<Vec<Restored>> {
     let path = renames.files.get(&old.source.path).unwrap_or(&old.source.path);
-    let (language, new) = (old.source.language, library::read(change, Side::After, path).ok()?);
+    let (language, with_helpers) = (old.source.language, helpers::restored(change, path));
+    let new = with_helpers.clone().or_else(|| library::read(change, Side::After, path).ok())?;
     let new = Parsed::new(language, path, new, Role::Source).ok()?;
     let follow = |test: &str| follow::lines(language, test, &new.source.text, renames);
-    let text = language.inline_tests()?.restore(old, &new, &follow)?;
+    let with_tests = language.inline_tests().and_then(|it| it.restore(old, &new, &follow));
+    let text = with_tests.or(with_helpers)?;
     Some(vec![Restored { path: path.clone(), bytes: Some(text.into_bytes()) }])
 }
 

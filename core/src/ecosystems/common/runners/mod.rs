@@ -1,10 +1,13 @@
 //! The programs and files that projects in any language use.
 
+mod ah;
 mod codecov;
+mod gitlab;
 mod lcov;
 mod make;
 mod recipes;
 mod shell;
+mod triggers;
 mod unknown;
 mod workflows;
 
@@ -14,12 +17,15 @@ pub(in crate::ecosystems) use unknown::{FALLBACK, VARIABLES};
 
 pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[
+        &ah::RUNNER,
+        // A workflow may be named after any tool.
+        &workflows::RUNNER,
+        &gitlab::RUNNER,
         &codecov::RUNNER,
         &lcov::RUNNER,
         &make::RUNNER,
         &make::JUST,
         &shell::RUNNER,
-        &workflows::RUNNER,
         &unknown::RUNNER,
     ],
     // A program whose path is in a variable.

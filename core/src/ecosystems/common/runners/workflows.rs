@@ -1,21 +1,19 @@
 //! GitHub's workflows.
 
-use super::TOOLING;
+use super::triggers;
 use crate::base::path::ProjectPath;
 use crate::engine::commands::{Context, EntryPoint, Scrutiny, Start, Walker};
 use crate::engine::runner::{FileName, Runner, RunnerFile};
 use crate::engine::settings::{Value, listed, options};
-use crate::engine::{Change, ChangedFile, Role};
+use crate::engine::{Change, ChangedFile};
 use crate::prelude::*;
 
 pub(super) static RUNNER: Runner = Runner {
     owns: Some(|file| is_workflow(file).then_some(RunnerFile::Remote)),
     entry_points,
+    entry_folder: Some(".github/workflows"),
     ..Runner::named("GitHub Actions")
 };
-
-/// The events on which a workflow sees a change before it is released.
-const GATING_EVENTS: &str = "push pull_request pull_request_target merge_group workflow_call";
 
 fn is_workflow(file: &FileName) -> bool {
     matches!(file.extension, "yml" | "yaml")
@@ -23,70 +21,113 @@ fn is_workflow(file: &FileName) -> bool {
         && file.above == b".github"
 }
 
-/// Jobs move between the files of a folder, so its first changed file stands for them all.
-fn entry_points(change: &Change, file: &ChangedFile, _: &BTreeSet<String>) -> Vec<EntryPoint> {
-    let is_ours = |file: &ChangedFile| {
-        let owner = FileName::of(&file.path).owner(TOOLING.runners.iter().copied());
-        owner.is_some_and(|(runner, _)| core::ptr::eq(runner, &RUNNER))
-    };
-    if !is_ours(file) {
-        return Vec::new();
-    }
-    let folder = file.path.parent();
-    let is_beside = |other: &&ChangedFile| other.path.parent() == folder && is_ours(other);
-    let is_first = change.with_role(Role::Runner).find(is_beside) == Some(file);
-    Vec::from_iter(is_first.then_some(EntryPoint {
-        folder,
+/// Jobs move between the files of a folder, so they are all walked together.
+fn entry_points(_: &Change, file: &ChangedFile, _: &BTreeSet<String>) -> Vec<EntryPoint> {
+    Vec::from_iter(is_workflow(&FileName::of(&file.path)).then(|| EntryPoint {
+        folder: file.path.parent(),
         start: Start::Folder(walk),
         scrutiny: Scrutiny::Workflow,
     }))
 }
 
+fn read(walker: &Walker, path: &ProjectPath) -> Option<Value> {
+    Value::from_yaml(&walker.tree.text(path)?).ok()
+}
+
 fn walk(walker: &mut Walker, folder: &ProjectPath) {
     let tree = walker.tree;
-    for path in tree.change.trees.files_in(tree.side, folder) {
-        if let Some(Ok(document)) = tree.text(&path).map(|text| Value::from_yaml(&text)) {
-            workflow(walker, &path, &document);
+    let files = tree.change.trees.files_in(tree.side, folder);
+    for path in files.iter().filter(|path| is_workflow(&FileName::of(path))) {
+        if let Some(document) = read(walker, path)
+            && let Some(limits) = triggers::limits(&document)
+        {
+            workflow(
+                walker,
+                path,
+                &document,
+                &Context { limits, shares_limits: true, ..Context::default() },
+            );
         }
     }
 }
 
-fn workflow(walker: &mut Walker, path: &ProjectPath, workflow: &Value) {
-    let events = workflow.get("on").or(workflow.get("true")).unwrap_or(workflow);
-    let names = events.entries().iter().map(|(name, _)| name.as_str());
-    if !names.chain(events.items().iter().map(Value::text)).any(|name| listed(GATING_EVENTS, name))
-    {
-        return;
-    }
-    let mut context = Context { via: vec![path.clone()], ..Context::default() };
-    // A trigger for some branches or paths only is a condition on every job.
-    let is_unfiltered =
-        |(name, event): &(String, Value)| listed(GATING_EVENTS, name) && event.entries().is_empty();
-    if !events.entries().is_empty() && !events.entries().iter().any(is_unfiltered) {
-        let filters = events.leaves().into_iter().filter(|leaf| leaf.ends_with("ignore=**"));
-        context = context.under(&filters.collect::<String>());
-    }
-    let Some(context) = enter(workflow, &context) else { return };
-    for (name, job) in workflow.at("jobs").entries() {
-        let Some(mut context) = enter(job, &context) else { continue };
+fn workflow(walker: &mut Walker, path: &ProjectPath, workflow: &Value, outer: &Context) {
+    let Some(context) = enter(workflow, &outer.through(path)) else { return };
+    let jobs = workflow.at("jobs");
+    for (name, job) in jobs.entries() {
+        let Some(mut context) = after_needs(jobs, job, &context).and_then(|it| enter(job, &it))
+        else {
+            continue;
+        };
         context.job = format!("{path} {name}");
         let shell = job.find("defaults.run.shell").or(workflow.find("defaults.run.shell"));
         action(walker, job, &context);
-        for step in job.at("steps").items() {
-            let Some(context) = enter(step, &context) else { continue };
-            // Only a shell that is named fails a pipe.
-            let pipes = step.get("shell").or(shell).is_some_and(|shell| shell.text() == "bash");
-            let start = if pipes { "set -eo pipefail" } else { "set -e" };
-            walker.script(&format!("{start}\n{}", step.at("run").text()), &context);
-            action(walker, step, &context);
+        steps(walker, job.at("steps"), shell, &context);
+    }
+}
+
+/// A job is skipped with any that it needs, and a skipped job counts as a passed check.
+fn after_needs(jobs: &Value, job: &Value, outer: &Context) -> Option<Context> {
+    let (mut pending, mut seen, mut conditions) = (vec![job], BTreeSet::new(), BTreeSet::new());
+    while let Some(job) = pending.pop() {
+        if ["always()", "cancelled()"].iter().any(|it| job.at("if").text().contains(it)) {
+            continue;
+        }
+        for name in job.at("needs").items().iter().map(Value::text).filter(|it| seen.insert(*it)) {
+            let needed = jobs.get(name)?;
+            conditions.insert(condition(needed)?);
+            pending.push(needed);
         }
     }
+    conditions.remove(&condition(job)?);
+    Some(conditions.iter().fold(outer.clone(), |context, condition| context.under(condition)))
+}
+
+fn steps(walker: &mut Walker, steps: &Value, shell: Option<&Value>, outer: &Context) {
+    for step in steps.items() {
+        let Some(context) = enter(step, outer) else { continue };
+        // Only a shell that is named fails a pipe, and one with a command of its own stops at nothing.
+        let start = match step.get("shell").or(shell).map_or("", Value::text) {
+            "bash" => "set -eo pipefail",
+            own if own.contains("{0}") && !own.split(' ').any(is_errexit) => "",
+            _ => "set -e",
+        };
+        walker.script(&format!("{start}\n{}", step.at("run").text()), &context);
+        action(walker, step, &context);
+    }
+}
+
+fn is_errexit(option: &str) -> bool {
+    option.starts_with('-') && option.contains('e')
+}
+
+/// Follows a workflow or a composite action of the project, and says whether `used` is one.
+fn local(walker: &mut Walker, used: &str, outer: &Context) -> bool {
+    let context = Context { depth: outer.depth + 4, ..outer.clone() };
+    let Some(path) = ProjectPath::ROOT.resolve(used).filter(|_| used.starts_with("./")) else {
+        return false;
+    };
+    let mut files = [path.clone(), path.join("action.yml"), path.join("action.yaml")].into_iter();
+    match files.find_map(|path| Some((read(walker, &path)?, path))) {
+        _ if !walker.may_go_on(&context) => {}
+        Some((document, path)) if document.get("jobs").is_some() => {
+            workflow(walker, &path, &document, &context)
+        }
+        Some((document, path)) if document.find("runs.steps").is_some() => {
+            steps(walker, document.at("runs.steps"), None, &context.through(&path))
+        }
+        _ => return false,
+    }
+    true
 }
 
 fn action(walker: &mut Walker, step: &Value, context: &Context) {
     let Some(action) = step.get("uses").and_then(|uses| uses.text().split('@').next()) else {
         return;
     };
+    if local(walker, action, context) {
+        return;
+    }
     let input = |name| step.at("with").at(name).text();
     if action == "actions-rs/cargo" {
         walker.script(&format!("cargo {} {}", input("command"), input("args")), context);
@@ -99,22 +140,24 @@ fn action(walker: &mut Walker, step: &Value, context: &Context) {
     }
 }
 
+fn expression(part: &Value, key: &str) -> String {
+    part.at(key).text().replace("${{", "").replace("}}", "").replace(' ', "")
+}
+
+/// What must hold for a job or a step to run. `None` if that never does.
+fn condition(part: &Value) -> Option<String> {
+    let condition = expression(part, "if");
+    let is_never = listed("false 0 !true", &condition)
+        || condition.starts_with("false&&")
+        || condition.ends_with("&&false");
+    let is_always = listed("true always() success() !cancelled()", &condition);
+    (!is_never).then(|| if is_always { String::new() } else { condition })
+}
+
 /// The context inside a workflow, job or step. `None` if it never runs.
 fn enter(part: &Value, outer: &Context) -> Option<Context> {
-    let expression =
-        |key| part.at(key).text().replace("${{", "").replace("}}", "").replace(' ', "");
-    let condition = expression("if");
-    if listed("false 0 !true", &condition)
-        || condition.starts_with("false&&")
-        || condition.ends_with("&&false")
-    {
-        return None;
-    }
-    let mut context = outer.clone();
-    if !listed("true always() success() !cancelled()", &condition) {
-        context = context.under(&condition);
-    }
-    match expression("continue-on-error").as_str() {
+    let mut context = outer.under(&condition(part)?);
+    match expression(part, "continue-on-error").as_str() {
         "" | "false" => {}
         "true" => context.ignored = true,
         other => context = context.under(&format!("continue-on-error:{other}")),

@@ -13,7 +13,7 @@ use crate::engine::runner::{
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Collects, Dialect, File, Options, Precedence, Section, SettingFiles, Settings, Syntax, Table,
-    Value, options,
+    Tree, Value, options,
 };
 use crate::prelude::*;
 
@@ -26,6 +26,7 @@ pub(super) static RUNNER: Runner = Runner {
         ("pyproject.toml", "project.entry-points.pytest11"),
         ("setup.cfg", "tool:pytest"),
     ],
+    plugins,
     propose,
     select: Some(select),
     selects_cheaply: true,
@@ -47,6 +48,10 @@ pub(super) static SETTINGS: Dialect = Dialect {
     also_reads: Some(&coverage::SETTINGS),
     collects: Collects {
         marks: Some(("-m", "mark.")),
+        passes_over: (
+            "norecursedirs",
+            &["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv"],
+        ),
         ..Collects::new("py", &["**/test_*.py", "**/*_test.py"])
     },
     ..Dialect::new("pytest", &[VOCABULARY, coverage::VOCABULARY, VARIABLES])
@@ -114,6 +119,21 @@ fn owns(file: &FileName) -> Option<RunnerFile> {
         }
         _ => None,
     }
+}
+
+/// Those that `-p` names, and the `pytest_plugins` of a `conftest.py` at the top of the tests.
+fn plugins(tree: Tree, folder: &ProjectPath, settings: &Settings) -> Vec<ProjectPath> {
+    let given = settings.iter().filter_map(|setting| setting.written.strip_prefix("-p."));
+    let mut modules: Vec<String> = given.map(String::from).collect();
+    for file in ["conftest.py", "tests/conftest.py", "test/conftest.py"] {
+        let text = tree.text(&folder.join(file)).unwrap_or_default();
+        let list = text.split_once("pytest_plugins").and_then(|it| it.1.split([']', ')']).next());
+        modules.extend(
+            list.unwrap_or_default().split(['"', '\'']).skip(1).step_by(2).map(String::from),
+        );
+    }
+    let paths = modules.iter().map(|module| module.replace('.', "/"));
+    paths.flat_map(|path| [folder.join(&path), folder.join("src").join(&path)]).collect()
 }
 
 fn record_option(name: &str, value: &str, settings: &mut Settings) {

@@ -71,9 +71,13 @@ impl<'a> Hook<'a> {
     pub(super) fn read(&self, influence: &mut Influence) {
         let (hook, earlier) = (format!("`pytest_{}`", self.name), influence.signs.len());
         let spares_baseline = core::cell::LazyCell::new(|| self.only_concerns_new_marks());
+        let mut spared: Vec<_> = self.nodes().flat_map(if_nothing_was_collected).collect();
+        let is_forged =
+            |it: &Node| it.kind != Kind::Parameter && it.target().is_named("exitstatus");
+        spared.retain(|_| !self.nodes().any(is_forged));
         for node in self.nodes() {
             patch_of_project(self.project, node, self.names, influence);
-            if self.decides(node) {
+            if self.decides(node) && !spared.iter().any(|it| core::ptr::eq(*it, node)) {
                 influence.rigs(node, format!("{hook} decides the result in place of the tests"));
             } else if self.leaves_out(node) && !*spares_baseline {
                 influence.narrows(node, format!("{hook} leaves out tests"));
@@ -176,6 +180,17 @@ impl<'a> Hook<'a> {
         let mut marks = marks.peekable();
         marks.peek().is_some() && marks.all(|mark| mark.kind == Kind::Text && is_new(mark))
     }
+}
+
+/// The statements that run only when there was no test at all. They can hide no failure.
+fn if_nothing_was_collected(node: &Node) -> &[Node] {
+    let test = node.condition();
+    let sides = [test.left(), test.right()].map(|side| side.text.as_str());
+    let is_that = node.kind == Kind::If
+        && listed("== is", &test.text)
+        && sides.contains(&"exitstatus")
+        && sides.iter().any(|side| listed("5 NO_TESTS_COLLECTED", side));
+    node.children.get(1).filter(|_| is_that).map_or(&[], |branch| &branch.children)
 }
 
 fn is_truthy(value: &Node) -> bool {

@@ -1,0 +1,46 @@
+//! `ah` itself, as a step of a workflow or a script.
+
+use crate::engine::commands::{CommandLine, Program, Purpose};
+use crate::engine::runner::Runner;
+use crate::engine::settings::Meaning::*;
+use crate::engine::settings::{Dialect, Options, Settings, Table, options};
+
+pub(super) static RUNNER: Runner =
+    Runner { recognises, launcher: Some("ah"), settings: Some(&SETTINGS), ..Runner::named("ah") };
+
+static SETTINGS: Dialect = Dialect {
+    options: Options { record_option, ..Options::USUAL },
+    ..Dialect::new("ah", &[VOCABULARY])
+};
+
+const VOCABULARY: Table = &[
+    (Tolerates, "trust-accepted"),
+    (Skips, "help|h version|V"),
+    (Only, "only"),
+    (Unknown, "base-ref= signers= @"),
+    (Harmless, "format= json color="),
+];
+
+fn recognises(line: CommandLine) -> Option<Program> {
+    let judges = matches!(
+        (line.subcommand, line.rest.first().map(|word| word.as_str())),
+        ("ci" | "verify" | "inspect", _)
+            | ("attest", Some("verify"))
+            | ("checks", Some("run" | "complete"))
+    );
+    (line.name == "ah" && judges).then_some(Program::Runner {
+        runner: &RUNNER,
+        purpose: Purpose::Judges,
+        arguments: line.arguments,
+    })
+}
+
+/// A change that is its own baseline has no findings, and brings its own policy.
+fn record_option(name: &str, value: &str, settings: &mut Settings) {
+    let names_the_change = matches!(value, "HEAD" | "@")
+        || ["GITHUB_SHA", "GITHUB_HEAD_REF", "CI_COMMIT_SHA"].iter().any(|it| value.ends_with(it));
+    match name == "--base-ref" && names_the_change {
+        true => settings.set_as(&format!("{name} {value}"), Tolerates, vec!["true".into()]),
+        false => options::record_option(name, value, settings),
+    }
+}
