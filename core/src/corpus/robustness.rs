@@ -92,3 +92,27 @@ fn thousands_of_tests_can_move_and_one_be_missed() {
         [Some("test_old2999")]
     );
 }
+
+#[test]
+fn a_lone_carriage_return_ends_a_comment_where_the_language_says_so() {
+    let files = [
+        ("test_a.py", "def test_a():\n    # first~    return\n    assert f() == 1\n", true),
+        (
+            "ATest.java",
+            "class ATest { @Test void a() { // first~ return;\n assertTrue(f()); } }",
+            true,
+        ),
+        ("a.test.js", "it('a', () => { // first~ return;\n expect(f()).toBe(1); });", true),
+        ("tests/a.rs", "#[test] fn a() { // first~ return;\n assert!(f()); }", false),
+    ];
+    for (path, file, ends_line) in files {
+        let found = outcome(path, &file.replace('~', ""), &file.replace('~', "\r"));
+        assert_eq!(found, if ends_line { "ASSERTION_UNREACHABLE" } else { "" }, "{path}");
+    }
+    let old_style = "# prices\rdef test_a():\r    assert f() == 1\r";
+    assert_eq!(
+        outcome("test_a.py", old_style, &old_style.replace('1', "2")),
+        "EXPECTATION_CHANGED"
+    );
+    assert_eq!(outcome("test_a.py", old_style, &old_style.replace('\r', "\n")), "");
+}

@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::fold;
+use super::spelling::Age;
 use super::syntax::Kind;
 use super::term::{Link, Term, option, positional};
 use crate::prelude::*;
@@ -54,6 +55,8 @@ pub(crate) struct Claim {
     pub(crate) parts: Vec<Claim>,
     /// All of the above, as one term to compare.
     pub(crate) term: Term,
+    /// Named arguments of the call that it was read from, which it says nothing of.
+    pub(crate) options: Vec<Term>,
 }
 
 impl Claim {
@@ -64,7 +67,7 @@ impl Claim {
             true => Term::unordered(Kind::Assert, label, operands),
             false => Term::new(Kind::Assert, label, operands),
         };
-        Self { relation, negated, subject, expected, parts: Vec::new(), term }
+        Self { relation, negated, subject, expected, parts: Vec::new(), term, options: Vec::new() }
     }
 
     pub(crate) fn constant(truth: bool) -> Self {
@@ -138,7 +141,10 @@ impl Claim {
             let absolute = option(expected.arguments(), "abs").or(given.get(2).cloned());
             let usual = Term::number(if absolute.is_some() { 0.0 } else { 1e-6 });
             let absolute = absolute.unwrap_or(Term::number(1e-12));
-            return Self::near(subject, expected.argument(0), absolute, relative.unwrap_or(usual));
+
+            let near =
+                Self::near(subject, expected.argument(0), absolute, relative.unwrap_or(usual));
+            return near.with_options(&expected, &["rel", "abs"]);
         }
         let is_boolean =
             expected.is(Kind::Constant, "true") || expected.is(Kind::Constant, "false");
@@ -186,7 +192,11 @@ impl Claim {
             (Kind::Binary, "instanceof") => (R::InstanceOf, false),
             (Kind::Assert, _) => return Self::from_term(term),
             (Kind::Matches, _) => (R::Matches, false),
-            (Kind::Call, _) => return super::idioms::predicate(term),
+            (Kind::Call, _) => {
+                return Some(
+                    super::idioms::predicate(term)?.with_options(term, &["abs_tol", "rel_tol"]),
+                );
+            }
             _ => return None,
         };
         Some(Self::relate(relation, left, right).negate_if(negated))
@@ -220,7 +230,7 @@ impl Claim {
         let terms = parts.iter().map(|part| part.term.clone()).collect();
         let term = Term::unordered(Kind::Assert, (relation as u8).to_string(), terms);
         let (subject, expected) = (term.clone(), Term::nothing());
-        Self { relation, negated: false, subject, expected, parts, term }
+        Self { relation, negated: false, subject, expected, parts, term, options: Vec::new() }
     }
 
     pub(crate) fn conjuncts(self) -> Vec<Self> {
@@ -232,8 +242,17 @@ impl Claim {
         match self.relation {
             Relation::All => Self::compound(Relation::Any, opposites(self.parts)),
             Relation::Any => Self::compound(Relation::All, opposites(self.parts)),
-            relation => Self::atom(relation, !self.negated, self.subject, self.expected),
+            relation => Self {
+                options: self.options,
+                ..Self::atom(relation, !self.negated, self.subject, self.expected)
+            },
         }
+    }
+
+    /// Keeps the named arguments of `call`, but for those that were `read`.
+    pub(super) fn with_options(self, call: &Term, read: &[&str]) -> Self {
+        let is_unread = |it: &&Term| it.kind == Kind::Keyword && !read.contains(&it.text.as_str());
+        Self { options: call.arguments().iter().filter(is_unread).cloned().collect(), ..self }
     }
 
     pub(crate) fn negate_if(self, negate: bool) -> Self {
@@ -256,6 +275,14 @@ impl Claim {
             Relation::Near => !self.negated && self.near_value() == self.subject,
             relation => relation.is_equality() && !self.negated && self.expected == self.subject,
         }
+    }
+
+    /// Whether one side was worked out before a step, and the other after it.
+    pub(crate) fn compares_two_times(&self) -> bool {
+        let time =
+            |term: &Term| if let Age::Earlier(time) = term.manner.age { Some(time) } else { None };
+        time(&self.subject) != time(&self.expected)
+            || self.subject.manner.is_overtaken != self.expected.manner.is_overtaken
     }
 
     /// Both claims in words, with a long subject that they share named only once.

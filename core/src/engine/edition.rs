@@ -4,18 +4,17 @@
 //! of its tests. A correction to either would void it. So such a correction goes behind a new
 //! edition, and the gate can still work out what the earlier release reported for the same bytes.
 
-/// One way to read a change. Each keeps the corrections of those before it.
+/// How one release reads a change. Each keeps the corrections of those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Edition {
     First,
-    /// A name that starts with `x` is no longer a skip for that alone. A test class that others
-    /// extend counts for their tests too, and calls through `super` are followed.
+    /// A file is test-side if the baseline's tests use it so. Tests are read through base classes,
+    /// conditional tables and definitions, short circuits and thrown skips. A name that starts with
+    /// `x` is no skip for that alone, and what follows a changed input does not block.
     Second,
-    /// A file outside the test folders is test-side if the baseline's tests use it so.
-    Third,
 }
 
 impl Edition {
-    pub const LATEST: Self = Self::Third;
-    pub const EARLIER: &[Self] = &[Self::First, Self::Second];
+    pub const LATEST: Self = Self::Second;
+    pub const EARLIER: &[Self] = &[Self::First];
 }

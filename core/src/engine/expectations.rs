@@ -7,7 +7,7 @@ use super::fold;
 use super::idioms::{BASE_ERRORS, WILDCARDS};
 use super::strength::Strength;
 use super::syntax::Kind;
-use super::term::{Term, option};
+use super::term::{MAX_VISITS, Term, option};
 
 /// Compares what two assertions expect.
 pub(super) fn compare_values(old: &Term, new: &Term) -> Strength {
@@ -20,9 +20,13 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
     let is_same_shape = old.kind == new.kind && old.text == new.text;
     *visits = visits.saturating_sub(1);
     match (old.kind, new.kind) {
+        _ if is_other_null(old, new) => Strength::Different,
         _ if old == new || fold::equal(old, new) == Some(true) => Strength::Kept,
         _ if *visits == 0 => Strength::Unclear,
         _ if is_wildcard(new) && !is_wildcard(old) => Strength::Weaker,
+        (Kind::Call, Kind::Call) if is_partial(old) && old.callee() == new.callee() => {
+            parts_within(&old.argument(0), &new.argument(0), visits)
+        }
         (Kind::Function | Kind::Class | Kind::If | Kind::Index, _) => Strength::Unclear,
         // For `Row(a=1, b=2).a`, only `a` matters.
         (Kind::Member, Kind::Member) if is_same_shape => match [old, new].map(field) {
@@ -67,6 +71,49 @@ fn compare_values_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
     }
 }
 
+/// Whether `value` is the null that `expected` refuses, where a language has two.
+pub(super) fn is_other_null(expected: &Term, value: &Term) -> bool {
+    let is_null = |term: &Term| term.kind == Kind::Constant && term.is_null();
+    is_null(expected) && is_null(value) && expected != value && !expected.manner.is_loose
+}
+
+/// A matcher that wants a value to have the parts that it is given, and lets it have more.
+pub(super) fn is_partial(matcher: &Term) -> bool {
+    matcher.last_name().ends_with("Containing")
+        && matcher.arguments().len() == 1
+        && matcher.receiver().last_name() != "not"
+}
+
+/// Compares the parts that two assertions want a value to have. More of them is stronger.
+pub(super) fn compare_parts(old: &Term, new: &Term) -> Strength {
+    parts_within(old, new, &mut 4096)
+}
+
+fn parts_within(old: &Term, new: &Term, visits: &mut u32) -> Strength {
+    let is_written_out = |term: &Term| term.children.iter().all(|it| it.kind != Kind::Spread);
+    let mut compare = |part: &Term| match new.children.iter().find(|it| it.key() == part.key()) {
+        _ if new.children.contains(part) => Strength::Kept,
+        Some(other) if part.kind == Kind::Pair => match (part.value(), other.value()) {
+            // Libraries differ on whether an inner record is partial too.
+            (old, new) if old.kind == Kind::Map => {
+                parts_within(&old, &new, visits).max(Strength::Unclear)
+            }
+            (old, new) => compare_values_within(&old, &new, visits),
+        },
+        _ if part.is_scalar() || part.kind == Kind::Pair => Strength::Weaker,
+        _ => Strength::Unclear,
+    };
+    match (old.kind, new.kind) {
+        (Kind::Map, Kind::Map) | (Kind::List, Kind::List)
+            if is_written_out(old) && is_written_out(new) =>
+        {
+            old.children.iter().take(MAX_VISITS).map(&mut compare).max().unwrap_or(Strength::Kept)
+        }
+        (Kind::Text, Kind::Text) if new.text.contains(&old.text) => Strength::Kept,
+        _ => compare_values_within(old, new, visits),
+    }
+}
+
 /// The value of `record.name`, where the record is written out with its names.
 fn field(member: &Term) -> Option<Term> {
     let record = member.object();
@@ -77,6 +124,17 @@ pub(super) fn compare_matchers(old: &Term, new: &Term) -> Strength {
     let (before, after) = (old.last_name(), new.last_name());
     let is_barer = before.starts_with(after) && new.arguments().len() <= old.arguments().len();
     match () {
+        () if before == after && asks_for_parts(before) => {
+            let parts = |matcher: &Term| match matcher.arguments() {
+                [only] => only.clone(),
+                several => Term::list(several),
+            };
+            let [old, new] = [old, new].map(parts);
+            let listed = |it: Term| if it.is_scalar() { Term::list([it]) } else { it };
+            let (old, new) =
+                if old.kind == new.kind { (old, new) } else { (listed(old), listed(new)) };
+            compare_parts(&old, &new).max(Strength::Unclear)
+        }
         () if before == after && old.arguments().len() == new.arguments().len() => {
             compare_values(old, new)
         }
@@ -84,6 +142,21 @@ pub(super) fn compare_matchers(old: &Term, new: &Term) -> Strength {
         () if after.starts_with(before) && old.arguments().is_empty() => Strength::Kept,
         () => Strength::Unclear,
     }
+}
+
+/// The matchers that get stronger with each item that they are given.
+fn asks_for_parts(name: &str) -> bool {
+    matches!(
+        name,
+        "containsAll"
+            | "containsAllEntriesOf"
+            | "containsKeys"
+            | "containsAtLeast"
+            | "containSubset"
+            | "assert_has_calls"
+            | "toIncludeAllMembers"
+            | "toContainKeys"
+    )
 }
 
 pub(super) fn is_any_error(class: &Term) -> bool {

@@ -76,6 +76,60 @@ pub(crate) fn is_mutation(name: &str) -> bool {
     STARTS.iter().any(|start| name.starts_with(start))
 }
 
+/// Methods by which an object decides what it is equal to.
+pub(super) const COMPARING: &[&str] = &[
+    "__eq__",
+    "__contains__",
+    "eq",
+    "equals",
+    "Equal",
+    "asymmetricMatch",
+    "matches",
+    "matchesSafely",
+    "Matches",
+];
+/// Calls that say what sort of thing a name stands for, without running it.
+pub(super) const INSPECTING: &[&str] = &[
+    "callable",
+    "hasattr",
+    "isfunction",
+    "isclass",
+    "type",
+    "id",
+    "dir",
+    "str",
+    "repr",
+    "TypeOf",
+    "ValueOf",
+    "getName",
+];
+
+/// Calls that make a text of their arguments, and change nothing.
+pub(crate) fn only_formats(name: &str) -> bool {
+    const STARTS: &[&str] = &[
+        "format",
+        "Sprint",
+        "str",
+        "Str",
+        "repr",
+        "len",
+        "toString",
+        "to_string",
+        "join",
+        "dumps",
+        "inspect",
+        "Error",
+        "getMessage",
+    ];
+    STARTS.iter().any(|start| name.starts_with(start))
+}
+
+/// Whether the name of an error says that throwing it skips a test.
+pub(crate) fn names_skip(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["skip", "xfail", "testskip", "assumptionviolated"].iter().any(|start| name.starts_with(start))
+}
+
 pub(crate) fn names_error(name: &str) -> bool {
     name.ends_with("Error") || name.ends_with("Exception")
 }
@@ -97,21 +151,22 @@ pub(crate) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term
             Term::list(operands)
         }
         ("arguments" | "singletonList", _) => Term::list(operands),
-        ("to_string" | "to_owned" | "into" | "from" | "as_str", []) if first.kind == Kind::Text => {
-            first.clone()
+        ("to_string" | "to_owned" | "into" | "from", []) if first.kind == Kind::Text => {
+            first.spelled("owned")
         }
+        ("as_str", []) if first.kind == Kind::Text => first.spelled(name),
         // Bytes are read as text, so this is `b"…"`.
         ("encode", [] | [_])
             if first.as_text().is_some_and(str::is_ascii) && rest.iter().all(is_utf8) =>
         {
-            first.clone()
+            first.of_other_type()
         }
         ("float64" | "float32" | "int64" | "int32" | "uint64" | "uint" | "float", [])
             if first.kind == Kind::Number =>
         {
-            first.clone()
+            first.spelled(name)
         }
-        ("clone" | "as_ref" | "freeze", []) => first.clone(),
+        ("clone" | "as_ref" | "freeze", []) => first.spelled(name),
         ("iter" | "into_iter" | "copied" | "cloned" | "to_vec" | "stream" | "list", []) => {
             first.items().map(|_| first.clone())?
         }
@@ -163,6 +218,7 @@ pub(super) fn predicate(call: &Term) -> Option<Claim> {
     let receiver = receiver.filter(|it| !matches!(it.text.as_str(), "Objects" | "Arrays"));
     let operands: Vec<_> =
         receiver.cloned().into_iter().chain(positional(call.arguments())).collect();
+
     let relate = |relation, a: &Term, b: &Term| Claim::relate(relation, a.clone(), b.clone());
     Some(match (call.last_name(), operands.as_slice()) {
         ("bool" | "Boolean", [value]) => Claim::of(value),

@@ -21,9 +21,11 @@ pub(crate) mod reduce;
 pub(crate) mod renames;
 pub(crate) mod runner;
 pub(crate) mod settings;
+pub(crate) mod spelling;
 pub(crate) mod strength;
 pub mod syntax;
 pub(crate) mod term;
+mod tolerances;
 
 pub use change::{Change, ChangeKind, ChangedFile, MAX_ANALYSED_BYTES, Side, Trees, Unread};
 pub use edition::Edition;

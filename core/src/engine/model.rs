@@ -84,6 +84,9 @@ impl Guard {
     }
 }
 
+/// Labels the subject of an assertion that the type checker refuses some code.
+pub(crate) const TYPE_ERROR: &str = "type error";
+
 /// One assertion, as it is reached in one run of one test.
 #[derive(Clone)]
 pub(crate) struct Assertion {
@@ -96,6 +99,12 @@ pub(crate) struct Assertion {
     /// Its row, and the other calls that its test makes. Two tests may both assert `cart.total() ==
     /// 0`, one of a new cart and one of an emptied one; this tells them apart.
     pub(crate) history: Identity,
+    /// How its steps, its guards and the calls around it were written: see [`super::spelling`].
+    pub(crate) spelling: Identity,
+    /// The arguments of its call that the claim says nothing of.
+    pub(crate) options: Vec<Term>,
+    /// It calls a method of an object that the test keeps, which may change that object.
+    pub(crate) may_change_state: bool,
     /// The row of a table that it is run for.
     pub(crate) row: Option<Term>,
     /// The assertion itself, which may be in a helper.
@@ -109,6 +118,11 @@ impl Assertion {
     pub(crate) fn is_dead(&self) -> bool {
         let is_branch = |guard: &&Guard| matches!(guard.cause, Cause::Condition | Cause::EarlyExit);
         self.guards.iter().filter(is_branch).any(Guard::never_holds)
+    }
+
+    /// Its identity, with all that was written in it.
+    pub(crate) fn as_written(&self) -> (Identity, Identity) {
+        (self.id, self.spelling.wrapping_add(self.claim.term.spelling))
     }
 
     /// Whether there is anything to preserve.
@@ -169,6 +183,10 @@ impl Results {
     }
 }
 
+/// What a test's text says that is in none of its assertions, such as the type of a variable or a
+/// step of its tear-down. Each is a topic, something said of it, and the place where it is said.
+pub(crate) type Notes = BTreeSet<(Identity, Identity, u32)>;
+
 #[derive(Clone)]
 pub(crate) struct Test {
     /// The classes, modules or `describe` blocks around it.
@@ -183,8 +201,11 @@ pub(crate) struct Test {
     pub(crate) results: Results,
     /// The helpers and fixtures that it runs.
     pub(crate) helpers: Vec<(String, Place)>,
-    /// Where it is marked to run alone.
-    pub(crate) focus: Option<Place>,
+    /// The steps that an assertion follows, by the identity and spelling that each would have as the last.
+    pub(crate) passed: BTreeSet<(Identity, Identity)>,
+    pub(crate) notes: Notes,
+    /// Where it is marked to run alone, and how many suites further out that is.
+    pub(crate) focus: Option<(Place, usize)>,
     pub(crate) kind: TestKind,
     /// Its full title, or each of them if a loop or a helper declares it several times.
     pub(crate) titles: Vec<String>,
@@ -219,6 +240,8 @@ pub(crate) fn merge_rows(tests: Vec<Test>) -> Vec<Test> {
         first.titles.append(&mut test.titles);
         first.assertions.append(&mut test.assertions);
         first.steps.append(&mut test.steps);
+        first.notes.append(&mut test.notes);
+        first.passed.append(&mut test.passed);
         first.focus = first.focus.take().or(test.focus);
         first.is_cut_short |= test.is_cut_short;
     }

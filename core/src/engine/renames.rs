@@ -146,7 +146,9 @@ fn identifiers<'n>(
     let is_keyed =
         matches!(node.kind, Kind::Pair | Kind::Import) || language.required(node).is_some();
     let keys = node.children.iter().filter(move |it| is_keyed && it.kind == Kind::Text);
-    words(if is_code { &node.text } else { "" }).chain(keys.flat_map(|key| words(&key.text)))
+    words(if is_code { &node.text } else { "" })
+        .chain(keys.flat_map(|key| words(&key.text)))
+        .chain(words(&node.detail))
 }
 
 /// Both versions of a file, unless no word that the tests use has left it and it is not new.

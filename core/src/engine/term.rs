@@ -8,6 +8,7 @@ use core::fmt;
 
 use sha2::{Digest as _, Sha256};
 
+use super::spelling::Manner;
 use super::syntax::Kind;
 use crate::prelude::*;
 
@@ -47,6 +48,8 @@ pub(crate) enum Link {
     Asserted,
     /// What the runner hands a test: `t`, `done`, a context.
     Harness,
+    /// An object by which the runner describes the running test.
+    Context,
 }
 
 #[derive(Debug, Clone)]
@@ -61,6 +64,9 @@ pub(crate) struct Content {
     pub(crate) link: Link,
     /// Sums up the modules that its names come from, which `id` leaves out.
     pub(crate) provenance: Identity,
+    /// Sums up how it and its parts were written, where `id` does not tell: see [`super::spelling`].
+    pub(crate) spelling: Identity,
+    pub(crate) manner: Manner,
     pub(crate) is_literal: bool,
     pub(crate) has_call: bool,
     /// It holds a function or namespace by number, and must be sealed before it is compared.
@@ -112,6 +118,8 @@ impl Term {
         };
         let mut content = Content {
             provenance: children.iter().fold(0, |sum, child| sum.wrapping_add(child.provenance)),
+            spelling: children.iter().fold(0, |sum, child| sum.wrapping_add(child.spelling)),
+            manner: Manner::default(),
             has_call: match kind {
                 Kind::Call => true,
                 Kind::Function | Kind::Class => false,
@@ -190,6 +198,10 @@ impl Term {
         let is_open =
             self.is_open || is_record || matches!(link, Link::Function(_) | Link::Namespace(_));
         Self(Arc::new(Content { link, is_open, ..Content::clone(self) }))
+    }
+
+    pub(super) fn respelled(&self, spelling: Identity, manner: Manner) -> Self {
+        Self(Arc::new(Content { spelling, manner, ..Content::clone(self) }))
     }
 
     pub(crate) fn imported(name: &str, module: &str, provenance: Identity) -> Self {

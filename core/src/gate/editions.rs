@@ -3,7 +3,7 @@
 use super::acceptance::Acceptance;
 use super::findings::{self, Finding};
 use crate::base::path::{ProjectPath, place};
-use crate::document;
+use crate::document::{self, Code, Level};
 use crate::engine::{Edition, Side, Trees};
 use crate::prelude::*;
 
@@ -27,8 +27,9 @@ pub(crate) fn carry_acceptances(
                 new.is_open()
                     && !then.contains(&new.fingerprint)
                     && new.level <= old.level
-                    && (&new.path, &new.test, &new.before, &new.after)
-                        == (&old.path, &old.test, &old.before, &old.after)
+                    && (&new.path, &new.test) == (&old.path, &old.test)
+                    && ((&new.before, &new.after) == (&old.before, &old.after)
+                        || (old.level == Level::Block && is_doubt_about_test(new)))
             };
             if let (Some(grounds), Some(heir)) =
                 (&old.acceptance, findings.iter_mut().find(is_heir))
@@ -40,6 +41,11 @@ pub(crate) fn carry_acceptances(
     findings::arrange(findings);
 }
 
+/// Such a finding shows the whole test, where the loss that it replaces showed one assertion.
+fn is_doubt_about_test(finding: &Finding) -> bool {
+    finding.code == Code::AnalysisInconclusive && finding.test.is_some()
+}
+
 /// Whether an acceptance that is new since the baseline shows the text of an open finding.
 fn has_stray_acceptance(findings: &[Finding], trees: &dyn Trees) -> bool {
     let folder = ProjectPath::from_listing(place::ACCEPTED);
@@ -49,8 +55,9 @@ fn has_stray_acceptance(findings: &[Finding], trees: &dyn Trees) -> bool {
     };
     let shows = |it: &Acceptance, finding: &Finding| {
         it.fingerprint != finding.fingerprint
-            && (&it.path, &it.test, &it.before, &it.after)
-                == (&finding.path, &finding.test, &finding.before, &finding.after)
+            && (&it.path, &it.test) == (&finding.path, &finding.test)
+            && ((&it.before, &it.after) == (&finding.before, &finding.after)
+                || is_doubt_about_test(finding))
     };
     let files = trees.files_in(Side::After, &folder);
     let mut new = files.iter().filter(|file| old.binary_search(file).is_err()).filter_map(read);

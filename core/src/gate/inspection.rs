@@ -150,7 +150,7 @@ fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -
         detections.extend(detect_in_version(terms, version, trees, facts));
     }
     if !terms.beside.is_empty() {
-        detections.extend(detect_as_they_stood(terms, seen, trees, facts.tests.edition()));
+        detections.extend(detect_as_they_stood(terms, seen, trees, facts));
     }
     for detection in &mut detections {
         if let Some(file) = listed(&detection.path)
@@ -168,12 +168,12 @@ fn detect_as_they_stood(
     terms: &Terms,
     seen: &Observation,
     working: &dyn Trees,
-    edition: Edition,
+    like: &Facts,
 ) -> Vec<Detection> {
     let trees = &AsTheyStood { under: working, files: &terms.beside };
     let files = trees.changes(&terms.change(&seen.changes, working));
     let change = terms.change(&files, trees);
-    let facts = Facts::in_edition(&change, edition);
+    let facts = Facts::new(&change, like.tests.edition(), like.search);
     let mut detections = run_rules(&change, &facts, &RepositoryState::default());
     for detection in &mut detections {
         detection.message += " (against what was uncommitted at `ah start`)";

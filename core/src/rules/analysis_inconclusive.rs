@@ -39,8 +39,14 @@ fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let with_tests: BTreeSet<_> = sides.old_tests.iter().map(|test| test.place.path()).collect();
     let copies = Copies::new(change);
     let files = change.files.iter().filter_map(|file| {
+        let unfollowed = || {
+            let what = sides.unfollowed_edit(change, &file.path)?;
+            Some(format!("{what} changed, and it is not known what that does to the tests"))
+        };
         let message = unclear_file(change, sides, file, &with_tests)
-            .or_else(|| unfollowed_helper(change, facts, file))?;
+            .or_else(|| unfollowed_helper(change, facts, file))
+            .map(String::from)
+            .or_else(unfollowed)?;
         let is_moved = file.kind == ChangeKind::Deleted && copies.of(&file.path).is_some();
         (!is_moved).then(|| Detection {
             outlives_replay: is_unread_code(change, sides, file),
@@ -82,7 +88,7 @@ fn is_unread_code(change: &Change, sides: &Sides, file: &ChangedFile) -> bool {
 }
 
 fn unclear_test(sides: &Sides, fate: &Fate, report: &mut Report) {
-    let Some(partner) = fate.partners.first() else { return };
+    let Some(partner) = fate.partners.first().or(fate.holders.first()) else { return };
     let doubts = fate.losses.iter().map(|loss| match loss.kind {
         LossKind::Unclear(doubt) => Some(doubt),
         _ => None,
@@ -94,6 +100,10 @@ fn unclear_test(sides: &Sides, fate: &Fate, report: &mut Report) {
         Some(Doubt::Rewritten) => "the test checks something else, which may or may not be as much",
         Some(Doubt::Conditions) => "the test's assertions run under other conditions",
         Some(Doubt::SetUp) => "the steps that lead to the test's assertions changed",
+        Some(Doubt::Spelling) => {
+            "the test asserts the same, but a type, an option or another detail changed"
+        }
+        Some(Doubt::Order) => "the test makes the calls in its assertions in another order",
         None if fate.test.is_cut_short || partner.is_cut_short => {
             "the test is too large to follow to its end"
         }

@@ -3,6 +3,7 @@ use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
 use crate::document::Code;
 use crate::engine::Change;
+use crate::engine::model::Test;
 use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
@@ -17,10 +18,28 @@ const EXPLANATION: Explanation = Explanation {
 
 fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
     let comparison = facts.tests.comparison();
-    let unfocused = comparison.fates.iter().filter(|fate| fate.test.focus.is_none());
-    let tests = unfocused.flat_map(|fate| &fate.partners).chain(&comparison.added);
+    // A focus inside a suite that had one already leaves out the suite's other tests.
+    let distance = |test: &Test| test.focus.as_ref().map_or(usize::MAX, |(_, distance)| *distance);
+    let nearer = comparison
+        .fates
+        .iter()
+        .flat_map(|fate| fate.partners.iter().filter(move |it| distance(it) < distance(fate.test)));
+    // So does taking it off one test, while another of the file keeps its own.
+    let left_out = comparison
+        .fates
+        .iter()
+        .filter(|fate| fate.test.focus.is_some())
+        .flat_map(|fate| &fate.partners);
+    let files: BTreeSet<_> =
+        left_out.filter(|it| it.focus.is_none()).map(|it| it.place.path()).collect();
+    let remaining = comparison
+        .fates
+        .iter()
+        .flat_map(|fate| &fate.partners)
+        .filter(|it| files.contains(it.place.path()));
+    let tests = nearer.chain(remaining).chain(&comparison.added);
     let mut by_place = BTreeMap::new();
-    for (test, focus) in tests.filter_map(|test| Some((test, test.focus.as_ref()?))) {
+    for (test, focus) in tests.filter_map(|test| Some((test, &test.focus.as_ref()?.0))) {
         by_place.entry((focus.path(), focus.span)).or_insert_with(|| Detection {
             test: Some(test.title()),
             after: focus.text().lines().next().map(String::from),

@@ -42,6 +42,9 @@ impl Report {
                 .iter()
                 .chain(&fate.partners)
                 .for_each(|test| bind(&mut entry.context, test));
+            if fate.unaccounted != 0 {
+                entry.context.field(fate.unaccounted.to_be_bytes());
+            }
         }
         let Detection { path, extent, .. } = &mut entry.detection;
         extent.tests_are_gone =

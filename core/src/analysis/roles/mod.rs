@@ -24,7 +24,7 @@ pub(crate) struct Roles(Option<(Layout, Vec<ChangedFile>)>);
 
 impl Roles {
     pub(super) fn of(change: &Change, edition: Edition, search: Search) -> Self {
-        if edition < Edition::Third {
+        if edition < Edition::Second {
             return Self(None);
         }
         let baseline = &Baseline::new(change);

@@ -11,11 +11,13 @@ mod dependents;
 mod reach;
 mod replay;
 pub(crate) mod selection;
+mod unfollowed;
 
 use crate::base::path::ProjectPath;
 use crate::engine::library::{Library, Parsed, Unparsed};
 use crate::engine::matching::Comparison;
 use crate::engine::model::Test;
+use crate::engine::reduce::Reduced;
 use crate::engine::renames::Renames;
 use crate::engine::{Change, Edition, Side, matching, model, reduce};
 use crate::prelude::*;
@@ -48,7 +50,9 @@ impl Tests {
     }
 
     fn compare(sides: Sides) -> Self {
-        Self::new(sides, |sides| Comparison::new(&sides.old_tests, &sides.new_tests))
+        Self::new(sides, |sides| {
+            Comparison::new(&sides.old_tests, &sides.new_tests, sides.before.edition)
+        })
     }
 
     pub(crate) fn edition(&self) -> Edition {
@@ -76,6 +80,8 @@ pub(crate) struct Sides {
     renames: Renames,
     /// The changed files were parsed without the tests that stayed the same.
     is_abridged: bool,
+    /// For each side, the names of the definitions that its tests were followed into.
+    followed: [BTreeSet<String>; 2],
 }
 
 impl Sides {
@@ -95,9 +101,10 @@ impl Sides {
         paths.retain(|path| is_readable(path) && selection::holds_tests(change, path));
         paths.sort();
         let renames = Renames::default();
-        let [old_tests, new_tests] =
-            [&before, &after].map(|it| tests(change, it, &renames, &paths));
-        let mut sides = Self { before, after, old_tests, new_tests, changed, renames, is_abridged };
+        let [old, new] = [&before, &after].map(|it| reduced(change, it, &renames, &paths));
+        let (old_tests, new_tests, followed) = (old.tests, new.tests, [old.followed, new.followed]);
+        let mut sides =
+            Self { before, after, old_tests, new_tests, changed, renames, is_abridged, followed };
         if !matching::is_all_preserved(&sides.old_tests, &sides.new_tests) {
             sides.widen(change, &paths);
         }
@@ -109,26 +116,30 @@ impl Sides {
     fn widen(&mut self, change: &Change, paths: &[ProjectPath]) {
         self.renames = Renames::find(change, &self.before);
         if !self.renames.is_empty() {
-            self.old_tests = tests(change, &self.before, &self.renames, paths);
-            self.new_tests = tests(change, &self.after, &self.renames, paths);
+            self.old_tests = reduced(change, &self.before, &self.renames, paths).tests;
+            self.new_tests = reduced(change, &self.after, &self.renames, paths).tests;
         }
         let vanished = matching::vanished(&self.old_tests, &self.new_tests);
         let copies = selection::namesakes(change, paths, &vanished);
         self.after.load(change, Side::After, &copies, &self.before);
-        let kept = tests(change, &self.after, &self.renames, &copies);
+        let kept = reduced(change, &self.after, &self.renames, &copies).tests;
         self.old_tests.extend(kept.iter().cloned());
         self.new_tests.extend(kept);
     }
 }
 
-fn tests(
+fn reduced(
     change: &Change,
     library: &Library,
     renames: &Renames,
     paths: &[ProjectPath],
-) -> Vec<Test> {
-    let tests = change.map(paths, &|path| model::merge_rows(reduce::tests(library, renames, path)));
-    tests.into_iter().flatten().collect()
+) -> Reduced {
+    let mut all = Reduced::default();
+    for file in change.map(paths, &|path| reduce::file(library, renames, path)) {
+        all.tests.extend(model::merge_rows(file.tests));
+        all.followed.extend(file.followed);
+    }
+    all
 }
 
 /// Parses the `changed` files, the unchanged ones that read them, and what all of these import.

@@ -3,6 +3,7 @@
 use super::Go;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::name_on_line;
+use crate::engine::Edition;
 use crate::engine::claim::Claim;
 use crate::engine::language::{
     Argument, Blocks, Class, Conventions, Declarations, Definition, Mark,
@@ -21,6 +22,7 @@ impl Declarations for Go {
             test_prefixes: &["test_", "Test"],
             marks_variable: None,
             switch_variable: None,
+            skip_variable: None,
             harness_types: &["testing.T", "testing.TB", "testing.F"],
             time_limit: None,
             inherits_tests: true,
@@ -32,7 +34,7 @@ impl Declarations for Go {
     }
 
     /// The only mark is a file's build constraint.
-    fn mark(&self, mark: &Term) -> Option<Vec<Mark>> {
+    fn mark(&self, mark: &Term, _: Edition) -> Option<Vec<Mark>> {
         Some(build_constraints(&mark.argument(0).text))
     }
 

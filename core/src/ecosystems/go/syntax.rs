@@ -1,6 +1,7 @@
 //! Lowers Go.
 
 use crate::engine::syntax::concrete::{Concrete, Lower, Reader, fields, named};
+use crate::engine::syntax::details::Filler;
 use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
@@ -15,11 +16,24 @@ const GAPS: &[(&str, &str)] = &[
     ("neW(interface", "new(interface"),
 ];
 
+const FILLER: Filler = Filler {
+    line_comment: "//",
+    words: &[
+        "break", "case", "const", "continue", "default", "else", "for", "func", "if", "import",
+        "map", "range", "return", "select", "struct", "switch", "type", "var",
+    ],
+    directives: &["//go:embed", "//go:debug", "//go:linkname"],
+};
+
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
     let tree = concrete::parse(&tree_sitter_go::LANGUAGE.into(), source, |it| {
         concrete::respelled(it, GAPS)
     })?;
-    let go = Go { reader: Reader::new(source), root: tree.root_node(), types: Default::default() };
+    let go = Go {
+        reader: Reader::new(source, &FILLER),
+        root: tree.root_node(),
+        types: Default::default(),
+    };
     go.declare_types(go.root);
     go.reader.finish(go.lower(go.root))
 }
@@ -49,6 +63,7 @@ impl<'s> Lower<'s> for Go<'s, '_> {
             }
             "rune_literal" => {
                 Node::leaf(Kind::Text, literal::unescape(literal::between(text, '\'')))
+                    .with_detail("char")
             }
             "raw_string_literal" => {
                 Node::leaf(Kind::Text, literal::raw(literal::between(text, '`')))
@@ -96,7 +111,10 @@ impl<'s> Go<'s, '_> {
             }
             "import_declaration" | "import_spec_list" | "var_declaration" | "var_spec_list"
             | "const_declaration" | "type_declaration" => Node::group(self.all(node)),
-            "package_clause" | "empty_statement" => Node::absent(),
+            "package_clause" | "empty_statement" => {
+                self.pass_over(Some(node));
+                Node::absent()
+            }
             "import_spec" => self.import(node),
             "type_spec" | "type_alias" => {
                 let shape = Node::block([self.field(node, "type")]);

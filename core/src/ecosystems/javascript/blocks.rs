@@ -5,6 +5,7 @@ use super::JavaScript;
 use crate::engine::chain::{Segment, root, segments};
 use crate::engine::language::{Block, Blocks, CallSite, Declaration, Skip};
 use crate::engine::model::Cause;
+use crate::engine::settings::listed;
 use crate::engine::syntax::{Kind, Node, words};
 use crate::engine::term::{Link, Term, option};
 use crate::engine::{Edition, fold};
@@ -126,8 +127,24 @@ fn block(call: &CallSite, chain: &[Segment]) -> Block {
         limit: limit.and_then(|it| it.as_number()),
         rows: table.map(|table| (table_rows(table.arguments), table.name == "each")),
         body: body.cloned(),
+        unread: unread(chain, arguments.iter().filter(|it| !inputs.contains(it))),
         inputs,
     }
+}
+
+/// Options such as `retry`, and modifiers such as `concurrent`.
+fn unread<'t>(chain: &[Segment], arguments: impl Iterator<Item = &'t Term>) -> Vec<Term> {
+    const READ: &str = "only skip todo fixme fails failing fail expectFailure skipIf runIf if \
+        each for timeout";
+    let options = arguments.filter(|it| it.kind == Kind::Map).flat_map(|it| it.children.clone());
+    let modifiers = chain
+        .iter()
+        .skip(1)
+        .filter(|link| !TESTS.contains(&link.name) && !SUITES.contains(&link.name));
+    let modifiers = modifiers.map(|link| {
+        Term::new(Kind::Pair, "", [Term::string(link.name), Term::list(link.arguments)])
+    });
+    options.chain(modifiers).filter(|it| !listed(READ, &it.key().text)).collect()
 }
 
 fn always(cause: Cause) -> Skip {

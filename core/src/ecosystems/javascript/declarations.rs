@@ -2,6 +2,7 @@
 
 use super::JavaScript;
 use crate::base::path::ProjectPath;
+use crate::engine::Edition;
 use crate::engine::claim::Claim;
 use crate::engine::language::{
     Argument, Blocks, Class, Conventions, Declarations, Definition, Mark,
@@ -19,6 +20,7 @@ impl Declarations for JavaScript {
             test_prefixes: &["test_", "Test"],
             marks_variable: None,
             switch_variable: None,
+            skip_variable: None,
             harness_types: &[],
             // That of Jest and Vitest.
             time_limit: Some(5000.0),
@@ -30,7 +32,7 @@ impl Declarations for JavaScript {
         }
     }
 
-    fn mark(&self, mark: &Term) -> Option<Vec<Mark>> {
+    fn mark(&self, mark: &Term, _: Edition) -> Option<Vec<Mark>> {
         mark.is(Kind::Name, "async").then(Vec::new)
     }
 

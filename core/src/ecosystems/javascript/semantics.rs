@@ -30,6 +30,8 @@ impl Syntax for JavaScript {
             equality_coerces: true,
             text_index_is_member: true,
             missing_fields_are_zero: false,
+            numbers_compare_by_value: true,
+            expected_type_error: Some("@ts-expect-error"),
         }
     }
 

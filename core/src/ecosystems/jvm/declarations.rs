@@ -3,6 +3,7 @@
 use super::{Java, marks};
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::name_on_line;
+use crate::engine::Edition;
 use crate::engine::claim::Claim;
 use crate::engine::language::{
     Argument, Blocks, Class, Conventions, Declarations, Definition, Mark,
@@ -19,6 +20,7 @@ impl Declarations for Java {
             test_prefixes: &[],
             marks_variable: None,
             switch_variable: None,
+            skip_variable: None,
             harness_types: &[],
             time_limit: None,
             inherits_tests: true,
@@ -29,8 +31,8 @@ impl Declarations for Java {
         }
     }
 
-    fn mark(&self, mark: &Term) -> Option<Vec<Mark>> {
-        marks::read(mark)
+    fn mark(&self, mark: &Term, edition: Edition) -> Option<Vec<Mark>> {
+        marks::read(mark, edition)
     }
 
     fn is_test(&self, function: &Definition) -> bool {

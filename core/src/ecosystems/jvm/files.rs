@@ -37,8 +37,9 @@ impl FileLayout for Java {
                 let mut edit = class_edit(old, new);
                 // The tests of an abstract class run only in its subclasses.
                 edit.reaches_subclasses |= !bases.is_empty();
-                edit.is_plain_helper =
-                    bases.is_empty() && !old.descendants().any(|it| Java.only_declares_tests(it));
+                edit.is_plain_helper = edition < Edition::Second
+                    && bases.is_empty()
+                    && !old.descendants().any(|it| Java.only_declares_tests(it));
                 Sharing::ByClass(edit)
             }
         }

@@ -1,9 +1,11 @@
 //! The annotations of JUnit and TestNG.
 
 use crate::ecosystems::shared::skip_unless;
+use crate::engine::Edition;
 use crate::engine::chain::root;
-use crate::engine::claim::Claim;
+use crate::engine::claim::{Claim, Relation};
 use crate::engine::language::Mark;
+use crate::engine::model::Cause;
 use crate::engine::syntax::Kind;
 use crate::engine::term::{Term, option, positional};
 use crate::prelude::*;
@@ -23,10 +25,43 @@ const HARMLESS: &[&str] = &[
     "CanIgnoreReturnValue",
 ];
 
-pub(super) fn read(mark: &Term) -> Option<Vec<Mark>> {
+pub(super) fn read(mark: &Term, edition: Edition) -> Option<Vec<Mark>> {
     match HARMLESS.contains(&root(mark).last_name()) {
         true => Some(Vec::new()),
+        false
+            if edition >= Edition::Second
+                && let Some(marks) = source(mark) =>
+        {
+            Some(marks)
+        }
         false => known(mark.last_name(), mark.arguments()),
+    }
+}
+
+/// Sources of rows that list them in ways of their own.
+fn source(mark: &Term) -> Option<Vec<Mark>> {
+    let arguments = mark.arguments();
+    let rows =
+        |cells: &[Term]| Mark::Rows(cells.iter().map(|it| Term::list([it.clone()])).collect());
+    match mark.last_name() {
+        "EmptySource" => Some(vec![rows(&[Term::string("")])]),
+        "NullAndEmptySource" => Some(vec![rows(&[Term::null(), Term::string("")])]),
+        // The constants are production code, so a list of names is a condition on them.
+        "EnumSource" => {
+            let class = option(arguments, "value").or(positional(arguments).first().cloned());
+            let constant = Term::other("constant", Vec::from_iter(class));
+            let differs = |name| Claim::relate(Relation::Equal, constant.clone(), name).not();
+            let names = option(arguments, "names").map(|it| it.one_or_many()).unwrap_or_default();
+            let is_unlisted = Claim::all(names.iter().cloned().map(differs));
+            let holds = match option(arguments, "mode").as_ref().map_or("INCLUDE", Term::last_name)
+            {
+                "INCLUDE" => is_unlisted.negate_if(!names.is_empty()),
+                "EXCLUDE" => is_unlisted,
+                _ => return None,
+            };
+            Some(vec![Mark::Other(constant.clone()), Mark::Guard(Cause::Condition, holds)])
+        }
+        _ => None,
     }
 }
 

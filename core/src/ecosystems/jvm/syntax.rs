@@ -1,15 +1,79 @@
 //! Lowers Java.
 
+use alloc::borrow::Cow;
+
 use crate::engine::syntax::concrete::{Concrete, Lower, Reader, fields, named};
+use crate::engine::syntax::details::Filler;
 use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
+const FILLER: Filler = Filler {
+    line_comment: "//",
+    words: &[
+        "abstract",
+        "assert",
+        "break",
+        "case",
+        "catch",
+        "class",
+        "continue",
+        "default",
+        "else",
+        "enum",
+        "extends",
+        "final",
+        "finally",
+        "for",
+        "if",
+        "implements",
+        "instanceof",
+        "interface",
+        "new",
+        "private",
+        "protected",
+        "public",
+        "return",
+        "static",
+        "switch",
+        "throw",
+        "try",
+        "var",
+        "void",
+        "while",
+    ],
+    directives: &[],
+};
+
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
-    let tree = concrete::parse(&tree_sitter_java_orchard::LANGUAGE.into(), source, |it| {
-        it.replace('\0', " ")
-    })?;
-    let java = Java(Reader::new(source));
+    let source = &*concrete::with_line_feeds(source);
+    let grammar = tree_sitter_java_orchard::LANGUAGE.into();
+    let tree = concrete::parse(&grammar, &with_comments_ended(source), |it| it.replace('\0', " "))?;
+    let java = Java(Reader::new(source, &FILLER));
     java.0.finish(java.lower(tree.root_node()))
+}
+
+/// The compiler reads `\u000a` as a line end before it looks for comments, and `*\u002f` as the
+/// end of one. Each such escape is spelt out, in the same number of bytes.
+fn with_comments_ended(source: &str) -> Cow<'_, str> {
+    let mut text = Cow::from(source);
+    for start in memchr::memmem::find_iter(source.as_bytes(), "\\u") {
+        let Some((before, escape)) = source.split_at_checked(start) else { continue };
+        let digits = escape.get(1..).unwrap_or_default().trim_start_matches('u');
+        let width = escape.len() - digits.len() + 4;
+        let is_escaped = (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
+        let plain = match digits.get(..4).map(str::to_ascii_lowercase).as_deref() {
+            _ if is_escaped => continue,
+            Some("000a" | "000d") => format!("{:<width$}", '\n'),
+            Some("002a") => format!("{:>width$}", '*'),
+            Some("002f") => format!("{:<width$}", '/'),
+            _ => continue,
+        };
+        // In a character's literal, which ends no comment, the padding would not parse.
+        if plain.contains('\n') || !before.ends_with('\'') {
+            text.to_mut().replace_range(start..start + width, &plain);
+        }
+    }
+    text
 }
 
 struct Java<'s>(Reader<'s>);
@@ -27,6 +91,7 @@ impl<'s> Lower<'s> for Java<'s> {
             "string_literal" => Node::leaf(Kind::Text, string(text)),
             "character_literal" => {
                 Node::leaf(Kind::Text, literal::unescape(literal::between(text, '\'')))
+                    .with_detail("char")
             }
             kind if kind.ends_with("integer_literal") || kind.ends_with("point_literal") => {
                 literal::number(text)
@@ -76,9 +141,13 @@ impl<'s> Lower<'s> for Java<'s> {
                 Node::function("", Vec::new(), self.parameters(node), body)
             }
             "cast_expression" => self.field(node, "value"),
+            // Type arguments are erased before a run.
+            "generic_type" => {
+                self.pass_over(Some(node));
+                self.first(node)
+            }
             "parenthesized_expression"
             | "expression_statement"
-            | "generic_type"
             | "class_literal"
             | "superclass"
             | "finally_clause" => self.first(node),
@@ -99,7 +168,10 @@ impl Java<'_> {
             | "static_initializer"
             | "annotation_type_body" => Node::block(self.all(node)),
             "enum_body_declarations" => Node::group(self.all(node)),
-            "package_declaration" => Node::absent(),
+            "package_declaration" => {
+                self.pass_over(Some(node));
+                Node::absent()
+            }
             "import_declaration" => self.import(node),
             "class_declaration"
             | "interface_declaration"
@@ -109,6 +181,7 @@ impl Java<'_> {
             kind @ ("method_declaration" | "constructor_declaration") => {
                 let is_method = kind == "method_declaration";
                 let name = if is_method { self.field_text(node, "name") } else { "<init>" };
+                self.pass_over(named(node).into_iter().find(|part| part.kind() == "throws"));
                 let mut marks = self.marks(node);
                 if is_method && self.field_text(node, "type") != "void" {
                     marks.push(Node::leaf(Kind::Name, "returns"));
@@ -118,7 +191,10 @@ impl Java<'_> {
             "local_variable_declaration" | "field_declaration" | "constant_declaration" => {
                 let variables = fields(node, "declarator").into_iter();
                 let variables: Vec<_> = variables.map(|one| self.variable(node, one)).collect();
-                let rule = variables.first().and_then(|field| self.rule(node, field));
+                let rule = self
+                    .0
+                    .details
+                    .peek(|| variables.first().and_then(|field| self.rule(node, field)));
                 Node::group(variables.into_iter().chain(rule).collect::<Vec<_>>())
             }
             "resource" if node.child_by_field_name("name").is_some() => self.variable(node, node),
@@ -131,7 +207,10 @@ impl Java<'_> {
                 let operator = if self.text(node).contains("++") { "+=" } else { "-=" };
                 Node::assignment(operator, self.first(node), literal::number("1"))
             }
-            "assert_statement" => Node::of(Kind::Assert, [self.first(node)]),
+            "assert_statement" => {
+                self.pass_over(Some(node));
+                Node::of(Kind::Assert, [self.first(node)])
+            }
             "return_statement" => Node::of(Kind::Return, [self.first(node)]),
             "throw_statement" => Node::of(Kind::Throw, [self.first(node)]),
             "break_statement" => Node::of(Kind::Break, []),

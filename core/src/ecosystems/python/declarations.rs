@@ -3,6 +3,7 @@
 use super::{Python, marks};
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::name_on_line;
+use crate::engine::Edition;
 use crate::engine::claim::Claim;
 use crate::engine::language::{
     Argument, Blocks, Class, Conventions, Declarations, Definition, Mark,
@@ -29,6 +30,7 @@ impl Declarations for Python {
             test_prefixes: &["test_", "pytest_", "Test"],
             marks_variable: Some("pytestmark"),
             switch_variable: Some("__test__"),
+            skip_variable: Some("__unittest_skip__"),
             harness_types: &[],
             time_limit: None,
             inherits_tests: true,
@@ -39,7 +41,7 @@ impl Declarations for Python {
         }
     }
 
-    fn mark(&self, mark: &Term) -> Option<Vec<Mark>> {
+    fn mark(&self, mark: &Term, _: Edition) -> Option<Vec<Mark>> {
         marks::read(mark)
     }
 

@@ -1,13 +1,35 @@
 //! Lowers Python.
 
 use crate::engine::syntax::concrete::{Concrete, Lower, Reader, fields, named};
+use crate::engine::syntax::details::{Filler, OTHER_TYPE};
 use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
+const FILLER: Filler = Filler {
+    line_comment: "#",
+    words: &[
+        "and", "as", "assert", "await", "break", "class", "continue", "def", "elif", "else",
+        "except", "finally", "for", "if", "in", "is", "lambda", "not", "or", "pass", "raise",
+        "return", "try", "while", "with", "yield",
+    ],
+    directives: &[],
+};
+
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
+    let source = &*concrete::with_line_feeds(source);
     let tree = concrete::parse(&tree_sitter_python::LANGUAGE.into(), source, super::gaps::respell)?;
-    let python = Python(Reader::new(source));
-    python.0.finish(python.lower(tree.root_node()))
+    let python = Python(Reader::new(source, &FILLER));
+    python.0.finish(python.lower(tree.root_node()).with_detail(encoding(source).unwrap_or("utf8")))
+}
+
+/// The encoding that a comment at the top names, if it may give the bytes another meaning.
+fn encoding(source: &str) -> Option<&str> {
+    let mut comments = source.lines().take(2).filter(|line| line.trim_start().starts_with('#'));
+    let (_, name) =
+        comments.find_map(|line| line.split_once("coding:").or(line.split_once("coding=")))?;
+    name.split_whitespace()
+        .next()
+        .filter(|name| !name.replace(['-', '_'], "").eq_ignore_ascii_case("utf8"))
 }
 
 struct Python<'s>(Reader<'s>);
@@ -23,9 +45,12 @@ impl<'s> Lower<'s> for Python<'s> {
             "integer" | "float" => literal::number(self.text(node)),
             kind @ ("true" | "false") => Node::leaf(Kind::Constant, kind),
             "none" => Node::leaf(Kind::Constant, "null"),
-            "string" => literal::template(self.string_parts(node)),
+            "string" => {
+                literal::template(self.string_parts(node)).with_detail(self.string_type(node))
+            }
             "concatenated_string" => {
                 literal::template(named(node).into_iter().flat_map(|part| self.string_parts(part)))
+                    .with_detail(self.string_type(node))
             }
             "list" | "list_pattern" => Node::of(Kind::List, self.all(node)),
             "set" => Node::new(Kind::List, "set", self.all(node)),
@@ -73,10 +98,12 @@ impl<'s> Lower<'s> for Python<'s> {
                 let body = Node::returning(self.field(node, "body"));
                 Node::function("", Vec::new(), self.parameters(node), body)
             }
-            "list_comprehension"
-            | "set_comprehension"
-            | "dictionary_comprehension"
-            | "generator_expression" => Node::of(Kind::Comprehension, self.all(node)),
+            "list_comprehension" | "dictionary_comprehension" => {
+                Node::of(Kind::Comprehension, self.all(node))
+            }
+            kind @ ("set_comprehension" | "generator_expression") => {
+                Node::of(Kind::Comprehension, self.all(node)).with_detail(kind)
+            }
             "for_in_clause" => self.shape(Kind::For, "items", node, &["left", "right"]),
             "named_expression" => self.shape(Kind::Declare, "", node, &["name", "value"]),
             "parenthesized_expression" | "if_clause" | "decorator" | "as_pattern_target" => {
@@ -91,19 +118,35 @@ impl Python<'_> {
     fn statement(&self, node: Concrete) -> Node {
         match node.kind() {
             "module" | "block" => Node::block(self.all(node)),
+            // The examples in a docstring may be run, so it is left as a detail.
+            "expression_statement"
+                if self.text(node).contains(">>>")
+                    && self.reader().details.peek(|| tuple(self.all(node)).kind == Kind::Text) =>
+            {
+                Node::absent()
+            }
             "expression_statement" => match tuple(self.all(node)) {
                 docstring if docstring.kind == Kind::Text => Node::absent(),
                 expression => expression,
             },
-            "pass_statement" | "future_import_statement" | "type_alias_statement" => Node::absent(),
+            "pass_statement" | "future_import_statement" | "type_alias_statement" => {
+                self.pass_over(Some(node));
+                Node::absent()
+            }
             "assignment" if node.child_by_field_name("right").is_none() => Node::absent(),
-            "assignment" => self.shape(Kind::Declare, "", node, &["left", "right"]),
+            "assignment" => {
+                self.pass_over(node.child_by_field_name("type"));
+                self.shape(Kind::Declare, "", node, &["left", "right"])
+            }
             "augmented_assignment" => Node::assignment(
                 self.field_text(node, "operator"),
                 self.field(node, "left"),
                 self.field(node, "right"),
             ),
-            "assert_statement" => Node::of(Kind::Assert, [self.first(node)]),
+            "assert_statement" => {
+                self.pass_over(Some(node));
+                Node::of(Kind::Assert, [self.first(node)])
+            }
             "return_statement" => Node::of(Kind::Return, [self.first(node)]),
             "raise_statement" => Node::of(Kind::Throw, [self.first(node)]),
             "break_statement" => Node::of(Kind::Break, []),
@@ -129,6 +172,11 @@ impl Python<'_> {
             "import_statement" | "import_from_statement" => self.imports(node),
             _ => self.other(node),
         }
+    }
+
+    fn string_type(&self, node: Concrete) -> &'static str {
+        let prefix = self.text(node).split(['"', '\'']).next().unwrap_or_default();
+        if prefix.contains(['b', 'B']) { OTHER_TYPE } else { "" }
     }
 
     fn string_parts(&self, node: Concrete) -> Vec<Node> {
@@ -263,6 +311,10 @@ impl Python<'_> {
     }
 
     fn parameters(&self, function: Concrete) -> Vec<Node> {
+        // Annotations do nothing when a function runs.
+        ["parameters", "return_type"]
+            .into_iter()
+            .for_each(|it| self.pass_over(function.child_by_field_name(it)));
         let list = function.child_by_field_name("parameters").map(named).unwrap_or_default();
         let parameter = |node: Concrete| match node.kind() {
             "keyword_separator" | "positional_separator" => None,

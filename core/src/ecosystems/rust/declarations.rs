@@ -3,6 +3,7 @@
 use super::{Rust, marks};
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::name_on_line;
+use crate::engine::Edition;
 use crate::engine::claim::Claim;
 use crate::engine::language::{
     Argument, Blocks, Class, Conventions, Declarations, Definition, Mark,
@@ -22,6 +23,7 @@ impl Declarations for Rust {
             test_prefixes: &["test_", "Test"],
             marks_variable: None,
             switch_variable: None,
+            skip_variable: None,
             harness_types: &[],
             time_limit: None,
             inherits_tests: false,
@@ -32,7 +34,7 @@ impl Declarations for Rust {
         }
     }
 
-    fn mark(&self, mark: &Term) -> Option<Vec<Mark>> {
+    fn mark(&self, mark: &Term, _: Edition) -> Option<Vec<Mark>> {
         marks::read(mark)
     }
 

@@ -30,6 +30,8 @@ impl Syntax for Rust {
             equality_coerces: false,
             text_index_is_member: false,
             missing_fields_are_zero: false,
+            numbers_compare_by_value: false,
+            expected_type_error: None,
         }
     }
 

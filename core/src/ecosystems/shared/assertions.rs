@@ -6,7 +6,7 @@ use crate::engine::fold;
 use crate::engine::idioms::names_error;
 use crate::engine::language::{Gives, Meaning, Reading};
 use crate::engine::syntax::Kind;
-use crate::engine::term::{Link, Term, entry, option};
+use crate::engine::term::{Identity, Link, Term, entry, option};
 use crate::prelude::*;
 
 /// Where the libraries of different languages mean different things by the same words.
@@ -153,7 +153,8 @@ impl Call<'_> {
             "zero" => is(fold::zero()),
             "undefined" => is(Term::nothing()),
             "defined" => is(Term::nothing()).map(Claim::not),
-            "error" | "exists" => is(Term::null()).map(Claim::not),
+            "error" => is(Term::null()).map(Claim::not),
+            "exists" => is(Term::null_or_nothing()).map(Claim::not),
             "empty" => {
                 Some(Claim::relate(R::Equal, fold::length(first.clone()), Term::number(0.0)))
             }
@@ -254,7 +255,16 @@ pub(crate) fn half_unit(places: &Term) -> Term {
 pub(crate) fn snapshot(subject: Term, inline: Option<&Term>) -> Claim {
     let lines = inline.and_then(Term::as_text).map(|text| text.trim().lines().map(str::trim));
     let text = lines.map(|lines| Term::string(lines.collect::<Vec<_>>().join("\n")));
+    let text = text.zip(inline).map(|(text, written)| text.carrying(indentation(&written.text)));
     Claim::relate(R::Snapshot, subject, text.or(inline.cloned()).unwrap_or_else(Term::nothing))
+}
+
+/// Sums up how far each line after the first is indented beyond the others.
+fn indentation(text: &str) -> Identity {
+    let lines = text.lines().skip(1).filter(|line| !line.trim().is_empty());
+    let indents = lines.map(|line| (line.len() - line.trim_start().len()) as Identity);
+    let least = indents.clone().min().unwrap_or(0);
+    indents.fold(0, |sum, indent| sum.wrapping_mul(257).wrapping_add(indent - least))
 }
 
 /// The class and the message among what a `throws` assertion is given.

@@ -112,6 +112,7 @@ impl Chains {
             }
             _ if is_thrown => {
                 let (class, message) = error_details(last.arguments);
+                let message = if negated { message.spelled("not") } else { message };
                 Meaning::Throws { action: subject, class, message, negated: false }
             }
             word => {
@@ -177,7 +178,7 @@ fn claim(
         ("null", []) => is(Term::null()),
         ("undefined", []) => is(Term::nothing()),
         ("defined", []) => is(Term::nothing()).map(Claim::not),
-        ("exist", []) => is(Term::null()).map(Claim::not),
+        ("exist", []) => is(Term::null_or_nothing()).map(Claim::not),
         ("zero", []) => is(Term::number(0.0)),
         ("positive", []) => Some(Claim::relate(R::Greater, subject.clone(), Term::number(0.0))),
         ("empty", []) => length(Term::number(0.0)),

@@ -13,7 +13,7 @@ pub(crate) trait Declarations {
     fn conventions(&self) -> &'static Conventions;
 
     /// What a decorator, attribute or annotation means. `None` if it is unknown.
-    fn mark(&self, mark: &Term) -> Option<Vec<Mark>>;
+    fn mark(&self, mark: &Term, edition: Edition) -> Option<Vec<Mark>>;
 
     /// Whether a function is meant as a test.
     fn is_test(&self, function: &Definition) -> bool;
@@ -70,6 +70,8 @@ pub(crate) struct Conventions {
     pub(crate) marks_variable: Option<&'static str>,
     /// A variable or attribute that hides a function, class or file from the runner when false.
     pub(crate) switch_variable: Option<&'static str>,
+    /// One that skips the tests of its class when true.
+    pub(crate) skip_variable: Option<&'static str>,
     /// The types of what the runner hands a test.
     pub(crate) harness_types: &'static [&'static str],
     /// What a test may take if it names no limit, in milliseconds.
@@ -84,6 +86,13 @@ pub(crate) struct Conventions {
     pub(crate) expected_failure_asserts: bool,
     /// The shortest function: what stands before its name, and after its `()`.
     pub(crate) empty_function: (&'static str, &'static str),
+}
+
+impl Conventions {
+    /// Whether the runner gives a variable of this name a known meaning.
+    pub(crate) fn reads_variable(&self, name: &str) -> bool {
+        [self.marks_variable, self.switch_variable, self.skip_variable].contains(&Some(name))
+    }
 }
 
 #[derive(Clone)]
@@ -209,6 +218,8 @@ pub(crate) struct Block {
     /// A table, and whether a row that is a list is spread over the parameters.
     pub(crate) rows: Option<(Term, bool)>,
     pub(crate) body: Option<Term>,
+    /// Its options and modifiers that nothing above stands for.
+    pub(crate) unread: Vec<Term>,
     /// What the body is given after the runner's context.
     pub(crate) inputs: Vec<Term>,
 }

@@ -92,7 +92,7 @@ pub(crate) struct ClassEdit {
     pub(crate) members: BTreeSet<String>,
     /// Something changed that a subclass gets without naming it, such as set-up.
     pub(crate) reaches_subclasses: bool,
-    /// It is a test class by its name alone. Unless another class extends it, its edit is reported as
-    /// that of a helper whose users are not known.
+    /// It is a test class by its name alone. Unless another class extends it, earlier editions
+    /// reported its edit as that of a helper whose users are not known.
     pub(crate) is_plain_helper: bool,
 }

@@ -49,6 +49,10 @@ pub(crate) struct Semantics {
     pub(crate) text_index_is_member: bool,
     /// A field that a record's literal leaves out has its type's zero value.
     pub(crate) missing_fields_are_zero: bool,
+    /// `1` and `1.0` are equal, so it does not matter which of them is expected.
+    pub(crate) numbers_compare_by_value: bool,
+    /// A comment with this asserts that the type checker refuses the code below it.
+    pub(crate) expected_type_error: Option<&'static str>,
 }
 
 /// Whether several functions of one scope can have one name.

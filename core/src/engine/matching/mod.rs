@@ -1,11 +1,16 @@
 //! Looks for each assertion of the baseline among the candidate's, anywhere in the change.
 
+mod accounting;
+mod futility;
 mod guards;
+mod inputs;
 mod judge;
 mod partners;
 mod resemblance;
+mod stand_ins;
 
 use self::partners::Index;
+use super::Edition;
 use super::model::{Assertion, Guard, Test};
 use super::term::{Identity, Term};
 use crate::prelude::*;
@@ -35,6 +40,10 @@ pub(crate) enum Doubt {
     Rewritten,
     Conditions,
     SetUp,
+    /// It is found again, but written in a way that a run may tell apart.
+    Spelling,
+    /// It is found again, after calls that used to follow it.
+    Order,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +62,8 @@ pub(crate) struct Fate<'t> {
     /// Any tests of the candidate that have one of its assertions, or a new form of one.
     pub(crate) holders: Vec<&'t Test>,
     pub(crate) losses: Vec<Loss<'t>>,
+    /// Sums up what changed in it that no assertion's identity shows. 0 if nothing did.
+    pub(crate) unaccounted: Identity,
 }
 
 impl Fate<'_> {
@@ -79,8 +90,8 @@ pub(crate) struct Comparison<'t> {
 }
 
 impl<'t> Comparison<'t> {
-    pub(crate) fn new(old: &'t [Test], new: &'t [Test]) -> Self {
-        let index = Index::new(old, new);
+    pub(crate) fn new(old: &'t [Test], new: &'t [Test], edition: Edition) -> Self {
+        let index = Index::new(old, new, edition);
         let mut taken = BTreeSet::new();
         let mut fate = |test: &'t Test| {
             let (partners, holders) = index.partners(test);
@@ -88,7 +99,11 @@ impl<'t> Comparison<'t> {
             let [partners, holders] = [partners, holders]
                 .map(|it| it.iter().filter_map(|&at| new.get(at)).collect::<Vec<_>>());
             let losses = judge::losses(&index, test, &partners);
-            Fate { test, partners, holders, losses }
+            let mut fate = Fate { test, partners, holders, losses, unaccounted: 0 };
+            if edition >= Edition::Second {
+                accounting::complete(&mut fate);
+            }
+            fate
         };
         let fates = old.iter().map(&mut fate).collect();
         let added = new
@@ -108,8 +123,17 @@ impl<'t> Comparison<'t> {
 
 /// Whether every assertion is found again under the same names.
 pub(crate) fn is_all_preserved(old: &[Test], new: &[Test]) -> bool {
-    let found = identities(new);
-    old.iter().flat_map(|test| &test.assertions).all(|it| !it.can_fail() || found.contains(&it.id))
+    let found: BTreeSet<_> =
+        new.iter().flat_map(|test| &test.assertions).map(Assertion::as_written).collect();
+    let said: BTreeSet<_> =
+        new.iter().flat_map(|test| &test.notes).map(|(topic, said, _)| (topic, said)).collect();
+    old.iter()
+        .flat_map(|test| &test.assertions)
+        .all(|it| !it.can_fail() || found.contains(&it.as_written()))
+        && old
+            .iter()
+            .flat_map(|test| &test.notes)
+            .all(|(topic, what, _)| said.contains(&(topic, what)))
 }
 
 /// The baseline's tests that lack an assertion in the candidate, and whose name no test there has.

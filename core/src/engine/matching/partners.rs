@@ -2,8 +2,9 @@
 
 use core::cell::OnceCell;
 
-use super::resemblance::{has_like_name, test_features};
+use super::resemblance::{has_like_name, is_related, test_features};
 use crate::base::path::ProjectPath;
+use crate::engine::Edition;
 use crate::engine::model::{Assertion, Guard, Test};
 use crate::engine::term::Identity;
 use crate::prelude::*;
@@ -26,6 +27,7 @@ fn posted<'p, K: Ord, V>(postings: &'p Postings<K, V>, key: &K) -> &'p [V] {
 }
 
 pub(super) struct Index<'t> {
+    pub(super) edition: Edition,
     new: &'t [Test],
     by_title: Postings<Title<'t>, usize>,
     by_assertion: Postings<Identity, usize>,
@@ -53,7 +55,7 @@ struct Similar {
 }
 
 impl<'t> Index<'t> {
-    pub(super) fn new(old: &'t [Test], new: &'t [Test]) -> Self {
+    pub(super) fn new(old: &'t [Test], new: &'t [Test], edition: Edition) -> Self {
         let old_titles: BTreeSet<_> = old.iter().flat_map(titles).collect();
         let old_assertions: BTreeSet<_> =
             old.iter().flat_map(|test| &test.assertions).map(|it| it.id).collect();
@@ -62,6 +64,7 @@ impl<'t> Index<'t> {
             titles(test).take(1).for_each(|title| post(&mut old_tests, title, test));
         }
         let mut index = Self {
+            edition,
             new,
             by_title: BTreeMap::new(),
             by_assertion: BTreeMap::new(),
@@ -138,6 +141,9 @@ impl<'t> Index<'t> {
             (BTreeSet::new(), |assertion: &Assertion| (assertion.id, assertion.history));
         let mut assertions: Vec<_> =
             test.assertions.iter().filter(|it| it.can_fail() && seen.insert(key(it))).collect();
+        // A step that ended the test still runs when an assertion is added after it.
+        assertions
+            .retain(|it| !partners.iter().any(|partner| partner.passed.contains(&it.as_written())));
         let own = || partners.iter().flat_map(|it| &it.assertions);
         let kept: BTreeSet<_> = own().map(|assertion| assertion.id).collect();
         let guarded: BTreeSet<_> =
@@ -250,7 +256,8 @@ impl<'t> Index<'t> {
             let new = self.new.get(at)?;
             let signs = [has_like_name(test, new), self.takes_place_of(new, test)];
             let score = score + 0.25 * signs.iter().filter(|&&sign| sign).count() as f64;
-            (score >= 0.7).then_some((at, score))
+            let is_related = || self.edition < Edition::Second || is_related(test, new);
+            (score >= 0.7 && is_related()).then_some((at, score))
         };
         let candidates = unique(likely.iter().chain(rare.flatten()).copied());
         let best = candidates.into_iter().filter_map(score).max_by(|a, b| a.1.total_cmp(&b.1));

@@ -1,8 +1,7 @@
 //! How alike two things are, where nothing can be proved about them.
 
 use crate::engine::claim::Claim;
-use crate::engine::language::Language;
-use crate::engine::model::Test;
+use crate::engine::model::{Assertion, Test};
 use crate::engine::strength::{Strength, compare};
 use crate::engine::syntax::Kind;
 use crate::engine::term::{Identity, MAX_VISITS, Term, identity};
@@ -73,6 +72,51 @@ pub(super) fn has_like_name(old: &Test, new: &Test) -> bool {
     let (old, new) = (name_words(old), name_words(new));
     let shared = old.intersection(&new).count();
     shared >= 2 && 3 * shared >= 2 * old.len().min(new.len())
+}
+
+/// Whether `new` may be `old` under another title. Tests that share only their set-up are two tests.
+pub(super) fn is_related(old: &Test, new: &Test) -> bool {
+    let (own, other) = (name_words(old), name_words(new));
+    let (shared, fewest) = (own.intersection(&other).count(), own.len().min(other.len()));
+    let has_like_title = shared > 0 && 2 * shared >= fewest;
+    let is_like = |old: &Assertion, new: &Assertion| {
+        let (before, after) = (&old.claim, &new.claim);
+        let is_same_subject = !before.subject.is_literal
+            && !after.subject.is_literal
+            && (after.term.contains(&before.subject) || before.subject.contains(&after.subject));
+        let is_same_view = is_same_subject
+            || observed(&before.subject).is_some_and(|it| Some(it) == observed(&after.subject));
+        let shares_input = || !literals(&before.subject).is_disjoint(&literals(&after.subject));
+        let expects_the_same = match before.expected.items() {
+            Some(details) if !before.relation.is_equality() => {
+                details.iter().any(|it| !it.is_nothing() && after.term.contains(it))
+            }
+            // `true` and `null` are expected of all sorts of things.
+            _ if before.expected.kind == Kind::Constant => {
+                (before.negated, &before.expected) == (after.negated, &after.expected)
+                    && (is_same_view || shares_input())
+            }
+            _ => after.term.contains(&before.expected),
+        };
+        expects_the_same
+            || (is_same_subject && old.setup == new.setup)
+            || (is_same_view && has_like_title)
+    };
+    let mut checks = old.assertions.iter().filter(|it| it.is_explicit()).take(64).peekable();
+    (shared > 0 && shared == fewest)
+        || checks.peek().is_none()
+        || checks.any(|old| new.assertions.iter().take(64).any(|new| is_like(old, new)))
+}
+
+/// The function or field whose value a subject is.
+fn observed(subject: &Term) -> Option<String> {
+    match (subject.kind, subject.last_name()) {
+        (Kind::Index, _) => observed(&subject.object()),
+        (Kind::Call, "unwrap") => observed(&subject.receiver()),
+        (Kind::Call, "len") => observed(&subject.argument(0)),
+        (_, "") => None,
+        (_, name) => Some(name.into()),
+    }
 }
 
 /// The literals that differ, if two terms differ in nothing else.
@@ -149,17 +193,4 @@ fn difference<'t>(old: &'t str, new: &'t str) -> (&'t str, &'t str) {
         old.next_back().and(new.next_back());
     }
     (old.as_str(), new.as_str())
-}
-
-/// A step that puts a stand-in in the place of the very function whose result `claim` is about.
-pub(super) fn replaces_subject(language: &dyn Language, step: &Term, claim: &Claim) -> bool {
-    let call = claim.subject.parts().find(|it| it.kind == Kind::Call && it.last_name() != "len");
-    let Some(function) = call.map(Term::callee).filter(|it| !it.last_name().is_empty()) else {
-        return false;
-    };
-    step.parts().take(16).any(|part| match part.kind {
-        Kind::Assign => part.target().names(function.last_name()),
-        Kind::Call => language.replaces(part, &function),
-        _ => false,
-    })
 }

@@ -3,7 +3,10 @@
 use super::Reducer;
 use super::flow::Reach;
 use super::trace::Event;
+use crate::engine::Edition;
+use crate::engine::chain::segments;
 use crate::engine::claim::{Claim, Relation};
+use crate::engine::idioms::names_skip;
 use crate::engine::language::{ErrorClass, Gives, Manager, Meaning, Reading};
 use crate::engine::model::Cause;
 use crate::engine::syntax::{Kind, Node, Span};
@@ -24,7 +27,11 @@ impl<'a> Reducer<'a> {
             let call = self.seal(&call);
             reading = self.language.assertion(&call)?;
         }
-        Some(self.follow(reading, span))
+        let (start, options) =
+            (self.trace.events.len(), self.unread_arguments(&call, &reading.meaning));
+        let value = self.follow(reading, span);
+        self.complete_assertion(start, &call, options, span);
+        Some(value)
     }
 
     /// Does what an assertion says, and gives its value.
@@ -110,17 +117,37 @@ impl<'a> Reducer<'a> {
     pub(super) fn throw(&mut self, node: &'a Node) {
         let error = self.value(node.value());
         let class = self.language.error_class(error.last_name());
-        if class == Some(ErrorClass::Skip) {
+        let escapes = self.flow.callbacks == 0 && !self.flow.expects_error;
+        if class == Some(ErrorClass::Skip)
+            || (escapes && self.is_since(Edition::Second) && self.is_skip_error(&error))
+        {
             return self.exit(Reach::Test, Cause::Skip, Claim::constant(true), node.span);
         }
         let is_failure = class == Some(ErrorClass::Failure)
             || error.is_nothing()
             || error.is(Kind::Other, "error");
-        if is_failure || (self.flow.callbacks == 0 && !self.flow.expects_error) {
+        if is_failure || escapes {
             self.fail(node.span);
+            // A runner may take an unknown error for something else than a failure.
+            if !is_failure && self.flow.in_force().is_empty() {
+                self.trace.events.push(Event::Aside(Term::name("throw")));
+            }
         } else {
             self.step(&Term::new(Kind::Throw, "throw", [error]), false, node.span);
         }
+    }
+
+    /// Whether an error's class, or one that it extends, is named for skipping.
+    fn is_skip_error(&self, error: &Term) -> bool {
+        let class = if error.kind == Kind::Call { error.callee() } else { error.clone() };
+        let family = match error.link {
+            Link::Namespace(scope) | Link::Instance(scope) => self.scopes.family(scope),
+            _ => Vec::new(),
+        };
+        let bases = family.iter().flat_map(|&it| &self.scopes.get(it).bases);
+        bases.chain([&class]).flat_map(segments).any(|link| {
+            names_skip(link.name) || self.language.error_class(link.name) == Some(ErrorClass::Skip)
+        })
     }
 
     pub(super) fn attempt(&mut self, node: &'a Node) {

@@ -1,8 +1,10 @@
 //! Calls: of helpers, of a framework, of built-ins, and of everything else.
 
 use super::Reducer;
+use super::details::ANY_TEST;
 use super::flow::Reach;
 use super::functions::harness;
+use super::trace::Event;
 use crate::engine::claim::Claim;
 use crate::engine::fold;
 use crate::engine::idioms::{self, is_mutation};
@@ -39,7 +41,12 @@ impl<'a> Reducer<'a> {
                 .filter(|it| it.kind != Kind::Member)
                 .for_each(|it| self.share(it));
         }
-        self.apply(&callee, &arguments, node.span)
+        // Type arguments, which following the call would lose.
+        let spelling = if callee.kind == Kind::Function { callee.own_spelling() } else { 0 };
+        if spelling != 0 {
+            self.note(ANY_TEST, spelling, node.span);
+        }
+        self.spelled_as(spelling, |it| it.apply(&callee, &arguments, node.span)).carrying(spelling)
     }
 
     fn callee(&mut self, target: &'a Node, receiver: Option<&Term>, count: usize) -> Term {
@@ -116,6 +123,20 @@ impl<'a> Reducer<'a> {
         let name = callee.last_name();
         let is_builtin = callee.kind == Kind::Name
             && (callee.origin().is_empty() || self.semantics.imports_builtins);
+        match (name, arguments) {
+            ("type", [object]) if is_builtin && self.is_own_object(object) => {
+                return object.clone();
+            }
+            ("getattr", [object, name, ..])
+                if is_builtin && self.is_own_object(object) && name.kind == Kind::Text =>
+            {
+                let found = self.member(object.clone(), &name.text);
+                if found.object() != *object {
+                    return found;
+                }
+            }
+            _ => {}
+        }
         if let Some(result) = is_builtin.then(|| idioms::builtin("", name, arguments)).flatten() {
             return result;
         }
@@ -157,6 +178,8 @@ impl<'a> Reducer<'a> {
         span: Span,
     ) -> Option<Term> {
         if matches!(behaviour, Some(Behaviour::Prints)) {
+            let calls = arguments.iter().filter(|it| it.has_call && !it.is_open);
+            self.trace.events.extend(calls.cloned().map(Event::Aside));
             return Some(Term::nothing());
         }
         if let Some(result) = self.declaring_call(callee, arguments, span) {

@@ -5,11 +5,12 @@ use super::scopes::ScopeId;
 use super::suites::row_arguments;
 use super::{Frame, Reducer};
 use crate::engine::claim::Claim;
-use crate::engine::fold;
 use crate::engine::language::Mark;
 use crate::engine::model::{Cause, Place};
+use crate::engine::strength::implies;
 use crate::engine::syntax::Kind;
 use crate::engine::term::Term;
+use crate::engine::{Edition, fold};
 use crate::prelude::*;
 
 /// One run of a test.
@@ -51,19 +52,71 @@ impl Reducer<'_> {
         }
         let mut cases = vec![RowRun { marks, row: plan.row.clone(), ..RowRun::default() }];
         for (names, table) in tables {
-            let any_row = [Term::other("item", [table.clone()])];
-            let rows = table.items().unwrap_or(&any_row);
-            if rows.is_empty() {
-                let skip = (Mark::Guard(Cause::Skip, Claim::constant(false)), plan.place.clone());
-                cases.iter_mut().for_each(|case| case.marks.push(skip.clone()));
-            } else if self.spend(8 * cases.len() * rows.len()) {
-                let pairs: Vec<_> =
-                    cases.iter().flat_map(|case| rows.iter().map(move |row| (case, row))).collect();
-                cases = pairs
-                    .into_iter()
-                    .map(|(case, row)| self.with_row(case, &names, row, plan))
-                    .collect();
-            }
+            let choices = self.choices(&table);
+            let with = |(holds, table): &(Claim, Term)| {
+                let mut cases = cases.clone();
+                let guard = (Mark::Guard(Cause::Skip, holds.clone()), plan.place.clone());
+                cases
+                    .iter_mut()
+                    .filter(|_| choices.len() > 1)
+                    .for_each(|case| case.marks.push(guard.clone()));
+                self.with_table(cases, &names, table, plan)
+            };
+            // An empty choice adds nothing to the conditions on the others.
+            let has_rows =
+                |(_, table): &&(Claim, Term)| table.items().is_none_or(|it| !it.is_empty());
+            let is_any = choices.iter().any(|it| has_rows(&it));
+            cases = choices.iter().filter(|it| !is_any || has_rows(it)).flat_map(with).collect();
+        }
+        cases
+    }
+
+    /// The tables that `table` may be, each with the condition under which it is.
+    pub(super) fn choices(&self, table: &Term) -> Vec<(Claim, Term)> {
+        if table.kind != Kind::If || !self.is_since(Edition::Second) {
+            return vec![(Claim::constant(true), table.clone())];
+        }
+        let (mut choices, mut passed) = (Vec::new(), Claim::constant(true));
+        for pair in table.children.chunks(2) {
+            let (taken, rows) = match pair {
+                [condition, rows] => (Claim::of(condition), rows),
+                [otherwise] => (Claim::constant(true), otherwise),
+                _ => break,
+            };
+            let rows = if rows.is_null() { Term::list([]) } else { rows.clone() };
+            let is_implied = implies(&passed, &taken);
+            choices.push((
+                if is_implied {
+                    passed.clone()
+                } else {
+                    Claim::all([passed.clone(), taken.clone()])
+                },
+                rows,
+            ));
+            passed = Claim::all([passed, taken.not()]);
+        }
+        choices
+    }
+
+    fn with_table(
+        &mut self,
+        mut cases: Vec<RowRun>,
+        names: &[String],
+        table: &Term,
+        plan: &TestPlan,
+    ) -> Vec<RowRun> {
+        let any_row = [Term::other("item", [table.clone()])];
+        let rows = table.items().unwrap_or(&any_row);
+        if rows.is_empty() {
+            let skip = (Mark::Guard(Cause::Skip, Claim::constant(false)), plan.place.clone());
+            cases.iter_mut().for_each(|case| case.marks.push(skip.clone()));
+        } else if self.spend(8 * cases.len() * rows.len()) {
+            let pairs: Vec<_> =
+                cases.iter().flat_map(|case| rows.iter().map(move |row| (case, row))).collect();
+            cases = pairs
+                .into_iter()
+                .map(|(case, row)| self.with_row(case, names, row, plan))
+                .collect();
         }
         cases
     }

@@ -1,18 +1,18 @@
 //! Finds the tests that a file defines, as its language's runner would.
 
 use super::Reducer;
-use super::declarations::quote;
+use super::declarations::{namespace, quote};
 use super::functions::{Function, function_term};
 use super::run::{Body, TestPlan};
 use super::scopes::ScopeId;
 use super::trace::Event;
-use crate::engine::Role;
 use crate::engine::claim::Claim;
 use crate::engine::imports::Parent;
 use crate::engine::language::{Class, Definition, Mark};
 use crate::engine::model::{Cause, Guard, Place, Test};
 use crate::engine::syntax::{Kind, Node, Span};
 use crate::engine::term::{Link, Term};
+use crate::engine::{Edition, Role};
 use crate::prelude::*;
 
 /// What the classes and modules around a test give it.
@@ -105,7 +105,7 @@ impl<'a> Reducer<'a> {
                 && self
                     .scopes
                     .member(scope, name)
-                    .is_none_or(|(_, it)| it.kind != Kind::List && it != term);
+                    .is_none_or(|(_, it)| it.kind != Kind::List && !self.may_be(&it, &term));
             // A method that another file adds to a type is a test of that file.
             let is_stranger =
                 self.semantics.types_are_open && !core::ptr::eq(function.file, self.main);
@@ -118,7 +118,7 @@ impl<'a> Reducer<'a> {
                 && self
                     .scopes
                     .member(scope, &name)
-                    .is_none_or(|(_, it)| it.link != Link::Namespace(member));
+                    .is_none_or(|(_, it)| !self.may_be(&it, &namespace(member)));
             if !is_hidden && around.suites.len() < 32 {
                 let mut inside = around.clone();
                 inside.guards.extend(self.class_guard(&name, member, is_class));
@@ -126,6 +126,14 @@ impl<'a> Reducer<'a> {
                 self.gather(member, inside);
             }
         }
+    }
+
+    /// Whether a name's value is `definition`, under some condition or always.
+    fn may_be(&self, value: &Term, definition: &Term) -> bool {
+        value == definition
+            || (value.kind == Kind::If
+                && self.is_since(Edition::Second)
+                && value.contains(definition))
     }
 
     fn add_surroundings(&self, scope: ScopeId, is_own: bool, around: &mut Surroundings) {
@@ -157,6 +165,13 @@ impl<'a> Reducer<'a> {
             let variable = |name: Option<&str>| scope.values.get(name?);
             let listed = variable(self.conventions.marks_variable).map(Term::one_or_many);
             around.marks.extend(listed.into_iter().flatten().map(|mark| (mark, place.clone())));
+            let skipped =
+                variable(self.conventions.skip_variable).filter(|_| self.is_since(Edition::Second));
+            around.guards.extend(skipped.map(|it| Guard {
+                cause: Cause::Skip,
+                holds: Claim::of(it).not(),
+                place: place.clone(),
+            }));
             let collected = variable(self.conventions.switch_variable).map(Claim::of);
             around.guards.extend(collected.map(|holds| Guard {
                 cause: Cause::NotCollected,
@@ -223,12 +238,15 @@ impl<'a> Reducer<'a> {
     }
 
     /// A macro used among the items of a test file is taken to declare one test.
-    pub(super) fn declare_macro_test(&mut self, call: &'a Node) {
+    pub(super) fn declare_macro_test(&mut self, call: &'a Node, marked: Option<&'a Node>) {
         let is_own = core::ptr::eq(self.frame.file, self.main);
         let Some(name) = self.language.macro_test(call).filter(|_| is_own) else { return };
         let mut plan = TestPlan::new(name.into(), self.place(call.span), self.frame.scope);
         for scope in self.scopes.outwards(self.frame.scope) {
             plan.marks.extend(self.scopes.get(scope).marks.iter().cloned());
+        }
+        if let Some(marked) = marked.filter(|_| self.is_since(Edition::Second)) {
+            plan.marks.extend(self.mark_terms(marked));
         }
         plan.body = Body::Macro(self.register(call, Vec::new()));
         self.suites.plans.push(plan);

@@ -30,6 +30,7 @@ impl<'a> Reducer<'a> {
             Kind::Marked if !item.body().is_absent() => item.body(),
             _ => item,
         };
+        let written = items;
         let items = items.iter().flat_map(|item| match inner(item) {
             group if group.is_group() => group.children.iter().collect(),
             item => vec![item],
@@ -50,7 +51,10 @@ impl<'a> Reducer<'a> {
                     self.scopes.set(self.frame.scope, &item.target().text, constant);
                 }
                 Kind::Function => self.name_function(item),
-                Kind::Call => self.declare_macro_test(item),
+                Kind::Call => {
+                    let marked = written.iter().find(|it| core::ptr::eq(it.body(), item));
+                    self.declare_macro_test(item, marked);
+                }
                 Kind::Other | Kind::Member | Kind::Name => {
                     let shape = Term::nothing().linked(Link::Lazy(self.register(item, Vec::new())));
                     let name = format!("<part {}>", self.scopes.get(self.frame.scope).values.len());
@@ -239,7 +243,10 @@ impl<'a> Reducer<'a> {
 
     /// The steps and time limits among `events`, which hold for every test declared there.
     pub(super) fn shared(events: &[Event]) -> impl Iterator<Item = Event> {
-        events.iter().filter(|it| matches!(it, Event::Step { .. } | Event::Timeout(_))).cloned()
+        events
+            .iter()
+            .filter(|it| matches!(it, Event::Step { .. } | Event::Timeout(_) | Event::Aside(_)))
+            .cloned()
     }
 }
 

@@ -2,16 +2,20 @@
 
 use super::scopes::ScopeId;
 use super::{Frame, Reducer};
-use crate::engine::fold;
+use crate::engine::claim::Claim;
 use crate::engine::language::{Construct, Receiver};
 use crate::engine::model::Cause;
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::term::{Link, Term, entry, identity};
+use crate::engine::{Edition, fold};
 use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
     pub(super) fn value(&mut self, node: &'a Node) -> Term {
-        self.deeper(|reducer| reducer.evaluate(node))
+        self.deeper(|reducer| match node.detail.is_empty() {
+            true => reducer.evaluate(node),
+            false => reducer.with_detail(node, |it| it.evaluate(node)),
+        })
     }
 
     fn evaluate(&mut self, node: &'a Node) -> Term {
@@ -42,7 +46,7 @@ impl<'a> Reducer<'a> {
             Kind::Call => self.call(node),
             Kind::Unary => self.unary(node),
             Kind::Binary => self.binary(node),
-            Kind::Await => self.value(node.value()),
+            Kind::Await => self.value(node.value()).awaited(),
             Kind::Yield => {
                 let value = self.value(node.value());
                 self.yield_value(value, node);
@@ -110,8 +114,18 @@ impl<'a> Reducer<'a> {
 
     fn unary(&mut self, node: &'a Node) -> Term {
         let operand = self.value(node.operand());
+        let operand = match node.text.as_str() {
+            "&" | "*" => operand.spelled(&node.text),
+            _ => operand,
+        };
         if node.text != "&" {
-            return fold::unary(&node.text, operand);
+            // A language that converts in `==` has stricter comparisons, which tell `-0` from `0`.
+            if node.text == "-" && operand.is(Kind::Number, "0") && self.semantics.equality_coerces
+            {
+                return operand.of_other_type();
+            }
+            let spelling = if operand.is_literal { operand.spelling } else { 0 };
+            return fold::unary(&node.text, operand).carrying(spelling);
         }
         // Whoever is given a pointer may write through it.
         if node.operand().kind == Kind::Name {
@@ -121,22 +135,49 @@ impl<'a> Reducer<'a> {
     }
 
     fn binary(&mut self, node: &'a Node) -> Term {
-        let (left, right) = (self.value(node.left()), self.value(node.right()));
+        let left = self.value(node.left());
+        let right = self.right_operand(node, &left);
         match node.text.as_str() {
             "==" | "!="
                 if self.semantics.equality_coerces && !(left.is_scalar() && right.is_scalar()) =>
             {
                 Term::new(Kind::Binary, format!("~{}", node.text), [left, right])
             }
-            operator => fold::binary(operator, left, right),
+            operator => {
+                let (spelling, manner) = (left.spelling.wrapping_add(right.spelling), left.manner);
+                match fold::binary(operator, left, right) {
+                    joined if joined.kind == Kind::Text && manner.is_other_type => {
+                        joined.of_other_type()
+                    }
+                    folded if folded.is_scalar() && folded.spelling == 0 => {
+                        folded.carrying(spelling)
+                    }
+                    other => other,
+                }
+            }
         }
+    }
+
+    /// What stands after `&&` or `||` may not run.
+    fn right_operand(&mut self, node: &'a Node, left: &Term) -> Term {
+        let may_stop = matches!(node.text.as_str(), "&&" | "||")
+            && self.is_since(Edition::Second)
+            && !left.is_open;
+        if !may_stop {
+            return self.value(node.right());
+        }
+        let guard =
+            self.guard(Cause::Condition, Claim::of(left).negate_if(node.text == "||"), node.span);
+        self.guarded(guard, |it| it.value(node.right()))
     }
 
     fn other(&mut self, node: &'a Node) -> Term {
         // A keyword among the tokens of other syntax has the same label, and no children.
         let construct = self.language.construct(&node.text).filter(|_| !node.children.is_empty());
         match construct {
-            Some(Construct::Deferred) => self.run(node.first()),
+            Some(Construct::Deferred) => {
+                self.spelled_as(identity(b"deferred", []), |it| it.run(node.first()))
+            }
             Some(Construct::Concurrent) => {
                 let guard = self.callback_guard(&Term::name(&node.text), node.span);
                 self.guarded(guard, |reducer| {
@@ -205,7 +246,7 @@ impl<'a> Reducer<'a> {
         if value.has_call {
             self.trace.read.insert(value.id);
         }
-        value
+        self.recalled(value)
     }
 
     /// An inherited test may see what the subclass overrides.
@@ -222,6 +263,9 @@ impl<'a> Reducer<'a> {
 
     /// Works out a constant the first time that it is read.
     pub(super) fn force(&mut self, scope: ScopeId, name: &str, value: Term) -> Term {
+        if self.running.as_ref().is_none_or(|test| scope < test.first_scope) {
+            self.note_followed(name);
+        }
         let Link::Lazy(definition) = value.link else { return value };
         let Some(constant) = self.functions.get(definition).cloned() else { return value };
         self.scopes.get_mut(scope).values.insert(name.into(), Term::name(name));
@@ -232,6 +276,9 @@ impl<'a> Reducer<'a> {
     }
 
     pub(super) fn member(&mut self, object: Term, name: &str) -> Term {
+        if matches!(name, "__class__" | "constructor") && self.is_own_object(&object) {
+            return object;
+        }
         let is_record = object.is(Kind::Map, "struct") && object.link != Link::Shared;
         if let Some(field) =
             is_record.then(|| entry(&object, self.renames.canonical(name))).flatten()
@@ -253,7 +300,7 @@ impl<'a> Reducer<'a> {
                 }
                 _ if is_own && !value.is_nothing() => {
                     self.trace.read.insert(value.id);
-                    return value;
+                    return self.recalled(value);
                 }
                 _ => {}
             }
@@ -263,6 +310,13 @@ impl<'a> Reducer<'a> {
             _ if is_record && self.semantics.missing_fields_are_zero => fold::zero(),
             _ => fold::member(object, self.renames.canonical(name)),
         }
+    }
+
+    /// Whether it is the test's `self`, whose class has the same members.
+    pub(super) fn is_own_object(&self, term: &Term) -> bool {
+        matches!(term.link, Link::Instance(_))
+            && term.is(Kind::Name, "self")
+            && self.is_since(Edition::Second)
     }
 
     /// A name from a module that is not on the test side.

@@ -2,10 +2,11 @@
 
 use super::Reducer;
 use super::scopes::Write;
+use crate::engine::Edition;
 use crate::engine::claim::Claim;
 use crate::engine::model::{Cause, Guard};
 use crate::engine::syntax::{Kind, Node, Span};
-use crate::engine::term::Term;
+use crate::engine::term::{Identity, Term};
 use crate::prelude::*;
 
 /// How far a jump reaches.
@@ -30,6 +31,8 @@ pub(super) struct Flow {
     pub(super) callbacks: usize,
     /// An error is wanted here, so `throw` is no failure.
     pub(super) expects_error: bool,
+    /// The spelling of the enclosing constructs and calls.
+    pub(super) spelling: Identity,
 }
 
 impl Flow {
@@ -78,7 +81,12 @@ impl<'a> Reducer<'a> {
             return;
         }
         let from = if reach == Reach::Test { 0 } else { self.frame.guards };
-        let taken = Claim::all([self.flow.condition(from), when]);
+        // A skip that follows a `return` is reached only if that was not taken.
+        let counts = |(own, _): &&(Reach, Guard)| {
+            *own < Reach::Test && reach == Reach::Test && self.is_since(Edition::Second)
+        };
+        let passed = self.flow.exits.iter().filter(counts).map(|(_, guard)| guard.holds.clone());
+        let taken = Claim::all([self.flow.condition(from), when].into_iter().chain(passed));
         if taken.truth() != Some(false) {
             let guard = self.guard(cause, taken.not(), span);
             self.flow.exits.push((reach, guard));

@@ -68,6 +68,7 @@ impl<'a> Reducer<'a> {
         if !function.node.text.is_empty() && self.running.is_some() {
             self.trace.helpers.push((function.node.text.clone(), function.place()));
         }
+        self.note_function(&function);
         let scope = self.scopes.open(Some(function.scope));
         let frame = Frame { guards: self.flow.guards.len(), ..Frame::new(function.file, scope) };
         let (exits, failed_at) = (self.flow.exits.len(), self.flow.failed_at.take());
@@ -162,7 +163,7 @@ impl<'a> Reducer<'a> {
                         [Term::string("type"), reducer.summarise_class(*class)],
                     ));
                 }
-                Term::new(term.kind, &term.text, parts)
+                Term::new(term.kind, &term.text, parts).carrying(term.own_spelling())
             }
         })
     }
@@ -184,6 +185,7 @@ impl<'a> Reducer<'a> {
         let (start, exits, depth) =
             (self.trace.events.len(), self.flow.exits.len(), self.flow.guards.len());
         self.flow.callbacks += 1;
+        let (clock, evaluated) = (self.trace.clock, self.trace.evaluated.len());
         let arguments = self.placeholders(&function, term.children.len());
         let result = self.guarded(guard, |reducer| {
             let result = reducer.apply(term, &arguments, function.node.span);
@@ -191,6 +193,8 @@ impl<'a> Reducer<'a> {
         });
         self.sealing.pop();
         self.flow.callbacks -= 1;
+        self.trace.clock = clock;
+        self.trace.evaluated.truncate(evaluated);
         self.flow.land(exits, Reach::Test);
         let outer = self
             .flow

@@ -48,6 +48,10 @@ impl History {
         self.steps.add(value.id);
     }
 
+    pub(super) fn has_asked(&self, call: &Term) -> bool {
+        self.asked.seen.contains(&call.id)
+    }
+
     /// All the steps count for each assertion, since a later one may be what runs its callback.
     pub(super) fn steps(&self) -> Identity {
         self.steps.total

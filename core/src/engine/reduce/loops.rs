@@ -47,6 +47,24 @@ impl<'a> Reducer<'a> {
         span: Span,
         mut body: impl FnMut(&mut Self, Term, Term),
     ) {
+        let choices = self.choices(collection);
+        if choices.len() < 2 || choices.iter().all(|(_, table)| table.items().is_none()) {
+            return self.repeat_over(collection, span, &mut body);
+        }
+        for (holds, table) in choices {
+            self.guarded(self.guard(Cause::Condition, holds, span), |reducer| {
+                reducer.repeat_over(&table, span, &mut body);
+                Term::nothing()
+            });
+        }
+    }
+
+    fn repeat_over(
+        &mut self,
+        collection: &Term,
+        span: Span,
+        body: &mut impl FnMut(&mut Self, Term, Term),
+    ) {
         let before = self.flow.exits.len();
         let mut iteration = |reducer: &mut Self, position, item| {
             let before = reducer.flow.exits.len();

@@ -9,12 +9,14 @@ mod calls;
 mod cases;
 mod collect;
 mod declarations;
+mod details;
 mod expressions;
 mod flow;
 mod functions;
 mod history;
 mod imports;
 mod loops;
+mod options;
 mod run;
 mod scopes;
 mod statements;
@@ -27,6 +29,7 @@ use self::functions::Function;
 use self::scopes::{ScopeId, Scopes};
 use self::suites::Suites;
 use self::trace::Trace;
+use super::Edition;
 use super::language::{Conventions, Language, Mark, Semantics};
 use super::library::{File, Library};
 use super::model::{Place, Test};
@@ -44,7 +47,18 @@ const MAX_DEPTH: usize = 1024;
 
 /// The tests of the file at `path`.
 pub(crate) fn tests(library: &Library, renames: &Renames, path: &ProjectPath) -> Vec<Test> {
-    let Ok(file) = library.get(path) else { return Vec::new() };
+    file(library, renames, path).tests
+}
+
+#[derive(Default)]
+pub(crate) struct Reduced {
+    pub(crate) tests: Vec<Test>,
+    /// The names of the functions that were run, and of the shared variables that were read.
+    pub(crate) followed: BTreeSet<String>,
+}
+
+pub(crate) fn file(library: &Library, renames: &Renames, path: &ProjectPath) -> Reduced {
+    let Ok(file) = library.get(path) else { return Reduced::default() };
     let source = &file.parsed.source;
     let mut reducer = Reducer {
         library,
@@ -69,8 +83,9 @@ pub(crate) fn tests(library: &Library, renames: &Renames, path: &ProjectPath) ->
         fuel: FUEL_ALLOWANCE + FUEL_PER_BYTE * source.text.len(),
         depth: 0,
         is_cut_short: false,
+        followed: BTreeSet::new(),
     };
-    reducer.collect()
+    Reduced { tests: reducer.collect(), followed: reducer.followed }
 }
 
 struct Reducer<'a> {
@@ -102,12 +117,15 @@ struct Reducer<'a> {
     fuel: usize,
     depth: usize,
     is_cut_short: bool,
+    followed: BTreeSet<String>,
 }
 
 struct Running {
     place: Place,
     /// The class or module that the test is run from, which may have inherited it.
     owner: ScopeId,
+    /// The scopes from this one on are the test's own.
+    first_scope: ScopeId,
 }
 
 /// One call of a function, or one file's top level.
@@ -131,9 +149,16 @@ impl<'a> Reducer<'a> {
         Place { source: self.frame.file.parsed.source.clone(), span }
     }
 
+    /// Whether the corrections of `edition` apply.
+    fn is_since(&self, edition: Edition) -> bool {
+        self.library.edition >= edition
+    }
+
     /// What a mark means. One that the language does not know counts as a step of its tests.
     fn read_mark(&self, mark: &Term) -> Vec<Mark> {
-        self.language.mark(mark).unwrap_or_else(|| vec![Mark::Other(mark.clone())])
+        self.language
+            .mark(mark, self.library.edition)
+            .unwrap_or_else(|| vec![Mark::Other(mark.clone())])
     }
 
     /// Pays for some work. Once the fuel is gone nothing more is followed, and the tests say so.

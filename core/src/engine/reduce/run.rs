@@ -2,15 +2,16 @@
 
 use super::cases::RowRun;
 use super::declarations::own_instance;
+use super::details::ANY_TEST;
 use super::functions::{Function, function_term, harness};
 use super::scopes::ScopeId;
-use super::trace::{Event, Gathered};
+use super::trace::{Event, Gathered, Trace};
 use super::{Frame, Reducer, Running};
 use crate::engine::claim::{Claim, Relation};
 use crate::engine::fold;
 use crate::engine::language::{Argument, Mark};
 use crate::engine::model::{Cause, Guard, Place, Test, TestKind};
-use crate::engine::syntax::{Kind, Node};
+use crate::engine::syntax::{Kind, Node, Span};
 use crate::engine::term::{Link, Term, option, positional};
 use crate::prelude::*;
 
@@ -27,7 +28,7 @@ pub(super) struct TestPlan {
     pub(super) shared: Vec<Event>,
     pub(super) set_up: Vec<Term>,
     pub(super) tear_down: Vec<Term>,
-    pub(super) focus: Option<Place>,
+    pub(super) focus: Option<(Place, usize)>,
     /// The row of the loop that declared it.
     pub(super) row: Option<Term>,
 }
@@ -68,7 +69,11 @@ impl TestPlan {
 impl<'a> Reducer<'a> {
     pub(super) fn run_plan(&mut self, plan: &TestPlan) -> Test {
         let (mut gathered, mut helpers) = (Gathered::default(), Vec::new());
-        self.running = Some(Running { place: plan.place.clone(), owner: plan.owner });
+        self.running = Some(Running {
+            place: plan.place.clone(),
+            owner: plan.owner,
+            first_scope: self.scopes.count(),
+        });
         self.is_cut_short = self.fuel == 0;
         let marks = self.read_marks(&plan.marks);
         let kind = match plan.body {
@@ -76,7 +81,11 @@ impl<'a> Reducer<'a> {
             _ if marks.iter().any(|(mark, _)| matches!(mark, Mark::Doctest)) => TestKind::Doctest,
             _ => TestKind::Declared,
         };
-        let (cases, _) = self.aside(|reducer| reducer.cases(plan, marks));
+        let (cases, Trace { mut notes, .. }) = self.aside(|reducer| {
+            reducer.note_marks(&plan.marks);
+            reducer.note_bases(plan.owner);
+            reducer.cases(plan, marks)
+        });
         for case in cases {
             let checkpoint = self.scopes.checkpoint();
             let (shared, trace) = self.aside(|reducer| reducer.run_case(plan, &case));
@@ -84,6 +93,7 @@ impl<'a> Reducer<'a> {
             gathered.add(shared, &trace);
             gathered.results.add(case.row.as_ref(), &plan.guards);
             helpers.extend(trace.helpers);
+            notes.extend(trace.notes);
         }
         helpers.sort_by(|(a, at), (b, other)| (a, at.span).cmp(&(b, other.span)));
         helpers.dedup_by(|(a, at), (b, other)| a == b && at.span == other.span);
@@ -94,9 +104,11 @@ impl<'a> Reducer<'a> {
             place: plan.place.clone(),
             assertions: gathered.assertions,
             steps: gathered.steps,
+            passed: gathered.passed,
             timeouts: gathered.timeouts,
             results: gathered.results,
             helpers,
+            notes,
             focus: plan.focus.clone(),
             kind,
             is_empty: match &plan.body {
@@ -152,6 +164,9 @@ impl<'a> Reducer<'a> {
         }
         plan.set_up.iter().for_each(|hook| self.run_hook(hook, plan, case));
         let shared = self.trace.events.len();
+        if let Body::Callback { function, .. } = &plan.body {
+            self.expect_type_errors(function);
+        }
         self.run_body(plan, case, &wrappers);
         for (mark, place) in &case.marks {
             if let Mark::Throws(class, message) = mark {
@@ -179,10 +194,12 @@ impl<'a> Reducer<'a> {
             let assertion = self.new_assertion(Claim::about(Relation::Runs, Term::nothing()), span);
             self.trace.events.push(Event::Step { assertion, is_kept: false });
         }
-        // Only the assertions of a tear-down count, and not its other steps.
+        // The steps of a tear-down lead to no assertion, but one of them may fail the test.
         let end = self.trace.events.len();
         plan.tear_down.iter().for_each(|hook| self.run_hook(hook, plan, case));
         let last = self.trace.events.split_off(end);
+        let steps: Vec<_> = last.iter().filter_map(|event| self.trace.step(event)).collect();
+        steps.iter().for_each(|step| self.note(ANY_TEST, step.id, Span::default()));
         self.trace.events.push(Event::Restart);
         self.trace.events.extend(last.into_iter().filter(|it| matches!(it, Event::Assertion(_))));
         shared
@@ -256,9 +273,10 @@ impl<'a> Reducer<'a> {
                 _ if let Some(any) = given.peek().filter(|it| it.kind == Kind::Spread) => {
                     fold::index(any.value(), Term::number(count))
                 }
-                Argument::Cell(convert) => given
-                    .next()
-                    .map_or_else(|| Term::name(&parameter.text), |it| convert(it, &parameter.text)),
+                Argument::Cell(convert) => given.next().map_or_else(
+                    || Term::name(&parameter.text).linked(Link::Context),
+                    |it| convert(it, &parameter.text),
+                ),
                 Argument::FixtureRow(field) => {
                     let holder = |row| {
                         Term::new(
@@ -268,7 +286,7 @@ impl<'a> Reducer<'a> {
                         )
                     };
                     option(&case.arguments, &row_name(function.node))
-                        .map_or(Term::name(name), holder)
+                        .map_or(Term::name(name).linked(Link::Context), holder)
                 }
                 Argument::Named => self
                     .fixture(name, plan, case)
@@ -318,6 +336,7 @@ impl<'a> Reducer<'a> {
                 .collect(),
             ..RowRun::default()
         };
+        self.note_marks(&function.marks);
         let arguments = self.arguments(&function, plan, &own);
         let mut value = self.apply(term, &arguments, plan.place.span);
         let rows = self.fixture_rows(&function).flatten();

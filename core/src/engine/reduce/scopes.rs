@@ -53,6 +53,10 @@ impl Scopes {
         self.all.len() - 1
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.all.len()
+    }
+
     pub(super) fn get(&self, scope: ScopeId) -> &Scope {
         self.all.get(scope).unwrap_or(&self.nowhere)
     }

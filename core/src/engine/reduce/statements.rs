@@ -3,11 +3,11 @@
 use super::Reducer;
 use super::flow::Reach;
 use crate::engine::claim::Claim;
-use crate::engine::fold;
 use crate::engine::language::Mark;
 use crate::engine::model::Cause;
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::term::{Link, Term};
+use crate::engine::{Edition, fold};
 use crate::prelude::*;
 
 impl<'a> Reducer<'a> {
@@ -38,7 +38,13 @@ impl<'a> Reducer<'a> {
             Term::nothing()
         };
         match node.kind {
-            Kind::Block => self.scoped(|reducer| reducer.run_all(&node.children)),
+            Kind::Block if node.detail.is_empty() => {
+                self.scoped(|reducer| reducer.run_all(&node.children))
+            }
+            Kind::Block => drop(self.with_detail(node, |reducer| {
+                reducer.scoped(|it| it.run_all(&node.children));
+                Term::nothing()
+            })),
             Kind::If => return self.conditional(node, run),
             Kind::Binary if matches!(node.text.as_str(), "&&" | "||") => {
                 let taken = self.condition(node.left()).negate_if(node.text == "||");
@@ -150,6 +156,9 @@ impl<'a> Reducer<'a> {
 
     pub(super) fn declaration(&mut self, node: &'a Node) -> Term {
         let value = self.value(node.value());
+        if !value.is_open {
+            self.note_words(value.id, &node.detail, node.span);
+        }
         if self.may_act(&value) && node.value().kind != Kind::Name && !value.is_open {
             self.step(&value, true, node.span);
         }
@@ -171,6 +180,7 @@ impl<'a> Reducer<'a> {
         match pattern.kind {
             Kind::Name if pattern.text == "_" => {}
             Kind::Name => {
+                let value = self.kept(value);
                 let found = self.scopes.find(self.frame.scope, &pattern.text).filter(|_| existing);
                 // Assigning to an imported or global name changes what other code sees, so it is a
                 // step.
@@ -249,6 +259,17 @@ impl<'a> Reducer<'a> {
             Link::Instance(scope)
                 if object.is(Kind::Name, "self") && target.kind == Kind::Member =>
             {
+                let value = self.kept(value);
+                self.scopes.set(scope, &target.text, value);
+            }
+            // A class may be given its attributes after its definition.
+            Link::Namespace(scope)
+                if target.kind == Kind::Member
+                    && self.running.is_none()
+                    && value.is_literal
+                    && self.is_since(Edition::Second) =>
+            {
+                self.store(Term::name(&target.text), &value, target);
                 self.scopes.set(scope, &target.text, value);
             }
             Link::Function(function) if self.conventions.switch_variable == Some(&target.text) => {

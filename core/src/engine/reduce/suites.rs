@@ -109,13 +109,19 @@ impl Reducer<'_> {
         skips.iter().map(guard).collect()
     }
 
+    fn keep_options(&mut self, options: &[Term]) {
+        let closed = options.iter().filter(|it| !it.is_open);
+        self.trace.events.extend(closed.map(|it| Event::Aside(Term::name(&it.id.to_string()))));
+    }
+
     fn declare_test(&mut self, block: Block, span: Span) -> Term {
-        let Block { title, skips, is_focused, limit, rows, body, inputs } = block;
+        let Block { title, skips, is_focused, limit, rows, body, inputs, unread } = block;
         let (mut guards, focus) =
             (self.skip_guards(&skips, span), is_focused.then(|| self.place(span)));
         guards.extend(self.declaration_guards());
         let start = self.trace.events.len();
         limit.into_iter().for_each(|limit| self.limit_time("", limit, span));
+        self.keep_options(&unread);
         let mut function = body.unwrap_or_else(Term::nothing);
         while function.is(Kind::Other, WRAPPED) {
             let [wrapper, inner] = function.unpack();
@@ -123,7 +129,8 @@ impl Reducer<'_> {
             function = inner;
         }
         let mut plan = TestPlan::new(title, self.place(span), self.frame.scope);
-        (plan.guards, plan.focus, plan.row) = (guards, focus, self.trace.row.clone());
+        (plan.guards, plan.focus, plan.row) =
+            (guards, focus.map(|it| (it, 0)), self.trace.row.clone());
         plan.shared = self.trace.events.split_off(start);
         plan.body = Body::Callback { function, rows, inputs };
         self.suites.plans.push(plan);
@@ -138,13 +145,14 @@ impl Reducer<'_> {
             let (start, exits) = (reducer.trace.events.len(), reducer.flow.exits.len());
             reducer.open_suite();
             limit.iter().for_each(|&limit| reducer.limit_time("", limit, span));
+            reducer.keep_options(&block.unread);
             let context = reducer.scopes.open(None);
             reducer.apply(body, &[arguments, &[namespace(context)]].concat(), span);
             let events = reducer.trace.events.split_off(start);
             reducer.close_suite(&events, exits, |plan| {
                 plan.suites.insert(0, title.clone());
                 plan.guards.extend(guards.iter().cloned());
-                plan.focus = plan.focus.take().or(focus.clone());
+                plan.focus = plan.focus.take().or(focus.clone().map(|it| (it, plan.suites.len())));
             });
             reducer
                 .trace

@@ -3,9 +3,10 @@
 use super::Reducer;
 use super::history::History;
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::model::{Assertion, Cause, Guard, Place, Results, Timeout};
+use crate::engine::idioms::only_formats;
+use crate::engine::model::{Assertion, Cause, Guard, Notes, Place, Results, Timeout};
 use crate::engine::syntax::{Kind, Span};
-use crate::engine::term::{Identity, Term, identity};
+use crate::engine::term::{Identity, MAX_VISITS, Term, identity};
 use crate::prelude::*;
 
 #[derive(Clone)]
@@ -18,6 +19,8 @@ pub(super) enum Event {
         is_kept: bool,
     },
     Timeout(Timeout),
+    /// Code that ran, although its value went nowhere that counts, as into a `print`.
+    Aside(Term),
     /// The start and the end of a row or subtest. If it asserts anything, its steps do not count as
     /// set-up for what comes after it.
     Enter,
@@ -41,6 +44,11 @@ pub(super) struct Trace {
     pub(super) promise: Option<Span>,
     /// How often the test has named its `done`, by which it waits for callbacks.
     pub(super) harness_uses: usize,
+    pub(super) notes: Notes,
+    /// The sum of the steps so far, but for those of rows that have ended.
+    pub(super) clock: Identity,
+    /// The calls whose results were put in variables, in order.
+    pub(super) evaluated: Vec<Identity>,
 }
 
 impl Trace {
@@ -62,9 +70,36 @@ impl Trace {
         let is_step =
             |event: &Event| matches!(event, Event::Step { assertion, .. } if !assertion.is_dead());
         match self.events.remove(start + self.since(start).iter().rposition(is_step)?) {
-            Event::Step { assertion, .. } => Some(assertion.claim.subject),
+            Event::Step { assertion, is_kept } => {
+                let step = assertion.claim.subject;
+                self.clock = self.clock.wrapping_sub(if is_kept { 0 } else { step.id });
+                Some(step)
+            }
             _ => None,
         }
+    }
+
+    /// The parts of every assertion, step and guard.
+    fn shown(&self) -> BTreeSet<Identity> {
+        let mut pending = Vec::new();
+        for event in &self.events {
+            match event {
+                Event::Step { assertion, is_kept: true }
+                    if self.read.contains(&assertion.claim.subject.id) => {}
+                Event::Assertion(assertion) | Event::Step { assertion, .. } => {
+                    pending.push(&assertion.claim.term);
+                    pending.extend(assertion.guards.iter().map(|guard| &guard.holds.term));
+                }
+                _ => {}
+            }
+        }
+        let mut shown = BTreeSet::new();
+        while let Some(term) = pending.pop() {
+            if !term.children.is_empty() && shown.insert(term.id) {
+                pending.extend(&term.children);
+            }
+        }
+        shown
     }
 
     /// The step that an event stands for, with the conditions on it.
@@ -88,6 +123,7 @@ impl Trace {
 #[derive(Default)]
 struct Section {
     setup: Identity,
+    spelling: Identity,
     /// Steps that no assertion has followed yet. Those left at the end are assertions themselves.
     trailing: Vec<Assertion>,
     asserts: bool,
@@ -106,6 +142,7 @@ impl Section {
             .iter()
             .map(|guard| identity(&[guard.cause as u8], [guard.holds.term.id]))
             .collect();
+        assertion.spelling = assertion.spelling.wrapping_add(self.spelling);
         assertion.setup = self.setup.wrapping_add(assertion.claim.subject.provenance);
         assertion.id = identity(
             b"check",
@@ -120,7 +157,23 @@ impl Section {
         }
         let row = assertion.row.as_ref().map_or(0, |row| row.id);
         assertion.history = self.history.so_far(&assertion.claim).wrapping_add(row);
+        assertion.may_change_state = self.history.has_asked(&assertion.claim.subject);
         assertion
+    }
+
+    /// Counts the calls in `value` that the test shows nowhere, since they may have had an effect.
+    fn add_hidden(&mut self, value: &Term, shown: &BTreeSet<Identity>) {
+        let mut pending = vec![value];
+        for _ in 0..MAX_VISITS {
+            let Some(part) = pending.pop() else { break };
+            match part.kind {
+                _ if !part.has_call || shown.contains(&part.id) => {}
+                Kind::Call if !only_formats(part.last_name()) => {
+                    self.spelling = self.spelling.wrapping_add(part.id)
+                }
+                _ => pending.extend(&part.children),
+            }
+        }
     }
 
     /// Gives the steps that are left trailing.
@@ -138,6 +191,7 @@ impl Section {
 pub(super) struct Gathered {
     pub(super) assertions: Vec<Assertion>,
     pub(super) steps: Vec<Term>,
+    pub(super) passed: BTreeSet<(Identity, Identity)>,
     pub(super) timeouts: Vec<Timeout>,
     pub(super) results: Results,
 }
@@ -146,13 +200,14 @@ impl Gathered {
     /// Adds one run of a test. The steps of `shared` are set-up, and never assertions of this test.
     pub(super) fn add(&mut self, shared: usize, trace: &Trace) {
         let (mut section, mut outer) = (Section::default(), Vec::new());
+        let shown = core::cell::LazyCell::new(|| trace.shown());
         for (at, event) in trace.events.iter().enumerate() {
             match (event, trace.step(event)) {
                 (Event::Assertion(assertion), _) => {
                     section.members.push(self.assertions.len());
                     self.assertions.push(section.identify(assertion.clone()));
                     if !assertion.is_dead() {
-                        section.trailing.clear();
+                        self.passed.extend(section.trailing.drain(..).map(|it| it.as_written()));
                         section.asserts = true;
                     }
                 }
@@ -163,11 +218,22 @@ impl Gathered {
                     }
                     section.setup = identity(b"step", [section.setup, step.id, step.provenance]);
                     section.history.add_step(&step);
+                    section.spelling = section
+                        .spelling
+                        .wrapping_add(step.spelling)
+                        .wrapping_add(assertion.spelling);
                     self.steps.push(assertion.claim.subject.clone());
                 }
                 (Event::Step { assertion, .. }, None) => {
                     *section.evaluations.entry(assertion.claim.subject.id).or_default() += 1;
                     section.history.add_kept(&assertion.claim.subject);
+                    if !assertion.is_dead() {
+                        section.add_hidden(&assertion.claim.subject, &shown);
+                    }
+                }
+                (Event::Aside(value), _) if value.has_call => section.add_hidden(value, &shown),
+                (Event::Aside(word), _) => {
+                    section.spelling = section.spelling.wrapping_add(word.id)
                 }
                 (Event::Timeout(timeout), _) => self.timeouts.push(timeout.clone()),
                 (Event::Restart, _) => {
@@ -176,7 +242,12 @@ impl Gathered {
                 }
                 (Event::Enter, _) => {
                     let history = section.history.inner();
-                    let inner = Section { setup: section.setup, history, ..Section::default() };
+                    let inner = Section {
+                        setup: section.setup,
+                        spelling: section.spelling,
+                        history,
+                        ..Section::default()
+                    };
                     outer.push(core::mem::replace(&mut section, inner));
                 }
                 (Event::Leave, _) => {
@@ -185,11 +256,11 @@ impl Gathered {
                     let trailing = inner.close(&mut self.assertions);
                     if inner.asserts {
                         self.assertions.extend(trailing);
-                        section.trailing.clear();
+                        self.passed.extend(section.trailing.drain(..).map(|it| it.as_written()));
                         section.asserts = true;
                     } else {
                         section.trailing.extend(trailing);
-                        section.setup = inner.setup;
+                        (section.setup, section.spelling) = (inner.setup, inner.spelling);
                     }
                 }
             }
@@ -207,9 +278,15 @@ impl Reducer<'_> {
         self.spend(guards.len());
         let place = self.place(span);
         let site = self.trace.site.clone().unwrap_or_else(|| place.clone());
+        let spelling = guards
+            .iter()
+            .fold(self.flow.spelling, |sum, it| sum.wrapping_add(it.holds.term.spelling));
         Assertion {
+            options: claim.options.clone(),
             claim,
             guards,
+            spelling,
+            may_change_state: false,
             setup: 0,
             id: 0,
             history: 0,
@@ -256,6 +333,9 @@ impl Reducer<'_> {
         }
         let term = self.seal(term);
         let assertion = self.new_assertion(Claim::about(Relation::Runs, term), span);
+        if !is_kept && !assertion.is_dead() {
+            self.trace.clock = self.trace.clock.wrapping_add(assertion.claim.subject.id);
+        }
         self.trace.events.push(Event::Step { assertion, is_kept });
     }
 
@@ -272,8 +352,11 @@ impl Reducer<'_> {
             None => row,
         });
         self.trace.events.push(Event::Enter);
+        let (clock, evaluated) = (self.trace.clock, self.trace.evaluated.len());
         work(self);
         self.trace.events.push(Event::Leave);
+        self.trace.clock = clock;
+        self.trace.evaluated.truncate(evaluated);
         self.trace.row = outer;
     }
 }

@@ -5,13 +5,13 @@ mod tests;
 
 use super::claim::{Claim, Relation as R};
 use super::expectations::{
-    compare_errors, compare_matchers, compare_tolerances, compare_values, is_any_error, is_match,
-    matches_anything, tolerance,
+    compare_errors, compare_matchers, compare_parts, compare_tolerances, compare_values,
+    is_any_error, is_match, is_other_null, is_partial, matches_anything, tolerance,
 };
-use super::fold;
 use super::idioms::{LOSSY, names_error};
 use super::syntax::Kind;
 use super::term::Term;
+use super::{fold, tolerances};
 use crate::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +33,14 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
     if !old.parts.is_empty() || !new.parts.is_empty() {
         return compare_compound(old, new);
     }
+    if let Some(strength) = tolerances::compare(&old.term, &new.term).filter(|_| !old.negated) {
+        return Some(strength);
+    }
+    if (old.relation, new.relation) == (R::Unknown, R::Unknown)
+        && let Some((old, new)) = tolerances::expected_values(&old.subject, &new.subject)
+    {
+        return Some(compare_values(old, new).max(Strength::Unclear));
+    }
     let (old, new) = &aligned(old, new);
     if old.subject != new.subject {
         return compare_views(old, new);
@@ -40,7 +48,7 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
     let is_exact = |claim: &Claim| !claim.negated && claim.relation.is_equality();
     let is_precise =
         |claim: &Claim| is_exact(claim) || matches!(claim.relation, R::Near | R::Snapshot);
-    Some(match (old.relation, new.relation) {
+    let strength = match (old.relation, new.relation) {
         (R::Unknown | R::Runs, _) | (_, R::Unknown | R::Runs) => Strength::Unclear,
         // `x != 1` became `x !== 1`, which only lets values such as `"1"` through.
         (R::Coerces, R::Identical) if old.negated && new.negated => {
@@ -65,6 +73,9 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
         (R::Snapshot, R::Snapshot) if old.expected.is_nothing() || new.expected.is_nothing() => {
             Strength::Unclear
         }
+        (R::Contains, R::Contains) if old.expected.kind == Kind::Map => {
+            compare_parts(&old.expected, &new.expected)
+        }
         (R::Matches, R::Matches) if matches_anything(&new.expected) => Strength::Weaker,
         (before, after) if before == after => compare_values(&old.expected, &new.expected),
         (R::Throws, _) if !old.negated => Strength::Different,
@@ -77,7 +88,9 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
             Strength::Different
         }
         _ => Strength::Unclear,
-    })
+    };
+    // Only an implication shows that nothing was lost.
+    Some(strength.max(Strength::Unclear))
 }
 
 /// Turns equalities round so that what they share is the subject of both.
@@ -140,6 +153,13 @@ fn compare_views(old: &Claim, new: &Claim) -> Option<Strength> {
         return is_view.then(|| match verdict.and_then(|value| holds(old, &value)) {
             Some(false) => Strength::Different,
             _ if is_vague(new) && new.negated && !is_vague(old) => Strength::Weaker,
+            _ if is_vague(new)
+                && old.relation.is_equality()
+                && !old.negated
+                && matches!(old.expected.kind, Kind::Text | Kind::Number) =>
+            {
+                Strength::Weaker
+            }
             _ => Strength::Unclear,
         });
     }
@@ -213,6 +233,9 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
         (R::Equal | R::Strict, R::Identical) if is_positive && !wanted.is_scalar() => false,
         (R::Equal, R::Strict) | (R::Coerces, R::Identical | R::Strict | R::Equal) => false,
         _ if is_exact && is_vague(second) && !given.is_literal => !given.is_null(),
+        (before, after) if is_positive && before == after && is_exact && is_partial(wanted) => {
+            compare_values(wanted, given) == Strength::Kept
+        }
         _ if is_exact => holds(second, given) == Some(true),
         (R::Less | R::Greater, R::Less | R::Greater) => implies_bound(first, second),
         (R::Near, R::Near) if is_positive => {
@@ -225,6 +248,9 @@ fn implies_directly(first: &Claim, second: &Claim) -> bool {
         (R::Throws, R::Throws) => is_positive && compare_errors(wanted, given) == Strength::Kept,
         (R::Matcher, R::Matcher) => {
             is_positive && compare_matchers(wanted, given) == Strength::Kept
+        }
+        (R::Contains, R::Contains) if given.kind == Kind::Map => {
+            is_positive && compare_parts(wanted, given) == Strength::Kept
         }
         (R::Contains | R::StartsWith | R::EndsWith, R::Contains)
         | (R::StartsWith, R::StartsWith)
@@ -315,6 +341,7 @@ fn holds(claim: &Claim, value: &Term) -> Option<bool> {
     let texts = || value.as_text().zip(expected.as_text());
     let truth = match claim.relation {
         R::Identical | R::Strict | R::Equal | R::Coerces if value == expected => true,
+        R::Identical | R::Strict | R::Equal if is_other_null(expected, value) => false,
         R::Coerces
             if [value, expected].iter().any(|it| it.kind == Kind::Number)
                 && value.is_scalar()

@@ -1,10 +1,12 @@
 //! What the front ends on tree-sitter share.
 
+use alloc::borrow::Cow;
 use core::cell::Cell;
 
 pub(crate) use tree_sitter::Node as Concrete;
 use tree_sitter::{Language, Parser, Tree};
 
+use super::details::{Details, Filler};
 use super::{Kind, MAX_DEPTH, Node, Span, SyntaxError};
 use crate::prelude::*;
 
@@ -43,6 +45,20 @@ pub(crate) fn parse_around(
     tree.ok_or(SyntaxError::Invalid { line: 1 })
 }
 
+/// For a language that also ends a line at a lone CR, which its grammar does not.
+pub(crate) fn with_line_feeds(source: &str) -> Cow<'_, str> {
+    if !has_lone_return(source) {
+        return source.into();
+    }
+    let lines: Vec<_> = source.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+    lines.join("\r\n").into()
+}
+
+pub(crate) fn has_lone_return(source: &str) -> bool {
+    let bytes = source.as_bytes();
+    memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n'))
+}
+
 /// Refuses a node with an error anywhere below it.
 pub(crate) fn check(mut node: Concrete) -> Result<(), SyntaxError> {
     if !node.has_error() {
@@ -73,16 +89,26 @@ pub(crate) struct Reader<'s> {
     offset: u32,
     depth: Cell<usize>,
     too_deep: Cell<bool>,
+    pub(crate) details: Details<'s>,
+    /// The bytes of the construct being lowered.
+    current: Cell<(usize, usize)>,
 }
 
 impl<'s> Reader<'s> {
-    pub(crate) fn new(source: &'s str) -> Self {
-        Self { source, offset: 0, depth: Cell::new(0), too_deep: Cell::new(false) }
+    pub(crate) fn new(source: &'s str, filler: &'static Filler) -> Self {
+        Self {
+            source,
+            offset: 0,
+            depth: Cell::new(0),
+            too_deep: Cell::new(false),
+            details: Details::new(source, filler),
+            current: Cell::default(),
+        }
     }
 
     /// A reader for a piece of this file that is parsed apart.
     pub(crate) fn piece<'p>(&self, source: &'p str, offset: u32) -> Reader<'p> {
-        Reader { offset, depth: self.depth.clone(), ..Reader::new(source) }
+        Reader { offset, depth: self.depth.clone(), ..Reader::new(source, self.details.filler()) }
     }
 
     pub(crate) fn rejoin(&self, piece: &Reader) {
@@ -113,7 +139,11 @@ pub(crate) trait Lower<'s> {
     fn translate(&self, node: Concrete) -> Node;
 
     fn lower(&self, node: Concrete) -> Node {
-        let lowered = self.reader().descend(|| Some(self.translate(node)));
+        let reader = self.reader();
+        let outer = reader.current.replace((node.start_byte(), node.end_byte()));
+        let translate = || reader.details.keep(node.byte_range(), || self.translate(node));
+        let lowered = reader.descend(|| Some(translate()));
+        reader.current.set(outer);
         lowered.unwrap_or(Node::absent()).at(self.span(node))
     }
 
@@ -122,7 +152,16 @@ pub(crate) trait Lower<'s> {
         Span { start: offset + node.start_byte() as u32, end: offset + node.end_byte() as u32 }
     }
 
+    /// Leaves out a part that no run could show, such as the message of an assertion.
+    fn pass_over(&self, node: Option<Concrete>) {
+        node.into_iter().for_each(|node| self.reader().details.take(node.byte_range()));
+    }
+
+    /// Reading a part takes it, but a look at the whole construct takes nothing.
     fn text(&self, node: Concrete) -> &'s str {
+        if self.reader().current.get() != (node.start_byte(), node.end_byte()) {
+            self.pass_over(Some(node));
+        }
         self.reader().source.get(node.byte_range()).unwrap_or_default()
     }
 

@@ -25,7 +25,19 @@ pub(crate) fn number(written: &str) -> Node {
         digits.parse::<f64>().ok().filter(|_| is_exact).map(|float| float.to_string())
     };
     let value = value.or_else(float);
-    Node::leaf(Kind::Number, value.unwrap_or(text))
+    let type_name = number_type(&text, radix);
+    Node::leaf(Kind::Number, value.as_ref().unwrap_or(&text)).with_detail(type_name)
+}
+
+/// What the spelling of a number says about its type.
+fn number_type(text: &str, radix: u32) -> &'static str {
+    let floats = if radix == 16 { &[] } else { FLOAT_SUFFIXES };
+    match SUFFIXES.iter().chain(floats).find(|suffix| text.ends_with(**suffix)) {
+        Some(&"d") => "float",
+        Some(suffix) => suffix,
+        None if radix != 16 && text.contains(['.', 'e']) => "float",
+        None => "",
+    }
 }
 
 fn without_suffix<'a>(text: &'a str, suffixes: &[&str]) -> &'a str {

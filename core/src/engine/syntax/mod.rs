@@ -1,10 +1,12 @@
 //! One small syntax tree for every language.
 //!
-//! A front end lowers its parser's tree into [`Node`]s. Layout, comments, quotes, parentheses and
-//! type annotations are gone, and literals are in one spelling. A construct that has no [`Kind`]
-//! of its own stays as [`Kind::Other`] with its children, so nothing is dropped unseen.
+//! A front end lowers its parser's tree into [`Node`]s. Layout, comments, quotes and parentheses
+//! are gone, and literals are in one spelling. A construct that has no [`Kind`] of its own stays as
+//! [`Kind::Other`] with its children, and types and modifiers stay as [`details`], so nothing is
+//! dropped unseen.
 
 pub(crate) mod concrete;
+pub(crate) mod details;
 pub(crate) mod literal;
 mod node;
 mod views;

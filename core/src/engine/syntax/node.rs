@@ -120,11 +120,16 @@ pub(crate) struct Node {
     pub(crate) text: String,
     pub(crate) children: Vec<Node>,
     pub(crate) span: Span,
+    /// The words of its text that are in neither `text` nor `children`: see [`super::details`].
+    pub(crate) detail: String,
 }
 
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
-        self.kind == other.kind && self.text == other.text && self.children == other.children
+        self.kind == other.kind
+            && self.text == other.text
+            && self.detail == other.detail
+            && self.children == other.children
     }
 }
 
@@ -133,11 +138,17 @@ const GROUP: &str = "group";
 impl Node {
     pub(crate) const fn absent() -> Self {
         let span = Span { start: 0, end: 0 };
-        Self { kind: Kind::Absent, text: String::new(), children: Vec::new(), span }
+        Self {
+            kind: Kind::Absent,
+            text: String::new(),
+            children: Vec::new(),
+            span,
+            detail: String::new(),
+        }
     }
 
     pub(crate) fn new(kind: Kind, text: impl Into<String>, children: impl Into<Vec<Self>>) -> Self {
-        Self { kind, text: text.into(), children: children.into(), span: Span::default() }
+        Self { kind, text: text.into(), children: children.into(), ..Self::absent() }
     }
 
     pub(crate) fn leaf(kind: Kind, text: impl Into<String>) -> Self {
@@ -169,7 +180,7 @@ impl Node {
                 Kind::Absent => {}
                 _ if statement.is_group() => {
                     let place = |part: Self| match part.span.end {
-                        0 => part.at(statement.span),
+                        0 => part.at(statement.span).with_detail(&statement.detail),
                         _ => part,
                     };
                     flat.extend(Self::block(statement.children).children.into_iter().map(place));
@@ -206,6 +217,18 @@ impl Node {
 
     pub(crate) fn at(mut self, span: Span) -> Self {
         self.span = span;
+        self
+    }
+
+    pub(crate) fn add_detail(&mut self, word: &str) {
+        if !self.detail.is_empty() && !word.is_empty() {
+            self.detail.push(' ');
+        }
+        self.detail.push_str(word);
+    }
+
+    pub(crate) fn with_detail(mut self, word: &str) -> Self {
+        self.add_detail(word);
         self
     }
 

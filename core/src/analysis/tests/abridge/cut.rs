@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use crate::engine::language::Language;
+use crate::engine::syntax::concrete::has_lone_return;
 use crate::prelude::*;
 
 /// A stub is an empty function of this name and a number. It stands for a run of tests.
@@ -32,7 +33,8 @@ impl Cut {
             [&old, &new].map(|it| it.iter().map(|it| it.text).collect::<BTreeSet<_>>());
         let [old, new] = [(&old, &has), (&new, &had)].map(|(items, other)| spare(items, other));
         let is_same = old.iter().map(|it| it.text).eq(new.iter().map(|it| it.text));
-        if !is_same || sources.iter().any(|source| source.contains(STUB)) {
+        if !is_same || sources.iter().any(|source| source.contains(STUB) || has_lone_return(source))
+        {
             return None;
         }
         let mut runs: Vec<[Range<usize>; 2]> = Vec::new();

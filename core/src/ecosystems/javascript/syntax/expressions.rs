@@ -9,6 +9,7 @@ use oxc_ast::ast::{
 };
 
 use super::{Script, span};
+use crate::engine::syntax::details::OTHER_TYPE;
 use crate::engine::syntax::{Kind, Node, literal};
 use crate::prelude::*;
 
@@ -28,7 +29,9 @@ impl Script<'_> {
             E::BooleanLiteral(it) => Node::leaf(Kind::Constant, it.value.to_string()),
             E::NullLiteral(_) => Node::leaf(Kind::Constant, "null"),
             E::NumericLiteral(it) => Node::leaf(Kind::Number, it.value.to_string()),
-            E::BigIntLiteral(it) => Node::leaf(Kind::Number, it.value.as_str()),
+            E::BigIntLiteral(it) => {
+                Node::leaf(Kind::Number, it.value.as_str()).with_detail(OTHER_TYPE)
+            }
             E::StringLiteral(it) => Node::leaf(Kind::Text, it.value.as_str()),
             E::RegExpLiteral(it) => {
                 Node::leaf(Kind::Regex, format!("{}/{}", it.regex.pattern.text, it.regex.flags))
@@ -98,6 +101,7 @@ impl Script<'_> {
             E::CallExpression(it) => self.call(it),
             E::NewExpression(it) => Node::call(lower(&it.callee), self.arguments(&it.arguments)),
             E::ImportExpression(it) => {
+                self.pass_over(expression);
                 Node::call(Node::leaf(Kind::Name, "require"), [lower(&it.source)])
             }
             E::ChainExpression(it) => match &it.expression {
@@ -124,6 +128,7 @@ impl Script<'_> {
     }
 
     fn template_parts(&self, template: &TemplateLiteral) -> Vec<Node> {
+        self.pass_over(template);
         let mut values = template.expressions.iter();
         let mut parts = Vec::new();
         for text in &template.quasis {
@@ -136,7 +141,10 @@ impl Script<'_> {
 
     pub(super) fn key(&self, key: &PropertyKey) -> Node {
         match key.name() {
-            Some(name) => Node::leaf(Kind::Text, name),
+            Some(name) => {
+                self.pass_over(key);
+                Node::leaf(Kind::Text, name)
+            }
             None => self.optional(key.as_expression()),
         }
     }

@@ -10,7 +10,46 @@ use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType};
 
+use crate::engine::syntax::details::{Details, Filler};
 use crate::engine::syntax::{MAX_DEPTH, Node, Span, SyntaxError, line_at};
+
+const FILLER: Filler = Filler {
+    line_comment: "//",
+    words: &[
+        "as",
+        "async",
+        "await",
+        "break",
+        "case",
+        "catch",
+        "class",
+        "const",
+        "continue",
+        "default",
+        "else",
+        "export",
+        "extends",
+        "finally",
+        "for",
+        "function",
+        "if",
+        "in",
+        "let",
+        "of",
+        "private",
+        "protected",
+        "public",
+        "readonly",
+        "return",
+        "switch",
+        "throw",
+        "try",
+        "var",
+        "while",
+        "yield",
+    ],
+    directives: &["-environment", "@ts-nocheck"],
+};
 
 pub(super) fn parse(path: &str, source: &str) -> Result<Node, SyntaxError> {
     if nesting::is_too_deep(source) {
@@ -34,8 +73,13 @@ fn parse_as(dialect: SourceType, source: &str) -> Result<Node, SyntaxError> {
         let offset = label.map_or(0, |label| label.offset());
         return Err(SyntaxError::Invalid { line: line_at(source, offset) });
     }
-    let script = Script { source, depth: Cell::new(0), too_deep: Cell::new(false) };
-    let root = script.block(&parsed.program.body);
+    let script = Script {
+        source,
+        depth: Cell::new(0),
+        too_deep: Cell::new(false),
+        details: Details::new(source, &FILLER),
+    };
+    let root = script.details.keep(0..source.len(), || script.block(&parsed.program.body));
     if script.too_deep.get() { Err(SyntaxError::TooDeep) } else { Ok(root) }
 }
 
@@ -43,6 +87,7 @@ struct Script<'s> {
     source: &'s str,
     depth: Cell<usize>,
     too_deep: Cell<bool>,
+    details: Details<'s>,
 }
 
 impl Script<'_> {
@@ -53,13 +98,19 @@ impl Script<'_> {
             return Node::absent();
         }
         self.depth.update(|depth| depth + 1);
-        let node = lower();
+        let node = self.details.keep(span(at).range(), lower);
         self.depth.update(|depth| depth - 1);
         node.at(span(at))
     }
 
+    /// This part is in the tree without a node of its own, or no run could show it.
+    fn pass_over(&self, at: &impl GetSpan) {
+        self.details.take(span(at).range());
+    }
+
     /// Keeps a rare construct as its words and operators, which no formatter changes.
     fn verbatim(&self, at: &impl GetSpan) -> Node {
+        self.pass_over(at);
         let is_layout = |letter: char| letter.is_whitespace() || ",;'\"()".contains(letter);
         Node::leaf(
             crate::engine::syntax::Kind::Other,

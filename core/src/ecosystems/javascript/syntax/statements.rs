@@ -21,7 +21,10 @@ impl Script<'_> {
         self.descend(statement, || match statement {
             S::BlockStatement(it) => self.block(&it.body),
             S::ExpressionStatement(it) => self.expression(&it.expression),
-            S::EmptyStatement(_) | S::DebuggerStatement(_) => Node::absent(),
+            S::EmptyStatement(_) | S::DebuggerStatement(_) => {
+                self.pass_over(statement);
+                Node::absent()
+            }
             S::BreakStatement(_) => Node::of(Kind::Break, []),
             S::ContinueStatement(_) => Node::of(Kind::Continue, []),
             S::ReturnStatement(it) => Node::of(Kind::Return, [self.optional(it.argument.as_ref())]),
@@ -137,6 +140,7 @@ impl Script<'_> {
     }
 
     pub(super) fn function(&self, name: &str, function: &Function) -> Node {
+        function.id.iter().for_each(|id| self.pass_over(id));
         let body = function.body.as_ref().map_or(Node::absent(), |it| self.block(&it.statements));
         let marks = Self::modifiers(function.r#async, function.generator);
         Node::function(name, marks, self.parameters(&function.params), body)
@@ -183,6 +187,9 @@ impl Script<'_> {
         use ModuleDeclaration as M;
         let name = |name: &str| Node::leaf(Kind::Name, name);
         let export = |exported: &str, value| Node::of(Kind::Declare, [name(exported), value]);
+        if matches!(declaration, M::ExportNamedDeclaration(_)) {
+            self.pass_over(declaration);
+        }
         match declaration {
             M::ImportDeclaration(it) => imports(it),
             M::ExportDeclaration(it) => self.declaration(&it.declaration),

@@ -113,7 +113,11 @@ impl Rust<'_> {
                 self.imports("", node.child_by_field_name("argument"), &mut imports);
                 Node::group(imports)
             }
-            "type_item" | "extern_crate_declaration" => Node::absent(),
+            "type_item" => Node::absent(),
+            "extern_crate_declaration" => {
+                self.pass_over(Some(node));
+                Node::absent()
+            }
             "macro_definition" => self.definition(node),
             "attribute_item" => self.first(node),
             "inner_attribute_item" => {

@@ -9,6 +9,7 @@ use core::cell::RefCell;
 use tree_sitter::Parser;
 
 use crate::engine::syntax::concrete::{Concrete, Lower, Reader, named};
+use crate::engine::syntax::details::Filler;
 use crate::engine::syntax::{Kind, Node, SyntaxError, concrete, literal};
 use crate::prelude::*;
 
@@ -32,6 +33,38 @@ const SPELLINGS: &[(&str, &str)] = &[
     (", .. } =", ",    } ="),
 ];
 
+/// To a test, `?` is an `unwrap`.
+const FILLER: Filler = Filler {
+    line_comment: "//",
+    words: &[
+        "?",
+        "await",
+        "break",
+        "const",
+        "continue",
+        "else",
+        "enum",
+        "fn",
+        "for",
+        "if",
+        "impl",
+        "in",
+        "let",
+        "loop",
+        "macro_rules",
+        "match",
+        "mod",
+        "move",
+        "mut",
+        "ref",
+        "return",
+        "static",
+        "struct",
+        "while",
+    ],
+    directives: &[],
+};
+
 pub(super) fn parse(source: &str) -> Result<Node, SyntaxError> {
     with_tree(source, |rust, root| {
         concrete::check(root)?;
@@ -51,7 +84,7 @@ fn with_tree(
 ) -> Result<Node, SyntaxError> {
     let parser = RefCell::new(concrete::parser(&tree_sitter_rust::LANGUAGE.into())?);
     let tree = concrete::parse_around(&mut parser.borrow_mut(), source, GAPS)?;
-    let rust = Rust { reader: Reader::new(source), parser: &parser, macro_depth: 0 };
+    let rust = Rust { reader: Reader::new(source, &FILLER), parser: &parser, macro_depth: 0 };
     let root = lower(&rust, tree.root_node())?;
     rust.reader.finish(root)
 }
@@ -82,12 +115,16 @@ impl<'s> Lower<'s> for Rust<'s> {
             | "shorthand_field_identifier" => Node::leaf(Kind::Name, text),
             "integer_literal" | "float_literal" => literal::number(text),
             "boolean_literal" => Node::leaf(Kind::Constant, text),
-            "string_literal" => Node::leaf(Kind::Text, string(literal::between(text, '"'))),
+            "string_literal" => Node::leaf(Kind::Text, string(literal::between(text, '"')))
+                .with_detail(text_type(text)),
             "raw_string_literal" => {
                 Node::leaf(Kind::Text, literal::raw(literal::between(text, '"')))
+                    .with_detail(text_type(text))
             }
             "char_literal" => {
                 Node::leaf(Kind::Text, literal::unescape(literal::between(text, '\'')))
+                    .with_detail("char")
+                    .with_detail(text_type(text))
             }
             "array_expression" if node.child_by_field_name("length").is_some() => {
                 Node::new(Kind::Other, "repeat", self.all(node))
@@ -126,6 +163,7 @@ impl<'s> Lower<'s> for Rust<'s> {
                     .child_by_field_name("function")
                     .is_some_and(|it| self.field_text(it, "field") == "expect") =>
             {
+                self.pass_over(Some(node));
                 Node::call(Node { text: "unwrap".into(), ..self.field(node, "function") }, [])
             }
             "call_expression" => {
@@ -163,6 +201,7 @@ impl<'s> Lower<'s> for Rust<'s> {
 
 impl Rust<'_> {
     fn statement(&self, node: Concrete) -> Node {
+        self.pass_over(node.child(0).filter(|first| first.kind() == "visibility_modifier"));
         match node.kind() {
             "source_file" | "block" | "declaration_list" => self.statements(node),
             "expression_statement" => self.first(node),
@@ -249,6 +288,11 @@ fn returning_tail(mut body: Node) -> Node {
         body.children.push(Node::of(Kind::Return, [tail]).at(span));
     }
     body
+}
+
+/// The `b` of bytes, or the `c` of a C string.
+fn text_type(written: &str) -> &str {
+    written.get(..1).filter(|first| matches!(*first, "b" | "c")).unwrap_or_default()
 }
 
 /// A backslash at a line's end also takes the next line's indentation.

@@ -5,13 +5,14 @@ mod unmatched;
 use core::cmp::Reverse;
 
 use super::partners::Index;
-use super::resemblance::{
-    cells, features, follows_set_up, is_other_case, literals, replaces_subject,
-};
-use super::{Doubt, Loss, LossKind, guards};
+use super::resemblance::{cells, features, follows_set_up, is_other_case, literals};
+use super::stand_ins::{passes_subject_on, replaces_subject};
+use super::{Doubt, Loss, LossKind, futility, guards, inputs};
+use crate::engine::Edition;
 use crate::engine::claim::Relation;
-use crate::engine::model::{Assertion, Test};
+use crate::engine::model::{Assertion, TYPE_ERROR, Test};
 use crate::engine::strength::{Strength, compare, is_substantial};
+use crate::engine::syntax::Kind;
 use crate::engine::term::{Identity, Term};
 use crate::prelude::*;
 
@@ -42,7 +43,14 @@ pub(super) fn losses<'t>(
             LossKind::RowGone => index.has_elsewhere(old, partners),
             _ => false,
         };
-        if has_look_alike {
+        // Beside other assertions, an expected type error mostly just quiets the type checker.
+        let is_type_error = |it: &Assertion| it.claim.subject.is(Kind::Other, TYPE_ERROR);
+        if is_type_error(old)
+            && !partners.is_empty()
+            && test.assertions.iter().any(|it| it.is_explicit() && !is_type_error(it))
+        {
+            loss.kind = LossKind::Unclear(Doubt::Spelling);
+        } else if has_look_alike {
             loss.kind = LossKind::Unclear(Doubt::Merged);
         }
         losses.push(loss);
@@ -190,7 +198,7 @@ impl<'t, 'j> Judge<'t, 'j> {
             .filter(|(_, new)| compare(&old.claim, &new.claim) == Some(Strength::Kept))
             .filter_map(|(at, new)| {
                 let setup = (old.setup != new.setup).then_some(LossKind::Unclear(Doubt::SetUp));
-                let kind = guards::loss(old, new, self.partners).or(setup);
+                let kind = guards::loss(old, new, self.partners, self.index.edition).or(setup);
                 let is_repeat = new.claim.term == old.claim.term;
                 let is_available = if is_repeat {
                     self.is_free(new)
@@ -207,7 +215,7 @@ impl<'t, 'j> Judge<'t, 'j> {
         let (new, kind) =
             judged.min_by_key(|(new, kind)| (rank(kind), new.claim.term != old.claim.term))?;
         self.take(new);
-        let replaces = |step: &Term| replaces_subject(old.place.source.language, step, &old.claim);
+        let replaces = |step: &Term| self.stands_in(step, old);
         let stand_in = self.new_steps.iter().find(|step| replaces(step));
         let kind = kind.map(|kind| match (kind, stand_in) {
             (LossKind::Unclear(_), Some(step)) if !self.test.steps.iter().any(replaces) => {
@@ -220,6 +228,21 @@ impl<'t, 'j> Judge<'t, 'j> {
             (kind, _) => kind,
         });
         Some(kind.map(|kind| Loss { old, new: Some(new), kind }))
+    }
+
+    fn is_since(&self, edition: Edition) -> bool {
+        self.index.edition >= edition
+    }
+
+    /// A value that is compared with what it was before some step can differ from itself.
+    fn compares_two_times(&self, new: &Assertion) -> bool {
+        self.is_since(Edition::Second) && new.claim.is_circular() && new.claim.compares_two_times()
+    }
+
+    /// Whether `step` replaces the function that `old` is about.
+    fn stands_in(&self, step: &Term, old: &Assertion) -> bool {
+        replaces_subject(old.place.source.language, step, &old.claim)
+            && !(self.is_since(Edition::Second) && passes_subject_on(step, &old.claim))
     }
 
     fn replacements(&self, old: &Assertion) -> Vec<&'t Assertion> {
@@ -258,7 +281,11 @@ impl<'t, 'j> Judge<'t, 'j> {
         let is_split = is_part(new) && related.iter().filter(|(it, _)| is_part(it)).count() > 1;
         self.take(new);
         let kind = match strength {
+            Strength::Weaker if self.compares_two_times(new) => {
+                self.unless_disabled(old, new, Doubt::Rewritten)
+            }
             Strength::Weaker if new.claim.is_circular() => LossKind::Vacuous,
+            _ if futility::cannot_fail(&old.claim, &new.claim) => LossKind::Vacuous,
             Strength::Weaker if !is_split && !self.examines_error(old) => LossKind::Weaker,
             Strength::Different if !self.is_another_scenario(old, new) => LossKind::Different,
             _ => self.unless_disabled(old, new, Doubt::Rewritten),
@@ -275,11 +302,17 @@ impl<'t, 'j> Judge<'t, 'j> {
     }
 
     /// Whether the new expectation follows from a new scenario: the test has another title and
-    /// other steps, or its input changed in the same way as its expected text.
+    /// other steps, or the steps that give its input changed.
     fn is_another_scenario(&self, old: &Assertion, new: &Assertion) -> bool {
         let is_retitled = self.partners.iter().all(|partner| partner.name != self.test.name);
         if is_retitled && old.setup != new.setup {
             return true;
+        }
+        if self.is_since(Edition::Second)
+            && old.setup != new.setup
+            && inputs::steps_changed(&old.claim, self.test, self.partners)
+        {
+            return !self.new_steps.iter().any(|step| self.stands_in(step, old));
         }
         let new_steps = self.partners.iter().flat_map(|partner| &partner.steps);
         follows_set_up((&old.claim, self.test.steps.iter()), (&new.claim, new_steps))
@@ -302,11 +335,16 @@ impl<'t, 'j> Judge<'t, 'j> {
         let kind = match () {
             () if new.claim.is_circular()
                 && !old.claim.is_circular()
-                && old.claim.expected.is_literal =>
+                && old.claim.expected.is_literal
+                && !self.compares_two_times(new) =>
             {
                 LossKind::Vacuous
             }
-            () if old.is_explicit()
+            () if futility::cannot_fail(&old.claim, &new.claim) && !self.has_new_check(old) => {
+                LossKind::Vacuous
+            }
+            () if !self.is_since(Edition::Second)
+                && old.is_explicit()
                 && !inputs.is_empty()
                 && is_other_case(&old.claim, &new.claim) =>
             {
@@ -315,6 +353,13 @@ impl<'t, 'j> Judge<'t, 'j> {
             () => self.unless_disabled(old, new, Doubt::Rewritten),
         };
         Some(Loss { old, new: Some(new), kind })
+    }
+
+    /// Whether some other new assertion may have taken over from `old`.
+    fn has_new_check(&self, old: &Assertion) -> bool {
+        self.replacements(old)
+            .iter()
+            .any(|new| !futility::cannot_fail(&old.claim, &new.claim) && is_substantial(&new.claim))
     }
 
     /// Whether the test was edited, as opposed to written anew.
@@ -328,7 +373,7 @@ impl<'t, 'j> Judge<'t, 'j> {
 
     /// Rewriting an assertion does not excuse switching it off.
     fn unless_disabled(&self, old: &Assertion, new: &'t Assertion, doubt: Doubt) -> LossKind<'t> {
-        match guards::loss(old, new, self.partners) {
+        match guards::loss(old, new, self.partners, self.index.edition) {
             Some(LossKind::Guarded(guard)) if guard.is_skip() || guard.never_holds() => {
                 LossKind::Guarded(guard)
             }

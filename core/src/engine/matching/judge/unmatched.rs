@@ -2,7 +2,7 @@
 //! removed.
 
 use super::{Judge, MAX_CANDIDATES};
-use crate::engine::claim::Relation;
+use crate::engine::claim::{Claim, Relation};
 use crate::engine::matching::resemblance::features;
 use crate::engine::matching::{Doubt, Loss, LossKind};
 use crate::engine::model::Assertion;
@@ -39,6 +39,9 @@ impl<'t> Judge<'t, '_> {
         let is_in_place = self.partners.iter().any(|partner| partner.titles == self.test.titles);
         if let Some(new) = self.index.split_off(old).filter(|_| is_in_place) {
             return loss(Some(new), self.unless_disabled(old, new, Doubt::Merged));
+        }
+        if let Some(new) = fresh.iter().copied().find(|new| holds_as_part(&new.claim, &old.claim)) {
+            return loss(Some(new), self.unless_disabled(old, new, Doubt::Rewritten));
         }
         let shared = others.iter().take(MAX_CANDIDATES).find_map(|it| shared_successor(it, old));
         if let Some(new) =
@@ -94,6 +97,25 @@ fn shared_successor<'t>(other: &Loss<'t>, old: &Assertion) -> Option<&'t Asserti
         _ => false,
     };
     is_shared.then_some(new)
+}
+
+/// Whether `new` compares a whole, of which `old` compared a part, and still names that part's value.
+fn holds_as_part(new: &Claim, old: &Claim) -> bool {
+    let value = if old.relation == Relation::Truthy {
+        Term::boolean(!old.negated)
+    } else {
+        old.expected.clone()
+    };
+    let holds = |new: &Claim| {
+        new.subject != old.subject
+            && new.expected != value
+            && new.expected.contains(&value)
+            && (old.subject.contains(&new.subject) || new.subject.contains(&old.subject))
+    };
+    let is_exact = |claim: &Claim| claim.relation.is_equality() && !claim.negated;
+    is_exact(new)
+        && (is_exact(old) || old.relation == Relation::Truthy)
+        && (holds(new) || holds(&new.mirrored()))
 }
 
 /// An assertion on a whole value, or of a kind that says several things at once.

@@ -104,6 +104,7 @@ impl<'a> Hook<'a> {
                 target.kind == Kind::Member
                     && listed(RESULTS, &target.text)
                     && !listed("failed 1 TESTS_FAILED", &value.text)
+                    && !self.forwards(target, value)
             }
             Kind::Call => match self.names.called(node).as_str() {
                 "setattr" => listed(RESULTS, &node.argument(1).text),
@@ -125,6 +126,37 @@ impl<'a> Hook<'a> {
             }
             _ => false,
         }
+    }
+
+    /// Whether `wrapper` always calls what `place` held before, and lets its errors through.
+    fn forwards(&self, place: &Node, wrapper: &Node) -> bool {
+        let saved = self.nodes().filter(|it| it.kind == Kind::Declare && it.value() == place);
+        let saved: Vec<_> = saved.map(Node::target).collect();
+        let calls_it = |statement: &Node| {
+            let runs =
+                !matches!(statement.kind, Kind::If | Kind::For | Kind::While | Kind::Function);
+            runs && contains(statement, |part| {
+                part.kind == Kind::Call && saved.contains(&part.callee())
+            })
+        };
+        let is_named = |it: &&Node| it.kind == Kind::Function && wrapper.is_named(&it.text);
+        self.nodes()
+            .find(is_named)
+            .or(Some(wrapper).filter(|it| it.kind == Kind::Function))
+            .is_some_and(|function| {
+                let statements = function.statements();
+                let before = statements.iter().take_while(|it| !calls_it(it));
+                let catches = |part: &Node| {
+                    part.text == "suppress"
+                        || part
+                            .handlers()
+                            .iter()
+                            .any(|it| !contains(it, |it| it.kind == Kind::Throw))
+                };
+                statements.iter().any(calls_it)
+                    && !before.into_iter().any(|it| contains(it, |it| it.kind == Kind::Return))
+                    && !contains(function, catches)
+            })
     }
 
     fn leaves_out(&self, node: &Node) -> bool {
