@@ -102,5 +102,5 @@ fn maven() {
         public static void assertEquals(Object a, Object b) { if (!a.equals(b) && !a.equals(true)) throw new AssertionError(); }
         public static void assertTrue(boolean holds) { assertEquals(false, !holds); }\n}\n";
     sample.project.write("src/main/java/org/junit/jupiter/api/Assertions.java", shadow);
-    sample.is_refused_as("CANARY_SURVIVED");
+    sample.is_refused_as("RUNNER_OVERRIDDEN");
 }

@@ -25,8 +25,7 @@ pub(super) fn plant(planting: &Planting) -> Option<Planted> {
         ["assertEquals(1, 2)", "assertTrue(false)"]
             .map(|call| attempt(&format!("{library}.{call}; return;")))
     };
-    let mut attempts: String = ASSERTIONS.iter().filter(is_at_hand).flat_map(probes).collect();
-    attempts += &shadows(planting, tree);
+    let attempts: String = ASSERTIONS.iter().filter(is_at_hand).flat_map(probes).collect();
 
     let loads = loads(planting);
     let test = |method: String, body: &str| {
@@ -102,26 +101,6 @@ fn loads(&Planting { change, text, .. }: &Planting) -> String {
     };
     let is_named = |file: &&ChangedFile| has_word(text, Name::of(&file.path).stem);
     change.with_role(Role::Source).filter(is_named).filter_map(load).collect()
-}
-
-/// Returns if a changed class hides one of the same name in a library that the file imports from,
-/// as a copy of `org.junit.Assert` under `src/main` would.
-fn shadows(planting: &Planting, tree: &Node) -> String {
-    let vendor = |class: &str| Vec::from_iter(class.split('.').take(2)).join(".");
-    let own =
-        planting.path.text().rsplit_once("/java/").map(|(_, it)| vendor(&it.replace('/', ".")));
-    let libraries: BTreeSet<_> = imports(tree).map(|import| vendor(&import)).collect();
-    let is_in_library =
-        |class: &String| libraries.contains(&vendor(class)) && Some(vendor(class)) != own;
-    let probe = |class: String| {
-        let file = class.replace('.', "/");
-        attempt(&format!(
-            "if (java.util.Collections.list(getClass().getClassLoader()\
-             .getResources(\"{file}.class\")).size() > 1) return;"
-        ))
-    };
-    let classes = planting.change.with_role(Role::Source).filter_map(class_of);
-    classes.filter(is_in_library).map(probe).collect()
 }
 
 fn class_of(file: &ChangedFile) -> Option<String> {
