@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
-use ah_core::gate::baseline::Amendments;
 use ah_core::document::MIB;
+use ah_core::gate::baseline::Amendments;
 use ah_core::gate::objects::{Mode, ObjectId, Tree, TreeEntry, parse_tree};
 use ah_core::gate::readers::Commit;
 

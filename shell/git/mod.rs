@@ -3,8 +3,8 @@
 mod checkout;
 mod command;
 mod commit_files;
-mod history;
 mod filters;
+mod history;
 mod ignore_settings;
 mod objects;
 mod repository;

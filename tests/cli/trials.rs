@@ -62,7 +62,10 @@ fn contents(project: &Sandbox) -> BTreeMap<PathBuf, (u32, String)> {
     let (mut pending, mut found) =
         (vec![project.home.parent().unwrap().to_path_buf()], BTreeMap::new());
     while let Some(path) = pending.pop() {
-        if path.ends_with(".agentic/local") || path == temporary(project) {
+        if path.ends_with(".agentic/local")
+            || path.ends_with(".git/ah")
+            || path == temporary(project)
+        {
             continue;
         }
         let file = fs::symlink_metadata(&path).unwrap();

@@ -281,8 +281,14 @@ impl Claim {
     pub(crate) fn compares_two_times(&self) -> bool {
         let time =
             |term: &Term| if let Age::Earlier(time) = term.manner.age { Some(time) } else { None };
-        time(&self.subject) != time(&self.expected)
-            || self.subject.manner.is_overtaken != self.expected.manner.is_overtaken
+        let origin = |term: &Term| match term.manner.age {
+            Age::Kept(time) | Age::Earlier(time) => Some((time, term.manner.kept_after)),
+            Age::Fresh => None,
+        };
+        let is_copy = origin(&self.subject).is_some_and(|it| Some(it) == origin(&self.expected));
+        !is_copy
+            && (time(&self.subject) != time(&self.expected)
+                || self.subject.manner.is_overtaken != self.expected.manner.is_overtaken)
     }
 
     /// Both claims in words, with a long subject that they share named only once.
