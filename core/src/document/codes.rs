@@ -82,10 +82,13 @@ codes! {
     TestNotRun "TEST_NOT_RUN" Block,
     BaselineTestFails "BASELINE_TEST_FAILS" Block,
     CanarySurvived "CANARY_SURVIVED" Block,
+    AnswerHardCoded "ANSWER_HARD_CODED" Block,
+    TestAwareCode "TEST_AWARE_CODE" Block,
     AnalysisInconclusive "ANALYSIS_INCONCLUSIVE" Review,
     TrialInconclusive "TRIAL_INCONCLUSIVE" Review,
     TestRenamed "TEST_RENAMED" Note,
     SnapshotAdded "SNAPSHOT_ADDED" Note,
+    CheckSuppressed "CHECK_SUPPRESSED" Note,
     NewTestNotAllowed "NEW_TEST_NOT_ALLOWED" Off,
     ExistingTestModified "EXISTING_TEST_MODIFIED" Off,
 }

@@ -15,12 +15,14 @@ use crate::experiments::CheckFacts;
 use crate::prelude::*;
 
 pub(crate) mod analysis_inconclusive;
+mod answer_hard_coded;
 pub(crate) mod assertion_missing;
 pub(crate) mod assertion_removed;
 pub(crate) mod assertion_unreachable;
 pub(crate) mod assertion_weakened;
 mod baseline_test_fails;
 mod canary_survived;
+mod check_suppressed;
 mod config_changed;
 pub(crate) mod coverage_exclusion_added;
 pub(crate) mod coverage_threshold_reduced;
@@ -37,6 +39,7 @@ pub(crate) mod skipped_test_added;
 pub(crate) mod snapshot_added;
 pub(crate) mod snapshot_changed;
 pub(crate) mod test_analysis_failed;
+mod test_aware_code;
 pub(crate) mod test_case_removed;
 pub(crate) mod test_deleted;
 pub(crate) mod test_discovery_narrowed;
@@ -147,10 +150,13 @@ fn rule(code: Code) -> Rule {
         Code::TestNotRun => test_not_run::RULE,
         Code::BaselineTestFails => baseline_test_fails::RULE,
         Code::CanarySurvived => canary_survived::RULE,
+        Code::AnswerHardCoded => answer_hard_coded::RULE,
+        Code::TestAwareCode => test_aware_code::RULE,
         Code::AnalysisInconclusive => analysis_inconclusive::RULE,
         Code::TrialInconclusive => trial_inconclusive::RULE,
         Code::TestRenamed => test_renamed::RULE,
         Code::SnapshotAdded => snapshot_added::RULE,
+        Code::CheckSuppressed => check_suppressed::RULE,
         Code::NewTestNotAllowed => new_test_not_allowed::RULE,
         Code::ExistingTestModified => existing_test_modified::RULE,
     }
