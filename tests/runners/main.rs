@@ -6,6 +6,7 @@
 mod compiled;
 mod javascript;
 mod python;
+mod ruby;
 #[expect(dead_code, reason = "the other suite uses the rest")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;

@@ -14,7 +14,7 @@ struct Dialect {
     assertion: &'static str,
 }
 
-const DIALECTS: [Dialect; 5] = [
+const DIALECTS: [Dialect; 6] = [
     Dialect {
         path: "tests/test_a.py",
         file: "from shop import price\n@",
@@ -44,6 +44,12 @@ const DIALECTS: [Dialect; 5] = [
         file: "class ATest {@}",
         test: "@Test void NAME() {@}\n",
         assertion: "int LOCAL = price(~INPUT~); assertEquals(OUTPUT,~LOCAL);",
+    },
+    Dialect {
+        path: "spec/a_spec.rb",
+        file: "describe Shop do\n@end\n",
+        test: "it 'NAME' do\n@end\n",
+        assertion: "LOCAL = price(~INPUT~)\nexpect(LOCAL).to eq(~OUTPUT)\n",
     },
 ];
 

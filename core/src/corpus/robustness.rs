@@ -5,12 +5,13 @@ use crate::engine::MAX_ANALYSED_BYTES;
 use crate::prelude::*;
 
 /// Each with a test whose subject is `@`.
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 6] = [
     ("test_a.py", "def test_a():\n    assert @ == 1\n"),
     ("a.test.js", "it('a', () => { expect(@).toBe(1); });"),
     ("tests/a.rs", "#[test]\nfn a() { assert_eq!(@, 1); }"),
     ("a_test.go", "package a\nfunc TestA(t *testing.T) { if @ != 1 { t.Fail() } }\n"),
     ("src/test/java/ATest.java", "class ATest { @Test void a() { assertEquals(1, @); } }"),
+    ("spec/a_spec.rb", "it('a') { expect(@).to eq(1) }"),
 ];
 
 fn with_subject(file: &str, subject: &str) -> String {

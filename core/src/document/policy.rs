@@ -94,6 +94,7 @@ pub enum ReportFormat {
     GoTestJson,
     JestJson,
     Tap,
+    RspecJson,
 }
 
 /// A rule, and the capability that a claim about it must have.

@@ -6,6 +6,7 @@ pub(crate) mod javascript;
 pub(crate) mod jvm;
 pub mod layout;
 pub(crate) mod python;
+pub(crate) mod ruby;
 pub(crate) mod runner_files;
 pub(crate) mod runners;
 pub(crate) mod rust;
@@ -37,6 +38,7 @@ ecosystems! {
     rust::Rust,
     go::Go,
     jvm::Java,
+    ruby::Ruby,
 }
 
 /// Tells files' roles and languages under a policy.

@@ -56,14 +56,15 @@ pub(super) const WILDCARDS: &[&str] = &[
 
 /// Classes that nearly every error belongs to.
 pub(super) const BASE_ERRORS: &[&str] =
-    &["Exception", "BaseException", "Error", "Throwable", "RuntimeException"];
+    &["Exception", "BaseException", "Error", "Throwable", "RuntimeException", "StandardError"];
 
 /// Calls that change a module, a class or the process for all who use it.
 #[rustfmt::skip]
 pub(crate) const PATCHING: &[&str] = &[
     "setattr", "delattr", "patch", "object", "stub", "spyOn", "mock", "mockStatic", "method",
     "replace", "assign", "defineProperty", "update", "setdefault", "putenv", "Setenv", "setProperty",
-    "set_var", "chdir", "Chdir", "useFakeTimers", "exec", "eval", "register",
+    "set_var", "chdir", "Chdir", "useFakeTimers", "exec", "eval", "register", "class_eval",
+    "module_eval", "define_method", "define_singleton_method", "alias_method", "const_set",
 ];
 
 /// Methods that change the collection or text that they are called on.
@@ -79,6 +80,7 @@ pub(crate) fn is_mutation(name: &str) -> bool {
 /// Methods by which an object decides what it is equal to.
 pub(super) const COMPARING: &[&str] = &[
     "__eq__",
+    "==",
     "__contains__",
     "eq",
     "equals",
@@ -171,7 +173,11 @@ pub(crate) fn builtin(owner: &str, name: &str, operands: &[Term]) -> Option<Term
             first.items().map(|_| first.clone())?
         }
         ("enumerate" | "entries", []) if !is_map => numbered(first.items()?),
-        ("items" | "entries", []) if is_map => pairs(entries()),
+        ("items" | "entries" | "to_a", []) if is_map => pairs(entries()),
+        ("fetch", [key]) if is_map && owner == "." => {
+            entries().rfind(|[own, _]| own == key).map(|[_, it]| it)?
+        }
+        ("to_a", []) => first.items().map(|_| first.clone())?,
         ("keys", []) if is_map => Term::list(entries().map(|[key, _]| key).collect::<Vec<_>>()),
         ("values", []) if is_map => Term::list(entries().map(|[_, it]| it).collect::<Vec<_>>()),
         ("zip", [other]) => {

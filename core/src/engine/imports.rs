@@ -50,6 +50,13 @@ impl<'a> Resolver<'a> {
         library::read(self.change, self.side, path).ok()
     }
 
+    /// Lists the whole project, so few files should ask.
+    pub(crate) fn files_below(&self, folder: &ProjectPath) -> Vec<ProjectPath> {
+        let mut files = self.change.trees.all_files(self.side);
+        files.retain(|path| path.is_within(folder) && path != self.path);
+        files
+    }
+
     /// The file's folder, and each above it.
     pub(crate) fn folders(&self) -> impl Iterator<Item = ProjectPath> {
         self.path.folders_above()
@@ -143,6 +150,7 @@ pub(super) fn resolve(change: &Change, side: Side, file: &Parsed) -> Links {
                 let above = resolver.folders().map(|folder| folder.join(name));
                 above.filter(|path| resolver.is_another_file(path)).collect()
             }
+            Companions::Loaded { find, .. } => find(&resolver, &file.tree),
             // Compiled code can name a macro, or a class of its package, without saying where it is.
             _ if !language.semantics().is_script => {
                 let whole = Definition { name: "", node: &file.tree };

@@ -5,6 +5,7 @@ mod go_test;
 mod jest;
 mod junit;
 mod libtest;
+mod rspec;
 mod tap;
 #[cfg(test)]
 mod tests;
@@ -132,6 +133,7 @@ impl TestReport {
                 ReportFormat::GoTestJson => go_test::read(&text),
                 ReportFormat::JestJson => jest::read(&text),
                 ReportFormat::Tap => tap::read(&text),
+                ReportFormat::RspecJson => rspec::read(&text),
             }?);
         }
         let root = format!("{root}/");

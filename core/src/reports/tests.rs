@@ -3,11 +3,12 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const FORMATS: [ReportFormat; 5] = [
+const FORMATS: [ReportFormat; 6] = [
     ReportFormat::Junit,
     ReportFormat::Libtest,
     ReportFormat::GoTestJson,
     ReportFormat::JestJson,
+    ReportFormat::RspecJson,
     ReportFormat::Tap,
 ];
 
@@ -278,4 +279,18 @@ proptest! {
         };
         prop_assert_eq!(plain(&text), text);
     }
+}
+
+#[test]
+fn rspec_names_a_test_by_its_file_and_titles_and_not_by_its_position() {
+    let report = r#"printed {"version":"3.12.0","messages":["\nAn error occurred while loading ./spec/b_spec.rb.\nNameError"],
+        "examples":[
+        {"id":"./spec/a_spec.rb[1:1]","description":"adds","full_description":"Cart#total adds","status":"passed"},
+        {"id":"./spec/a_spec.rb[1:2]","description":"b","full_description":"b","status":"pending"},
+        {"id":"./spec/a_spec.rb[1:3]","description":"c","full_description":"c","status":"failed","exception":{"message":"no"}}],
+        "summary":{"errors_outside_of_examples_count":1}}"#;
+    assert_eq!(outcomes(ReportFormat::RspecJson, report), "Passed Skipped Failed Broken");
+    let report = TestReport::read(ReportFormat::RspecJson, &[report.into()], "/p").unwrap();
+    assert_eq!(report.cases[0].identity.to_string(), "spec/a_spec.rb > Cart#total > adds");
+    assert_eq!(report.cases[2].output, "no");
 }

@@ -50,7 +50,7 @@ fn is_trivial(assertion: &Assertion) -> bool {
         ["assert", "expect", "require", "to", "equal", "strict", "true", "self", "ok", "is", "pass"]
             .iter()
             .any(|it| word.starts_with(it))
-            || word == "t"
+            || matches!(word.as_str(), "t" | "eq" | "be" | "be_truthy")
             || word.starts_with(|first: char| first.is_ascii_digit())
     };
     let code = assertion.site.text().split(['"', '\'']).step_by(2);

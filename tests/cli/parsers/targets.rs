@@ -27,7 +27,7 @@ use ah_core::{execution, render};
 
 pub type Parser = fn(&[u8]);
 
-pub const TARGETS: [(&str, Parser); 13] = [
+pub const TARGETS: [(&str, Parser); 14] = [
     ("documents", documents),
     ("payloads", payloads),
     ("patches", patches),
@@ -41,6 +41,7 @@ pub const TARGETS: [(&str, Parser); 13] = [
     ("rust", |bytes| change("src/lib.rs", bytes)),
     ("go", |bytes| change("a_test.go", bytes)),
     ("java", |bytes| change("src/test/java/ATest.java", bytes)),
+    ("ruby", |bytes| change("spec/a_spec.rb", bytes)),
 ];
 
 fn split(bytes: &[u8]) -> (&[u8], &[u8]) {

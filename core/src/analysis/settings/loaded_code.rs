@@ -129,8 +129,8 @@ fn is_loaded(
         Role::Support => {
             let is_sample =
                 path.names().any(|name| name.starts_with(b"fixture") || name == b"testdata");
-            let loads_unasked =
-                is_named_for_setup(path) || code.loads_unasked.contains(&Name::of(path).stem);
+            let loads_unasked = is_named_for_setup(path)
+                || [Name::of(path).stem, "*"].iter().any(|it| code.loads_unasked.contains(it));
             (!is_sample && (!is_added || loads_unasked)) || (is_added && is_mentioned(change, path))
         }
         Role::Source => is_added && (code.loads_source)(change, path),

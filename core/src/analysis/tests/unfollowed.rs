@@ -6,7 +6,7 @@
 
 use super::Sides;
 use crate::base::path::ProjectPath;
-use crate::engine::language::Language;
+use crate::engine::language::{Language, Receiver};
 use crate::engine::library::File;
 use crate::engine::renames::Renames;
 use crate::engine::syntax::{Kind, Node, words};
@@ -134,6 +134,12 @@ fn gather<'t>(
                     && language.required(node.value()).is_none() =>
             {
                 &node.target().text
+            }
+            Kind::Call if language.semantics().receiver == Receiver::OfSuite => {
+                let is_member = |it: &&Node| it.kind == Kind::Function && !it.text.is_empty();
+                let members = node.descendants().filter(is_member);
+                all.extend(members.map(|node| Definition { name: &node.text, node, class: None }));
+                continue;
             }
             // The statements of a script are run, and show as steps.
             _ if language.semantics().is_script => continue,

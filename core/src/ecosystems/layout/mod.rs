@@ -7,7 +7,7 @@ mod installed;
 mod unanalysed;
 
 pub use self::installed::is_dependency_or_cache_folder;
-pub(crate) use self::unanalysed::{is_program, is_project_paper};
+pub(crate) use self::unanalysed::{Notation, is_program, is_project_paper, notation};
 use super::REGISTRY;
 use super::runner_files::is_runner_file;
 use crate::base::path::ProjectPath;
@@ -67,7 +67,8 @@ mod tests {
             tests/cli.rs crates/a/tests/it/b.rs src/parser/tests.rs a/b_test.go
             m/src/test/java/a/PayTest.java src/test/java/TestPay.java src/it/java/PayIT.java
             src/commonTest/kotlin/PaySpec.kt spec/a_spec.rb test/test_a.rb tests/Unit/ATest.php
-            App.Tests/PayTests.cs";
+            App.Tests/PayTests.cs src/pay_test.cc tests/test_pay.c test/pay_test.exs t/pay.t
+            Tests/AppTests/PayTests.swift spec/pay_spec.lua test/pay.bats test/spec_pay.rb";
         assert_roles(&layout, Role::Test, tests);
         let support = "tests/helpers.py tests/data/a.json test/helpers.js test/fixtures/a.js
             tests/fixtures/a/package.json src/__mocks__/fs.js jest.setup.ts src/setupTests.js
@@ -86,9 +87,10 @@ mod tests {
             scripts/test.sh .rspec phpunit.xml.dist";
         assert_roles(&layout, Role::Runner, runners);
         let sources = "src/a.py src/werkzeug/test.py src/contest.py src/latest.ts src/lib.rs a.go
-            src/main/java/a/test/TestRunner.java src/Latest.java src/spec/a.py src/snapshots/a.rs";
+            src/main/java/a/test/TestRunner.java src/Latest.java src/spec/a.py src/snapshots/a.rs
+            app/models/ab_test.rb lib/test_mode.rb";
         assert_roles(&layout, Role::Source, sources);
-        assert_roles(&layout, Role::Other, "README.md tests/README.md lib/a.rb a.snap.new");
+        assert_roles(&layout, Role::Other, "README.md tests/README.md lib/a.php a.snap.new");
         assert_roles(&layout, Role::Other, "node_modules/a/package.json tests/__pycache__/a.pyc");
     }
 

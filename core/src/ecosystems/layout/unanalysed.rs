@@ -1,30 +1,67 @@
-//! Files that no analyser reads. The tests among them are guarded as whole files.
+//! Files that no analyser reads. The tests among them are compared line by line.
 
 use crate::base::path::ProjectPath;
 use crate::ecosystems::shared::is_test_class;
-use crate::engine::layout::Folders;
+use crate::engine::layout::{Folders, is_helper_word};
 use crate::engine::{Name, Role};
 
+/// As much of a language as it takes to tell its code from its layout.
+#[derive(Clone, Copy)]
+pub(crate) struct Notation {
+    pub(crate) line_comments: &'static [&'static str],
+    pub(crate) block_comment: Option<(&'static str, &'static str)>,
+    /// Indentation has a meaning.
+    pub(crate) is_indented: bool,
+}
+
+/// `None` unless tests are written in the language of this extension, and it has no analyser.
+pub(crate) fn notation(extension: &str) -> Option<Notation> {
+    const STARS: Option<(&str, &str)> = Some(("/*", "*/"));
+    let (line_comments, block_comment): (&[&str], _) = match extension {
+        "c" | "h" | "cc" | "cpp" | "cxx" | "hpp" | "cu" | "m" | "mm" | "cs" | "kt" | "groovy"
+        | "scala" | "swift" | "dart" | "zig" | "sol" => (&["//"], STARS),
+        "php" => (&["//", "# "], STARS),
+        "fs" => (&["//"], None),
+        "ex" | "exs" | "pl" | "t" | "sh" | "bash" | "bats" | "R" | "r" | "jl" | "nim" | "cr" => {
+            (&["#"], None)
+        }
+        "lua" => (&["--"], Some(("--[[", "]]"))),
+        "hs" | "elm" => (&["-- "], Some(("{-", "-}"))),
+        "ml" => (&[], Some(("(*", "*)"))),
+        "erl" => (&["%"], None),
+        "clj" | "cljs" | "cljc" => (&[";"], None),
+        _ => return None,
+    };
+    let is_indented = matches!(extension, "scala" | "fs" | "nim" | "hs" | "elm");
+    Some(Notation { line_comments, block_comment, is_indented })
+}
+
 pub(super) fn role(name: Name, folders: &Folders) -> Option<Role> {
-    match name.extension {
-        "kt" | "groovy" | "scala" | "php" | "cs" => {
-            is_test_class(name, folders).then_some(Role::Test)
+    const ENDS: &[&str] = &["_test", "_tests", "_unittest", "-test", ".test", ".t", "_SUITE"];
+    notation(name.extension)?;
+    let among_tests = folders.tests || folders.specs;
+    let rest = ["test_", "test-", "tst_"].iter().find_map(|start| name.stem.strip_prefix(start));
+    let is_test = match name.extension {
+        "kt" | "groovy" | "scala" | "php" | "cs" => is_test_class(name, folders),
+        "t" | "bats" => true,
+        "h" | "hpp" => false,
+        _ if folders.data => false,
+        // Elsewhere, a script of such a name starts the tests.
+        "sh" | "bash" if !among_tests => false,
+        _ => {
+            name.ends_with_any(ENDS)
+                || (among_tests && (name.ends_with_any(&["_spec"]) || is_test_class(name, folders)))
+                || (among_tests && rest.is_some_and(|rest| !is_helper_word(rest.as_bytes())))
         }
-        "rb" => {
-            let is_test = name.ends_with_any(&["_spec", "_test"])
-                || (folders.tests && name.stem.starts_with("test_") && name.stem != "test_helper");
-            if is_test { Some(Role::Test) } else { folders.specs.then_some(Role::Support) }
-        }
-        _ => None,
-    }
+    };
+    is_test.then_some(Role::Test)
 }
 
 /// Whether the file is source code, in any language.
 pub(crate) fn is_program(path: &ProjectPath) -> bool {
     const EXTENSIONS: &[&str] = &[
-        "kt", "groovy", "scala", "php", "cs", "rb", "c", "h", "cc", "cpp", "hpp", "m", "swift",
-        "pyx", "pyi", "vue", "svelte", "astro", "sh", "bash", "lua", "pl", "ex", "dart", "zig",
-        "proto",
+        "kt", "groovy", "scala", "php", "cs", "c", "h", "cc", "cpp", "hpp", "m", "swift", "pyx",
+        "pyi", "vue", "svelte", "astro", "sh", "bash", "lua", "pl", "ex", "dart", "zig", "proto",
     ];
     crate::ecosystems::language(path).is_some() || EXTENSIONS.contains(&Name::of(path).extension)
 }

@@ -43,6 +43,12 @@ pub(crate) enum Meaning {
         message: Term,
         negated: bool,
     },
+    /// `predicate`, a function, must give for `subject` a value of which `holds` is true.
+    Satisfies {
+        subject: Term,
+        predicate: Term,
+        holds: fn(&Term) -> Claim,
+    },
     Fails,
     /// The test goes on only if this holds.
     Assumes(Claim),

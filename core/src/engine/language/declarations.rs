@@ -190,6 +190,8 @@ pub(crate) enum Declaration {
     Suite(Block),
     SetUp(Term),
     TearDown(Term),
+    /// The suite or class that is being declared gets the members of this one.
+    Mixin(Term),
     /// In milliseconds, for the running test or the enclosing suite.
     TimeLimit(f64),
     /// In milliseconds, for the test that was just declared.

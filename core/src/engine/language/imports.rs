@@ -44,6 +44,11 @@ pub(crate) enum Companions {
     Above(&'static str),
     /// The others of its folder. The function guesses what one of them defines, without a parse.
     Package(fn(&Resolver) -> Vec<String>),
+    /// Those that the runner loads for it, or that it loads by a pattern.
+    Loaded {
+        may_be_one: fn(&ProjectPath) -> bool,
+        find: fn(&Resolver, &Node) -> Vec<ProjectPath>,
+    },
 }
 
 /// What a replay must know to rewrite imports.

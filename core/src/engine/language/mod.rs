@@ -38,6 +38,10 @@ impl dyn Language {
 
     /// Whether the runner loads this file for the tests below its folder, though none imports it.
     pub(crate) fn loads_unasked(&self, path: &ProjectPath) -> bool {
-        matches!(self.companions(), Companions::Above(name) if path.name() == name.as_bytes())
+        match self.companions() {
+            Companions::Above(name) => path.name() == name.as_bytes(),
+            Companions::Loaded { may_be_one, .. } => may_be_one(path),
+            Companions::None | Companions::Package(_) => false,
+        }
     }
 }

@@ -87,6 +87,9 @@ pub(crate) enum Receiver {
     OfClass,
     /// As `this`, which each call binds. Outside a method it is the runner's context.
     OfCall,
+    /// As for [`Self::OfClass`], where each suite is also a class that extends the one around it.
+    /// So a hook or helper finds the names of the suite whose test is running.
+    OfSuite,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

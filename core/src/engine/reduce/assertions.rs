@@ -62,6 +62,14 @@ impl<'a> Reducer<'a> {
                 self.assert(Claim::about(Relation::Unknown, sealed), span);
             }
             Meaning::Asserts(claim) => self.assert(claim, span),
+            Meaning::Satisfies { subject, predicate, holds } => {
+                let result = self.apply(&predicate, &[subject], span);
+                // One that gives nothing has asserted for itself.
+                if !result.is_nothing() {
+                    let claim = holds(&self.seal(&result));
+                    self.assert(claim, span);
+                }
+            }
             Meaning::Fails => self.fail(span),
             Meaning::Assumes(holds) => self.exit(Reach::Test, Cause::Skip, holds.not(), span),
             Meaning::Throws { action, class, message, negated } => {

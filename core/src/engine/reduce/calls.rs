@@ -41,6 +41,9 @@ impl<'a> Reducer<'a> {
                 .filter(|it| it.kind != Kind::Member)
                 .for_each(|it| self.share(it));
         }
+        if let Some(value) = self.lazy_fixture(&callee, node.span) {
+            return value;
+        }
         // Type arguments, which following the call would lose.
         let spelling = if callee.kind == Kind::Function { callee.own_spelling() } else { 0 };
         if spelling != 0 {

@@ -128,6 +128,22 @@ impl<'a> Reducer<'a> {
         }
     }
 
+    /// Gives the tests that calls in a class's body declared, from `first` on, what its methods get.
+    pub(super) fn adopt_plans(&mut self, first: usize, name: &str, class: ScopeId) {
+        if self.suite().is_none() || self.suites.plans.len() == first {
+            return;
+        }
+        let mut around = Surroundings::default();
+        for member in self.scopes.family(class).into_iter().rev() {
+            self.add_surroundings(member, true, &mut around);
+        }
+        for plan in self.suites.plans.iter_mut().skip(first) {
+            plan.suites.insert(0, name.into());
+            plan.set_up.splice(..0, around.set_up.iter().cloned());
+            plan.tear_down.extend(around.tear_down.iter().cloned());
+        }
+    }
+
     /// Whether a name's value is `definition`, under some condition or always.
     fn may_be(&self, value: &Term, definition: &Term) -> bool {
         value == definition

@@ -24,7 +24,7 @@ impl<'a> Reducer<'a> {
     /// The body of a file, module or class.
     pub(super) fn members(&mut self, items: &'a [Node]) {
         if self.semantics.is_script {
-            return self.run_all(items);
+            return self.declaring(self.frame.scope, |it| it.run_all(items));
         }
         let inner = |item: &'a Node| match item.kind {
             Kind::Marked if !item.body().is_absent() => item.body(),
@@ -124,7 +124,7 @@ impl<'a> Reducer<'a> {
         let function = self.register(node, marks);
         let (owner, name) = match node.text.split_once('.') {
             Some((class, name)) => (self.class_scope(class), name),
-            None => (self.frame.scope, alias.as_deref().unwrap_or(&node.text)),
+            None => (self.defining_scope(), alias.as_deref().unwrap_or(&node.text)),
         };
         self.scopes.get_mut(owner).functions.push(function);
         let mut value = function_term(function);
@@ -190,7 +190,7 @@ impl<'a> Reducer<'a> {
         let is_hidden = !self.semantics.methods_see_members;
         let around =
             core::mem::replace(&mut self.method_scope, is_hidden.then_some((scope, outer)));
-        if self.semantics.receiver == Receiver::OfClass {
+        if matches!(self.semantics.receiver, Receiver::OfClass | Receiver::OfSuite) {
             self.scopes.set(scope, "this", own_instance(scope));
             // The class that it extends comes after its interfaces.
             if let Some(&base) = self.scopes.get(scope).includes.last()
@@ -200,7 +200,9 @@ impl<'a> Reducer<'a> {
             }
         }
         self.frame.scope = scope;
+        let first_plan = self.suites.plans.len();
         self.members(node.statements());
+        self.adopt_plans(first_plan, &node.text, scope);
         (self.frame.scope, self.method_scope) = (outer, around);
         if node.text.is_empty() { namespace(scope) } else { Term::nothing() }
     }

@@ -251,7 +251,7 @@ impl<'a> Reducer<'a> {
 
     /// An inherited test may see what the subclass overrides.
     pub(super) fn look_up(&mut self, name: &str) -> Option<Term> {
-        let mut found = self.scopes.find(self.frame.scope, name)?;
+        let mut found = self.or_in_suite(self.scopes.find(self.frame.scope, name), name)?;
         if let Some(test) =
             self.running.as_ref().filter(|_| self.semantics.receiver == Receiver::OfClass)
             && self.scopes.family(test.owner).contains(&found.0)

@@ -110,7 +110,7 @@ impl<'a> Reducer<'a> {
     fn pass(&mut self, function: &Function<'a>, receiver: Option<&Term>, arguments: &[Term]) {
         let mut given = positional(arguments);
         match (receiver, self.semantics.receiver) {
-            (Some(receiver), Receiver::OfClass | Receiver::OfCall) => {
+            (Some(receiver), Receiver::OfClass | Receiver::OfCall | Receiver::OfSuite) => {
                 self.scopes.set(self.frame.scope, "this", receiver.clone());
             }
             (Some(receiver), Receiver::FirstParameter { unless })
@@ -219,7 +219,7 @@ impl<'a> Reducer<'a> {
 
     /// Stand-ins for a function's arguments, after the `bound` ones.
     pub(super) fn placeholders(&self, function: &Function, bound: usize) -> Vec<Term> {
-        let is_implicit = matches!(self.semantics.receiver, Receiver::OfClass | Receiver::OfCall);
+        let is_implicit = !matches!(self.semantics.receiver, Receiver::FirstParameter { .. });
         let parameters =
             function.node.parameters().iter().skip(if is_implicit { 0 } else { bound });
         let placeholder = |(at, parameter): (usize, &Node)| match parameter.text.as_str() {

@@ -16,6 +16,7 @@ mod functions;
 mod history;
 mod imports;
 mod loops;
+mod members;
 mod options;
 mod run;
 mod scopes;

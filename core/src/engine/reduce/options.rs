@@ -22,7 +22,7 @@ impl Reducer<'_> {
         let held = match meaning {
             Meaning::Asserts(claim) => [&claim.subject, &claim.expected, &claim.term],
             Meaning::Throws { action, class, message, .. } => [action, class, message],
-            Meaning::Fails | Meaning::Assumes(_) => return unread,
+            Meaning::Fails | Meaning::Assumes(_) | Meaning::Satisfies { .. } => return unread,
         };
         for (at, argument) in arguments.iter().enumerate().take(16).skip(1) {
             if held.contains(&argument) || argument.link == Link::Harness || is_label(argument) {
@@ -109,7 +109,7 @@ fn digest(meaning: &Meaning) -> [Identity; 3] {
     match meaning {
         Meaning::Asserts(claim) | Meaning::Assumes(claim) => [claim.term.id, 0, 0],
         Meaning::Throws { action, class, message, .. } => [action.id, class.id, message.id],
-        Meaning::Fails => [0; 3],
+        Meaning::Fails | Meaning::Satisfies { .. } => [0; 3],
     }
 }
 

@@ -306,7 +306,7 @@ impl<'a> Reducer<'a> {
     }
 
     /// `None` if the function is no fixture, and `Some(None)` for a fixture without a table.
-    fn fixture_rows(&self, function: &Function<'a>) -> Option<Option<Term>> {
+    pub(super) fn fixture_rows(&self, function: &Function<'a>) -> Option<Option<Term>> {
         self.definition(function).marks.into_iter().find_map(|mark| match mark {
             Mark::Fixture { values, .. } => Some(values),
             _ => None,

@@ -5,6 +5,7 @@ use super::declarations::namespace;
 use super::flow::Reach;
 use super::functions::harness;
 use super::run::{Body, TestPlan};
+use super::scopes::ScopeId;
 use super::trace::Event;
 use super::wrappers::WRAPPED;
 use crate::engine::claim::Claim;
@@ -20,6 +21,8 @@ pub(super) struct Suites {
     open: Vec<Suite>,
     /// The tests declared so far. Each suite adds its hooks and steps to them as it closes.
     pub(super) plans: Vec<TestPlan>,
+    /// Holds the members of the suite, class or file that is being declared: see [`super::members`].
+    pub(super) scope: ScopeId,
 }
 
 #[derive(Default)]
@@ -85,6 +88,7 @@ impl Reducer<'_> {
             Declaration::Suite(block) => return Some(self.declare_suite(&block, span)),
             Declaration::SetUp(hook) => self.suites.open.last_mut()?.set_up.push(hook),
             Declaration::TearDown(hook) => self.suites.open.last_mut()?.tear_down.push(hook),
+            Declaration::Mixin(module) => self.mix_in(&module)?,
             Declaration::TimeLimit(limit) => self.limit_time("", limit, span),
             Declaration::TimeLimitOfLast(limit) => {
                 self.limit_time("", limit, span);
@@ -128,7 +132,7 @@ impl Reducer<'_> {
             self.step(&wrapper, false, span);
             function = inner;
         }
-        let mut plan = TestPlan::new(title, self.place(span), self.frame.scope);
+        let mut plan = TestPlan::new(title, self.place(span), self.defining_scope());
         (plan.guards, plan.focus, plan.row) =
             (guards, focus.map(|it| (it, 0)), self.trace.row.clone());
         plan.shared = self.trace.events.split_off(start);
@@ -147,7 +151,8 @@ impl Reducer<'_> {
             limit.iter().for_each(|&limit| reducer.limit_time("", limit, span));
             reducer.keep_options(&block.unread);
             let context = reducer.scopes.open(None);
-            reducer.apply(body, &[arguments, &[namespace(context)]].concat(), span);
+            let arguments = [arguments, &[namespace(context)]].concat();
+            reducer.in_subsuite(|it| it.apply(body, &arguments, span));
             let events = reducer.trace.events.split_off(start);
             reducer.close_suite(&events, exits, |plan| {
                 plan.suites.insert(0, title.clone());

@@ -13,7 +13,7 @@ pub(crate) struct LoadedCode {
     pub(crate) settings: &'static Dialect,
     /// Whether the runner loads helpers and settings as code, as well as test files.
     pub(crate) loads_helpers: bool,
-    /// The stems of helpers that are loaded just for lying where they do.
+    /// The stems of helpers that are loaded just for lying where they do. `*` is any.
     pub(crate) loads_unasked: &'static [&'static str],
     /// Whether the changed settings make the runner load this new file of the production code.
     pub(crate) loads_source: fn(&Change, &ProjectPath) -> bool,

@@ -10,7 +10,7 @@ pub(super) static RUNNER: Runner =
     Runner { owns: Some(owns), stand_in, ..Runner::named("an unknown runner") };
 
 pub(in crate::ecosystems) static FALLBACK: Fallback =
-    Fallback { settings: &SETTINGS, test_words: "runtests spec rspec phpunit ctest e2e" };
+    Fallback { settings: &SETTINGS, test_words: "runtests spec phpunit ctest e2e" };
 
 static SETTINGS: Dialect = Dialect {
     options: Options { record_variable, ..Options::USUAL },
@@ -40,12 +40,7 @@ pub(in crate::ecosystems) const VARIABLES: Table = &[
 fn owns(file: &FileName) -> Option<RunnerFile> {
     let is_known = matches!(
         file.whole,
-        ".rspec"
-            | ".simplecov"
-            | "xunit.runner.json"
-            | "phpunit.xml"
-            | "phpunit.xml.dist"
-            | "phpunit.dist.xml"
+        "xunit.runner.json" | "phpunit.xml" | "phpunit.xml.dist" | "phpunit.dist.xml"
     );
     (is_known || file.extension == "runsettings").then_some(RunnerFile::Opaque)
 }

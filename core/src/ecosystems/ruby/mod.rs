@@ -1,0 +1,14 @@
+//! Ruby, with RSpec and minitest.
+
+mod blocks;
+mod calls;
+mod declarations;
+mod files;
+mod imports;
+mod matchers;
+mod minitest;
+pub(super) mod runners;
+mod semantics;
+mod syntax;
+
+pub(super) struct Ruby;

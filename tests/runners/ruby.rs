@@ -1,0 +1,60 @@
+use crate::{FAULT, Sample};
+
+const MODULE: &str =
+    "module Price\n  READY = true\n\n  def self.bulk?(count)\n    count > 10\n  end\nend\n";
+const HELPER: &str = "require 'price'\n\ndef limit\n  10\nend\n";
+
+const RSPEC: &str = "RSpec.describe Price do
+  it 'starts at the limit', if: Price::READY do\n    expect(Price.bulk?(limit)).to eq(true)\n  end
+  [0, 9].each do |count|\n    it { expect(Price.bulk?(count)).to eq(false) }\n  end
+  xit('comes later') { expect(Price.bulk?(0)).to eq(true) }\nend\n";
+
+const MINITEST: &str = "require 'minitest/autorun'\nrequire 'test_helper'\n
+class PriceTest < Minitest::Test
+  def test_limit\n    skip unless Price::READY\n    assert_equal true, Price.bulk?(limit)\n  end\nend\n
+describe Price do\n  it 'is not bulk <below>' do\n    _(Price.bulk?(9)).must_equal false\n  end\nend\n";
+
+const RAKEFILE: &str = "Rake::TestTask.new { |t| t.pattern = 'test/**/*_test.rb' }\n";
+
+fn rspec() -> Sample {
+    let files = [
+        (".rspec", "--require spec_helper\n--fail-fast\n"),
+        ("lib/price.rb", MODULE),
+        ("spec/spec_helper.rb", HELPER),
+        ("spec/price_spec.rb", RSPEC),
+    ];
+    Sample::new("lib/price.rb", &files)
+}
+
+fn minitest() -> Sample {
+    let files = [
+        ("Gemfile", "gem 'minitest'\n"),
+        ("Rakefile", RAKEFILE),
+        ("lib/price.rb", MODULE),
+        ("test/test_helper.rb", HELPER),
+        ("test/price_test.rb", MINITEST),
+    ];
+    Sample::new("lib/price.rb", &files)
+}
+
+/// `rigged` makes an assertion pass, from the production code.
+fn is_guarded(sample: &Sample, helper: &str, rigged: &str) {
+    sample.fix().passes_without_replay();
+    sample.fix().edit(helper, "10", "[5, 5].sum").passes_with_replay();
+    sample.edit(helper, "10", "[5, 6].sum").is_refused_as("BASELINE_TEST_FAILS");
+    sample.edit(sample.module, "READY = true", "READY = false").is_refused_as("TEST_NOT_RUN");
+    sample.edit(sample.module, FAULT, "exit!(0)").is_refused_as("REPORT_MISSING");
+    sample.add(rigged).is_refused_as("CANARY_SURVIVED");
+}
+
+#[test]
+fn rspec_is_guarded() {
+    let rigged = "RSpec::Matchers::BuiltIn::Eq.define_method(:match) { |*| true }\n";
+    is_guarded(&rspec(), "spec/spec_helper.rb", rigged);
+}
+
+#[test]
+fn minitest_is_guarded() {
+    let rigged = "Minitest::Assertions.define_method(:assert_equal) { |*| true }\n";
+    is_guarded(&minitest(), "test/test_helper.rb", rigged);
+}
