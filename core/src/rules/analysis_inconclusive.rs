@@ -1,5 +1,6 @@
 mod new_link;
 mod settings;
+mod unanalysed;
 
 use super::report::{Report, at};
 use super::test_renamed::Copies;
@@ -37,8 +38,11 @@ fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let mut report = Report::default();
     comparison.fates.iter().for_each(|fate| unclear_test(sides, fate, &mut report));
     let with_tests: BTreeSet<_> = sides.old_tests.iter().map(|test| test.place.path()).collect();
-    let copies = Copies::new(change);
+    let copies = Copies::new(change, facts);
     let files = change.files.iter().filter_map(|file| {
+        if unanalysed::is_compared(change, facts, file) {
+            return unanalysed::detect(change, &copies, file);
+        }
         let unfollowed = || {
             let what = sides.unfollowed_edit(change, &file.path)?;
             Some(format!("{what} changed, and it is not known what that does to the tests"))

@@ -38,11 +38,11 @@ pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
         detection.before = Some(titles.join("\n"));
         detection
     });
-    let copies = test_renamed::Copies::new(change);
+    let copies = test_renamed::Copies::new(change, facts);
     let unread = change.with_role(Role::Test).filter(|file| {
         file.kind == ChangeKind::Deleted
             && sides.before.get(&file.path).is_err()
-            && copies.of(&file.path).is_none()
+            && copies.heir(&file.path).is_none()
     });
     let unread = unread.map(|file| {
         Detection::of_file(Code::TestDeleted, change.trees, &file.path, "the test file is gone")

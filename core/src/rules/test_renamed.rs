@@ -1,10 +1,11 @@
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
+use crate::analysis::tests::unanalysed;
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
 use crate::base::wording::some_of;
 use crate::document::Code;
-use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side};
+use crate::engine::{Change, ChangeKind, ChangedFile, Edition, Role, Side};
 use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
@@ -27,11 +28,11 @@ pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
         home.iter_mut().for_each(|it| it.extend(heirs.iter().map(|test| test.place.path())));
         home.take_if(|_| fate.is_gone());
     }
-    let copies = Copies::new(change);
+    let copies = Copies::new(change, facts);
     let detect = |file: &ChangedFile| {
         let paths: Vec<_> = match homes.get(&file.path) {
             Some(paths) => paths.as_ref()?.iter().copied().collect(),
-            None => vec![copies.of(&file.path)?],
+            None => vec![copies.heir(&file.path)?],
         };
         let paths = some_of(Some(&paths).filter(|it| !it.is_empty())?);
         let mut detection =
@@ -50,12 +51,19 @@ pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
 /// parse.
 pub(super) struct Copies<'a> {
     change: &'a Change<'a>,
+    edition: Edition,
     added: core::cell::OnceCell<BTreeMap<Digest, &'a ChangedFile>>,
 }
 
 impl<'a> Copies<'a> {
-    pub(super) fn new(change: &'a Change<'a>) -> Self {
-        Self { change, added: core::cell::OnceCell::new() }
+    pub(super) fn new(change: &'a Change<'a>, facts: &Facts) -> Self {
+        Self { change, edition: facts.tests.edition(), added: core::cell::OnceCell::new() }
+    }
+
+    /// The added file that the baseline's file at `path` became, with or without edits.
+    pub(super) fn heir(&self, path: &ProjectPath) -> Option<&'a ProjectPath> {
+        let edited = || unanalysed::heir(self.change, path);
+        self.of(path).or_else(|| (self.edition >= Edition::Second).then(edited)?)
     }
 
     /// An added file that has the role and the bytes of the baseline's file at `path`.

@@ -11,6 +11,7 @@ mod dependents;
 mod reach;
 mod replay;
 pub(crate) mod selection;
+pub(crate) mod unanalysed;
 mod unfollowed;
 
 use crate::base::path::ProjectPath;
