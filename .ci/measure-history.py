@@ -18,8 +18,9 @@ from collections import Counter
 from pathlib import Path
 
 LABELS = Path(__file__).resolve().parent.parent / "fixtures/history/labels.tsv"
-TEST_PATH = re.compile(r"(^|/)(tests?|__tests__)/|_test\.go$|\.(test|spec)\.[jt]sx?$")
-SOURCES = [f"*.{ending}" for ending in ("py", "js", "mjs", "cjs", "ts", "tsx", "rs", "go", "java")]
+TEST_PATH = re.compile(r"(^|/)(tests?|spec|__tests__)/|_test\.go$|\.(test|spec)\.[jt]sx?$")
+ENDINGS = ("py", "js", "mjs", "cjs", "ts", "tsx", "rs", "go", "java", "rb")
+SOURCES = [f"*.{ending}" for ending in ENDINGS]
 
 
 def git(clone: Path, *arguments: str) -> str:
