@@ -39,8 +39,15 @@ fn recognises(line: CommandLine) -> Option<Program> {
 fn record_option(name: &str, value: &str, settings: &mut Settings) {
     let names_the_change = matches!(value, "HEAD" | "@")
         || ["GITHUB_SHA", "GITHUB_HEAD_REF", "CI_COMMIT_SHA"].iter().any(|it| value.ends_with(it));
-    match name == "--base-ref" && names_the_change {
-        true => settings.set_as(&format!("{name} {value}"), Tolerates, vec!["true".into()]),
-        false => options::record_option(name, value, settings),
+    let is_target = value.contains("GITHUB_BASE_REF") || value.contains("github.base_ref");
+    match name {
+        "--base-ref" if names_the_change => {
+            settings.set_as(&format!("{name} {value}"), Tolerates, vec!["true".into()])
+        }
+        "--base-ref" if is_target => options::record_option(name, "the target branch", settings),
+        "--base-ref" => {
+            options::record_option(name, value.trim_start_matches("refs/remotes/"), settings)
+        }
+        _ => options::record_option(name, value, settings),
     }
 }

@@ -12,7 +12,7 @@ pub(super) static RUNNER: Runner = Runner {
     ..Runner::named("the shell")
 };
 
-const INERT: &str = "echo printf true : mkdir touch sleep wait pwd ls cat tee head tail grep sort \
+pub(super) const INERT: &str = "echo printf true : mkdir touch sleep wait pwd ls cat tee head tail grep sort \
     chmod printenv date which type command [ [[ test local shift read unset ulimit apt-get brew \
     dirname tr wc popd";
 

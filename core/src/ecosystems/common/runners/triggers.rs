@@ -4,6 +4,8 @@ use crate::engine::commands::{Limits, NOT_BEFORE_MERGE};
 use crate::engine::settings::{Value, listed};
 use crate::prelude::*;
 
+const ON_BASE: &str = "pull_request_target";
+
 /// What a pull request starts a workflow for, unless it lists others.
 const USUAL_TYPES: [&str; 3] = ["opened", "synchronize", "reopened"];
 
@@ -15,8 +17,12 @@ pub(super) fn limits(workflow: &Value) -> Option<Limits> {
         let is_listed = events.items().iter().any(|it| it.text() == name);
         (is_listed || events.get(name).is_some()).then(|| events.at(name))
     };
-    let requests = ["pull_request", "pull_request_target", "merge_group"].map(event);
-    let requests = requests.into_iter().flatten().map(of_request);
+    // This one checks out the base, unless it is told otherwise.
+    let on_base = event(ON_BASE).map(|event| {
+        of_request(event).into_iter().chain([(ON_BASE.into(), BTreeSet::new())]).collect()
+    });
+    let requests = ["pull_request", "merge_group"].map(event);
+    let requests = requests.into_iter().flatten().map(of_request).chain(on_base);
     let all = requests.chain(event("push").map(of_push));
     all.min_by_key(|limits| (limits.contains_key(NOT_BEFORE_MERGE), limits.len()))
 }

@@ -84,17 +84,46 @@ fn after_needs(jobs: &Value, job: &Value, outer: &Context) -> Option<Context> {
 }
 
 fn steps(walker: &mut Walker, steps: &Value, shell: Option<&Value>, outer: &Context) {
+    let mut outer = outer.clone();
     for step in steps.items() {
-        let Some(context) = enter(step, outer) else { continue };
+        outer.limits.extend(other_code(step).map(|limit| (limit, BTreeSet::new())));
+        let Some(context) = enter(step, &outer) else { continue };
         // Only a shell that is named fails a pipe, and one with a command of its own stops at nothing.
         let start = match step.get("shell").or(shell).map_or("", Value::text) {
             "bash" => "set -eo pipefail",
+            own if own.contains("{0}") && !runs_scripts(own) => continue,
             own if own.contains("{0}") && !own.split(' ').any(is_errexit) => "",
             _ => "set -e",
         };
         walker.script(&format!("{start}\n{}", step.at("run").text()), &context);
         action(walker, step, &context);
     }
+}
+
+/// What a step does that may leave the later ones another commit than the change, or another base.
+fn other_code(step: &Value) -> Option<String> {
+    let (inputs, taken) = (step.at("with"), step.at("with").at("ref").text());
+    let is_change =
+        ["head", "sha", "inputs.", "github.ref", "refs/pull/"].iter().any(|it| taken.contains(it));
+    let is_beside = inputs.get("path").or(inputs.get("repository")).is_some();
+    if step.at("uses").text().starts_with("actions/checkout")
+        && !(taken.is_empty() || is_change || is_beside)
+    {
+        return Some(format!("a checkout of {taken}"));
+    }
+    let mut commands = step.at("run").text().split(['\n', ';', '&']).map(str::split_whitespace);
+    commands.find_map(|mut words| match (words.next()?, words.next()?) {
+        ("git", verb) if listed("checkout switch reset update-ref", verb) => {
+            Some(format!("git {verb}"))
+        }
+        _ => None,
+    })
+}
+
+/// A step's `shell` may be any program, and `cat {0}` runs nothing.
+fn runs_scripts(shell: &str) -> bool {
+    let program = shell.split(' ').next().and_then(|it| it.rsplit('/').next());
+    !listed(super::shell::INERT, program.unwrap_or_default())
 }
 
 fn is_errexit(option: &str) -> bool {
