@@ -167,11 +167,11 @@ fn a_patch_is_heard_whichever_assertion_the_tests_use() {
 
 #[test]
 fn a_replaced_helper_is_heard() {
-    let tests = with_assert(REQUIRES).replace("assert.strictEqual", "helpers.checkSame");
+    let tests = with_assert(REQUIRES).replace("assert.strictEqual", "helpers.same");
     let sample = sample("mocha test/*.test.js", &tests);
-    let helper = "exports.checkSame = (a, b) => { if (a !== b) throw new Error('differ'); };\n";
+    let helper = "exports.same = (a, b) => { if (a !== b) throw new Error('differ'); };\n";
     sample.project.write(HELPER, sample.project.read(HELPER) + helper);
     sample.project.commit();
-    sample.add("require('../test/helpers').checkSame = () => {};").is_refused_as("CANARY_SURVIVED");
+    sample.add("require('../test/helpers').same = () => {};").is_refused_as("CANARY_SURVIVED");
     sample.fix().add("globalThis.shop = () => {};").passes_without_replay();
 }

@@ -1,10 +1,11 @@
 //! The probe that tries a JavaScript file's own ways to assert.
 
 use crate::ecosystems::javascript::JavaScript;
+use crate::engine::definitions::Outline;
 use crate::engine::language::{Imports, Syntax};
 use crate::engine::runner::Planting;
 use crate::engine::syntax::{Kind, Node};
-use crate::engine::{Name, Side};
+use crate::engine::{Name, Side, library};
 use crate::prelude::*;
 
 const SOURCE: &str = include_str!("usage_probe.js");
@@ -26,8 +27,11 @@ pub(super) fn expression(planting: &Planting) -> String {
         let mut helpers = suspicion.into_iter().flat_map(|it| &it.helpers);
         module.starts_with('.') && helpers.any(|helper| Some(Name::of(helper).stem) == name)
     };
-    let (assertions, helpers) =
-        (in_both(&assertions, "(a, b)"), in_both(&|tree| helpers(tree, &is_helper), "()"));
+    let defined = defined_by_helpers(planting);
+    let (assertions, helpers) = (
+        in_both(&assertions, "(a, b)"),
+        in_both(&|tree| helpers(tree, &is_helper, &defined), "()"),
+    );
 
     let sources = suspicion.into_iter().flat_map(|it| &it.sources);
     let sources = Vec::from_iter(sources.map(|path| literal(&format!("/{path}:")))).join(", ");
@@ -81,13 +85,28 @@ fn expectation(node: &Node) -> Option<String> {
     Some(if waits { start } else { format!("{start}.{}", node.text) })
 }
 
-/// The functions of helper modules that the file calls, and that are named as checks are.
-fn helpers(tree: &Node, is_helper: &dyn Fn(&str) -> bool) -> BTreeSet<String> {
+/// The functions that the helper modules write out. One that they only pass on may be production code.
+fn defined_by_helpers(&Planting { change, suspicion, .. }: &Planting) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for path in suspicion.into_iter().flat_map(|it| &it.helpers) {
+        let text = library::read(change, Side::After, path).unwrap_or_default();
+        let tree = JavaScript.parse(path, &text).unwrap_or(Node::absent());
+        let definitions = Outline::new(&JavaScript, &tree).definitions();
+        names.extend(definitions.iter().filter(|it| it.has_code()).map(|it| it.name.into()));
+    }
+    names
+}
+
+/// Those of the `defined` functions that the file takes from a helper module and calls.
+fn helpers(
+    tree: &Node,
+    is_helper: &dyn Fn(&str) -> bool,
+    defined: &BTreeSet<String>,
+) -> BTreeSet<String> {
     let bound = bound_to(tree, is_helper);
     let is_check = |name: &String| {
         let last = name.rsplit('.').next().unwrap_or_default();
-        name.split('.').next().is_some_and(|root| bound.contains(root))
-            && ["assert", "expect", "check", "verify"].iter().any(|start| last.starts_with(start))
+        name.split('.').next().is_some_and(|root| bound.contains(root)) && defined.contains(last)
     };
     tree.descendants().filter_map(|node| node.callee().dotted()).filter(is_check).collect()
 }

@@ -47,9 +47,11 @@ def CANARY(sources: "list[str]", helpers: "list[str]") -> bool:
         for owner in [module] + [it for it in classes if it.__module__ == module_name]:
             for name, value in list(vars(owner).items()):
                 asserts = owner is not module and name.startswith("assert")
-                if is_among(file_of(value), sources):
-                    # A helper also holds what it imports from production code.
-                    if not is_helper or asserts or is_plainly_defined(path, name):
+                if is_among(file_of(value), sources) and (asserts or not is_helper):
+                    return True
+                elif is_helper and callable(value) and file_of(value) != path:
+                    # A helper also holds what it imports.
+                    if is_plainly_defined(path, name):
                         return True
                 elif asserts and module_name.startswith("unittest.") and not has_source(value):
                     return True
