@@ -87,7 +87,7 @@ impl Store {
             let spare = spare.map(|bytes| document::read(&name, &bytes)).transpose()?;
             let name = format!("{}/{PIN}", place::LOCAL);
             let own = own.map(|bytes| document::read(&name, &bytes)).transpose()?;
-            Ok(spare.into_iter().chain(own).max_by_key(|pin: &Pin| pin.pinned_at_ms))
+            Ok(spare.into_iter().chain(own).max_by_key(Pin::last_set_ms))
         };
         read().map_err(|error: Error| match error.code {
             ErrorCode::UpgradeRequired => error,

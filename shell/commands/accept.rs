@@ -109,7 +109,7 @@ fn add_to_pin(gate: &Gate, paths: AcceptedPaths) -> Result<()> {
     let store = Store::of(&gate.project);
     let lock = store.lock()?;
     let new = || Pin::at(gate.terms.baseline.commit, &gate.repository, clock::now_ms());
-    let mut pin = store.pin()?.map_or_else(new, Ok)?;
+    let mut pin = store.pin()?.map_or_else(new, |pin| pin.here(&gate.repository))?;
     pin.accepted_paths.push(paths);
     store.save_pin(&pin, &lock)
 }

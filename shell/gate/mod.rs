@@ -57,6 +57,7 @@ impl Gate {
         pin: Option<Pin>,
     ) -> Result<Self> {
         let repository = Repository::open(project)?;
+        let pin = pin.map(|pin| pin.here(&repository)).transpose()?;
         let Chosen { baseline, amendments, beside, is_merging, route } =
             Baseline::choose(&repository, repository.head, base_ref, pin.as_ref())?;
         route.iter().for_each(|route| Store::of(project).save_route(route));

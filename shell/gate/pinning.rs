@@ -17,8 +17,9 @@ pub fn start(project: &Project, task: Option<String>, force: bool) -> Result<Sta
     let lock = store.lock()?;
     // `--force` is also the way out of a pin that cannot be read or followed.
     let previous = store.pin().or_else(|error| if force { Ok(None) } else { Err(error) })?;
-    let (previous, receipt) = (previous.as_ref(), store.receipt().ok().flatten());
     let repository = Repository::open(project)?;
+    let previous = previous.map(|pin| pin.here(&repository)).transpose()?;
+    let (previous, receipt) = (previous.as_ref(), store.receipt().ok().flatten());
     let bare = Pin::at(repository.head, &repository, clock::now_ms())?;
     let mut gate = Gate::open(project, Venue::Local, None, Some(bare.clone()))?;
     let mut pin = bare.begin(&gate.terms.governing, task, previous);

@@ -4,7 +4,7 @@ use super::objects::ObjectId;
 use super::pin::Pin;
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::{ProjectPath, place};
-use crate::document::policy::Policy;
+use crate::document::policy::{Check, Policy};
 use crate::ecosystems::layout::is_program;
 use crate::engine::layout::Folders;
 use crate::engine::{Layout, Role};
@@ -75,14 +75,29 @@ impl Scope<'_> {
     pub fn keeps(&self, path: &ProjectPath, kind: EntryKind, cover: Cover) -> bool {
         self.inspects(path, kind, cover)
             || self.policy.is_input(path, kind, cover)
-            || is_ignored_source(path, kind, cover)
+            || self.may_run(path, kind, cover)
+    }
+
+    /// Whether it is ignored source, or an ignored script that a check names.
+    fn may_run(&self, path: &ProjectPath, kind: EntryKind, cover: Cover) -> bool {
+        let names_it = |check: &Check| {
+            let like = check.argv.iter().skip(1).filter(|it| it.as_bytes().ends_with(path.name()));
+            like.filter_map(|word| check.cwd.resolve(word)).any(|named| named == *path)
+        };
+        let may_be_script = cover.ignored
+            && !cover.excluded
+            && !cover.dependency
+            && kind != EntryKind::Directory
+            && !path.name().contains(&b'.');
+        is_ignored_source(path, kind, cover)
+            || (may_be_script && self.policy.checks.iter().any(names_it))
     }
 
     pub fn standing(&self, path: &ProjectPath, kind: EntryKind, cover: Cover) -> Standing {
         let (input, inspected) =
             (self.policy.is_input(path, kind, cover), self.inspects(path, kind, cover));
         let watched = !input
-            && ((inspected && self.can_matter(path, kind)) || is_ignored_source(path, kind, cover));
+            && ((inspected && self.can_matter(path, kind)) || self.may_run(path, kind, cover));
         Standing { input, inspected, watched, generated: cover.ignored }
     }
 

@@ -13,10 +13,12 @@ use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode};
 use crate::document::globs::Globs;
 use crate::document::policy::Policy;
-use crate::document::{Code, Document, FormatVersion, MIB};
+use crate::document::{Code, Document, FormatVersion, MIB, to_json};
 use crate::prelude::*;
 
 const MAX_OPEN_IN_RUNS: usize = 100;
+/// Each may hold uncommitted files, and all must fit the document.
+const MAX_PARKED_BYTES: usize = 4 * MIB;
 
 crate::document_kind!(PinKind, "baseline-pin");
 
@@ -44,6 +46,9 @@ pub struct Pin {
     /// The open findings of the last run that got as far as its experiments.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub open_in_runs: Vec<Finding>,
+    /// The pins of other branches whose work was unfinished when this one was set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parked: Vec<Pin>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -95,6 +100,7 @@ impl Pin {
             branches: baseline::branches(history)?,
             uncommitted: Uncommitted::default(),
             open_in_runs: Vec::new(),
+            parked: Vec::new(),
         })
     }
 
@@ -121,6 +127,38 @@ impl Pin {
             branches: kept.map_or(self.branches, |pin| pin.branches.clone()),
             ..self
         }
+    }
+
+    /// The pin that governs the branch which is checked out: one that was parked there, or this one.
+    pub fn here(mut self, history: &dyn History) -> Result<Self, Error> {
+        if self.parked.is_empty() {
+            return Ok(self);
+        }
+        let (branch, mut parked) = (history.branch()?, core::mem::take(&mut self.parked));
+        if let Some(own) = parked.iter_mut().find(|pin| pin.branch == branch) {
+            core::mem::swap(own, &mut self);
+        }
+        Ok(Self { parked, ..self })
+    }
+
+    /// Takes over what `previous` had parked on branches that are still there, and `previous` itself
+    /// if its work `is_elsewhere`.
+    pub fn park(&mut self, previous: &Self, is_elsewhere: bool) {
+        let own = is_elsewhere.then(|| Self { parked: Vec::new(), ..previous.clone() });
+        let mut room = Some(MAX_PARKED_BYTES);
+        let mut is_kept = |pin: &Self| {
+            room = room.and_then(|room| room.checked_sub(to_json(pin).len()));
+            room.is_some()
+                && pin.branch != self.branch
+                && pin.branch.as_ref().is_some_and(|name| self.branches.contains_key(name))
+        };
+        let all = own.into_iter().chain(previous.parked.iter().cloned());
+        self.parked = all.filter(|pin| is_kept(pin)).collect();
+    }
+
+    /// When it or one of its parked pins was last set.
+    pub fn last_set_ms(&self) -> u64 {
+        self.parked.iter().map(|pin| pin.pinned_at_ms).fold(self.pinned_at_ms, u64::max)
     }
 
     /// Whether a change would be judged differently than under `previous`.

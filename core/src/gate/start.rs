@@ -33,7 +33,7 @@ impl Outset {
     pub fn new(terms: &Terms, seen: &Observation, trees: &dyn Trees, now_ms: u64) -> Self {
         let change = &terms.change(&seen.changes, trees);
         let facts = &Facts::of(change);
-        let (uncommitted, notice) = Uncommitted::of(change, facts, seen);
+        let (uncommitted, notice) = Uncommitted::of(&facts.roles.apply(change), facts, seen);
         let findings = Inspection::new(terms, seen, trees, facts, now_ms).findings;
         Self { findings, uncommitted, notice, source_digest: Some(seen.source_digest) }
     }
@@ -58,7 +58,10 @@ impl Outset {
         let beside_commit = match previous.filter(same) {
             Some(previous) => previous.uncommitted.beside_commit,
             None => {
-                self.findings.iter().any(|finding| finding.level >= Level::Review)
+                // A draft that asserts nothing yet hides nothing of HEAD's.
+                self.findings
+                    .iter()
+                    .any(|it| it.level >= Level::Review && it.code != Code::AssertionMissing)
                     || !open_in_runs(previous, receipt).is_empty()
                     || !pin.accepted_paths.is_empty()
             }
@@ -106,6 +109,8 @@ pub struct LeftBehind {
     are_the_tasks: bool,
     /// The commit that they were found against.
     baseline: Option<ObjectId>,
+    /// The pinned work is on another branch, where it is not judged from here.
+    is_elsewhere: bool,
 }
 
 impl Former<'_> {
@@ -128,7 +133,8 @@ impl Former<'_> {
         let was_refused =
             |it: &Finding| findings.iter().any(|own| own.fingerprint == it.fingerprint);
         let are_the_tasks = previous.is_some() || verified().any(was_refused);
-        LeftBehind { findings, are_the_tasks, baseline: baseline.commit }
+        let is_elsewhere = baseline.reason == Reason::PinMergeBase;
+        LeftBehind { findings, are_the_tasks, baseline: baseline.commit, is_elsewhere }
     }
 }
 
@@ -159,7 +165,8 @@ impl Start {
         force: bool,
         governing: &Governing,
     ) -> Self {
-        let LeftBehind { findings, are_the_tasks, baseline } = behind;
+        let LeftBehind { findings, are_the_tasks, baseline, is_elsewhere } = behind;
+        previous.into_iter().for_each(|previous| pin.park(previous, is_elsewhere));
         let pinned = force || findings.is_empty() || !are_the_tasks;
         if findings.is_empty() && previous.is_some_and(|previous| previous.commit == pin.commit) {
             pin.open_in_runs = open_in_runs(previous, None);

@@ -74,9 +74,18 @@ impl Uncommitted {
         let new_tests = edited.flat_map(|fate| &fate.partners).chain(&comparison.added);
         let with_new_tests: BTreeSet<_> = new_tests.map(|test| test.place.path()).collect();
         let listed = |file: &ChangedFile| listing::find(&seen.files, &file.path);
+        let is_test_side = |file: &&ChangedFile| {
+            !matches!(file.role, Role::Source | Role::Other) || with_new_tests.contains(&file.path)
+        };
+        let tests = change.files.iter().filter(is_test_side);
+        let texts: Vec<_> = tests.flat_map(|it| change.trees.read(Side::After, &it.path)).collect();
+        // Once it is in the baseline, its use there tells whether it is the tests' data.
+        let may_be_data = |file: &ChangedFile| {
+            (file.role, file.kind) == (Role::Other, ChangeKind::Added)
+                && texts.iter().any(|text| memchr::memmem::find(text, file.path.name()).is_some())
+        };
         let is_wanted = |file: &&ChangedFile| {
-            (!matches!(file.role, Role::Source | Role::Other)
-                || with_new_tests.contains(&file.path))
+            (is_test_side(file) || may_be_data(file))
                 && !file.path.is_within(place::AGENTIC)
                 && listed(file).is_none_or(|it| !it.standing.generated)
         };

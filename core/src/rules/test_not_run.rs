@@ -28,7 +28,7 @@ fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
 
 fn of_loss(loss: &Loss) -> Detection {
     let (test, name, message, at_most) = match loss {
-        Loss::Seen { test, name, is_skipped } => {
+        Loss::Seen { test, name, is_skipped, .. } => {
             let now = if *is_skipped { "skipped" } else { "not in the report" };
             (
                 test.as_ref(),
@@ -45,7 +45,23 @@ fn of_loss(loss: &Loss) -> Detection {
             (Some(test), name, message, Some(Level::Review))
         }
     };
-    Detection { at_most, outlives_replay: true, ..about(Code::TestNotRun, test, name, message) }
+    // An acceptance covers the cases that it lists, and no others of the test.
+    let after = match loss {
+        Loss::Seen { cases, .. }
+            if test.is_some_and(|it| {
+                it.declared.results > 1 || !it.declared.table_names.is_empty()
+            }) =>
+        {
+            Some(Vec::from_iter(cases.iter().map(|case| format!("not run: {case}"))).join("\n"))
+        }
+        _ => None,
+    };
+    Detection {
+        at_most,
+        after,
+        outlives_replay: true,
+        ..about(Code::TestNotRun, test, name, message)
+    }
 }
 
 /// A detection that shows the baseline's `test`. One that no source declares goes by `name`.

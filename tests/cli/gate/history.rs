@@ -250,3 +250,15 @@ fn someone_elses_revert_is_not_taken_for_the_tasks_pushed_work() {
     git(&team.ours, "pull -q --rebase origin main");
     assert_eq!(findings(&team.ours), NONE);
 }
+
+#[test]
+fn a_merged_branch_stays_other_peoples_once_it_is_pruned() {
+    let team = Team::test_first();
+    git(&team.mate, "switch -qc topic");
+    delete_other(&team.mate);
+    git(&team.mate, "commit -qam theirs; push -q origin topic");
+    git(&team.ours, "fetch -q; merge -q --no-edit origin/topic");
+    git(&team.mate, "push -q origin :topic");
+    git(&team.ours, "fetch -qp; commit -q --allow-empty -m more");
+    assert_eq!(findings(&team.ours), NONE);
+}

@@ -51,7 +51,8 @@ fn a_receipt_binds_what_a_link_leads_to() {
 #[test]
 fn a_receipt_binds_ignored_source_and_no_other_ignored_file() {
     let project = project();
-    project.write(".gitignore", "lib/\nbuild/\n");
+    project.write(".gitignore", "lib/\nbuild/\nenv/\n");
+    assert!(ends_receipt(&project, "shop/env/rates.py"));
     assert!(ends_receipt(&project, "lib/rates.py"));
     assert!(ends_receipt(&project, "lib/rates.rb"));
     assert!(!ends_receipt(&project, "lib/run.log"));

@@ -124,3 +124,30 @@ fn a_refused_edit_can_be_undone_after_a_new_start() {
     project.write(TEST, TEST_TEXT);
     assert_eq!(findings(&project), [format!("EXPECTATION_CHANGED:block {TEST}")]);
 }
+
+#[test]
+fn a_start_on_another_branch_leaves_the_first_one_guarded() {
+    let project = Team::new().ours;
+    git(&project, "switch -qc work");
+    add_red(&project);
+    git(&project, "commit -qam red");
+    project.ah(&["start"]).exits(0);
+    git(&project, "switch -q main");
+    project.ah(&["start"]).exits(0);
+    assert_eq!(findings(&project), NONE);
+    git(&project, "switch -q work");
+    loosen_red(&project);
+    git(&project, "commit -qam loosen");
+    assert_eq!(project.ah(&["start", "--json"]).exits(1).findings(), [LOOSENED]);
+    assert_eq!(findings(&project), [LOOSENED]);
+}
+
+#[test]
+fn the_data_of_an_uncommitted_test_is_pinned_with_it() {
+    let project = Team::new().ours;
+    project.write("data/want.txt", "800");
+    project.write("tests/test_new.py", OTHER_TEXT.replace('7', "open('data/want.txt').read()"));
+    project.ah(&["start"]).exits(0);
+    project.write("data/want.txt", "900");
+    assert_eq!(findings(&project), ["ANALYSIS_INCONCLUSIVE:review data/want.txt"]);
+}

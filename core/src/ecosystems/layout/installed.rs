@@ -27,8 +27,6 @@ pub fn is_dependency_or_cache_folder(name: &[u8]) -> bool {
         "dist-packages",
         "__pypackages__",
         ".eggs",
-        "env",
-        ".env",
         ".conda",
         ".pixi",
         ".direnv",

@@ -30,8 +30,8 @@ const MAX_NAMES: usize = 200;
 /// A test of the baseline that did not run in the working tree.
 #[derive(Debug)]
 pub(crate) enum Loss {
-    /// It ran at the baseline, under `name`.
-    Seen { test: Option<Test>, name: String, is_skipped: bool },
+    /// It ran at the baseline, under `name`. `cases` are all of its rows that no longer do.
+    Seen { test: Option<Test>, name: String, cases: Vec<String>, is_skipped: bool },
     /// The baseline declares it, but could not be run to show whether it ran there.
     Declared(Test),
 }
@@ -207,7 +207,10 @@ impl<'a> Census<'a> {
         // If no case can be traced to the source, only the totals tell a loss from a rename.
         let fewer_in_all =
             before.that_ran().next().is_none() && gone.len() > ran_now.values().sum::<usize>();
-        let mut named = BTreeSet::new();
+        let (mut named, mut cases) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+        for (case, place) in gone.iter().filter(|(_, place)| place.is_some()) {
+            cases.entry(*place).or_default().push(case.identity.to_string());
+        }
         let loss = |(case, place): (&Case, Option<usize>)| {
             let is_skipped = skipped.contains(&case.identity);
             let test = place.and_then(|index| self.context.suite.before.get(index));
@@ -224,6 +227,7 @@ impl<'a> Census<'a> {
             lost.then(|| Loss::Seen {
                 test: test.cloned(),
                 name: case.identity.to_string(),
+                cases: cases.remove(&place).unwrap_or_default(),
                 is_skipped,
             })
         };

@@ -163,6 +163,7 @@ struct Logs {
     head: Vec<Move>,
     /// A ref that has no reflog, as after a clone, has one entry for where it is.
     refs: Vec<Vec<Move>>,
+    remotes: Vec<String>,
 }
 
 impl Logs {
@@ -182,7 +183,11 @@ impl Logs {
             let fetched = |name| vec![Move { name, to, at: 0, message: "fetch".into() }];
             logs.remove(&name).or_else(|| (!is_local).then(|| fetched(name)))
         };
-        Ok(Self { refs: refs.into_iter().filter_map(log).collect(), head })
+        Ok(Self {
+            refs: refs.into_iter().filter_map(log).collect(),
+            head,
+            remotes: history.remotes(),
+        })
     }
 
     fn all(&self) -> impl Iterator<Item = &Vec<Move>> {
@@ -205,6 +210,14 @@ impl Logs {
         arrivals
     }
 
+    /// As in `merge origin/topic`. That branch, and its own reflog, may be gone by now.
+    fn takes_remote_branch(&self, entry: &Move) -> bool {
+        let taken = entry.message.strip_prefix("merge ");
+        let taken = taken.or(entry.message.strip_prefix("rebase (start): checkout "));
+        let remote = taken.and_then(|name| short_name(name).split_once('/'));
+        remote.is_some_and(|(remote, _)| self.remotes.iter().any(|it| it == remote))
+    }
+
     fn is_from_outside(&self, entry: &Move) -> bool {
         let mut here = self.head.iter().filter(|it| it.to == entry.to);
         match entry.name.starts_with(REMOTE) {
@@ -217,6 +230,7 @@ impl Logs {
             // Another worktree moved the default branch, if this one has no such entry.
             false => {
                 entry.is_download()
+                    || self.takes_remote_branch(entry)
                     || (is_default_branch(&entry.name)
                         && !here.any(|it| it.message == entry.message))
             }
