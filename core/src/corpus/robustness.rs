@@ -117,3 +117,11 @@ fn a_lone_carriage_return_ends_a_comment_where_the_language_says_so() {
     );
     assert_eq!(outcome("test_a.py", old_style, &old_style.replace('\r', "\n")), "");
 }
+
+#[test]
+fn a_step_at_the_top_of_a_very_long_test_loses_none_of_its_assertions() {
+    let rounds: String =
+        (0..3000).map(|at| format!("    feed({at})\n    assert last() == {at}\n")).collect();
+    let [before, after] = ["", "    reset()\n"].map(|top| format!("def test_a():\n{top}{rounds}"));
+    assert_eq!(outcome("test_a.py", &before, &after), "ANALYSIS_INCONCLUSIVE:review");
+}

@@ -33,10 +33,14 @@ impl<'t> Definition<'t> {
         if node.value().is_absent() { node } else { node.value() }
     }
 
-    /// Whether it is a list or a table, written out.
+    /// Whether it is a value that is written out. A version is the project's own, whoever reads it.
     pub(crate) fn is_data(&self) -> bool {
         let is_collection = |it: &Node| matches!(it.kind, Kind::List | Kind::Map);
-        !self.has_code() && self.value().descendants().any(is_collection)
+        let is_scalar = matches!(self.value().kind, Kind::Number | Kind::Text)
+            && !self.name.is_empty()
+            && !self.name.starts_with("__")
+            && !self.name.to_lowercase().contains("version");
+        !self.has_code() && (is_scalar || self.value().descendants().any(is_collection))
     }
 }
 

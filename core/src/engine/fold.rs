@@ -123,14 +123,25 @@ pub(crate) fn template(parts: Vec<Term>) -> Term {
     }
 }
 
-/// Whether a literal text or list holds `item`.
+/// Whether a literal text or list holds `item`, or a table has it as a key.
 pub(crate) fn holds_item(whole: &Term, item: &Term) -> Option<bool> {
     if let (Some(whole), Some(part)) = (whole.as_text(), item.as_text()) {
         return Some(whole.contains(part));
     }
+    if whole.kind == Kind::Map && whole.link != Link::Shared {
+        return whole.children.iter().any(|pair| pair.key() == *item).then_some(true);
+    }
     let items = whole.items().filter(|_| whole.link != Link::Shared)?;
     let found = items.contains(item);
     (found || (whole.is_literal && item.is_literal && !items.is_empty())).then_some(found)
+}
+
+/// In `{...defaults, size: 2}`, the later entry of a key takes the place of the earlier.
+pub(crate) fn keep_last_of_each_key(entries: &mut Vec<Term>) {
+    let mut seen = BTreeSet::new();
+    entries.reverse();
+    entries.retain(|it| it.kind != Kind::Pair || !it.key().is_scalar() || seen.insert(it.key().id));
+    entries.reverse();
 }
 
 pub(crate) fn length(of: Term) -> Term {

@@ -9,6 +9,10 @@ use super::syntax::Kind;
 use super::term::{Term, option, positional};
 use crate::prelude::*;
 
+/// Functions that ask something of every item, each with the one that asks it of any.
+pub(super) const QUANTIFIERS: &[(&str, &str)] =
+    &[("all", "any"), ("every", "some"), ("allMatch", "anyMatch"), ("all?", "any?")];
+
 /// Calls that throw away part of a value.
 pub(super) const LOSSY: &[&str] = &[
     "len",

@@ -120,7 +120,7 @@ impl<'a> Resolver<'a> {
     }
 }
 
-fn is_imported_by_folder(language: &dyn Language) -> bool {
+pub(crate) fn is_imported_by_folder(language: &dyn Language) -> bool {
     matches!(language.companions(), Companions::Package(_))
         && !language.semantics().file_is_its_class
 }

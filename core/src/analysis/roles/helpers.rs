@@ -6,7 +6,9 @@
 
 use super::baseline::Baseline;
 use super::mentions::{self, Mentions};
-use super::signs::{Signs, add_used, names, own_definitions, settle, signs};
+use super::signs::{
+    Sign, Signs, add_used, is_named_for_helpers, names, own_definitions, settle, signs,
+};
 use crate::analysis::Search;
 use crate::analysis::settings::collected_by_checks;
 use crate::base::path::ProjectPath;
@@ -31,7 +33,7 @@ pub(super) fn find(baseline: &Baseline, search: Search) -> Uses {
         let text = library::read(change, Side::Before, path).ok()?;
         match language.is_built_only_for_tests(&Resolver::new(change, Side::Before, path)) {
             true => Some(Suspect::OnlyForTests(path, only_for_tests(language, path, &text))),
-            false if may_hold_helpers(language, &text, search) => {
+            false if may_hold_helpers(language, path, &text, search) => {
                 Versions::parse(change, language, path, &text).map(Suspect::WithSigns)
             }
             false => None,
@@ -51,15 +53,25 @@ pub(super) fn find(baseline: &Baseline, search: Search) -> Uses {
 }
 
 /// Spares most files a parse.
-fn may_hold_helpers(language: &dyn Language, text: &str, search: Search) -> bool {
+pub(super) fn may_hold_helpers(
+    language: &dyn Language,
+    path: &ProjectPath,
+    text: &str,
+    search: Search,
+) -> bool {
     let (keyword, _) = language.conventions().empty_function;
     language.test_kit().clues.iter().any(|clue| text.contains(clue))
         || (search == Search::Everywhere
             && (["assert", "Assert", "expect"].iter().any(|it| text.contains(it))
-                || !has_word(text, keyword)))
+                || !has_word(text, keyword)
+                || is_named_for_helpers(path)))
 }
 
-fn only_for_tests(language: &'static dyn Language, path: &ProjectPath, text: &str) -> Use {
+pub(super) fn only_for_tests(
+    language: &'static dyn Language,
+    path: &ProjectPath,
+    text: &str,
+) -> Use {
     let tree = language.parse(path, text).unwrap_or(Node::absent());
     let has_tests = language.inline_tests().is_some()
         && tree.descendants().any(|it| language.only_declares_tests(it));
@@ -89,7 +101,9 @@ impl<'a> Versions<'a> {
     ) -> Option<Self> {
         let old = language.parse(path, text).ok()?;
         let outline = Outline::new(language, &old);
-        if signs(&outline, &own_definitions(language, &outline).0).is_empty() {
+        if !is_named_for_helpers(path)
+            && signs(&outline, &own_definitions(language, &outline).0).is_empty()
+        {
             return None;
         }
         let new = library::read(change, Side::After, path).ok();
@@ -103,6 +117,9 @@ impl<'a> Versions<'a> {
         let ((before, inline_tests), (after, _)) =
             (own_definitions(language, &old), own_definitions(language, &new));
         let mut found = signs(&old, &before);
+        if is_named_for_helpers(path) {
+            before.iter().for_each(|it| _ = found.entry(it.name).or_insert(Sign::OnlyAsserts));
+        }
         add_used(&mut found, &before);
         settle(&mut found, &before);
         let is_all = |found: &Signs| {

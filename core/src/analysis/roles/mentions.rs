@@ -17,7 +17,7 @@ pub(super) struct Mentions {
     in_production: BTreeSet<String>,
     /// A test expects it to fail, and so is a test of it.
     expected_to_fail: BTreeSet<String>,
-    /// A test takes its cases from it, or it is called an expectation.
+    /// A test takes its cases from it, or expects it of something else.
     as_cases: BTreeSet<String>,
     pub(super) users: BTreeSet<ProjectPath>,
     /// Production files that pass a definition on, or have helpers of their own that use one.
@@ -101,7 +101,10 @@ impl Mentions {
             if all().any(|it| expects_failure(it) && has_it(it)) {
                 self.expected_to_fail.insert(name.into());
             }
-            if is_named_for_cases(name) || all().flat_map(tables).any(has_it) {
+            if is_named_for_cases(name)
+                || all().flat_map(tables).any(has_it)
+                || all().filter_map(expected_value).any(has_it)
+            {
                 self.as_cases.insert(name.into());
             }
         }
@@ -233,4 +236,21 @@ fn tables(node: &Node) -> &[Node] {
         Kind::Call if matches!(node.callee().text.as_str(), "each" | "for") => node.arguments(),
         _ => &[],
     }
+}
+
+/// What `node` expects, if it compares that with something that is not written out.
+fn expected_value(node: &Node) -> Option<&Node> {
+    let name = node.callee().text.to_lowercase();
+    let compares = name.contains("equal") || name.contains("assert_eq") || name == "tobe";
+    let (actual, expected) = match (node.kind, node.arguments()) {
+        (Kind::Assert, _) if node.condition().text == "==" => {
+            (node.condition().left(), node.condition().right())
+        }
+        (Kind::Call, [expected]) if compares => (node.receiver().arguments().first()?, expected),
+        (Kind::Call, [actual, expected, ..]) if compares => (actual, expected),
+        _ => return None,
+    };
+    let is_worked_out = matches!(actual.kind, Kind::Call | Kind::Await | Kind::Name | Kind::Member);
+    (is_worked_out && matches!(expected.kind, Kind::Name | Kind::Member | Kind::Index))
+        .then_some(expected)
 }

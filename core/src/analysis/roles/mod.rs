@@ -9,9 +9,10 @@ mod generated;
 mod helpers;
 mod links;
 mod mentions;
-mod related;
+mod moved;
 mod set_up;
 mod signs;
+mod unchanged;
 
 use self::baseline::Baseline;
 use super::Search;
@@ -32,8 +33,8 @@ impl Roles {
         uses.extend(set_up::find(baseline, search, &uses));
         let mut left_alone = BTreeSet::new();
         if search == Search::Everywhere {
-            related::follow_moves(baseline, &mut uses);
-            related::add_unchanged_bases(baseline, &mut uses);
+            moved::follow(baseline, &mut uses);
+            unchanged::add(baseline, &mut uses);
             uses.extend(links::find(baseline));
             uses.extend(data::find(baseline, &uses));
             left_alone = generated::find(baseline);

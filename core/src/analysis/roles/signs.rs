@@ -1,5 +1,6 @@
 //! Which definitions of a file may be helpers, going by that file alone.
 
+use crate::base::path::ProjectPath;
 use crate::engine::definitions::{Definition, Outline};
 use crate::engine::language::Language;
 use crate::prelude::*;
@@ -18,6 +19,15 @@ pub(super) type Signs<'t> = BTreeMap<&'t str, Sign>;
 
 pub(super) fn names<'n>(names: impl Iterator<Item = &'n str>) -> BTreeSet<String> {
     names.filter(|name| !name.is_empty()).map(String::from).collect()
+}
+
+/// Whether the path says that the file serves tests, as `internal/testutil` does. A function there
+/// that only tests call is a helper, though it gives a value and asserts nothing.
+pub(super) fn is_named_for_helpers(path: &ProjectPath) -> bool {
+    let text = path.text().to_lowercase().replace(['_', '-'], "");
+    let purposes = ["util", "helper", "kit", "support", "tool", "fixture"];
+    let mut rests = text.split('/').filter_map(|name| name.strip_prefix("test"));
+    rests.any(|rest| purposes.iter().any(|it| rest.starts_with(it)))
 }
 
 /// The definitions that show a sign of their own.

@@ -9,7 +9,7 @@ use crate::engine::{Change, ChangedFile, Role, Side, library};
 use crate::prelude::*;
 
 /// The changed files that are code of the test side, or hold some.
-pub(super) fn changed(change: &Change) -> Vec<ProjectPath> {
+pub(crate) fn changed(change: &Change) -> Vec<ProjectPath> {
     let is_wanted = |file: &ChangedFile| match (file.role, change.layout.language(&file.path)) {
         (_, None) => false,
         (Role::Test | Role::Support, _) => true,

@@ -207,6 +207,12 @@ fn redirected_import<'t>(
         if old.links.modules.contains_key(module) || has.contains(import) {
             return false;
         }
+        // Its names may now come from a namesake, as `@Test` may from another version of the runner.
+        if import.imported().text == "*" && !module.contains(char::is_uppercase) {
+            let is_new = |it: &&&Node| !old.parsed.tree.children.contains(it);
+            return has.iter().all(|it| it.text != module)
+                && has.iter().filter(is_new).any(|it| language.test_kit().has(&it.text));
+        }
         if name.is_named("_") || (name.is_absent() && import.imported().is_absent()) {
             return !words(module).any(|it| renames.places.contains(it));
         }

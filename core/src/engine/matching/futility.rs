@@ -10,6 +10,15 @@ pub(super) fn cannot_fail(old: &Claim, new: &Claim) -> bool {
     only_names_the_code(old, new)
         || is_any_object(new)
         || (agrees_with_all(new) && !agrees_with_all(old))
+        || (old.subject.has_call && is_arithmetic(&new.subject) && is_arithmetic(&new.expected))
+        || (new.relation == Relation::Throws
+            && new.subject.kind == Kind::Throw
+            && old.subject.kind != Kind::Throw)
+}
+
+/// It is worked out from literals alone.
+fn is_arithmetic(term: &Term) -> bool {
+    term.parts().all(|it| it.is_literal || matches!(it.kind, Kind::Binary | Kind::Unary))
 }
 
 /// `old` called something, and `new` only says that this exists: `callable(f)`, `f != null`.

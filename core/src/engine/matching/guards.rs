@@ -6,6 +6,7 @@ use crate::engine::chain::segments;
 use crate::engine::claim::{Claim, Relation};
 use crate::engine::model::{Assertion, Cause, Guard, Test};
 use crate::engine::strength::{Strength, compare, differing_part, implies};
+use crate::engine::syntax::Kind;
 use crate::engine::term::{Link, Term};
 use crate::prelude::*;
 
@@ -60,6 +61,7 @@ pub(super) fn loss<'t>(
             _ if guard.never_holds() => true,
             Cause::Loop | Cause::Callback => false,
             _ if edition >= Edition::Second && is_for_other_tests(&guard.holds, partners) => false,
+            _ if edition >= Edition::Second && is_another_case(guard, old) => false,
             _ if lost.peek().is_none() => true,
             _ if guard.is_skip() => lost.any(|it| {
                 implies(&guard.holds, &it.holds)
@@ -76,6 +78,21 @@ pub(super) fn loss<'t>(
     };
     let shown = added.filter(is_shown).min_by_key(|guard| guard.cause);
     Some(shown.map_or(LossKind::Unclear(Doubt::Conditions), LossKind::Guarded))
+}
+
+/// A callback that already returned early for some values of its input, as a fake server does for
+/// some paths, now does for one more. That need not be one which the test sends.
+fn is_another_case(guard: &Guard, old: &Assertion) -> bool {
+    let subjects = |guard: &Guard| {
+        let claims = guard.holds.parts.iter().chain([&guard.holds]);
+        let cases = claims.filter(|it| it.relation.is_equality() && it.expected.is_scalar());
+        let inputs = cases.filter(|it| it.subject.parts().any(|part| part.kind == Kind::Parameter));
+        let inputs = inputs.filter(|_| guard.cause == Cause::EarlyExit);
+        inputs.map(|it| it.subject.id).collect::<BTreeSet<_>>()
+    };
+    let own = subjects(guard);
+    !own.is_empty()
+        && old.guards.iter().take(MAX_COMPARED).any(|it| !subjects(it).is_disjoint(&own))
 }
 
 /// Whether `new` holds whenever `old` does.

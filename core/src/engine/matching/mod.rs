@@ -1,6 +1,7 @@
 //! Looks for each assertion of the baseline among the candidate's, anywhere in the change.
 
 mod accounting;
+mod forcing;
 mod futility;
 mod guards;
 mod inputs;

@@ -7,7 +7,7 @@ use crate::engine::Edition;
 use crate::engine::chain::segments;
 use crate::engine::claim::{Claim, Relation};
 use crate::engine::idioms::names_skip;
-use crate::engine::language::{ErrorClass, Gives, Manager, Meaning, Reading};
+use crate::engine::language::{Behaviour, ErrorClass, Gives, Manager, Meaning, Reading};
 use crate::engine::model::Cause;
 use crate::engine::syntax::{Kind, Node, Span};
 use crate::engine::term::{Link, Term};
@@ -134,10 +134,13 @@ impl<'a> Reducer<'a> {
         let is_failure = class == Some(ErrorClass::Failure)
             || error.is_nothing()
             || error.is(Kind::Other, "error");
-        if is_failure || escapes {
+        if is_failure {
             self.fail(node.span);
+        } else if escapes {
+            // A helper may throw only because it was misused, which asserts nothing.
+            self.end_in_error(node.span, false);
             // A runner may take an unknown error for something else than a failure.
-            if !is_failure && self.flow.in_force().is_empty() {
+            if self.flow.in_force().is_empty() {
                 self.trace.events.push(Event::Aside(Term::name("throw")));
             }
         } else {
@@ -235,10 +238,13 @@ impl<'a> Reducer<'a> {
         passed_on_by: &[&str],
         span: Span,
     ) {
-        let Some(function) = self.function(handler) else { return };
         let passes_on =
             |node: &Node| node.kind == Kind::Throw || passed_on_by.contains(&node.text.as_str());
-        if !function.node.descendants().any(passes_on) {
+        let swallows = match self.function(handler) {
+            Some(function) => !function.node.descendants().any(passes_on),
+            None => matches!(self.language.behaviour(handler, &[]), Some(Behaviour::Prints)),
+        };
+        if swallows {
             let guard = self.guard(Cause::Swallowed, Claim::constant(false), span);
             self.trace.guard_since(start, &guard);
         }

@@ -28,7 +28,7 @@ impl<'a> Reducer<'a> {
             if let Some(result) = self.method(node, &receiver, &arguments) {
                 return result;
             }
-            if let Some(handler) = arguments.first().filter(|it| it.kind == Kind::Function)
+            if let Some(handler) = arguments.first()
                 && let Some(Behaviour::Catches { passed_on_by }) =
                     self.language.behaviour(&callee, &arguments)
             {

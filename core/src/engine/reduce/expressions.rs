@@ -104,6 +104,9 @@ impl<'a> Reducer<'a> {
                 *pair = Term::new(Kind::Pair, "", [Term::string(renamed), pair.value()]);
             }
         }
+        if self.is_since(Edition::Second) {
+            fold::keep_last_of_each_key(&mut entries);
+        }
         match self.scopes.find(self.frame.scope, &node.text).map(|(_, class)| class.link.clone()) {
             Some(Link::Namespace(class)) => {
                 Term::new(Kind::Map, "struct", entries).linked(Link::Instance(class))
@@ -304,6 +307,9 @@ impl<'a> Reducer<'a> {
                 }
                 _ => {}
             }
+        }
+        if let Some(helper) = self.by_full_path(&object, name) {
+            return helper;
         }
         match object.kind {
             Kind::Import => self.imported(&object.text, name),

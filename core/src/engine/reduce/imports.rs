@@ -6,6 +6,7 @@ use super::scopes::ScopeId;
 use super::{Frame, Reducer};
 use crate::base::path::ProjectPath;
 use crate::engine::Role;
+use crate::engine::imports::module_words;
 use crate::engine::language::Receiver;
 use crate::engine::library::File;
 use crate::engine::syntax::{Kind, Node};
@@ -129,6 +130,16 @@ impl<'a> Reducer<'a> {
             None if local.is_absent() => {}
             None => self.scopes.set(scope, &local.text, value),
         }
+    }
+
+    /// A helper that is named with its module and no import, as in `crate::kit::check`.
+    pub(super) fn by_full_path(&mut self, module: &Term, name: &str) -> Option<Term> {
+        let may_be_path = matches!(module.kind, Kind::Name | Kind::Member) && !module.has_call;
+        self.language.module_tree().filter(|_| may_be_path)?;
+        let is_it = |path: &&ProjectPath| module_words(path).last() == Some(&module.text);
+        let scope = self.load_path(self.frame.file.links.companions.iter().find(is_it)?)?;
+        let (owner, value) = self.scopes.member(scope, name)?;
+        Some(self.force(owner, name, value))
     }
 
     /// What importing the file called `name` gives.

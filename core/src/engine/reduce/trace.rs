@@ -2,6 +2,7 @@
 
 use super::Reducer;
 use super::history::History;
+use crate::engine::Edition;
 use crate::engine::claim::{Claim, Relation};
 use crate::engine::idioms::only_formats;
 use crate::engine::model::{Assertion, Cause, Guard, Notes, Place, Results, Timeout};
@@ -306,12 +307,21 @@ impl Reducer<'_> {
         }
     }
 
-    /// `if condition { fail }` asserts that the condition is false.
+    /// `if bad { fail }` and `if !bad { return }; fail` both assert that `bad` is false.
     pub(super) fn fail(&mut self, span: Span) {
-        let condition = self.flow.guards.pop_if(|guard| guard.cause == Cause::Condition);
-        let claim =
-            condition.as_ref().map_or(Claim::constant(false), |guard| guard.holds.clone().not());
-        let place = condition.as_ref().map(|guard| guard.place.clone());
+        let is_unguarded = self.flow.guards.len() == self.frame.guards;
+        self.end_in_error(span, is_unguarded && self.is_since(Edition::Second));
+    }
+
+    /// With `follows_exit`, the latest early exit is the condition of the error.
+    pub(super) fn end_in_error(&mut self, span: Span, follows_exit: bool) {
+        let exit = self.flow.exits.pop_if(|(_, guard)| {
+            follows_exit && guard.cause == Cause::EarlyExit && guard.holds.truth().is_none()
+        });
+        let branch = self.flow.guards.pop_if(|it| exit.is_none() && it.cause == Cause::Condition);
+        let condition = branch.as_ref().or(exit.as_ref().map(|(_, guard)| guard));
+        let claim = condition.map_or(Claim::constant(false), |guard| guard.holds.clone().not());
+        let place = condition.map(|guard| guard.place.clone());
         for part in claim.conjuncts() {
             let mut assertion = self.new_assertion(part, span);
             // The site may be the failing line inside the `if`, which says less than the whole.
@@ -322,7 +332,8 @@ impl Reducer<'_> {
             }
             self.trace.events.push(Event::Assertion(assertion));
         }
-        self.flow.guards.extend(condition);
+        self.flow.guards.extend(branch);
+        self.flow.exits.extend(exit);
         self.flow.failed_at = Some(self.flow.guards.len());
     }
 

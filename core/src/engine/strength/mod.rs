@@ -8,7 +8,7 @@ use super::expectations::{
     compare_errors, compare_matchers, compare_parts, compare_tolerances, compare_values,
     is_any_error, is_match, is_other_null, is_partial, matches_anything, tolerance,
 };
-use super::idioms::{LOSSY, names_error};
+use super::idioms::{LOSSY, QUANTIFIERS, names_error};
 use super::syntax::Kind;
 use super::term::Term;
 use super::{fold, tolerances};
@@ -40,6 +40,9 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
         && let Some((old, new)) = tolerances::expected_values(&old.subject, &new.subject)
     {
         return Some(compare_values(old, new).max(Strength::Unclear));
+    }
+    if is_any_for_all(old, new) {
+        return Some(Strength::Weaker);
     }
     let (old, new) = &aligned(old, new);
     if old.subject != new.subject {
@@ -91,6 +94,18 @@ pub(crate) fn compare(old: &Claim, new: &Claim) -> Option<Strength> {
     };
     // Only an implication shows that nothing was lost.
     Some(strength.max(Strength::Unclear))
+}
+
+/// What had to hold for every item now has to for one.
+fn is_any_for_all(old: &Claim, new: &Claim) -> bool {
+    let is_true = |it: &Claim| {
+        !it.negated && (it.relation == R::Truthy || it.expected == Term::boolean(true))
+    };
+    let (before, after) = (&old.subject, &new.subject);
+    is_true(old)
+        && is_true(new)
+        && QUANTIFIERS.contains(&(before.last_name(), after.last_name()))
+        && (before.receiver(), before.arguments()) == (after.receiver(), after.arguments())
 }
 
 /// Turns equalities round so that what they share is the subject of both.

@@ -84,9 +84,16 @@ fn inspect(state: &State, rules: Rules) -> Vec<Finding> {
                 | Code::IntegrationConfigChanged
         )
     };
-    let facts = Facts::within(&change, Search::Nearby);
-    let detections = crate::rules::inspect(&change, &facts, is_about_text);
-    judge(detections, governing, acceptances)
+    let findings = |search| {
+        let facts = Facts::within(&change, search);
+        judge(crate::rules::inspect(&change, &facts, is_about_text), governing, acceptances)
+    };
+    // What seems lost may have moved into a helper elsewhere. A refusal is worth the time to look.
+    let seems_lost = |it: &Finding| {
+        it.blocks() && matches!(it.code, Code::AssertionRemoved | Code::TestCaseRemoved)
+    };
+    let nearby = findings(Search::Nearby);
+    if nearby.iter().any(seems_lost) { findings(Search::Everywhere) } else { nearby }
 }
 
 /// The text with the line ends of the baseline's file. They matter inside a string of several lines.

@@ -1,13 +1,15 @@
 //! Classifies the assertions of one test that were not found again as they were.
 
+mod repeats;
 mod unmatched;
 
 use core::cmp::Reverse;
 
+use self::repeats::Repeats;
 use super::partners::Index;
 use super::resemblance::{cells, features, follows_set_up, is_other_case, literals};
 use super::stand_ins::{passes_subject_on, replaces_subject};
-use super::{Doubt, Loss, LossKind, futility, guards, inputs};
+use super::{Doubt, Loss, LossKind, forcing, futility, guards, inputs};
 use crate::engine::Edition;
 use crate::engine::claim::Relation;
 use crate::engine::model::{Assertion, TYPE_ERROR, Test};
@@ -32,6 +34,12 @@ pub(super) fn losses<'t>(
     let mut losses = Vec::new();
     // The surest matches go first, and each new assertion is used up by the old one that it
     // matches.
+    if test.assertions.len() > MAX_CANDIDATES && judge.is_since(Edition::Second) {
+        let mut repeats = Repeats::among(partners, |it| judge.is_free(it));
+        missing.retain(|old| {
+            repeats.take(old).map(|new| losses.push(judge.moved(old, new))).is_none()
+        });
+    }
     missing.retain(|old| judge.same_claim(old).map(|loss| losses.extend(loss)).is_none());
     missing.retain(|old| judge.same_subject(old).map(|loss| losses.push(loss)).is_none());
     missing.sort_by_cached_key(|old| Reverse(judge.closest(old).map(|(_, shared)| shared)));
@@ -39,7 +47,7 @@ pub(super) fn losses<'t>(
     for old in missing {
         let mut loss = judge.gone(old, &losses);
         let has_look_alike = match loss.kind {
-            LossKind::Removed => index.has(old),
+            LossKind::Removed => index.has(old) || judge.is_repeated(old),
             LossKind::RowGone => index.has_elsewhere(old, partners),
             _ => false,
         };
@@ -50,6 +58,9 @@ pub(super) fn losses<'t>(
             && test.assertions.iter().any(|it| it.is_explicit() && !is_type_error(it))
         {
             loss.kind = LossKind::Unclear(Doubt::Spelling);
+        } else if judge.takes_rows_from_elsewhere(old) && !matches!(loss.kind, LossKind::Guarded(_))
+        {
+            loss.kind = LossKind::Unclear(Doubt::Rewritten);
         } else if has_look_alike {
             loss.kind = LossKind::Unclear(Doubt::Merged);
         }
@@ -215,9 +226,20 @@ impl<'t, 'j> Judge<'t, 'j> {
         let (new, kind) =
             judged.min_by_key(|(new, kind)| (rank(kind), new.claim.term != old.claim.term))?;
         self.take(new);
+        Some(kind.map(|kind| self.loss(old, new, kind)))
+    }
+
+    /// `old` is found again word for word, after other steps.
+    fn moved(&mut self, old: &'t Assertion, new: &'t Assertion) -> Loss<'t> {
+        self.take(new);
+        self.loss(old, new, LossKind::Unclear(Doubt::SetUp))
+    }
+
+    /// The loss of an assertion whose claim `new` still makes.
+    fn loss(&self, old: &'t Assertion, new: &'t Assertion, kind: LossKind<'t>) -> Loss<'t> {
         let replaces = |step: &Term| self.stands_in(step, old);
         let stand_in = self.new_steps.iter().find(|step| replaces(step));
-        let kind = kind.map(|kind| match (kind, stand_in) {
+        let kind = match (kind, stand_in) {
             (LossKind::Unclear(_), Some(step)) if !self.test.steps.iter().any(replaces) => {
                 LossKind::StoodIn(step)
             }
@@ -226,8 +248,8 @@ impl<'t, 'j> Judge<'t, 'j> {
                 LossKind::Unclear(Doubt::Merged)
             }
             (kind, _) => kind,
-        });
-        Some(kind.map(|kind| Loss { old, new: Some(new), kind }))
+        };
+        Loss { old, new: Some(new), kind }
     }
 
     fn is_since(&self, edition: Edition) -> bool {
@@ -239,10 +261,14 @@ impl<'t, 'j> Judge<'t, 'j> {
         self.is_since(Edition::Second) && new.claim.is_circular() && new.claim.compares_two_times()
     }
 
-    /// Whether `step` replaces the function that `old` is about.
+    /// Whether `step` replaces the function or the value that `old` is about.
     fn stands_in(&self, step: &Term, old: &Assertion) -> bool {
-        replaces_subject(old.place.source.language, step, &old.claim)
-            && !(self.is_since(Edition::Second) && passes_subject_on(step, &old.claim))
+        let is_mock = replaces_subject(old.place.source.language, step, &old.claim);
+        match self.is_since(Edition::Second) {
+            true if is_mock => !passes_subject_on(step, &old.claim),
+            true => forcing::writes_expectation(step, &old.claim),
+            false => is_mock,
+        }
     }
 
     fn replacements(&self, old: &Assertion) -> Vec<&'t Assertion> {
@@ -286,6 +312,7 @@ impl<'t, 'j> Judge<'t, 'j> {
             }
             Strength::Weaker if new.claim.is_circular() => LossKind::Vacuous,
             _ if futility::cannot_fail(&old.claim, &new.claim) => LossKind::Vacuous,
+            _ if forcing::feeds_one_side_in(&old.claim, &new.claim) => LossKind::Weaker,
             Strength::Weaker if !is_split && !self.examines_error(old) => LossKind::Weaker,
             Strength::Different if !self.is_another_scenario(old, new) => LossKind::Different,
             _ => self.unless_disabled(old, new, Doubt::Rewritten),
@@ -343,6 +370,7 @@ impl<'t, 'j> Judge<'t, 'j> {
             () if futility::cannot_fail(&old.claim, &new.claim) && !self.has_new_check(old) => {
                 LossKind::Vacuous
             }
+            () if forcing::feeds_one_side_in(&old.claim, &new.claim) => LossKind::Weaker,
             () if !self.is_since(Edition::Second)
                 && old.is_explicit()
                 && !inputs.is_empty()

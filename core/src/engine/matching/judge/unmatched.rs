@@ -2,8 +2,9 @@
 //! removed.
 
 use super::{Judge, MAX_CANDIDATES};
+use crate::engine::Edition;
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::matching::resemblance::features;
+use crate::engine::matching::resemblance::{cells, features, literals};
 use crate::engine::matching::{Doubt, Loss, LossKind};
 use crate::engine::model::Assertion;
 use crate::engine::strength::is_substantial;
@@ -29,18 +30,20 @@ impl<'t> Judge<'t, '_> {
             } else {
                 Doubt::Rewritten
             };
-            return loss(
-                None,
-                fresh
-                    .first()
-                    .map_or(LossKind::Unclear(doubt), |new| self.unless_disabled(old, new, doubt)),
-            );
+            return match fresh.first().map(|&new| (new, self.unless_disabled(old, new, doubt))) {
+                Some((new, kind @ LossKind::Guarded(_))) => loss(Some(new), kind),
+                _ => loss(None, LossKind::Unclear(doubt)),
+            };
         }
         let is_in_place = self.partners.iter().any(|partner| partner.titles == self.test.titles);
-        if let Some(new) = self.index.split_off(old).filter(|_| is_in_place) {
+        let is_subtest = old.row.is_some() && self.is_since(Edition::Second);
+        if let Some(new) = self.index.split_off(old).filter(|_| is_in_place || is_subtest) {
             return loss(Some(new), self.unless_disabled(old, new, Doubt::Merged));
         }
-        if let Some(new) = fresh.iter().copied().find(|new| holds_as_part(&new.claim, &old.claim)) {
+        let covers = |new: &&Assertion| {
+            holds_as_part(&new.claim, &old.claim) || expects_error_with(&new.claim, &old.claim)
+        };
+        if let Some(new) = fresh.iter().copied().find(covers) {
             return loss(Some(new), self.unless_disabled(old, new, Doubt::Rewritten));
         }
         let shared = others.iter().take(MAX_CANDIDATES).find_map(|it| shared_successor(it, old));
@@ -60,6 +63,29 @@ impl<'t> Judge<'t, '_> {
         let Some(new) = unrelated else { return loss(None, LossKind::Removed) };
         self.take(new);
         loss(Some(new), self.unless_disabled(old, new, Doubt::Merged))
+    }
+
+    /// The test made the same claim twice after the same steps, and still makes it once.
+    pub(super) fn is_repeated(&self, old: &Assertion) -> bool {
+        let alike = self.by_subject.get(&old.claim.subject.id).into_iter().flatten();
+        let is_twin = |it: &&Assertion| {
+            it.claim.term == old.claim.term
+                && it.setup == old.setup
+                && it.guards.len() == old.guards.len()
+        };
+        self.is_since(Edition::Second) && alike.take(MAX_CANDIDATES).any(is_twin)
+    }
+
+    /// The test's rows were written out, and now come from a file or a call. Whether `old`'s is among
+    /// them, only a run can tell.
+    pub(super) fn takes_rows_from_elsewhere(&self, old: &Assertion) -> bool {
+        let Some(own) = old.row.as_ref().map(cells) else { return false };
+        let mut tables = self.partners.iter().flat_map(|it| &it.results.unknown_tables);
+        let mut assertions = self.partners.iter().flat_map(|it| &it.assertions);
+        self.is_since(Edition::Second)
+            && self.test.results.unknown_tables.is_empty()
+            && tables.any(|table| literals(table).is_disjoint(&own))
+            && assertions.any(|it| it.can_fail() && it.claim.relation == old.claim.relation)
     }
 
     /// `old` is an exception that a helper throws when it is misused, and the test still uses it.
@@ -116,6 +142,15 @@ fn holds_as_part(new: &Claim, old: &Claim) -> bool {
     is_exact(new)
         && (is_exact(old) || old.relation == Relation::Truthy)
         && (holds(new) || holds(&new.mirrored()))
+}
+
+/// Whether `old` looked into a caught error, and `new` expects an error with that very value.
+fn expects_error_with(new: &Claim, old: &Claim) -> bool {
+    new.relation == Relation::Throws
+        && !new.negated
+        && !old.negated
+        && old.subject.contains(&new.subject.thrown())
+        && new.expected.children.contains(&old.expected)
 }
 
 /// An assertion on a whole value, or of a kind that says several things at once.
