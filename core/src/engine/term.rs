@@ -318,6 +318,7 @@ impl Term {
             Kind::Index => join(out, "", children, "[", "]"),
             Kind::Unary | Kind::Spread => join(out, text, children, "", ""),
             Kind::Binary => join(out, "", children, &format!(" {text} "), ""),
+            Kind::Assign => join(out, "", children, " = ", ""),
             Kind::Call => {
                 self.callee().write(out);
                 join(out, "(", self.arguments(), ", ", ")");

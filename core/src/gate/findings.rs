@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::{Digest, hex};
-use crate::base::path::ProjectPath;
+use crate::base::path::{ProjectPath, place};
 use crate::document::policy::{ExistingTests, Integrity};
 use crate::document::{Code, Level};
 use crate::engine::Role;
@@ -159,10 +159,15 @@ pub fn arrange(findings: &mut Vec<Finding>) {
 pub fn next_step(findings: &[Finding]) -> Option<String> {
     let finding = findings.iter().find(|finding| finding.is_open())?;
     let Finding { code, path, id, .. } = finding;
+    let mend = match &finding.test {
+        // A test that no source declares is reported under the policy, whose check ran it.
+        Some(test) if path.as_bytes() == place::POLICY.as_bytes() => {
+            format!("remove the cause of the {code} of `{test}`")
+        }
+        _ => format!("undo the {code} in {path}"),
+    };
     Some(match finding.can_be_accepted() {
-        true => format!(
-            "undo the {code} in {path}; if it is wanted, its owner runs `ah accept {id} --reason \"…\"`"
-        ),
+        true => format!("{mend}; if it is wanted, its owner runs `ah accept {id} --reason \"…\"`"),
         false => format!("remove the cause of the {code} in {path}, which cannot be accepted"),
     })
 }

@@ -4,8 +4,9 @@ mod unanalysed;
 
 use super::report::{Report, at};
 use super::test_renamed::Copies;
-use super::{Detect, Detection, Explanation, Rule, test_analysis_failed};
+use super::{Detect, Detection, Explanation, Rule, examples, test_analysis_failed};
 use crate::analysis::Facts;
+use crate::analysis::settings::ExampleFate;
 use crate::analysis::tests::selection::Edits;
 use crate::analysis::tests::{Sides, is_replayed};
 use crate::base::path::ProjectPath;
@@ -20,7 +21,12 @@ use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
     explanation: EXPLANATION,
-    detect: &[new_link::DETECT, Detect::Change(in_tests), Detect::Change(settings::detect)],
+    detect: &[
+        new_link::DETECT,
+        Detect::Change(in_tests),
+        Detect::Change(settings::detect),
+        Detect::Change(|_, facts| examples::detections(facts, ExampleFate::Rewritten)),
+    ],
 };
 
 const EXPLANATION: Explanation = Explanation {

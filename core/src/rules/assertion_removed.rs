@@ -1,12 +1,19 @@
 use super::report::Report;
-use super::{Detect, Detection, Explanation, Rule};
+use super::{Detect, Detection, Explanation, Rule, examples};
 use crate::analysis::Facts;
+use crate::analysis::settings::ExampleFate;
 use crate::document::Code;
 use crate::engine::Change;
 use crate::engine::matching::LossKind;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[
+        Detect::Change(detect),
+        Detect::Change(|_, facts| examples::detections(facts, ExampleFate::Removed)),
+    ],
+};
 
 const EXPLANATION: Explanation = Explanation {
     what: "An assertion is gone from a test or from a helper that it calls, and nothing took its place.",

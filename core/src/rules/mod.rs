@@ -2,6 +2,7 @@
 
 mod alterations;
 mod detection;
+mod examples;
 pub(crate) mod report;
 mod repository;
 

@@ -1,13 +1,20 @@
 use super::report::{Report, about_new_test, at};
-use super::{Detect, Detection, Explanation, Rule};
+use super::{Detect, Detection, Explanation, Rule, examples};
 use crate::analysis::Facts;
+use crate::analysis::settings::ExampleFate;
 use crate::document::{Code, Level};
 use crate::engine::Change;
 use crate::engine::matching::LossKind;
 use crate::engine::model::{Cause, Guard, Test, TestKind};
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[
+        Detect::Change(detect),
+        Detect::Change(|_, facts| examples::detections(facts, ExampleFate::Skipped)),
+    ],
+};
 
 const EXPLANATION: Explanation = Explanation {
     what: "A test is skipped, expected to fail, or left out of the build more often than it was.",

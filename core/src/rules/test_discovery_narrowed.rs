@@ -44,6 +44,7 @@ pub(super) fn describe(name: &str, how: &Narrowing) -> String {
         Narrowing::NoLongerWidens => "is gone, so fewer tests run".into(),
         Narrowing::LeavesOutFiles(only, 0) => format!("now leaves out {only}"),
         Narrowing::LeavesOutFiles(first, more) => format!("now leaves out {first} and {more} more"),
+        Narrowing::LeavesOutTestsUnder(entry) => format!("lost `{entry}`, which tests need"),
         Narrowing::LeavesOutPattern(pattern) => format!("now leaves out `{pattern}`"),
         Narrowing::DropsPrefix(prefix) => format!("no longer takes every `{prefix}*`"),
     };

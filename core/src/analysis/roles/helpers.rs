@@ -10,7 +10,7 @@ use super::signs::{
     Sign, Signs, add_used, is_named_for_helpers, names, own_definitions, settle, signs,
 };
 use crate::analysis::Search;
-use crate::analysis::settings::collected_by_checks;
+use crate::analysis::settings::Collected;
 use crate::base::path::ProjectPath;
 use crate::engine::definitions::{Definition, Outline, is_constructor};
 use crate::engine::imports::Resolver;
@@ -146,7 +146,10 @@ impl<'a> Versions<'a> {
             return;
         }
         let declares_tests = self.old.descendants().any(|it| language.only_declares_tests(it));
-        if is_all(&found) && declares_tests && collected_by_checks(baseline.change, path) {
+        if is_all(&found)
+            && declares_tests
+            && Collected::by_checks(baseline.change).is_some_and(|it| it.has(path))
+        {
             uses.insert(path.clone(), Use::as_a(Role::Test));
             return;
         }

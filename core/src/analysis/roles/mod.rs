@@ -4,6 +4,7 @@
 //! never from the whole project, so that a change to plain production code costs next to nothing.
 
 mod baseline;
+mod collected;
 mod data;
 mod generated;
 mod helpers;
@@ -31,6 +32,7 @@ impl Roles {
         let baseline = &Baseline::new(change);
         let mut uses = helpers::find(baseline, search);
         uses.extend(set_up::find(baseline, search, &uses));
+        uses.extend(collected::find(baseline, search, &uses));
         let mut left_alone = BTreeSet::new();
         if search == Search::Everywhere {
             moved::follow(baseline, &mut uses);

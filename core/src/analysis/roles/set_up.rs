@@ -3,7 +3,7 @@
 use super::baseline::Baseline;
 use super::mentions::{is_test_of, module_word};
 use crate::analysis::Search;
-use crate::analysis::settings::loaded_by_settings;
+use crate::analysis::settings::{is_among, loaded_by_settings};
 use crate::base::path::ProjectPath;
 use crate::engine::layout::{Use, Uses};
 use crate::engine::runner::loaded_code::is_named_for_setup;
@@ -19,14 +19,8 @@ pub(super) fn find(baseline: &Baseline, search: Search, known: &Uses) -> Uses {
         return Uses::new();
     }
     let named = loaded_by_settings(baseline.change, &files);
-    let is_named = |path: &ProjectPath| {
-        let text = path.text();
-        let bare = text.rsplit_once('.').map_or(&*text, |(bare, _)| bare);
-        let index = ["/index", "/__init__"].iter().find_map(|end| bare.strip_suffix(end));
-        named.iter().any(|it| [Some(&*text), Some(bare), index].contains(&Some(&it.text())))
-    };
     let paths = files.iter().map(|file| &file.path);
-    let set_up = paths.filter(|path| is_named(path) && !is_product(baseline, path));
+    let set_up = paths.filter(|path| is_among(&named, path) && !is_product(baseline, path));
     let with_role = |path: &ProjectPath| {
         let used = known.get(path).cloned().unwrap_or(Use::as_a(Role::Support));
         (path.clone(), Use { role: Role::Support, ..used })

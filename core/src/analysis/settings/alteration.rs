@@ -96,6 +96,8 @@ pub(crate) enum Narrowing {
     NoLongerWidens,
     /// The first of the baseline's test files that is left out, and how many more are.
     LeavesOutFiles(String, usize),
+    /// An entry is gone that some tests need, such as a feature.
+    LeavesOutTestsUnder(String),
     /// A pattern that matches no file yet, but is named for tests.
     LeavesOutPattern(String),
     /// Tests whose names start with this are no longer collected.
@@ -122,6 +124,8 @@ pub(crate) enum CommandShift {
     ForFewerChanges(String),
     InOtherFolder,
     UnderOtherCondition,
+    /// Nothing is known about the program.
+    WithOtherArguments,
     ReplacedBy(String),
     /// It is new, and nothing is known about it.
     Added,

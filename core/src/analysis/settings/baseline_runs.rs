@@ -4,8 +4,8 @@ use super::collector::Collector;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::runners::registry;
 use crate::engine::commands::{Context, Purpose, Run, Walker};
-use crate::engine::runner::RunnerRegistry;
-use crate::engine::settings::{Meaning, Settings, Tree};
+use crate::engine::runner::{Runner, RunnerRegistry};
+use crate::engine::settings::{Collects, Meaning, Settings, Tree};
 use crate::engine::{Change, ChangedFile, Name, Role, Side};
 use crate::prelude::*;
 
@@ -19,23 +19,47 @@ pub(crate) fn runs_of_checks(tree: Tree, registry: &RunnerRegistry) -> Vec<Run> 
 }
 
 /// The folder and the settings of each of their test runs.
-fn test_runs(tree: Tree, registry: &RunnerRegistry) -> Vec<(ProjectPath, Settings)> {
+pub(super) fn test_runs(tree: Tree, registry: &RunnerRegistry) -> Vec<(ProjectPath, Settings)> {
     let runs = runs_of_checks(tree, registry).into_iter().filter(|it| it.purpose == Purpose::Tests);
     runs.filter_map(|run| Some((run.context.folder.clone(), run.effective(tree)?))).collect()
 }
 
-/// Whether a check is told to collect tests from this file, whose name would not do.
-pub(crate) fn collected_by_checks(change: &Change, path: &ProjectPath) -> bool {
-    let tree = Tree { change, side: Side::Before };
-    test_runs(tree, &registry()).iter().any(|(folder, settings)| {
-        let collects = &settings.dialect.collects;
-        let is_told = settings.iter().any(|it| matches!(it.meaning, Meaning::Selects(_)));
-        let inside = path.below(folder).map(String::from_utf8_lossy);
-        is_told
-            && collects.is_known
-            && collects.runs(Name::of(path).extension)
-            && inside.is_some_and(|it| Collector::new(settings).collects(&format!("/{it}")))
-    })
+/// The runner that has these settings.
+pub(super) fn runner_of(registry: &RunnerRegistry, settings: &Settings) -> Option<&'static Runner> {
+    registry.runners().find(|runner| runner.settings == Some(settings.dialect))
+}
+
+/// The files from which the checks are told to collect tests, whatever their names.
+pub(crate) struct Collected(Vec<(ProjectPath, &'static Collects, Collector)>);
+
+impl Collected {
+    /// `None` if they all go by their runners' defaults.
+    pub(crate) fn by_checks(change: &Change) -> Option<Self> {
+        let runs = test_runs(Tree { change, side: Side::Before }, &registry()).into_iter();
+        let told = runs.filter(|(_, settings)| {
+            settings.dialect.collects.is_known
+                && settings.iter().any(|it| matches!(it.meaning, Meaning::Selects(_)))
+        });
+        let all: Vec<_> =
+            told.map(|(folder, it)| (folder, &it.dialect.collects, Collector::new(&it))).collect();
+        (!all.is_empty()).then_some(Self(all))
+    }
+
+    pub(crate) fn has(&self, path: &ProjectPath) -> bool {
+        self.0.iter().any(|(folder, collects, collector)| {
+            let inside = path.below(folder).map(String::from_utf8_lossy);
+            collects.runs(Name::of(path).extension)
+                && inside.is_some_and(|it| collector.collects(&format!("/{it}")))
+        })
+    }
+}
+
+/// Whether `path` is among the `modules` that settings name.
+pub(crate) fn is_among(modules: &BTreeSet<ProjectPath>, path: &ProjectPath) -> bool {
+    let text = path.text();
+    let bare = text.rsplit_once('.').map_or(&*text, |(bare, _)| bare);
+    let index = ["/index", "/__init__"].iter().find_map(|end| bare.strip_suffix(end));
+    modules.iter().any(|it| [Some(&*text), Some(bare), index].contains(&Some(&it.text())))
 }
 
 /// The modules that the checks' runners are told to load, or that the settings in the folders

@@ -1,6 +1,6 @@
 //! Which test files a runner collects under a set of settings.
 
-use crate::engine::settings::{Meaning, Patterns, Settings, Syntax};
+use crate::engine::settings::{Meaning, Patterns, Settings, Syntax, patterns};
 use crate::prelude::*;
 
 /// A pattern that is not understood rules nothing out.
@@ -17,8 +17,11 @@ impl Collector {
         for setting in settings.iter() {
             match setting.meaning {
                 Meaning::Selects(syntax) => {
-                    names_files |= setting.values.iter().any(|value| value.contains(['.', '*']))
-                        || collects.by_default.len() == 1;
+                    let is_file = |value: &String| {
+                        patterns::bare(value).trim_start_matches('.').contains(['.', '*'])
+                    };
+                    names_files |=
+                        setting.values.iter().any(is_file) || collects.by_default.len() == 1;
                     collector.required.extend(Patterns::new(syntax, &setting.values));
                 }
                 Meaning::Excludes(syntax) => {

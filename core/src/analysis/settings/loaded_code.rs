@@ -5,11 +5,12 @@
 
 use super::compare::Comparison;
 use super::multiset::Multiset;
-use super::{Alteration, Excerpt, Extent, Impact, Site};
+use super::verdicts::is_weaker;
+use super::{Alteration, Excerpt, Extent, Impact, Site, is_among, loaded_by_settings};
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::language;
-use crate::engine::runner::loaded_code::{is_mentioned, is_named_for_setup};
+use crate::engine::runner::loaded_code::{digest, is_mentioned, is_named_for_setup};
 use crate::engine::runner::{Influence, LoadedCode, RunnerFile, RunnerRegistry, Sign, SignKind};
 use crate::engine::settings::{Project, Settings, Tree};
 use crate::engine::syntax::Node;
@@ -20,6 +21,8 @@ use crate::prelude::*;
 struct Version {
     text: String,
     influence: Influence,
+    /// Each item of a set-up file whose exports the runner calls.
+    items: BTreeSet<Digest>,
 }
 
 impl Version {
@@ -27,6 +30,15 @@ impl Version {
     fn signs_beyond(&self, other: &Self) -> Vec<&Sign> {
         let mut shared: Multiset<_> = other.influence.signs.iter().map(key).collect();
         self.influence.signs.iter().filter(|sign| !shared.take(&key(sign))).collect()
+    }
+
+    /// A sign for each of its assertions that passes more than it did in `old`.
+    fn add_weaker_verdicts(&mut self, old: &Self) {
+        for (name, verdict) in core::mem::take(&mut self.influence.verdicts) {
+            if old.influence.verdicts.get(&name).is_some_and(|old| is_weaker(old, &verdict)) {
+                self.influence.rigs(&verdict, format!("`{name}` now passes what it refused"));
+            }
+        }
     }
 
     fn alteration(&self, path: &ProjectPath, side: Side, sign: &Sign) -> Alteration {
@@ -68,6 +80,15 @@ pub(super) fn alterations(project: &Project, registry: &RunnerRegistry) -> Vec<A
         {
             alterations.push(old.alteration(&file.path, Side::Before, sign));
         }
+        if signs.is_empty()
+            && file.kind == ChangeKind::Modified
+            && old.items.is_subset(&new.items)
+            && old.items != new.items
+        {
+            let what = "the runner loads this file, and may call what is new in it".into();
+            alterations
+                .push(Alteration::of_file(Impact::Sign(SignKind::Unclear, what), &file.path));
+        }
         let settings = [&old.influence.settings, &new.influence.settings];
         alterations.extend(Comparison::new(project, &folder, settings, &[]).alterations(&[]));
     }
@@ -86,6 +107,9 @@ fn read<'a>(
         is_loaded(change, registry, code, file).then_some((file, code))
     };
     let files: Vec<_> = change.files.iter().filter_map(loaded).collect();
+    let helpers: Vec<_> =
+        files.iter().map(|it| it.0).filter(|it| it.role == Role::Support).collect();
+    let named = core::cell::LazyCell::new(|| loaded_by_settings(change, &helpers));
     let parsed = change.map(&files, &|&(file, code)| {
         let texts = Tree::both(change).map(|tree| tree.text(&file.path).unwrap_or_default());
         let language = language(&file.path)?;
@@ -95,18 +119,26 @@ fn read<'a>(
         is_worth_parsing.then(|| (file, code, texts.map(parse)))
     });
     let versions = parsed.into_iter().flatten().map(|(file, code, sides)| {
+        let is_set_up =
+            file.role == Role::Support && code.calls_exports && is_among(&named, &file.path);
         let version = |(root, text): (Option<Node>, String)| {
             let mut influence = Influence {
                 signs: Vec::new(),
                 settings: Settings::new(code.settings, Some(&file.path)),
+                verdicts: BTreeMap::new(),
+                is_set_up,
             };
+            let items = root.iter().filter(|_| is_set_up).flat_map(|root| &root.children);
+            let items = items.map(|item| digest([item])).collect();
             // A file that does not parse is reported with the tests, or with the settings.
             if let Some(root) = root {
                 (code.read)(project, file, &root, &mut influence);
             }
-            Version { text, influence }
+            Version { text, influence, items }
         };
-        (file, sides.map(version))
+        let [old, mut new] = sides.map(version);
+        new.add_weaker_verdicts(&old);
+        (file, [old, new])
     });
     versions.collect()
 }

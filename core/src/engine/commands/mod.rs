@@ -5,6 +5,7 @@
 //! the programs that it starts.
 
 mod entry_point;
+mod failure;
 mod lexer;
 pub(crate) mod parser;
 mod program;
@@ -18,4 +19,4 @@ pub(crate) use lexer::{Word, program_name};
 pub(crate) use program::{CommandLine, Program, after_options, after_options_with, own_options};
 pub(crate) use run::{Context, Limits, NOT_BEFORE_MERGE, Purpose, Run};
 pub(crate) use steps::Step;
-pub(crate) use walk::{Walker, assignment, join};
+pub(crate) use walk::{Walker, assignment, join, only_checks_syntax};

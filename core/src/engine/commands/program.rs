@@ -74,6 +74,8 @@ pub(crate) enum Program<'a> {
     File(&'a str, &'a [String]),
     /// The same, under the interpreter of a language.
     Interpreted(&'a str, &'a [String]),
+    /// Fails unless the files that it names are the same.
+    Compares(&'a [String]),
     /// Changes the files that it names.
     Edits,
     /// Deletes the files that it names.

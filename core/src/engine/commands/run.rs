@@ -28,6 +28,8 @@ pub(crate) struct Run {
     pub(crate) options: Settings,
     /// A script of the project's that stands between the check and its tests.
     pub(crate) harness: Option<ProjectPath>,
+    /// The files that it is a comparison of.
+    pub(crate) compares: Vec<ProjectPath>,
     pub(crate) context: Context,
 }
 
@@ -52,10 +54,10 @@ impl Run {
         self.line.split(" -").next().unwrap_or_default()
     }
 
-    /// The scripts that lead to it, and the files of settings that it is pointed to.
+    /// The scripts that lead to it, and the files that it is pointed to.
     pub(crate) fn files(&self) -> impl Iterator<Item = ProjectPath> {
         let named = self.sources().into_iter().filter_map(|source| source.named);
-        self.context.via.iter().chain(&self.harness).cloned().chain(named)
+        self.context.via.iter().chain(&self.harness).chain(&self.compares).cloned().chain(named)
     }
 
     /// The files of settings that it reads.

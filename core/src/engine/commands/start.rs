@@ -50,6 +50,13 @@ impl Walker<'_> {
             Program::File(path, arguments) | Program::Interpreted(path, arguments) => {
                 self.file(words, path, arguments, &context)
             }
+            Program::Compares(arguments) => {
+                self.record(Purpose::Unknown, None, words, &[], &context);
+                let files = arguments.iter().filter(|word| !word.starts_with('-'));
+                if let Some(run) = self.runs.last_mut() {
+                    run.compares.extend(files.filter_map(|file| context.folder.resolve(file)));
+                }
+            }
             Program::Deletes => _ = self.note_tampering(words, words, &context),
             Program::Edits if self.note_tampering(words, words, &context) => {}
             Program::Edits | Program::Runner { .. } | Program::Unknown => {
@@ -76,6 +83,7 @@ impl Walker<'_> {
         };
         if is_shell {
             let mut context = context.through(&path);
+            self.scripts.insert(path);
             context.variables.insert("@".into(), join(arguments));
             let options = words.iter().take(words.len() - arguments.len()).map(String::as_str);
             let is_strict =
@@ -152,6 +160,7 @@ impl Walker<'_> {
             line: join(words),
             options: settings,
             harness: context.folder.resolve(program).filter(|_| self.registry.is_launcher(program)),
+            compares: Vec::new(),
             context: context.clone(),
         });
     }

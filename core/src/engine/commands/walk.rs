@@ -1,9 +1,12 @@
 //! Follows a command through the shell's constructs, and lists what it runs.
 
 use alloc::rc::Rc;
+use core::cell::LazyCell;
 
+use super::failure::{self, Failure};
 use super::parser::{self, Command, Link};
-use super::{Context, Run};
+use super::{Context, Purpose, Run};
+use crate::base::path::ProjectPath;
 use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Tree, listed, options};
 use crate::prelude::*;
@@ -12,11 +15,14 @@ use crate::prelude::*;
 const MAX_DEPTH: usize = 24;
 /// Scripts that each start the next twice would otherwise double the work at each step.
 const MAX_STEPS: usize = 20_000;
+/// The condition of a run whose script may or may not fail with it.
+const PASSED_ON: &str = "the script passes its status on";
 
 /// What one shell remembers from command to command.
 #[derive(Clone, Default)]
 struct Shell {
     context: Context,
+    script: Option<Rc<Command>>,
     stops_on_failure: bool,
     pipes_fail: bool,
     /// Whether the script has any way to fail on a status that it kept in a variable.
@@ -57,12 +63,14 @@ pub(crate) struct Walker<'a> {
     pub(crate) tree: Tree<'a>,
     pub(crate) registry: &'a RunnerRegistry,
     pub(crate) runs: Vec<Run>,
+    /// The shell scripts that were followed.
+    pub(crate) scripts: BTreeSet<ProjectPath>,
     steps: usize,
 }
 
 impl<'a> Walker<'a> {
     pub(crate) fn new(tree: Tree<'a>, registry: &'a RunnerRegistry) -> Self {
-        Self { tree, registry, runs: Vec::new(), steps: 0 }
+        Self { tree, registry, runs: Vec::new(), scripts: BTreeSet::new(), steps: 0 }
     }
 
     /// Counts a step, and says whether to take it. What is cut off counts as not running.
@@ -75,13 +83,18 @@ impl<'a> Walker<'a> {
     pub(crate) fn script(&mut self, text: &str, context: &Context) {
         let context = Context { depth: context.depth + 1, ..context.clone() };
         if self.may_go_on(&context) {
-            let script = parser::parse(text);
+            let script = Rc::new(parser::parse(text));
             let acts_on_status = script.simple_commands().iter().any(|words| {
                 is_failing_end(words) || words.first().is_some_and(|name| listed("[ [[ test", name))
             });
             self.walk(
                 &script,
-                &mut Shell { context, acts_on_status, ..Shell::default() },
+                &mut Shell {
+                    context,
+                    script: Some(script.clone()),
+                    acts_on_status,
+                    ..Shell::default()
+                },
                 &Around::default(),
             );
         }
@@ -157,12 +170,33 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn simple(&mut self, words: &[String], writes: &[String], shell: &mut Shell, around: &Around) {
+    /// Notes on the runs from `first` on whether `script` loses a failure of the command `words`.
+    fn follow_failure(&mut self, first: usize, script: &Command, words: &[String]) {
+        let failure = LazyCell::new(|| failure::follow(script, words));
+        let gives_verdict = |run: &&mut Run| {
+            matches!(run.purpose, Purpose::Tests | Purpose::Judges) && !run.context.ignored
+        };
+        for run in self.runs.iter_mut().skip(first).filter(gives_verdict) {
+            match *failure {
+                Some(Failure::IsLost) => run.context.ignored = true,
+                Some(Failure::MayBeLost) => run.context = run.context.under(PASSED_ON),
+                Some(Failure::FailsScript) | None => {}
+            }
+        }
+    }
+
+    fn simple(
+        &mut self,
+        written: &[String],
+        writes: &[String],
+        shell: &mut Shell,
+        around: &Around,
+    ) {
         if !self.may_go_on(&shell.context) {
             return;
         }
         let words: Vec<_> =
-            words.iter().flat_map(|word| substitute(word, &shell.context.variables)).collect();
+            written.iter().flat_map(|word| substitute(word, &shell.context.variables)).collect();
         let context = shell.context.ignoring(around.ignored).under(&around.condition);
         self.note_tampering(writes, &words, &context);
         let (name, arguments) = words.split_first().map_or(("", &[][..]), |(a, b)| (a.as_str(), b));
@@ -173,15 +207,11 @@ impl<'a> Walker<'a> {
                 folder.into_iter().for_each(|folder| shell.context.folder = folder);
             }
             "set" => {
-                for word in arguments {
-                    let is_short = word.starts_with(['-', '+']) && word.contains('e');
-                    if is_short || word == "errexit" {
-                        shell.stops_on_failure = !arguments
-                            .iter()
-                            .any(|w| w.starts_with('+') && (w == word || w == "+o"));
-                    }
-                    shell.pipes_fail |= word == "pipefail";
-                }
+                shell.stops_on_failure =
+                    failure::stops_on_failure(arguments).unwrap_or(shell.stops_on_failure);
+                shell.pipes_fail |= arguments.iter().any(|word| word == "pipefail");
+                let mut options = arguments.iter().take_while(|word| *word != "--");
+                shell.ended = options.any(|word| only_checks_syntax(word));
             }
             "trap" => {
                 shell.context.ignored |=
@@ -216,7 +246,11 @@ impl<'a> Walker<'a> {
                     inner.context.variables.insert("@".into(), join(arguments));
                     self.walk(&body, &mut inner, around);
                 }
-                None => self.start(&words, &context),
+                None => {
+                    let first = self.runs.len();
+                    self.start(&words, &context);
+                    shell.script.iter().for_each(|it| self.follow_failure(first, it, written));
+                }
             },
         }
     }
@@ -231,6 +265,12 @@ pub(crate) fn join(words: &[String]) -> String {
     words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
+/// Whether this option makes a shell read its script and run none of it.
+pub(crate) fn only_checks_syntax(option: &str) -> bool {
+    let letters = option.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+    option == "noexec" || letters.is_some_and(|letters| letters.contains('n'))
+}
+
 /// The two halves of `NAME=value`.
 pub(crate) fn assignment(word: &str) -> Option<(String, String)> {
     let (name, value) = word.split_once('=')?;
@@ -238,8 +278,9 @@ pub(crate) fn assignment(word: &str) -> Option<(String, String)> {
     is_name.then(|| (name.into(), value.into()))
 }
 
-/// Puts in the variables that are known. A word that is only a variable may become several.
-fn substitute(word: &str, variables: &BTreeMap<String, String>) -> Vec<String> {
+/// Puts in the variables that are known, and the defaults of the others. A word that is only a
+/// variable may become several.
+pub(super) fn substitute(word: &str, variables: &BTreeMap<String, String>) -> Vec<String> {
     let mut parts = word.split('$');
     let mut text = parts.next().unwrap_or_default().to_owned();
     let mut splits = false;
@@ -249,7 +290,10 @@ fn substitute(word: &str, variables: &BTreeMap<String, String>) -> Vec<String> {
             Some(braced) => braced.split_once('}').unwrap_or(("", part)),
             None => part.split_at(part.find(|letter| !in_name(letter)).unwrap_or(part.len())),
         };
-        match variables.get(name).filter(|value| text.len() + value.len() < 4096) {
+        let default = name.split_once(":-").or(name.split_once(":="));
+        let known = variables.get(default.map_or(name, |(name, _)| name)).map(String::as_str);
+        let value = known.filter(|it| !it.is_empty()).or(default.map(|(_, it)| it)).or(known);
+        match value.filter(|value| text.len() + value.len() < 4096) {
             Some(value) => {
                 splits |= text.is_empty();
                 text.extend([value, tail]);
@@ -269,7 +313,7 @@ fn constant(test: &str) -> Option<bool> {
     }
 }
 
-fn is_failing_end(words: &[String]) -> bool {
+pub(super) fn is_failing_end(words: &[String]) -> bool {
     match words.split_first() {
         Some((name, status)) if listed("exit return", name) => status != ["0"],
         Some((name, _)) => listed("false die fail abort error", name),

@@ -13,6 +13,8 @@ pub(crate) struct LoadedCode {
     pub(crate) settings: &'static Dialect,
     /// Whether the runner loads helpers and settings as code, as well as test files.
     pub(crate) loads_helpers: bool,
+    /// Whether the runner calls what a set-up file exports, so that no definition there is idle.
+    pub(crate) calls_exports: bool,
     /// The stems of helpers that are loaded just for lying where they do. `*` is any.
     pub(crate) loads_unasked: &'static [&'static str],
     /// Whether the changed settings make the runner load this new file of the production code.
@@ -50,6 +52,10 @@ pub(crate) struct Sign {
 pub(crate) struct Influence {
     pub(crate) signs: Vec<Sign>,
     pub(crate) settings: Settings,
+    /// For each assertion that it defines, the condition on which that passes.
+    pub(crate) verdicts: BTreeMap<String, Node>,
+    /// Whether the runner's settings have it loaded, rather than some tests.
+    pub(crate) is_set_up: bool,
 }
 
 impl Influence {
@@ -73,14 +79,19 @@ impl Influence {
 
     /// Any change to `nodes` needs a look. The first of them is shown.
     pub(crate) fn watches(&mut self, nodes: &[&Node], what: impl Into<String>) {
-        let mut hasher = Hasher::with_purpose("ah-hook-v1");
-        for part in nodes.iter().flat_map(|node| node.descendants()) {
-            hasher.field([part.kind as u8]).field(&part.text);
-        }
         let span = nodes.first().map(|node| node.span).unwrap_or_default();
-        let content = Some(hasher.finish());
+        let content = Some(digest(nodes.iter().copied()));
         self.signs.push(Sign { kind: SignKind::Unclear, what: what.into(), span, content });
     }
+}
+
+/// What `nodes` say, however they are laid out.
+pub(crate) fn digest<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Digest {
+    let mut hasher = Hasher::with_purpose("ah-hook-v1");
+    for part in nodes.into_iter().flat_map(Node::descendants) {
+        hasher.field([part.kind as u8]).field(&part.text);
+    }
+    hasher.finish()
 }
 
 /// Whether a changed file of settings has the name of this file, less its extension.

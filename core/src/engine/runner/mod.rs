@@ -2,8 +2,10 @@
 //! [`Runner`]; everything else is written once for all of them.
 
 mod coverage;
+mod examples;
 mod files;
 pub(crate) mod loaded_code;
+mod marks;
 mod proposal;
 mod registry;
 mod selection;
@@ -18,8 +20,10 @@ use crate::engine::settings::{Dialect, Project, Settings, Tree};
 use crate::prelude::*;
 
 pub(crate) use coverage::Coverage;
+pub(crate) use examples::{Example, Examples};
 pub(crate) use files::{FileName, Manifest, RunnerFile, UNREAD};
 pub(crate) use loaded_code::{Influence, LoadedCode, Sign, SignKind};
+pub(crate) use marks::{MarkedTest, Marks};
 pub use proposal::Files;
 pub(crate) use proposal::{Folder, Proposed, ReportFlags, reporting};
 pub(crate) use registry::{Fallback, RunnerRegistry};
@@ -58,6 +62,8 @@ pub(crate) struct Runner {
     pub(crate) stand_in: fn(&Project, &ChangedFile) -> Option<(SignKind, &'static str)>,
     /// The modules that it loads when started in a folder, beyond the paths among its settings.
     pub(crate) plugins: fn(Tree, &ProjectPath, &Settings) -> Vec<ProjectPath>,
+    pub(crate) marks: Option<&'static Marks>,
+    pub(crate) examples: Option<&'static Examples>,
     pub(crate) snapshots: Option<SnapshotFormat>,
     pub(crate) coverage: Option<Coverage>,
     /// Its keys in manifests that it shares with others: a file's name, and a key.
@@ -103,6 +109,8 @@ impl Runner {
             entry_folder: None,
             stand_in: |_, _| None,
             plugins: |_, _, _| Vec::new(),
+            marks: None,
+            examples: None,
             snapshots: None,
             coverage: None,
             manifest_keys: &[],

@@ -3,7 +3,8 @@
 use core::cmp::Ordering;
 use core::fmt;
 
-use super::{File, Section, Settings, Table, listed, options};
+use super::{File, Section, Settings, Table, Tree, listed, options};
+use crate::base::path::ProjectPath;
 use crate::prelude::*;
 
 /// Runners that read the same settings share one, as a build tool and its front ends do.
@@ -146,6 +147,16 @@ pub(crate) struct Collects {
     pub(crate) more_under: &'static [&'static str],
     /// An option that filters by marks, and what precedes a mark's name in a test's source.
     pub(crate) marks: Option<(&'static str, &'static str)>,
+    pub(crate) gate: Option<Gate>,
+}
+
+/// A list among the settings, such as that of the features to build, whose entries tests may need.
+pub(crate) struct Gate {
+    pub(crate) setting: &'static str,
+    /// Whether a run in this folder still has an entry that the list lost.
+    pub(crate) is_on: fn(Tree, &ProjectPath, &Settings, entry: &str) -> bool,
+    /// Whether a file's text has tests that run only with the entry.
+    pub(crate) guards_tests: fn(text: &str, entry: &str) -> bool,
 }
 
 impl Collects {
@@ -158,6 +169,7 @@ impl Collects {
         is_known: false,
         more_under: &[],
         marks: None,
+        gate: None,
     };
 
     pub(crate) const fn new(extensions: &'static str, by_default: &'static [&'static str]) -> Self {

@@ -13,7 +13,7 @@ mod source;
 mod vocabulary;
 
 pub(crate) use data::{Value, ini, xml};
-pub(crate) use dialect::{Collects, Dialect, Options, Precedence, SettingFiles, SingleDash};
+pub(crate) use dialect::{Collects, Dialect, Gate, Options, Precedence, SettingFiles, SingleDash};
 pub(crate) use patterns::{Patterns, Syntax, Translator};
 pub(crate) use project::{Age, Listed, Project, Tree};
 pub(crate) use setting::{

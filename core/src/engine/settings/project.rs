@@ -115,11 +115,21 @@ impl<'a> Project<'a> {
         dialect: &'static Dialect,
         word: &str,
     ) -> bool {
+        self.any_baseline_test(folder, dialect, |text| text.contains(word))
+    }
+
+    /// Whether the present text of a test file that the baseline has is `wanted`.
+    pub(crate) fn any_baseline_test(
+        &self,
+        folder: &ProjectPath,
+        dialect: &'static Dialect,
+        wanted: impl Fn(&str) -> bool,
+    ) -> bool {
         let [_, after] = Tree::both(self.change);
         let files = self.files(folder, dialect);
         files.iter().filter(|file| file.test == Some(Age::Baseline)).any(|file| {
             let path = folder.join(file.path.trim_start_matches('/'));
-            after.text(&path).is_some_and(|text| text.contains(word))
+            after.text(&path).is_some_and(|text| wanted(&text))
         })
     }
 

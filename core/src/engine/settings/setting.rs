@@ -156,6 +156,11 @@ impl Settings {
         self.by_name.values().filter(|setting| !setting.values.is_empty())
     }
 
+    /// Those of the setting with this canonical name.
+    pub(crate) fn values(&self, name: &str) -> &[String] {
+        self.by_name.get(name).map_or(&[], |setting| &setting.values)
+    }
+
     /// A coverage threshold that asks for anything.
     pub(crate) fn threshold(&self) -> Option<&Setting> {
         let asks = |it: &&Setting| it.values.last().is_some_and(|it| number(it) != Some(0.0));

@@ -45,6 +45,7 @@ fn unclear(impact: &Impact) -> Option<String> {
             CommandShift::UnderOtherCondition => {
                 format!("`{command}` now runs under another condition")
             }
+            CommandShift::WithOtherArguments => format!("`{command}` now has other arguments"),
             CommandShift::ForFewerChanges(limit) => {
                 format!("`{command}` now runs for fewer changes, under `{limit}`")
             }

@@ -1,19 +1,23 @@
 //! Finds each of the baseline's runs among the candidate's, and works out how it differs.
 
-use super::Outcome;
+use super::{Outcome, harness};
 use crate::analysis::settings::compare::Comparison;
 use crate::analysis::settings::{Alteration, CommandShift, Impact, Shift, Site};
 use crate::base::path::{ProjectPath, place};
 use crate::engine::Role;
-use crate::engine::commands::{NOT_BEFORE_MERGE, Purpose, Run, Scrutiny};
-use crate::engine::settings::{Age, Meaning, Project, Settings, Source, Tree};
+use crate::engine::commands::{NOT_BEFORE_MERGE, Purpose, Run, Scrutiny, Walker};
+use crate::engine::runner::RunnerRegistry;
+use crate::engine::settings::{Age, Meaning, Project, Settings, Source, Tree, options};
 use crate::prelude::*;
 
 /// How many versions of a run are weighed, which keeps a huge workflow near linear.
 const MAX_CANDIDATES: usize = 32;
+/// How many words of its own an unknown launcher may have.
+const MAX_LAUNCHER_WORDS: usize = 32;
 
 pub(super) struct Matching<'a> {
     pub(super) project: &'a Project<'a>,
+    pub(super) registry: &'a RunnerRegistry,
     pub(super) scrutiny: Scrutiny,
     pub(super) before: &'a [Run],
     pub(super) after: &'a [Run],
@@ -29,22 +33,37 @@ impl Matching<'_> {
             let counts = match old.purpose {
                 Purpose::Tests => old.options.with_meaning(Meaning::Skips).is_none(),
                 Purpose::Measures | Purpose::Judges => true,
-                Purpose::Lints | Purpose::Unknown => counts_all,
+                Purpose::Lints => counts_all,
+                Purpose::Unknown => self.scrutiny != Scrutiny::Workflow,
                 Purpose::Tampers => false,
             };
             let place = (old.context.via.last().cloned(), old.line.clone());
             let is_first = counts && outcome.matched.insert(place);
             let is_guess = old.unknown_program.is_some() && old.harness.is_none();
-            if !counts || (self.only_leads_on && (!is_first || is_guess)) {
+            let is_judged_elsewhere = match old.purpose {
+                Purpose::Unknown => !counts_all && !is_first,
+                _ => self.only_leads_on && (!is_first || is_guess),
+            };
+            if !counts || is_judged_elsewhere {
                 continue;
             }
+            outcome.alterations.extend(harness::expected_by(self.project.change, old));
             let versions = self.versions(old);
-            if versions.is_empty() {
+            if !versions.is_empty() {
+                self.closest(old, &versions, outcome);
+            } else if let Some((launcher, inner)) = self.behind_launcher(old) {
+                let shift = CommandShift::ReplacedBy(launcher.shown().into());
+                outcome.alterations.extend(self.locate(
+                    impact(old.shown(), shift),
+                    Some(old),
+                    Some(launcher),
+                ));
+                self.closest(old, &[&inner], outcome);
+                gone = true;
+            } else {
                 let found = self.gone(old);
                 gone |= old.purpose == Purpose::Tests && !found.is_empty();
                 outcome.alterations.extend(found);
-            } else {
-                self.closest(old, &versions, outcome);
             }
         }
         outcome
@@ -54,12 +73,36 @@ impl Matching<'_> {
 
     /// Those of the same job, if it still has any.
     fn versions(&self, old: &Run) -> Vec<&Run> {
-        let all = self.after.iter().filter(|new| new.is_version_of(old));
+        // An unknown program's other uses have nothing to do with this one.
+        let is_another = |new: &Run| {
+            old.purpose == Purpose::Unknown
+                && new.line != old.line
+                && self.before.iter().any(|other| other.line == new.line)
+        };
+        let all = self.after.iter().filter(|new| new.is_version_of(old) && !is_another(new));
         let in_job: Vec<_> = all.clone().filter(|new| new.context.job == old.context.job).collect();
         let mut versions = if in_job.is_empty() { all.collect() } else { in_job };
-        versions.sort_by_key(|new| !new.is_same(old));
+        versions.sort_by_key(|new| {
+            (!new.is_same(old), old.purpose == Purpose::Unknown && new.line != old.line)
+        });
         versions.truncate(MAX_CANDIDATES);
         versions
+    }
+
+    /// A new, unknown program whose last words are a command that starts a version of the test run
+    /// `old`, and that version. Whether the program does start it, only a run can tell.
+    fn behind_launcher(&self, old: &Run) -> Option<(&Run, Run)> {
+        let [_, after] = Tree::both(self.project.change);
+        let may_launch = |new: &&Run| {
+            old.purpose == Purpose::Tests && new.unknown_program.is_some() && new.harness.is_none()
+        };
+        self.newcomers().filter(may_launch).take(MAX_CANDIDATES).find_map(|launcher| {
+            let words = options::split(&launcher.line);
+            let mut walker = Walker::new(after, self.registry);
+            let commands = (1..MAX_LAUNCHER_WORDS).filter_map(|start| words.get(start..));
+            commands.for_each(|command| walker.start(command, &launcher.context));
+            Some((launcher, walker.runs.into_iter().find(|inner| inner.is_version_of(old))?))
+        })
     }
 
     fn newcomers(&self) -> impl Iterator<Item = &Run> {
@@ -77,13 +120,7 @@ impl Matching<'_> {
 
     fn closest(&self, old: &Run, versions: &[&Run], outcome: &mut Outcome) {
         let change = self.project.change;
-        let harness = old
-            .harness
-            .as_ref()
-            .filter(|path| change.file(path).is_some_and(|file| file.role != Role::Test));
-        if let Some(path) = harness {
-            outcome.alterations.push(Alteration::of_file(Impact::HarnessChanged, path));
-        }
+        outcome.alterations.extend(harness::of_run(change, old));
         if self.scrutiny == Scrutiny::Workflow && versions.iter().any(|new| new.is_same(old)) {
             return;
         }
@@ -92,6 +129,7 @@ impl Matching<'_> {
         let new_settings: Vec<_> = versions.iter().map(|new| new.effective(after)).collect();
         let beside: Vec<_> = (versions.iter().zip(&new_settings))
             .filter(|(new, _)| !new.context.ignored && new.context.folder == old.context.folder)
+            .filter(|(new, _)| [&*old.context.condition, ""].contains(&&*new.context.condition))
             .filter_map(|(_, settings)| settings.as_ref())
             .collect();
         let compared = versions.iter().zip(&new_settings).map(|(new, new_settings)| {
@@ -110,7 +148,15 @@ impl Matching<'_> {
         }
         // Another job may be this one renamed, or may always have run less.
         let is_same_job = new.context.job == old.context.job;
-        outcome.alterations.extend(found.into_iter().map(|it| it.certain_if(is_same_job)));
+        let is_sure = is_same_job && self.gives_verdict(old);
+        outcome.alterations.extend(found.into_iter().map(|it| it.certain_if(is_sure)));
+    }
+
+    /// An unknown program may only prepare or tidy up, unless the policy asks for it.
+    fn gives_verdict(&self, run: &Run) -> bool {
+        run.purpose != Purpose::Unknown
+            || self.scrutiny == Scrutiny::Everything
+            || !run.compares.is_empty()
     }
 
     fn differences(
@@ -135,6 +181,9 @@ impl Matching<'_> {
             Some(NOT_BEFORE_MERGE) => shifts.push(CommandShift::OnlyAfterMerge),
             Some(limit) => shifts.push(CommandShift::ForFewerChanges(limit.into())),
             None => {}
+        }
+        if old.purpose == Purpose::Unknown && !was.ignored && new.line != old.line {
+            shifts.push(CommandShift::WithOtherArguments);
         }
         if is.folder != was.folder && matches!(old.purpose, Purpose::Tests | Purpose::Judges) {
             shifts.push(self.moved(old, new));
@@ -225,6 +274,12 @@ impl Matching<'_> {
             Purpose::Lints if newcomer(&|new| new.purpose == Purpose::Lints).is_some() => {
                 return Vec::new();
             }
+            Purpose::Unknown if old.context.ignored => return Vec::new(),
+            Purpose::Unknown if has_tests || !self.gives_verdict(old) => {
+                let is_sure = !old.compares.is_empty() && any.is_none();
+                let gone = self.locate(impact(old.shown(), CommandShift::Gone), Some(old), None);
+                return Vec::from_iter(gone.map(|it| it.certain_if(is_sure)));
+            }
             _ if has_tests => return Vec::new(),
             _ => match self.newcomers().next() {
                 Some(new) => (replaced(new), Some(new)),
@@ -236,12 +291,24 @@ impl Matching<'_> {
 
     fn added(&self, new: &Run) -> Option<Alteration> {
         let rewrites = |run: &Run| run.options.with_meaning(Meaning::Rewrites).is_some();
+        // A command that has other arguments is reported as that.
+        let takes_over = |old: &Run| {
+            new.purpose == Purpose::Unknown
+                && new.is_version_of(old)
+                && self.after.iter().all(|run| run.line != old.line)
+        };
+        if self.before.iter().any(takes_over) {
+            return None;
+        }
         let has_tests = |job: &str| {
             self.before.iter().any(|run| run.purpose == Purpose::Tests && run.context.job == job)
         };
         let impact = match new.purpose {
             Purpose::Tampers if has_tests(&new.context.job) => {
                 impact(&new.line, CommandShift::AltersTests)
+            }
+            Purpose::Unknown if self.scrutiny == Scrutiny::TestRuns && self.precedes_tests(new) => {
+                impact(new.shown(), CommandShift::Added)
             }
             _ if self.scrutiny != Scrutiny::Everything => return None,
             // A run that rewrites snapshots first leaves the run that counts nothing to find.
@@ -256,6 +323,11 @@ impl Matching<'_> {
             _ => return None,
         };
         self.locate(impact, None, Some(new))
+    }
+
+    fn precedes_tests(&self, new: &Run) -> bool {
+        let mut later = self.after.iter().skip_while(|run| !core::ptr::eq(*run, new));
+        later.any(|run| run.purpose == Purpose::Tests)
     }
 
     fn locate(&self, impact: Impact, old: Option<&Run>, new: Option<&Run>) -> Option<Alteration> {

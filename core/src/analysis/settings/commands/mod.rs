@@ -1,9 +1,10 @@
 //! What the checks, the usual scripts and the workflows run, on each side of a change.
 
+mod harness;
 mod matching;
 
 use self::matching::Matching;
-use super::Alteration;
+use super::{Alteration, Impact};
 use crate::analysis::Search;
 use crate::base::path::ProjectPath;
 use crate::engine::commands::{Context, EntryPoint, Run, Scrutiny, Start, Walker};
@@ -36,11 +37,17 @@ pub(super) fn compare(project: &Project, registry: &RunnerRegistry, search: Sear
     let runs = |tree, walk: &dyn Fn(&mut Walker)| {
         let mut walker = Walker::new(tree, registry);
         walk(&mut walker);
-        walker.runs
+        walker
     };
-    let mut compare = |scrutiny, only_leads_on, before: &[Run], walk: &dyn Fn(&mut Walker)| {
-        Matching { project, scrutiny, before, after: &runs(new, walk), only_leads_on }
+    let mut own_scripts = BTreeSet::new();
+    let mut compare = |scrutiny, only_leads_on, old: &Walker, walk: &dyn Fn(&mut Walker)| {
+        let (before, after) = (&old.runs, &runs(new, walk).runs);
+        Matching { project, registry, scrutiny, before, after, only_leads_on }
             .compare(&mut outcome);
+        if scrutiny != Scrutiny::Workflow {
+            own_scripts
+                .extend(harness::scripts_without_runner(change, &old.scripts, before).cloned());
+        }
     };
     // A check that starts a script in every package of a workspace names it among its words.
     let mut scripts = BTreeSet::from(["test".to_owned()]);
@@ -48,7 +55,7 @@ pub(super) fn compare(project: &Project, registry: &RunnerRegistry, search: Sear
         let walk = &|walker: &mut Walker| walker.start(&check.argv, &Context::at(&check.cwd));
         let before = runs(old, walk);
         compare(Scrutiny::Everything, false, &before, walk);
-        let unfollowed = before.iter().filter(|run| run.unknown_program.is_some());
+        let unfollowed = before.runs.iter().filter(|run| run.unknown_program.is_some());
         let words = unfollowed.flat_map(|run| run.line.split(' '));
         scripts.extend(words.filter(|word| registry.is_named_for_tests(word)).map(String::from));
     }
@@ -59,11 +66,14 @@ pub(super) fn compare(project: &Project, registry: &RunnerRegistry, search: Sear
     for (file, entry_point) in entry_points(change, registry, &files, &scripts) {
         let walk = &|walker: &mut Walker| entry_point.walk(walker);
         let before = runs(old, walk);
-        let reached = before.iter().flat_map(Run::files);
+        let reached = before.runs.iter().flat_map(Run::files).chain(before.scripts.iter().cloned());
         if reached.chain([file.clone()]).any(|path| change.file(&path).is_some()) {
             compare(entry_point.scrutiny, change.file(file).is_none(), &before, walk);
         }
     }
+    own_scripts.retain(|path| outcome.alterations.iter().all(|it| it.site.path != *path));
+    let changed = |path| Alteration::of_file(Impact::HarnessChanged, path);
+    outcome.alterations.extend(own_scripts.iter().map(changed));
     outcome
 }
 

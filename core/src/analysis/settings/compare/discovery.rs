@@ -2,7 +2,9 @@
 
 use super::{Comparison, Difference};
 use crate::analysis::settings::{Narrowing, Shift};
-use crate::engine::settings::{Age, Listed, Meaning, Patterns, Syntax, is_dynamic, listed};
+use crate::engine::settings::{
+    Age, Listed, Meaning, Patterns, Setting, Settings, Syntax, Tree, is_dynamic, listed,
+};
 use crate::prelude::*;
 
 pub(super) fn shift(difference: &Difference, comparison: &Comparison) -> Option<Shift> {
@@ -30,6 +32,9 @@ pub(super) fn shift(difference: &Difference, comparison: &Comparison) -> Option<
         Meaning::Prefixes(default) => prefixes(difference, default),
         Meaning::Filter => {
             let filter = added.iter().find(|new| !removed.iter().any(|old| widens(old, new)))?;
+            if comparison.beside.iter().any(|run| runs_the_rest(run, comparison.after, filter)) {
+                return None;
+            }
             // Where the filter goes by marks, the same word in a name or a comment does not count.
             let marks = comparison.before.dialect.collects.marks;
             let prefix = marks
@@ -48,6 +53,21 @@ pub(super) fn shift(difference: &Difference, comparison: &Comparison) -> Option<
         }
         _ => None,
     }
+}
+
+/// The tests that are lost with an entry of the runner's gate.
+pub(super) fn gated(difference: &Difference, comparison: &Comparison) -> Option<Shift> {
+    let (project, folder, settings) = (comparison.project, comparison.folder, comparison.after);
+    let gate =
+        settings.dialect.collects.gate.as_ref().filter(|it| it.setting == difference.name)?;
+    let [_, after] = Tree::both(project.change);
+    let entry = difference.removed().into_iter().find(|entry| {
+        let mut runs = comparison.beside.iter().copied().chain([settings]);
+        let has_tests = |text: &str| (gate.guards_tests)(text, entry);
+        !runs.any(|run| (gate.is_on)(after, folder, run, entry))
+            && project.any_baseline_test(folder, settings.dialect, has_tests)
+    })?;
+    Some(Shift::Narrows(Narrowing::LeavesOutTestsUnder(entry.clone())))
 }
 
 fn narrows(difference: &Difference, value: &str, how: Narrowing) -> Shift {
@@ -150,6 +170,25 @@ fn prefixes(difference: &Difference, default: &str) -> Option<Shift> {
     let kept = |old: &String| now.iter().any(|new| old.starts_with(new.as_str()));
     let dropped = stems(difference.before).into_iter().find(|old| !kept(old))?;
     Some(narrows(difference, &dropped, Narrowing::DropsPrefix(dropped.clone())))
+}
+
+/// Whether `other` is `run` with the opposite of `filter`, so that the two share the tests out.
+fn runs_the_rest(other: &Settings, run: &Settings, filter: &str) -> bool {
+    let negates = |negation: &str, of: &str| {
+        let rest = negation.strip_prefix("not ");
+        (rest == Some(of) && !of.contains(' ')) || rest == Some(&format!("({of})"))
+    };
+    let is_opposite = |own: &Setting, others: &Setting| match (&own.values[..], &others.values[..])
+    {
+        ([own], [others]) => own == filter && (negates(own, others) || negates(others, own)),
+        _ => false,
+    };
+    let pairs = || run.by_name.iter().zip(&other.by_name);
+    run.by_name.keys().eq(other.by_name.keys())
+        && pairs()
+            .filter(|(own, others)| own != others)
+            .map(|((_, a), (_, b))| is_opposite(a, b))
+            .eq([true])
 }
 
 /// Whether `new` is `old` with another alternative, or with fewer conditions.

@@ -12,7 +12,7 @@ use super::{Alteration, Impact, Shift, Site};
 use crate::base::path::ProjectPath;
 use crate::engine::ChangeKind;
 use crate::engine::settings::{
-    ARGUMENTS, Listed, Meaning, Project, Setting, Settings, is_dynamic, listed, patterns,
+    ARGUMENTS, Listed, Meaning, Project, Setting, Settings, is_dynamic, listed, look_up, patterns,
 };
 use crate::prelude::*;
 
@@ -124,8 +124,11 @@ impl<'a> Comparison<'a> {
         if added.is_empty() && removed.is_empty() {
             return None;
         }
+        // An option such as `-count` is a switch only at zero.
+        let lookup = look_up(self.after.dialect, &setting.written);
+        let is_zero = lookup.inverted && lookup.takes_value && difference.after == ["true"];
         let impact = Impact::Setting {
-            name: setting.written.clone(),
+            name: format!("{}{}", setting.written, if is_zero { "=0" } else { "" }),
             on_command_line: setting.file.is_none(),
             shift: self.shift(&difference)?,
         };
@@ -145,7 +148,8 @@ impl<'a> Comparison<'a> {
         match difference.meaning {
             Meaning::Harmless => None,
             Meaning::Unknown | Meaning::ConfigFile => unclear_if(true),
-            Meaning::Tightens => unclear_if(!difference.removed().is_empty()),
+            Meaning::Tightens => discovery::gated(difference, self)
+                .or_else(|| unclear_if(!difference.removed().is_empty())),
             Meaning::Eases => unclear_if(!difference.added().is_empty()),
             Meaning::SearchPath => {
                 let is_usual = |folder: &&String| {

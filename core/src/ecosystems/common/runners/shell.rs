@@ -1,6 +1,6 @@
 //! Shells, the system's wrappers, and the small programs that scripts are made of.
 
-use crate::engine::commands::{CommandLine, Program, Step};
+use crate::engine::commands::{CommandLine, Program, Step, only_checks_syntax};
 use crate::engine::runner::{Quirks, Runner, RunnerFile};
 use crate::engine::settings::listed;
 use crate::prelude::*;
@@ -29,6 +29,9 @@ fn recognises(line: CommandLine) -> Option<Program> {
         ("timeout", _) => Program::Wrapper(line.rest.to_vec()),
         ("env" | "time" | "nice" | "sudo" | "xvfb-run", _) => Program::wrapping(line.arguments),
         ("bundle", "exec") => Program::wrapping(line.rest),
+        ("diff" | "cmp", _) => Program::Compares(line.arguments),
+        // It prints nothing, so it is there for its status.
+        ("grep", _) if line.arguments.iter().any(|word| word.starts_with("-q")) => Program::Unknown,
         ("rm", _) => Program::Deletes,
         ("sed" | "perl" | "find", _) if !writes() => Program::Inert,
         ("mv" | "cp" | "sed" | "perl" | "patch" | "truncate" | "find" | "ln", _)
@@ -41,18 +44,21 @@ fn recognises(line: CommandLine) -> Option<Program> {
 
 fn shell(arguments: &[String]) -> Program<'_> {
     let is_inline = |word: &String| word.starts_with('-') && word.ends_with('c');
+    let is_option =
+        |word: &&String| word.starts_with('-') || listed("pipefail errexit noexec", word);
+    let options = arguments.iter().take_while(is_option);
+    if options.clone().any(|option| only_checks_syntax(option)) {
+        return Program::Inert;
+    }
     match arguments.iter().position(is_inline) {
         Some(index) => arguments.get(index + 1).map_or(Program::Inert, |script| Program::Shell {
             script,
             stops_on_failure: arguments.iter().any(|word| listed("-e -ec -euc -eu", word)),
         }),
-        None => {
-            let mut operands =
-                arguments.iter().enumerate().filter(|(_, word)| !word.starts_with('-'));
-            operands.next().map_or(Program::Inert, |(index, script)| {
-                Program::File(script, arguments.get(index + 1..).unwrap_or_default())
-            })
-        }
+        None => match arguments.get(options.count()..) {
+            Some([script, rest @ ..]) => Program::File(script, rest),
+            _ => Program::Inert,
+        },
     }
 }
 

@@ -11,6 +11,7 @@ use crate::prelude::*;
 pub(super) static LOADED_CODE: LoadedCode = LoadedCode {
     settings: &go_test::SETTINGS,
     loads_helpers: false,
+    calls_exports: false,
     loads_unasked: &[],
     loads_source: |_, _| false,
     clues: &["testing.M", "Exit(", "init()"],

@@ -7,7 +7,7 @@ mod loaded_code;
 use crate::engine::runner::{Modules, Tooling, Trials};
 
 pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
-    runners: &[&go_test::RUNNER, &front_ends::RUNNER],
+    runners: &[&front_ends::RUNNER, &go_test::RUNNER],
     installed_in: &[],
     loaded_code: Some(&loaded_code::LOADED_CODE),
     trials: Some(Trials { extensions: "go", reaches_runner: None, modules: Modules::Folders }),

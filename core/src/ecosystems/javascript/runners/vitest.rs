@@ -1,7 +1,7 @@
 //! Vitest.
 
 use super::configuration::{self, SHARED, aliases, configures, table};
-use super::{canary, jest, node};
+use super::{canary, in_source, jest, node};
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{CommandLine, Program, Step};
@@ -18,6 +18,7 @@ pub(super) static RUNNER: Runner = Runner {
     recognises,
     owns: Some(owns),
     settings: Some(&SETTINGS),
+    examples: Some(&in_source::EXAMPLES),
     report_flags: Some(|_| ReportFlags::new(ReportFormat::JestJson, REPORT_FLAGS)),
     select: Some(select),
     selects_cheaply: true,

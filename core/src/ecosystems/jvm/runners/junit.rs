@@ -5,13 +5,14 @@ use crate::base::path::ProjectPath;
 use crate::document::policy::{Check, Report, ReportFormat};
 use crate::engine::commands::{CommandLine, Program, Purpose};
 use crate::engine::runner::{
-    FileName, Folder, Quirks, Runner, RunnerFile, Selection, SignKind, UNREAD,
+    FileName, Folder, MarkedTest, Marks, Quirks, Runner, RunnerFile, Selection, SignKind, UNREAD,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Collects, Dialect, File, Precedence, Project, Section, SettingFiles, Settings, Syntax, Table,
     Translator, Tree, ini, listed, patterns,
 };
+use crate::engine::syntax::{Kind, Node};
 use crate::engine::{Change, ChangeKind, ChangedFile, Name, Role};
 use crate::prelude::*;
 
@@ -48,6 +49,41 @@ pub(super) const VOCABULARY: Table = &[
     (Harmless, "junit.jupiter.testinstance junit.jupiter.testmethod junit.jupiter.testclass"),
     (Harmless, "junit.jupiter.tempdir junit.platform.output junit.platform.reporting"),
 ];
+
+/// Tags and categories, by which both build tools pick among tests.
+pub(super) static TAGS: Marks = Marks {
+    clues: &["@Tag", "@Category"],
+    given_by: tag,
+    variable: None,
+    is_test: |method| {
+        method.mark_parts().any(|it| it.kind == Kind::Name && it.text.contains("Test"))
+    },
+    leave_out,
+};
+
+fn tag(annotation: &Node) -> Option<&str> {
+    let mut parts = annotation.argument(0).descendants();
+    let name = match annotation.callee().text.as_str() {
+        "Tag" => parts.find(|it| it.kind == Kind::Text),
+        "Category" => parts.find(|it| it.text.starts_with(char::is_uppercase)),
+        _ => None,
+    };
+    name.map(|it| it.text.as_str())
+}
+
+fn leave_out(test: &MarkedTest, settings: &Settings) -> bool {
+    let meets = |names: &[&str]| -> Vec<_> {
+        // A category is set with its package, and mostly written without.
+        let values = names.iter().flat_map(|name| settings.values(name));
+        values
+            .flat_map(|it| it.split(','))
+            .map(|it| test.meets(it.rsplit('.').next().unwrap_or(it)))
+            .collect()
+    };
+    let wanted = meets(&["groups", "includetags", "includecategories"]);
+    meets(&["excludedgroups", "excludetags", "excludecategories"]).contains(&Some(true))
+        || (!wanted.is_empty() && wanted.iter().all(|it| *it == Some(false)))
+}
 
 /// A run of a build tool. Without one of `test_goals`, it is not known to run any test.
 pub(super) fn build<'a>(

@@ -2,11 +2,13 @@
 
 mod canary;
 mod coverage;
+mod doctest;
 mod environments;
 mod interpreter;
 mod linters;
 mod loaded_code;
 mod manifest;
+mod marks;
 mod project;
 mod pytest;
 mod syrupy;
@@ -21,6 +23,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
         &pytest::RUNNER,
         &unittest::RUNNER,
         &unittest::WITH_REPORT,
+        &doctest::RUNNER,
         &coverage::RUNNER,
         &tox::RUNNER,
         &syrupy::RUNNER,

@@ -2,7 +2,7 @@
 
 use super::manifest::{lines, parse, parse_text};
 use super::project::{self, Signs};
-use super::{canary, coverage};
+use super::{canary, coverage, doctest, marks};
 use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
@@ -27,6 +27,8 @@ pub(super) static RUNNER: Runner = Runner {
         ("setup.cfg", "tool:pytest"),
     ],
     plugins,
+    marks: Some(&marks::MARKS),
+    examples: Some(&doctest::IN_PYTEST),
     propose,
     select: Some(select),
     selects_cheaply: true,

@@ -23,6 +23,7 @@ pub(super) static LOADED_CODE: LoadedCode = LoadedCode {
     settings: &rspec::SETTINGS,
     loads_helpers: true,
     // Any helper may be required, by a name or by a pattern.
+    calls_exports: false,
     loads_unasked: &["*"],
     loads_source: is_mentioned,
     clues: &[

@@ -21,6 +21,7 @@ pub(super) static RUNNER: Runner = Runner {
     launcher: Some("gradlew"),
     owns: Some(owns),
     settings: Some(&SETTINGS),
+    marks: Some(&junit::TAGS),
     merge: script::merge,
     propose,
     select: Some(select),

@@ -17,6 +17,7 @@ pub(super) static RUNNER: Runner = Runner {
     launcher: Some("mvnw"),
     owns: Some(owns),
     settings: Some(&SETTINGS),
+    marks: Some(&junit::TAGS),
     merge: pom::merge,
     propose,
     select: Some(select),

@@ -197,21 +197,41 @@ impl<'a> Hook<'a> {
 
     /// Whether it picks tests by marks that no baseline test has.
     fn only_concerns_new_marks(&self) -> bool {
-        let marks = self.nodes().filter_map(|node| match node.kind {
-            Kind::Binary if node.text == "in" && node.right().text == "keywords" => {
-                Some(node.left())
-            }
-            Kind::Call if listed("get_closest_marker iter_markers", &node.callee().text) => {
-                node.argument(0).descendants().find(|part| part.kind == Kind::Text)
-            }
-            _ => None,
-        });
+        let marks = self.nodes().filter_map(mark_asked_for);
         let is_new = |mark: &Node| {
             !self.project.baseline_tests_mention(&ProjectPath::ROOT, &pytest::SETTINGS, &mark.text)
         };
         let mut marks = marks.peekable();
         marks.peek().is_some() && marks.all(|mark| mark.kind == Kind::Text && is_new(mark))
     }
+}
+
+/// The mark that `node` looks for on a test.
+fn mark_asked_for(node: &Node) -> Option<&Node> {
+    match node.kind {
+        Kind::Binary if node.text == "in" && node.right().text == "keywords" => Some(node.left()),
+        Kind::Call if listed("get_closest_marker iter_markers", &node.callee().text) => {
+            node.argument(0).descendants().find(|part| part.kind == Kind::Text)
+        }
+        _ => None,
+    }
+}
+
+/// The marks for which a file's hooks skip a test.
+pub(in crate::ecosystems::python) fn skipped_marks(root: &Node) -> impl Iterator<Item = &str> {
+    let skips = |node: &Node| node.kind == Kind::Member && listed("skip xfail", &node.text);
+    let acts = |node: &Node| listed("skip xfail add_marker", &node.callee().text);
+    let hooks = root
+        .children
+        .iter()
+        .filter(move |it| it.text.starts_with("pytest_") && contains(it, skips));
+    let choices = hooks.flat_map(Node::descendants).filter(|it| it.kind == Kind::If);
+    let acting = choices.filter(move |it| it.children.get(1).is_some_and(|it| contains(it, acts)));
+    let conditions = acting.flat_map(|it| {
+        core::iter::successors(Some(it.condition()), |it| (it.text == "&&").then(|| it.left()))
+    });
+    let parts = conditions.map(|it| if it.text == "&&" { it.right() } else { it });
+    parts.filter_map(mark_asked_for).map(|mark| mark.text.as_str())
 }
 
 /// The statements that run only when there was no test at all. They can hide no failure.

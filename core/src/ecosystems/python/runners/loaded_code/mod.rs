@@ -2,6 +2,7 @@
 
 mod hooks;
 
+pub(super) use self::hooks::skipped_marks;
 use self::hooks::{Hook, RESULTS};
 use super::pytest;
 use crate::base::path::ProjectPath;
@@ -15,6 +16,7 @@ use crate::prelude::*;
 pub(super) static LOADED_CODE: LoadedCode = LoadedCode {
     settings: &pytest::SETTINGS,
     loads_helpers: true,
+    calls_exports: false,
     loads_unasked: &["__init__"],
     loads_source: is_mentioned,
     clues: &[
@@ -59,6 +61,9 @@ fn read(project: &Project, file: &ChangedFile, root: &Node, influence: &mut Infl
             && file.kind != ChangeKind::Deleted
         {
             influence.watches(&[node], "`load_tests` changed, and it has a say in what runs");
+            if file.kind == ChangeKind::Modified && drops_found_tests(node, root) {
+                influence.narrows(node, "`load_tests` drops the tests that were found");
+            }
         } else if let Some(hook) = Hook::of(project, node, root, &names) {
             // The one hook that pytest takes from a test file serves that file's tests only.
             if is_plugin || (hook.name == "generate_tests" && file.kind == ChangeKind::Modified) {
@@ -66,6 +71,19 @@ fn read(project: &Project, file: &ChangedFile, root: &Node, influence: &mut Infl
             }
         }
     }
+}
+
+/// Whether `load_tests` uses neither its loader nor the tests that it is given, and does not name
+/// each test of its file.
+fn drops_found_tests(load_tests: &Node, root: &Node) -> bool {
+    let mentions = |name: &str| contains(load_tests.body(), |it| it.text == name);
+    let loads =
+        |it: &Node| it.text.starts_with("loadTests") || listed("makeSuite discover", &it.text);
+    let mut methods =
+        root.children.iter().filter(|it| it.kind == Kind::Class).flat_map(Node::statements);
+    !load_tests.parameters().iter().take(2).any(|it| mentions(&it.target().text))
+        && !contains(load_tests, loads)
+        && methods.any(|it| it.text.starts_with("test") && !mentions(&it.text))
 }
 
 struct Names {

@@ -1,5 +1,6 @@
 //! `cargo test`.
 
+mod features;
 mod files;
 
 use crate::base::path::ProjectPath;
@@ -52,7 +53,11 @@ pub(super) static SETTINGS: Dialect = Dialect {
         Precedence::Layered,
         files::read,
     )),
-    collects: Collects { has_inline_tests: true, ..Collects::new("rs", &[]) },
+    collects: Collects {
+        has_inline_tests: true,
+        gate: Some(features::GATE),
+        ..Collects::new("rs", &[])
+    },
     ..Dialect::new("cargo", &[VOCABULARY, VARIABLES])
 };
 
