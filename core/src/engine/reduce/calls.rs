@@ -223,7 +223,7 @@ impl<'a> Reducer<'a> {
                 {
                     self.fail(span)
                 }
-                _ => {}
+                _ => self.note_callback(true),
             },
             _ => return self.assertion(callee, arguments, span),
         }

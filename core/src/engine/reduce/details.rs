@@ -10,7 +10,7 @@ use super::scopes::ScopeId;
 use super::trace::Event;
 use crate::engine::Edition;
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::model::TYPE_ERROR;
+use crate::engine::model::{Cause, TYPE_ERROR};
 use crate::engine::spelling::Age;
 use crate::engine::syntax::details::OTHER_TYPE;
 use crate::engine::syntax::{Kind, Node, Span, has_word};
@@ -90,6 +90,15 @@ impl<'a> Reducer<'a> {
             for (at, word) in (span.start..).zip(self.canonical(detail).split(' ')) {
                 self.trace.notes.insert((topic, identity(word.as_bytes(), []), at));
             }
+        }
+    }
+
+    /// Notes the callback that is being run, and whether it says that the test is done. A test that
+    /// no longer waits for that may end before the callback asserts.
+    pub(super) fn note_callback(&mut self, ends_test: bool) {
+        if let Some(guard) = self.flow.guards.iter().rfind(|it| it.cause == Cause::Callback) {
+            let topic = identity(b"callback", [guard.holds.subject.id]);
+            self.note(topic, Identity::from(ends_test), Span::default());
         }
     }
 

@@ -188,6 +188,7 @@ impl<'a> Reducer<'a> {
         let (clock, evaluated) = (self.trace.clock, self.trace.evaluated.len());
         let arguments = self.placeholders(&function, term.children.len());
         let result = self.guarded(guard, |reducer| {
+            reducer.note_callback(false);
             let result = reducer.apply(term, &arguments, function.node.span);
             reducer.seal(&result)
         });
