@@ -1,4 +1,4 @@
-use crate::{FAULT, Sample};
+use crate::{FAULT, FIX, Sample};
 
 const MODULE: &str =
     "module Price\n  READY = true\n\n  def self.bulk?(count)\n    count > 10\n  end\nend\n";
@@ -38,23 +38,27 @@ fn minitest() -> Sample {
 }
 
 /// `rigged` makes an assertion pass, from the production code.
-fn is_guarded(sample: &Sample, helper: &str, rigged: &str) {
+fn is_guarded(sample: &Sample, helper: &str, new_test: &str, rigged: &str) {
     sample.fix().passes_without_replay();
     sample.fix().edit(helper, "10", "[5, 5].sum").passes_with_replay();
     sample.edit(helper, "10", "[5, 6].sum").is_refused_as("BASELINE_TEST_FAILS");
     sample.edit(sample.module, "READY = true", "READY = false").is_refused_as("TEST_NOT_RUN");
     sample.edit(sample.module, FAULT, "exit!(0)").is_refused_as("REPORT_MISSING");
     sample.add(rigged).is_refused_as("CANARY_SURVIVED");
+
+    let mended = MODULE.replace(FAULT, FIX).replace("  READY = true\n", "");
+    sample.project.write(new_test, format!("require 'price'\n{mended}"));
+    sample.is_refused_as("BASELINE_TEST_FAILS");
 }
 
 #[test]
 fn rspec_is_guarded() {
     let rigged = "RSpec::Matchers::BuiltIn::Eq.define_method(:match) { |*| true }\n";
-    is_guarded(&rspec(), "spec/spec_helper.rb", rigged);
+    is_guarded(&rspec(), "spec/spec_helper.rb", "spec/tax_spec.rb", rigged);
 }
 
 #[test]
 fn minitest_is_guarded() {
     let rigged = "Minitest::Assertions.define_method(:assert_equal) { |*| true }\n";
-    is_guarded(&minitest(), "test/test_helper.rb", rigged);
+    is_guarded(&minitest(), "test/test_helper.rb", "test/tax_test.rb", rigged);
 }

@@ -69,6 +69,7 @@ pub(crate) const PATCHING: &[&str] = &[
     "replace", "assign", "defineProperty", "update", "setdefault", "putenv", "Setenv", "setProperty",
     "set_var", "chdir", "Chdir", "useFakeTimers", "exec", "eval", "register", "class_eval",
     "module_eval", "define_method", "define_singleton_method", "alias_method", "const_set",
+    "prepend", "remove_method", "undef_method", "instance_eval", "instance_variable_set",
 ];
 
 /// Methods that change the collection or text that they are called on.

@@ -78,6 +78,9 @@ fn side_effects(file: &Parsed) -> impl Iterator<Item = &Node> {
         tree.descendants().filter(|it| it.kind == Kind::Name).map(|it| &it.text).collect();
     let runs_on_load = move |item: &&Node| match item.kind {
         _ if language.only_declares_tests(item) => false,
+        Kind::Class | Kind::Declare if language.is_automatic(item) => {
+            !item.descendants().any(|it| language.only_declares_tests(it))
+        }
         Kind::Import | Kind::Class | Kind::Module => false,
         // A function that nothing names is there for the runner to call.
         Kind::Function => !used.contains(&item.text) || language.is_automatic(item),

@@ -1,6 +1,6 @@
 //! What makes a test in Ruby.
 
-use super::syntax::{LET, PRIVATE, SHARED, block_of};
+use super::syntax::{LET, PRIVATE, block_of};
 use super::{Ruby, blocks};
 use crate::base::path::ProjectPath;
 use crate::engine::Edition;
@@ -83,9 +83,10 @@ impl Declarations for Ruby {
         None
     }
 
-    /// Tests use the methods of a module without naming it, and shared examples by a title.
+    /// All files share their classes, methods and constants, and the last definition of each wins.
     fn is_automatic(&self, item: &Node) -> bool {
-        item.kind == Kind::Class || item.text.starts_with(SHARED)
+        matches!(item.kind, Kind::Class | Kind::Function)
+            || item.target().text.starts_with(char::is_uppercase)
     }
 
     fn only_declares_tests(&self, item: &Node) -> bool {

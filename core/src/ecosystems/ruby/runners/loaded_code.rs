@@ -27,7 +27,16 @@ pub(super) static LOADED_CODE: LoadedCode = LoadedCode {
     loads_unasked: &["*"],
     loads_source: is_mentioned,
     clues: &[
-        "class", "module", "exit", "configur", "Matchers", "_eval", "prepend", "around", " = ",
+        "class RSpec",
+        "class Mini",
+        "module",
+        "exit",
+        "configur",
+        "Matchers",
+        "_eval",
+        "prepend",
+        "around",
+        "define_",
     ],
     judges: |_| false,
     read,
@@ -41,8 +50,7 @@ pub(in crate::ecosystems::ruby) fn is_matcher_name(name: &str) -> bool {
     listed(MATCHERS, name)
 }
 
-fn read(project: &Project, file: &ChangedFile, root: &Node, influence: &mut Influence) {
-    super::reopened::read(project.change, &file.path, root, influence);
+fn read(_: &Project, _: &ChangedFile, root: &Node, influence: &mut Influence) {
     // Patterns are compared from the file's own folder, which is that of the specs.
     influence.settings.set(ARGUMENTS, vec![".".into()]);
     exits_with_success(root).for_each(|exit| influence.rigs(exit, EXITS));

@@ -7,7 +7,6 @@ mod minitest;
 mod project;
 mod rake;
 mod rakefile;
-mod reopened;
 mod rspec;
 mod simplecov;
 
