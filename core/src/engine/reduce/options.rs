@@ -75,9 +75,8 @@ impl Reducer<'_> {
             let has_rows = read.iter().any(|it| matches!(it, Mark::Table { .. } | Mark::Rows(_)));
             let counts = |it: &&Term| match it.kind {
                 Kind::Keyword => {
-                    !is_label(it)
-                        && !(has_rows && it.value().kind == Kind::List)
-                        && !is_message(&it.value())
+                    let is_rows = has_rows && it.value().kind == Kind::List;
+                    !is_label(it) && !is_rows && !is_message(&it.value())
                 }
                 _ => !has_rows && !is_message(it),
             };
