@@ -22,8 +22,8 @@ const VERDICTS: &str = "handle_matcher capture_exceptions passed? notify_failure
 pub(super) static LOADED_CODE: LoadedCode = LoadedCode {
     settings: &rspec::SETTINGS,
     loads_helpers: true,
-    // Any helper may be required, by a name or by a pattern.
     calls_exports: false,
+    // Any helper may be required, by a name or by a pattern.
     loads_unasked: &["*"],
     loads_source: is_mentioned,
     clues: &[
