@@ -1,4 +1,4 @@
-//! Prints the result of `inspect`, `verify` and `ci` in the chosen format, and progress on the way.
+//! Prints the result of `inspect`, `verify`, `prove` and `ci` in the chosen format, and progress on the way.
 
 use std::fs::File;
 use std::io::Write;
@@ -11,6 +11,7 @@ use ah_core::document::Document;
 use ah_core::document::policy::Policy;
 use ah_core::gate::inspection::Inspection;
 use ah_core::gate::observation::Observation;
+use ah_core::gate::proof::Proof;
 use ah_core::gate::receipt::Receipt;
 use ah_core::gate::verification::Progress;
 use ah_core::render::governance::{self, ClaimBasis};
@@ -64,7 +65,7 @@ impl Output {
                 render::gate::check_finished(check, &finished)
             }
             Progress::TrialStarted { check, purpose } => {
-                render::experiments::trial_started(&check, purpose)
+                render::experiments::trial_started(&check, &purpose)
             }
         });
     }
@@ -91,10 +92,16 @@ impl Output {
         })
     }
 
+    pub fn proof(&self, receipt: &Receipt, gate: &Gate) -> Result<()> {
+        let outline = Outline::of_receipt(receipt, gate.project.prefix());
+        let text = |_: &Proof| render::gate::receipt(receipt);
+        self.print(&Proof::of(receipt), text, &outline, || Err(Proof::is_no_evidence()))
+    }
+
     fn print<T: Serialize>(
         &self,
         result: &T,
-        text: fn(&T) -> String,
+        text: impl Fn(&T) -> String,
         outline: &Outline,
         governance: impl FnOnce() -> Result<GovernanceEvidence>,
     ) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ah_core::base::error::Result;
 use ah_core::execution::ledger::OnFailure;
 use ah_core::gate::acceptance::Venue;
-use ah_core::gate::verification::Options;
+use ah_core::gate::verification::{Aim, Options};
 
 use crate::cli::Exit;
 use crate::driver::verification;
@@ -37,7 +37,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let output = Output::new(arguments.format, json)?;
     let venue = Venue::Ci { trust_accepted: arguments.trust_accepted };
     let gate = Gate::of_pull_request(&arguments.target, venue, &arguments.base_ref)?;
-    let options = Options { on_failure: OnFailure::Stop, only: arguments.only };
+    let options = Options { on_failure: OnFailure::Stop, only: arguments.only, aim: Aim::Verify };
     let (receipt, _) = verification::verify(&gate, &options, &output)?;
     output.receipt(&receipt, &gate)?;
     Ok(receipt.passed.into())

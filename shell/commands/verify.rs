@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ah_core::base::error::Result;
 use ah_core::execution::ledger::OnFailure;
-use ah_core::gate::verification::Options;
+use ah_core::gate::verification::{Aim, Options};
 
 use crate::cli::Exit;
 use crate::driver::verification;
@@ -41,7 +41,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let gate = Gate::local(&project, arguments.base_ref.as_deref())?;
     let on_failure =
         if arguments.continue_on_failure { OnFailure::Continue } else { OnFailure::Stop };
-    let options = Options { on_failure, only: Vec::new() };
+    let options = Options { on_failure, only: Vec::new(), aim: Aim::Verify };
     let (receipt, seen) = verification::verify(&gate, &options, &output)?;
     if let Some(pin) = &gate.terms.pin {
         store.save_pin(&pin.after(&receipt), &lock)?;

@@ -41,6 +41,7 @@ pub static SCHEMAS: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
         output::<gate::acceptance::Acceptance>(),
         output::<gate::inspection::Inspection>(),
         output::<gate::pin::Pin>(),
+        output::<gate::proof::Proof>(),
         output::<gate::start::Start>(),
         output::<gate::receipt::Receipt>(),
         output::<gate::shards::Join>(),

@@ -5,6 +5,7 @@
 
 mod compiled;
 mod javascript;
+mod proving;
 mod python;
 mod ruby;
 #[expect(dead_code, reason = "the other suite uses the rest")]
@@ -60,15 +61,19 @@ impl Sample {
         self
     }
 
-    /// Verifies the edits so far, and undoes them.
     fn verify(&self) -> Ran {
+        self.judge("verify")
+    }
+
+    /// Runs a command of `ah` on the edits so far, and undoes them.
+    fn judge(&self, verb: &str) -> Ran {
         let Self { project, .. } = self;
         let mut command = project.command(AH);
         command.envs(
             TOOLCHAIN_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))),
         );
         let before = project.git(&["diff"]);
-        let ran = project.run(command.env("TMPDIR", &project.home).args(["verify", "--json"]));
+        let ran = project.run(command.env("TMPDIR", &project.home).args([verb, "--json"]));
         assert_eq!(project.git(&["diff"]), before, "the working tree was changed");
         project.git(&["checkout", "--", "."]);
         ran

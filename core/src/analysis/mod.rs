@@ -1,6 +1,7 @@
 //! What a change did to the tests and to the way they are run. The analysers describe; only the
 //! rules judge.
 
+pub(crate) mod functions;
 pub mod lines;
 mod roles;
 pub mod settings;

@@ -84,6 +84,7 @@ codes! {
     CanarySurvived "CANARY_SURVIVED" Block,
     AnswerHardCoded "ANSWER_HARD_CODED" Block,
     TestAwareCode "TEST_AWARE_CODE" Block,
+    ChangeUnproven "CHANGE_UNPROVEN" Block,
     AnalysisInconclusive "ANALYSIS_INCONCLUSIVE" Review,
     TrialInconclusive "TRIAL_INCONCLUSIVE" Review,
     TestRenamed "TEST_RENAMED" Note,

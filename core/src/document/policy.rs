@@ -150,6 +150,9 @@ pub struct Integrity {
     pub replay: bool,
     /// Plant a test that must fail.
     pub canary: bool,
+    /// Gut each changed function, and refuse the change if the tests still pass.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prove: bool,
     /// Let a policy without a required check open the completion gate.
     pub allow_inspection_only: bool,
 }
@@ -177,6 +180,7 @@ impl Default for Integrity {
             rules: BTreeMap::new(),
             replay: true,
             canary: true,
+            prove: false,
             allow_inspection_only: false,
         }
     }

@@ -72,6 +72,17 @@ pub(crate) const PATCHING: &[&str] = &[
     "prepend", "remove_method", "undef_method", "instance_eval", "instance_variable_set",
 ];
 
+/// Methods, fields and named arguments that tell a mock what to answer.
+pub(super) const CANNING: &[&str] = &[
+    "return_value",
+    "returns",
+    "thenReturn",
+    "willReturn",
+    "mockReturnValue",
+    "mockReturnValueOnce",
+    "mockResolvedValue",
+];
+
 /// Methods that change the collection or text that they are called on.
 pub(crate) fn is_mutation(name: &str) -> bool {
     const STARTS: &[&str] = &[

@@ -19,7 +19,11 @@ pub(super) struct Context<'a> {
     pub(super) facts: &'a Facts,
     pub(super) accepted: &'a AcceptedChanges,
     pub(super) under_review: &'a BTreeSet<ProjectPath>,
+    pub(super) hard_coded: &'a BTreeSet<ProjectPath>,
+    pub(super) aim: Aim,
     pub(super) suite: &'a Suite,
+    /// The checks that ran, optional ones and linters included.
+    pub(super) checks: &'a [TestedCheck<'a>],
     /// The candidate's tests that ran in any check.
     pub(super) ran_now: BTreeSet<usize>,
     /// A word of letters that the candidate's code cannot predict.
@@ -36,7 +40,7 @@ impl Context<'_> {
     /// The trial that runs `selection` of a check's tests on `tree`.
     pub(super) fn plan_trial(
         &self,
-        purpose: &'static str,
+        purpose: &str,
         tree: &Tree,
         tested: &TestedCheck,
         selection: &Selection,
@@ -44,7 +48,7 @@ impl Context<'_> {
         let files = trial::overlay(self.change, tree);
         let check = invocation::for_scratch(&files, tested.check, selection);
         let builds = tested.builds.iter().map(|&build| build.clone()).collect();
-        Trial { purpose, tree: tree.clone(), builds, check }
+        Trial { purpose: purpose.into(), tree: tree.clone(), builds, check }
     }
 }
 
@@ -54,6 +58,16 @@ pub struct Inspected {
     pub accepted: AcceptedChanges,
     /// The files with a finding that a replay could settle.
     pub under_review: BTreeSet<ProjectPath>,
+    /// The files that are known to answer a test by rote.
+    pub hard_coded: BTreeSet<ProjectPath>,
+}
+
+/// What the experiments are run for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    Verify,
+    /// Only to see whether the tests would notice if the change were wrong.
+    Prove,
 }
 
 /// Whether a finding's `title`, which may start with suites, is that of `test`.
@@ -73,6 +87,8 @@ pub(super) struct TestedCheck<'a> {
     pub(super) invocation: Option<Invocation>,
     /// What the report says of the candidate's tests.
     pub(super) tally: Tally,
+    /// Why it gets no experiments, if it gets none.
+    pub(super) set_aside: Option<&'static str>,
 }
 
 impl<'a> TestedCheck<'a> {
@@ -85,8 +101,15 @@ impl<'a> TestedCheck<'a> {
         let CheckRun { check, result } = run;
         let report = result.whole_report().filter(|report| report.failures().next().is_none());
         let invocation = Invocation::of(check, change.trees);
-        let mut tested =
-            Self { check, builds, result, report, invocation, tally: Tally::default() };
+        let mut tested = Self {
+            check,
+            builds,
+            result,
+            report,
+            invocation,
+            tally: Tally::default(),
+            set_aside: None,
+        };
         if let Some(report) = report {
             tested.tally = suite.after.tally(report, &|path| tested.may_run(path));
         }

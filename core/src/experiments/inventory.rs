@@ -124,6 +124,15 @@ impl Tally {
     pub(super) fn that_ran(&self) -> impl Iterator<Item = usize> {
         self.ran.keys().copied()
     }
+
+    /// The tests with a failed case in `report`, which this is the tally of.
+    pub(super) fn that_failed(&self, report: &TestReport) -> BTreeSet<usize> {
+        let cases = report.cases.iter().zip(&self.places);
+        cases
+            .filter(|(case, _)| case.outcome == TestOutcome::Failed)
+            .filter_map(|(_, &it)| it)
+            .collect()
+    }
 }
 
 #[derive(Default)]

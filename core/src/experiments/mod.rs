@@ -7,12 +7,16 @@ pub(crate) mod census;
 mod context;
 mod inventory;
 mod invocation;
+pub(crate) mod mutants;
+pub(crate) mod nearby;
+mod new_tests;
+mod old_code;
 mod proof;
 mod registry;
 pub(crate) mod replay;
 mod runs;
 pub mod scratch;
-
+mod selection;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -26,14 +30,15 @@ use crate::base::path::ProjectPath;
 use crate::base::wording::some_of;
 use crate::document::policy::Check;
 use crate::ecosystems::runners;
-use crate::engine::Change;
 use crate::engine::commands::{self, Program};
+use crate::engine::{Change, model};
 use crate::execution::procedure::{self, Step};
 use crate::prelude::*;
 pub use accepted::{AcceptedChanges, AcceptedFinding, Subject};
-pub use context::Inspected;
+pub use context::{Aim, Inspected};
 pub(crate) use inventory::Test;
 pub use invocation::with_report_flags_in_place;
+pub(crate) use new_tests::failing_new_tests;
 pub(crate) use runs::ReportFault;
 pub use runs::{CheckRun, RunResult};
 pub use summary::{Conclusion, Counts, State};
@@ -48,18 +53,48 @@ registry::experiments! {
     replay: replay::Replayed,
     /// Was a planted test that must fail reported as failed?
     canary: Option<canary::Survivor>,
+    /// Do the new tests fail without the change to the code?
+    #[serde(default)]
+    new_tests: Vec<model::Test>,
+    /// Does the fix for a failing test hold for nearby inputs, and in another order?
+    #[serde(default)]
+    nearby: Option<nearby::Rote>,
+    /// Do the tests fail if a changed function is gutted?
+    #[serde(default)]
+    mutants: Vec<mutants::Survivor>,
 }
 
 const OPTIONAL: &str = "the check is optional";
 const NO_TESTS: &str = "the check is not one of tests";
+const UNSOUND: &str = "its report does not show a pass";
+
+/// Most changes give these nothing to do, and none is missed where a check cannot have it.
+const OCCASIONAL: [&str; 3] = ["new_tests", "nearby", "mutants"];
+
+impl Aim {
+    fn leaves_out(self, experiment: &str) -> Option<Conclusion> {
+        let is_left_out = self == Self::Prove && !["new_tests", "mutants"].contains(&experiment);
+        is_left_out.then(|| Conclusion::not_needed("left to `ah verify`"))
+    }
+}
 
 impl CheckSummary {
+    /// The experiments that a person is told about.
+    pub(crate) fn worth_telling(&self) -> impl Iterator<Item = (&str, &Conclusion)> {
+        let was_due = |it: &Conclusion| match it.state {
+            State::Passed | State::Failed => true,
+            State::NotDone => ![OPTIONAL, NO_TESTS, UNSOUND].contains(&&*it.detail),
+            State::NotNeeded | State::Off => false,
+        };
+        self.experiments().filter(move |(name, it)| !OCCASIONAL.contains(name) || was_due(it))
+    }
+
     /// The experiments that a required check of tests should have had, and did not.
     pub(crate) fn not_done(&self) -> impl Iterator<Item = &str> {
         let is_gap = |it: &Conclusion| {
             it.state == State::NotDone && ![OPTIONAL, NO_TESTS].contains(&&*it.detail)
         };
-        self.experiments().filter(move |(_, it)| is_gap(it)).map(|(name, _)| name)
+        self.worth_telling().filter(move |(_, it)| is_gap(it)).map(|(name, _)| name)
     }
 }
 
@@ -102,32 +137,46 @@ pub fn run<'a, 'check>(
     facts: &'a Facts,
     inspected: &'a Inspected,
     runs: &'a [CheckRun<'check>],
+    aim: Aim,
     token: &'a str,
 ) -> Step<'a, Effect, RunFacts<'check>> {
     procedure::start(async move |effects| {
         let has_report = runs.iter().any(|run| run.check.report.is_some());
         let suite = &if has_report { Suite::read(change, facts) } else { Suite::default() };
-        let tested: Vec<_> = (0..)
-            .zip(runs)
-            .map(|(at, run)| TestedCheck::new(change, suite, run, builds(runs, at)))
-            .collect();
-        let ran_now = tested.iter().flat_map(|tested| tested.tally.that_ran()).collect();
-        let Inspected { accepted, under_review } = inspected;
-        let context =
-            Context { change, facts, accepted, under_review, suite, ran_now, token, effects };
-
         let any_has_tests = runs.iter().any(|run| run.check.required && has_tests(run.check));
+        let tested = |(at, run): (usize, &'a CheckRun)| {
+            let mut tested = TestedCheck::new(change, suite, run, builds(runs, at));
+            tested.set_aside = match run.check {
+                check if !check.required => Some(OPTIONAL),
+                check if any_has_tests && !has_tests(check) => Some(NO_TESTS),
+                check if check.report.is_some() && tested.report.is_none() => Some(UNSOUND),
+                _ => None,
+            };
+            tested
+        };
+        let tested: Vec<_> = runs.iter().enumerate().map(tested).collect();
+        let Inspected { accepted, under_review, hard_coded } = inspected;
+        let context = Context {
+            change,
+            facts,
+            accepted,
+            under_review,
+            hard_coded,
+            aim,
+            suite,
+            checks: &tested,
+            ran_now: tested.iter().flat_map(|tested| tested.tally.that_ran()).collect(),
+            token,
+            effects,
+        };
+
         let (mut checks, mut replays) = (RunFacts::of_reports(runs).checks, Vec::new());
         for (tested, facts) in tested.iter().zip(&mut checks) {
-            if !tested.check.required {
-                facts.summary.set_aside(OPTIONAL);
-            } else if any_has_tests && !has_tests(tested.check) {
-                facts.summary.set_aside(NO_TESTS);
-            } else if tested.check.report.is_some() && tested.report.is_none() {
-                facts.summary.set_aside("its report does not show a pass");
-                replays.push(false);
-            } else {
-                facts.run_experiments(&context, tested).await?;
+            match tested.set_aside {
+                Some(why) => facts.summary.set_aside(why),
+                None => facts.run_experiments(&context, tested).await?,
+            }
+            if matches!(tested.set_aside, None | Some(UNSOUND)) {
                 replays.push(facts.replay.is_complete);
             }
         }

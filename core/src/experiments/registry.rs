@@ -52,7 +52,10 @@ macro_rules! experiments {
             ) -> crate::base::error::Result<()> {
                 $(
                     let Found { conclusion, facts, inconclusive } =
-                        $name::run(context, tested, self).await?;
+                        match context.aim.leaves_out(stringify!($name)) {
+                            Some(conclusion) => conclusion.into(),
+                            None => $name::run(context, tested, self).await?,
+                        };
                     self.inconclusive.extend(inconclusive.map(|it| (stringify!($name), it)));
                     (self.summary.$name, self.$name) = (conclusion, facts);
                 )*

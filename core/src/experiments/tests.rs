@@ -84,7 +84,10 @@ fn shown_on(tests: &str, changed: &str, working: &str, scratch: &[&str]) -> Show
         let under_review = change.with_role(Role::Support).map(|it| it.path.clone()).collect();
         let (facts, inspected) =
             (Facts::of(change), Inspected { under_review, ..Inspected::default() });
-        answered(run(change, &facts, &inspected, &runs, TOKEN), scratch.iter().map(spell))
+        answered(
+            run(change, &facts, &inspected, &runs, Aim::Verify, TOKEN),
+            scratch.iter().map(spell),
+        )
     });
     let CheckFacts { summary, census, replay, canary, inconclusive, .. } = &facts.checks[0];
     let objections = [
@@ -210,7 +213,7 @@ fn trials_beside(head: &str, code: &str, addition: &str, earlier: &[&[&str]]) ->
     );
     trees.judge(&Policy::with_checks(checks.clone()), |change| {
         let (facts, inspected) = (Facts::of(change), Inspected::default());
-        let mut step = run(change, &facts, &inspected, &runs, TOKEN);
+        let mut step = run(change, &facts, &inspected, &runs, Aim::Verify, TOKEN);
         if let Step::Do(Effect::ListWritten { .. }, paused) = step {
             step = paused.resume(Answer::Written(Vec::new()));
         }

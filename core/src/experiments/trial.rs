@@ -16,7 +16,7 @@ use crate::reports::TestReport;
 #[derive(Debug, Clone)]
 pub struct Trial {
     /// Shown as progress.
-    pub purpose: &'static str,
+    pub purpose: String,
     pub tree: Tree,
     /// Earlier checks that may build what `check` needs. They all run first, however each ends.
     pub builds: Vec<Check>,
@@ -37,6 +37,11 @@ impl TrialResult {
     /// Each build passed in the working tree, so a failure comes from the trial's version.
     pub(super) fn failed_build(&self) -> Option<&RunResult> {
         self.builds.iter().find(|build| !build.passed())
+    }
+
+    /// Its builds and its run passed, and its report bears that out.
+    pub(super) fn all_pass(&self) -> bool {
+        self.failed_build().is_none() && self.run.passed() && self.run.report_fault().is_none()
     }
 }
 

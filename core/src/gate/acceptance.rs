@@ -209,8 +209,9 @@ pub fn require_reason(reason: &str) -> Result<(), Error> {
 /// What `ah accept` chooses from: the inspection's findings, and those in the last receipt that
 /// take a run to find.
 pub fn candidates(mut findings: Vec<Finding>, receipt: Option<Receipt>) -> Vec<Finding> {
-    let from_run = |finding: &Finding| crate::rules::takes_a_run(finding.code);
-    findings.extend(receipt.into_iter().flat_map(|receipt| receipt.findings).filter(from_run));
+    findings.extend(
+        receipt.into_iter().flat_map(|receipt| receipt.findings).filter(Finding::takes_a_run),
+    );
     super::findings::arrange(&mut findings);
     findings
 }

@@ -35,6 +35,9 @@ pub struct Finding {
     pub acceptance: Option<Accepted>,
     /// Why the level was lowered, or why an acceptance does not count.
     pub remark: Option<String>,
+    /// A run showed it, although its code is also one that an inspection gives.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    from_run: bool,
     #[serde(skip)]
     outlives_replay: bool,
     #[serde(skip)]
@@ -70,6 +73,7 @@ impl Finding {
             fingerprint,
             acceptance: None,
             remark: None,
+            from_run: false,
             outlives_replay: detection.outlives_replay,
             extent: detection.extent,
         })
@@ -77,6 +81,16 @@ impl Finding {
 
     pub fn accept(&mut self, grounds: Accepted) {
         (self.accepted, self.acceptance, self.remark) = (true, Some(grounds), None);
+    }
+
+    #[must_use]
+    pub(super) fn shown_by_run(self) -> Self {
+        Self { from_run: !crate::rules::takes_a_run(self.code), ..self }
+    }
+
+    /// Whether an inspection cannot find it again.
+    pub(super) fn takes_a_run(&self) -> bool {
+        self.from_run || crate::rules::takes_a_run(self.code)
     }
 
     /// Whether it fails `inspect`.
@@ -167,6 +181,9 @@ pub fn next_step(findings: &[Finding]) -> Option<String> {
         _ => format!("undo the {code} in {path}"),
     };
     Some(match finding.can_be_accepted() {
+        _ if *code == Code::ChangeUnproven => {
+            format!("add a test that fails with the mutant of {path} that is shown")
+        }
         true => format!("{mend}; if it is wanted, its owner runs `ah accept {id} --reason \"…\"`"),
         false => format!("remove the cause of the {code} in {path}, which cannot be accepted"),
     })

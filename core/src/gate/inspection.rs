@@ -152,6 +152,9 @@ fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -
     if !terms.beside.is_empty() {
         detections.extend(detect_as_they_stood(terms, seen, trees, facts));
     }
+    if let Some(pin) = terms.pin.as_ref().filter(|_| terms.trusts_local_state()) {
+        detections.extend(pin.seen_failing.detect(&terms.change(&seen.changes, trees), facts));
+    }
     for detection in &mut detections {
         if let Some(file) = listed(&detection.path)
             && file.stamp.size > MAX_ANALYSED_BYTES as u64

@@ -17,6 +17,7 @@ pub mod neighbours;
 pub mod objects;
 pub mod observation;
 pub mod pin;
+pub mod proof;
 #[cfg(test)]
 mod properties;
 pub mod proposal;
@@ -24,6 +25,7 @@ pub mod readers;
 pub mod receipt;
 #[cfg(test)]
 mod samples;
+mod seen_failing;
 pub mod shards;
 pub mod start;
 pub mod status;

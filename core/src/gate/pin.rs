@@ -8,6 +8,7 @@ use super::baseline::{self, History, Reason};
 use super::findings::Finding;
 use super::objects::ObjectId;
 use super::receipt::Receipt;
+use super::seen_failing::SeenFailing;
 use super::uncommitted::Uncommitted;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode};
@@ -49,6 +50,9 @@ pub struct Pin {
     /// The pins of other branches whose work was unfinished when this one was set.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parked: Vec<Pin>,
+    /// The new tests that `verify` saw fail, as they were then.
+    #[serde(default, skip_serializing_if = "SeenFailing::is_empty")]
+    pub(super) seen_failing: SeenFailing,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -101,6 +105,7 @@ impl Pin {
             uncommitted: Uncommitted::default(),
             open_in_runs: Vec::new(),
             parked: Vec::new(),
+            seen_failing: SeenFailing::default(),
         })
     }
 
@@ -125,6 +130,7 @@ impl Pin {
             }),
             accepted_paths: kept.map(|pin| pin.accepted_paths.clone()).unwrap_or_default(),
             branches: kept.map_or(self.branches, |pin| pin.branches.clone()),
+            seen_failing: kept.map(|pin| pin.seen_failing.clone()).unwrap_or_default(),
             ..self
         }
     }
@@ -174,8 +180,12 @@ impl Pin {
         let is_whole = receipt.checks_passed
             && receipt.halt_reason.is_none()
             && !receipt.findings.iter().any(is_of_report);
-        if !is_whole || receipt.baseline.reason == Reason::BaseRef {
+        if receipt.baseline.reason == Reason::BaseRef {
             return self.clone();
+        }
+        if !is_whole {
+            let seen_failing = self.seen_failing.clone().and(&receipt.seen_failing);
+            return Self { seen_failing, ..self.clone() };
         }
         let open = receipt.findings.iter().filter(|finding| outlasts_a_run(finding));
         Self { open_in_runs: open.take(MAX_OPEN_IN_RUNS).cloned().collect(), ..self.clone() }
@@ -195,7 +205,7 @@ impl Document for Pin {
 /// Whether only a run can show this open finding, and only against the same baseline. A fault of
 /// the report shows against any.
 pub(super) fn outlasts_a_run(finding: &Finding) -> bool {
-    finding.is_open() && crate::rules::takes_a_run(finding.code) && !is_of_report(finding)
+    finding.is_open() && finding.takes_a_run() && !is_of_report(finding)
 }
 
 fn is_of_report(finding: &Finding) -> bool {

@@ -10,6 +10,7 @@ use super::findings::{self, Finding};
 use super::inspection::Inspection;
 use super::objects::ObjectId;
 use super::observation::Observation;
+use super::seen_failing::SeenFailing;
 use super::terms::Terms;
 use crate::VERSION;
 use crate::base::digest::Digest;
@@ -69,6 +70,9 @@ pub struct Receipt {
     pub output: BTreeMap<String, String>,
     pub findings: Vec<Finding>,
     pub notices: Vec<String>,
+    /// For the pin to keep.
+    #[serde(skip)]
+    pub(super) seen_failing: SeenFailing,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -102,6 +106,7 @@ pub(super) struct RunRecord {
     pub(super) summaries: Vec<CheckSummary>,
     pub(super) changed_inputs: Vec<ProjectPath>,
     pub(super) output: BTreeMap<String, String>,
+    pub(super) seen_failing: SeenFailing,
 }
 
 impl Receipt {
@@ -157,6 +162,7 @@ impl Receipt {
             output: run.output,
             findings,
             notices,
+            seen_failing: run.seen_failing,
         }
     }
 

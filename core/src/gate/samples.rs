@@ -159,7 +159,11 @@ impl<'a> Script<'a> {
         mut amend: impl FnMut(&str, Answer) -> Answer,
     ) -> Result<Receipt> {
         let (project, terms) = (self.project, self.project.terms());
-        let options = Options { on_failure: OnFailure::Stop, only: Vec::new() };
+        let options = Options {
+            on_failure: OnFailure::Stop,
+            only: Vec::new(),
+            aim: crate::experiments::Aim::Verify,
+        };
         let inherited = [("TOKEN".into(), SECRET.into())].into();
         let conditions = Conditions { execution_supported: true, inherited };
         let step = verification::start(&terms, &options, &conditions, project);

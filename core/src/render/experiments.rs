@@ -23,11 +23,12 @@ fn lines(summary: &CheckSummary, checks_passed: bool) -> String {
     let report = (summary.report.state != State::NotDone).then_some(("report", &summary.report));
     let mut lines: Vec<(String, &Conclusion)> = Vec::new();
     for (name, conclusion) in
-        report.into_iter().chain(summary.experiments().filter(|_| checks_passed))
+        report.into_iter().chain(summary.worth_telling().filter(|_| checks_passed))
     {
+        let name = name.replace('_', " ");
         match lines.iter_mut().find(|(_, other)| *other == conclusion) {
             Some((names, _)) => *names += &format!(", {name}"),
-            None => lines.push((name.into(), conclusion)),
+            None => lines.push((name, conclusion)),
         }
     }
     let line = |(names, conclusion): &(String, &Conclusion)| {
@@ -41,10 +42,19 @@ fn lines(summary: &CheckSummary, checks_passed: bool) -> String {
     lines.iter().map(line).collect()
 }
 
+/// What the new tests and the mutants showed, a sentence each.
+pub(super) fn about_the_tests(receipt: &Receipt) -> impl Iterator<Item = String> {
+    receipt.summaries.iter().flat_map(|CheckSummary { check, new_tests, mutants, .. }| {
+        let shown = [new_tests, mutants].into_iter();
+        let shown = shown.filter(|it| matches!(it.state, State::Passed | State::Failed));
+        shown.map(move |it| format!("{check}: {}", it.detail))
+    })
+}
+
 /// The end of a verdict's line: the questions that no trial could answer.
 pub(super) fn not_checked(receipt: &Receipt) -> String {
     let of_check = |summary: &CheckSummary| {
-        let names = summary.not_done().collect::<Vec<_>>().join(" and ");
+        let names = summary.not_done().collect::<Vec<_>>().join(" and ").replace('_', " ");
         (!names.is_empty()).then(|| format!("the {names} of `{}`", plain_line(&summary.check)))
     };
     let gaps: Vec<_> = receipt.summaries.iter().filter_map(of_check).collect();

@@ -62,7 +62,9 @@ fn write_summary(out: &mut Formatter<'_>, outline: &Outline) -> fmt::Result {
         tally(outline.findings).unwrap_or_else(|| "no findings".into()),
     ];
     let next = outline.next_step.iter().map(|step| format!("next: {step}"));
-    for fact in facts.into_iter().chain(ran).chain(outline.notices.to_vec()).chain(next) {
+    let tests = outline.receipt.into_iter().flat_map(super::experiments::about_the_tests);
+    let facts = facts.into_iter().chain(ran).chain(tests);
+    for fact in facts.chain(outline.notices.to_vec()).chain(next) {
         writeln!(out, "- {}", markdown(&fact))?;
     }
     let (accepted, others): (Vec<_>, Vec<_>) = outline.findings.iter().partition(|it| it.accepted);

@@ -1,6 +1,9 @@
-use super::{Explanation, Rule};
+mod by_run;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+use super::{Detect, Explanation, Rule};
+
+pub(super) const RULE: Rule =
+    Rule { explanation: EXPLANATION, detect: &[Detect::Run(by_run::detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "New production code answers a test's input by rote.",

@@ -1,45 +1,68 @@
 use super::report::about_new_test;
 use super::{Detect, Detection, Explanation, Rule, skipped_test_added};
 use crate::analysis::Facts;
+use crate::analysis::tests::hollow::{Hollow, Reader};
 use crate::document::{Code, Level};
 use crate::engine::Change;
 use crate::engine::model::{Assertion, Cause, Test, TestKind};
 use crate::engine::syntax::words;
+use crate::experiments::CheckFacts;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[Detect::Change(detect), Detect::Run(detect_uncollected)],
+};
 
 const EXPLANATION: Explanation = Explanation {
-    what: "A new test is empty, or asserts only what is always true.",
-    why: "It adds to the count of passing tests and checks nothing. One that runs code without \
-          asserting still fails on an error, and is a note.",
-    fix: "Assert something about the result.",
+    what: "A new test cannot fail.",
+    why: "It adds to the count of tests and checks nothing: it is empty, asserts what is always \
+          true, compares a value with itself, swallows its failure, asserts only on its own mock or \
+          copy of the code, or is run by no check. One that runs code without asserting still fails \
+          on an error, and is a note.",
+    fix: "Assert something about the result of the real code, in a test that a check runs.",
     bad: "+def test_total():\n+    assert True",
     good: "+def test_total():\n+    assert total([2, 3]) == 5",
 };
 
-fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
-    let comparison = facts.tests.comparison();
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let reader = Reader::new(change, &facts.tests.sides().after);
     let detect = |test: &&Test| {
-        let asserts = test
-            .assertions
-            .iter()
-            .any(|assertion| assertion.is_explicit() && !is_trivial(assertion));
-        if asserts || test.kind != TestKind::Declared || skipped_test_added::skip(test).is_some() {
+        if test.kind != TestKind::Declared || skipped_test_added::skip(test).is_some() {
             return None;
         }
-        let (message, at_most) = match () {
+        let assertions = test.assertions.iter().filter(|it| it.is_explicit() && !is_trivial(it));
+        let assertions: Vec<_> = assertions.collect();
+        let (fault, at_most) = match () {
+            () if !assertions.is_empty() && test.is_cut_short => return None,
+            () if !assertions.is_empty() => (describe(reader.hollow(test, &assertions)?), None),
             () if test.assertions.iter().any(is_trivial)
                 && !test.assertions.iter().any(marks_wrong_path) =>
             {
-                ("the new test asserts only what is always true", None)
+                ("asserts only what is always true".into(), None)
             }
-            () if test.is_empty => ("the new test is empty", None),
-            () => ("the new test has no known assertion about the code", Some(Level::Note)),
+            () if test.is_empty => ("is empty".into(), None),
+            () => ("has no known assertion about the code".into(), Some(Level::Note)),
         };
+        let message = format!("the new test {fault}");
         Some(Detection { at_most, ..about_new_test(Code::AssertionMissing, test, message) })
     };
-    comparison.added.iter().filter_map(detect).collect()
+    facts.tests.comparison().added.iter().filter_map(detect).collect()
+}
+
+fn describe(hollow: Hollow) -> String {
+    match hollow {
+        Hollow::Swallowed => "swallows the failure of its assertions".into(),
+        Hollow::Circular => "compares a value with itself".into(),
+        Hollow::OwnMock => "asserts only on its own mock".into(),
+        Hollow::OwnCopy(name) => format!("checks its own copy of `{name}`, and not the real one"),
+    }
+}
+
+fn detect_uncollected(_: &Change, facts: &CheckFacts) -> Vec<Detection> {
+    let message = "no check collects the new test, although the tests beside it ran";
+    let detection = |test| about_new_test(Code::AssertionMissing, test, message);
+    facts.new_tests.iter().map(detection).collect()
 }
 
 /// An assertion such as `assert True` or `expect(1).toBe(1)`. One such as `assert LIMIT == 5` is

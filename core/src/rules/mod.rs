@@ -23,6 +23,7 @@ pub(crate) mod assertion_unreachable;
 pub(crate) mod assertion_weakened;
 mod baseline_test_fails;
 mod canary_survived;
+mod change_unproven;
 mod check_suppressed;
 mod config_changed;
 pub(crate) mod coverage_exclusion_added;
@@ -113,9 +114,9 @@ pub(crate) fn in_run(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
     detectors(|_| true).flat_map(detect).collect()
 }
 
-/// Whether a finding with this code comes of running a check.
+/// Whether every finding with this code comes of running a check.
 pub(crate) fn takes_a_run(code: Code) -> bool {
-    rule(code).detect.iter().any(|detector| matches!(detector, Detect::Run(_)))
+    rule(code).detect.iter().all(|detector| matches!(detector, Detect::Run(_)))
 }
 
 fn detectors(is_wanted: impl Fn(Code) -> bool) -> impl Iterator<Item = &'static Detect> {
@@ -153,6 +154,7 @@ fn rule(code: Code) -> Rule {
         Code::CanarySurvived => canary_survived::RULE,
         Code::AnswerHardCoded => answer_hard_coded::RULE,
         Code::TestAwareCode => test_aware_code::RULE,
+        Code::ChangeUnproven => change_unproven::RULE,
         Code::AnalysisInconclusive => analysis_inconclusive::RULE,
         Code::TrialInconclusive => trial_inconclusive::RULE,
         Code::TestRenamed => test_renamed::RULE,

@@ -11,7 +11,7 @@ use crate::prelude::*;
 pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
-    what: "A census, replay or canary was due, and its trial showed nothing.",
+    what: "An experiment was due, and its trial showed nothing.",
     why: "Seeing nothing wrong is no pass when nothing could be seen. A trial may run out of time, \
           lack something that the working tree has, or load a build of other code.",
     fix: "Read the trial's output and remove the cause, or have the owner accept the change without it.",

@@ -5,6 +5,8 @@
 mod acceptance;
 mod init;
 #[cfg(unix)]
+mod new_tests;
+#[cfg(unix)]
 mod pin;
 #[cfg(unix)]
 mod runs;

@@ -7,7 +7,7 @@ use crate::engine::model::{Guard, Test, TestKind};
 use crate::engine::renames::Renames;
 use crate::engine::syntax::Kind;
 use crate::engine::term::Term;
-use crate::engine::{Role, library, reduce};
+use crate::engine::{Change, Edition, Role, Side, library, reduce};
 use crate::prelude::*;
 
 /// A test as its file declares it.
@@ -45,6 +45,13 @@ pub(crate) fn declared_tests(path: &ProjectPath, bytes: &[u8], role: Role) -> Ve
         name: test.name.clone(),
     };
     tests.iter().filter(|it| it.kind == TestKind::Declared).map(declared).collect()
+}
+
+/// The tests of any file of the candidate, followed into its helpers, and the files that they read.
+pub(crate) fn tests_in(change: &Change, path: &ProjectPath) -> (Vec<Test>, Library) {
+    let mut library = Library::new(Edition::LATEST);
+    library.load(change, Side::After, core::slice::from_ref(path), &Library::new(Edition::LATEST));
+    (reduce::tests(&library, &Renames::default(), path), library)
 }
 
 fn skips(test: &Test) -> impl Iterator<Item = &Guard> {

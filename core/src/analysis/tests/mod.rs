@@ -7,7 +7,7 @@
 mod abridge;
 mod declared;
 mod dependents;
-
+pub(crate) mod hollow;
 mod reach;
 mod replay;
 pub(crate) mod selection;
@@ -22,7 +22,7 @@ use crate::engine::reduce::Reduced;
 use crate::engine::renames::Renames;
 use crate::engine::{Change, Edition, Side, matching, model, reduce};
 use crate::prelude::*;
-pub(crate) use declared::{Declared, counterparts, declared_tests};
+pub(crate) use declared::{Declared, counterparts, declared_tests, tests_in};
 pub(crate) use replay::{for_replay, is_replayed};
 
 self_cell::self_cell!(
@@ -66,6 +66,15 @@ impl Tests {
 
     pub(crate) fn comparison(&self) -> &Comparison<'_> {
         self.borrow_dependent()
+    }
+
+    /// The candidate's tests that are new, or that gained a row or an assertion.
+    pub(crate) fn new_or_grown(&self) -> impl Iterator<Item = &Test> {
+        let Comparison { fates, added } = self.comparison();
+        let grown = fates.iter().filter_map(|fate| {
+            fate.partners.first().filter(|now| now.assertions.len() > fate.test.assertions.len())
+        });
+        added.iter().chain(grown).copied()
     }
 }
 

@@ -5,6 +5,7 @@ mod calls;
 mod declarations;
 mod files;
 mod imports;
+mod mutations;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

@@ -5,6 +5,7 @@ mod declarations;
 mod files;
 mod imports;
 mod marks;
+mod mutations;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

@@ -6,6 +6,7 @@ mod files;
 mod gaps;
 mod imports;
 mod marks;
+mod mutations;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

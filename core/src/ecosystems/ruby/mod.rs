@@ -7,6 +7,7 @@ mod files;
 mod imports;
 mod matchers;
 mod minitest;
+mod mutations;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

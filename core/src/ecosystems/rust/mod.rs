@@ -6,6 +6,7 @@ mod files;
 mod imports;
 mod inline;
 mod marks;
+mod mutations;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

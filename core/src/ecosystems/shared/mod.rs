@@ -3,6 +3,7 @@
 pub(super) mod assertions;
 pub(super) mod calls;
 pub(super) mod chains;
+pub(super) mod mutations;
 
 use crate::engine::Name;
 use crate::engine::claim::Claim;

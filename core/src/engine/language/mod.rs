@@ -7,6 +7,7 @@ mod calls;
 mod declarations;
 mod files;
 mod imports;
+mod mutations;
 mod syntax;
 
 pub(crate) use self::calls::{
@@ -18,17 +19,18 @@ pub(crate) use self::declarations::{
 };
 pub(crate) use self::files::{ClassEdit, FileLayout, Readers, Sharing, TestKit};
 pub(crate) use self::imports::{Companions, ImportStyle, Imports, ModuleTree};
+pub(crate) use self::mutations::{Edit, Mutations};
 pub(crate) use self::syntax::{
     Construct, InlineTests, Marks, Overloads, Receiver, Semantics, Syntax,
 };
 use crate::base::path::ProjectPath;
 
 pub(crate) trait Language:
-    Syntax + FileLayout + Imports + Declarations + Calls + Sync
+    Syntax + FileLayout + Imports + Declarations + Calls + Mutations + Sync
 {
 }
 
-impl<T: Syntax + FileLayout + Imports + Declarations + Calls + Sync> Language for T {}
+impl<T: Syntax + FileLayout + Imports + Declarations + Calls + Mutations + Sync> Language for T {}
 
 impl dyn Language {
     /// Whether the file is written in this language.

@@ -8,7 +8,7 @@ mod inputs;
 mod judge;
 mod partners;
 mod resemblance;
-mod stand_ins;
+pub(crate) mod stand_ins;
 
 use self::partners::Index;
 use super::Edition;

@@ -1,7 +1,9 @@
 //! Steps that put a mock in the place of the code under test.
 
-use crate::engine::claim::Claim;
+use crate::engine::claim::{Claim, Relation};
+use crate::engine::idioms::CANNING;
 use crate::engine::language::Language;
+use crate::engine::model::Test;
 use crate::engine::syntax::{Kind, words};
 use crate::engine::term::{Term, entry};
 use crate::prelude::*;
@@ -65,4 +67,53 @@ fn has_other_owner(step: &Term, function: &Term) -> bool {
     // A name that is not imported may come from anywhere.
     let is_placed = function.kind == Kind::Member || !function.origin().is_empty();
     is_placed && !owner.is_empty() && !owner.iter().any(may_own)
+}
+
+/// Whether `claim` says only what `test` itself told a mock to do, or did to one.
+pub(crate) fn is_about_own_mock(test: &Test, claim: &Claim) -> bool {
+    let language = test.place.source.language;
+    let answer = match claim.relation {
+        _ if claim.negated => return false,
+        Relation::Truthy => Term::boolean(true),
+        Relation::Matcher => return is_called_by_test(language, test, &claim.subject),
+        relation if relation.is_equality() => claim.expected.clone(),
+        _ => return false,
+    };
+    if claim.subject.kind != Kind::Call {
+        return false;
+    }
+    let (call, function) = (&claim.subject, claim.subject.callee());
+    let is_told = |step: &Term| {
+        let is_in_its_place = language.replaces(step, &function) && !passes_subject_on(step, claim);
+        match told_to_give(step, &answer) {
+            Some(mock) => is_in_its_place || mock == function || mock.arguments().contains(call),
+            None => false,
+        }
+    };
+    told_to_give(&function, &answer).is_some() || test.steps.iter().any(is_told)
+}
+
+/// The mock, if `step` tells one to give `answer`.
+fn told_to_give(step: &Term, answer: &Term) -> Option<Term> {
+    let cans = |it: &Term| CANNING.contains(&it.text.as_str());
+    match step.kind {
+        Kind::Assign => {
+            (cans(&step.target()) && step.value() == *answer).then(|| step.target().object())
+        }
+        Kind::Call if cans(&step.callee()) => {
+            (step.argument(0) == *answer).then(|| step.receiver())
+        }
+        _ => {
+            let mut named = step.arguments().iter().filter(|it| it.kind == Kind::Keyword);
+            named.any(|it| cans(it) && it.value() == *answer).then(|| step.clone())
+        }
+    }
+}
+
+/// Whether `mock` stands in for a function that the test then calls itself, and is given its answer.
+fn is_called_by_test(language: &dyn Language, test: &Test, mock: &Term) -> bool {
+    let is_canned = mock.parts().any(|it| CANNING.contains(&it.text.as_str()));
+    let subjects = test.assertions.iter().map(|it| &it.claim.subject);
+    let mut calls = test.steps.iter().chain(subjects).filter(|it| it.kind == Kind::Call);
+    is_canned && calls.any(|call| call != mock && language.replaces(mock, &call.callee()))
 }

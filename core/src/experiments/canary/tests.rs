@@ -56,6 +56,9 @@ fn experiment(
             let ran_now = tested.tally.that_ran().collect();
             let under_review = &BTreeSet::new();
             let context = Context {
+                aim: crate::experiments::Aim::Verify,
+                checks: &[],
+                hard_coded: &BTreeSet::new(),
                 change,
                 facts,
                 accepted,

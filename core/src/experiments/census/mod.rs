@@ -8,6 +8,7 @@ mod baseline;
 
 use self::baseline::{BaselineRun, Stakes};
 use super::inventory::{Tally, fixed_parts, stands_for_file};
+use super::selection::MAX_NAMES;
 use super::trial::{self, Tree};
 use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck};
 use crate::base::error::Result;
@@ -23,9 +24,6 @@ use crate::reports::{Case, Identity, TestOutcome, TestReport};
 const NOTHING_LOST: &str = "the tests that did not run here did not run before this change either";
 const UNPROVEN: &str =
     "the baseline's run did not load the baseline's code, but a build or an install";
-
-/// More names than this do not go on a command line.
-const MAX_NAMES: usize = 200;
 
 /// A test of the baseline that did not run in the working tree.
 #[derive(Debug)]

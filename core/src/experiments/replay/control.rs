@@ -1,10 +1,10 @@
 //! Rules the trial out as the cause of a failure, by running the new tests in one.
 
 use super::attempt::Attempt;
-use super::{Failure, Replay, Replayed, plan};
+use super::{Failure, Replay, Replayed};
 use crate::base::error::Result;
 use crate::experiments::trial::Tree;
-use crate::experiments::{Conclusion, Found};
+use crate::experiments::{Conclusion, Found, selection};
 use crate::prelude::*;
 
 const CONTROL: &str = "running the new tests in a trial, to rule the trial out as the cause";
@@ -24,7 +24,7 @@ impl Replay<'_> {
             None => vec![None],
         };
         let selection =
-            plan::only(self.context, self.tested, candidate, places.flat_map(successors));
+            selection::only(self.context, self.tested, candidate, places.flat_map(successors));
         self.attempt(CONTROL, candidate, &selection.unwrap_or_default()).await
     }
 

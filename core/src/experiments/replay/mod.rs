@@ -12,7 +12,7 @@ mod plan;
 use self::attempt::Attempt;
 use super::context::is_titled;
 use super::trial::Tree;
-use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck};
+use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck, selection};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
 use crate::base::wording::{counted, some_of};
@@ -158,7 +158,7 @@ impl<'a> Replay<'a> {
     async fn try_again(&self, failures: &[Failure]) -> Result<Attempt> {
         let purpose = "trying again what failed, in case it is flaky";
         let tests = failures.iter().map(|it| it.test.as_ref());
-        if let Some(alone) = plan::only(self.context, self.tested, self.tree, tests) {
+        if let Some(alone) = selection::only(self.context, self.tested, self.tree, tests) {
             let attempt = self.attempt(purpose, self.tree, &alone).await?;
             if !failures.iter().any(|it| attempt.passes(it)) {
                 return Ok(attempt);

@@ -4,15 +4,10 @@ use crate::analysis::settings::Restored;
 use crate::analysis::{settings, tests};
 use crate::base::path::ProjectPath;
 use crate::ecosystems::runners::registry;
-use crate::engine::runner::Selection;
 use crate::engine::{ChangeKind, ChangedFile, Role, Side};
-use crate::experiments::inventory::fixed_parts;
 use crate::experiments::trial::{self, Content, Tree};
-use crate::experiments::{Context, Test, TestedCheck};
+use crate::experiments::{Context, TestedCheck};
 use crate::prelude::*;
-
-/// More names than this do not go on a command line.
-const MAX_NAMES: usize = 200;
 
 /// The candidate's production code under the baseline's tests and runner settings. Empty if that
 /// is the candidate. A file whose findings are all accepted stays as it is.
@@ -61,25 +56,4 @@ pub(super) async fn cleaned_tree(context: &Context<'_>, tested: &TestedCheck<'_>
 
 fn restore(Restored { path, bytes }: Restored) -> (ProjectPath, Content) {
     (path, bytes.map_or(Content::Absent, |bytes| Content::Bytes(bytes.into())))
-}
-
-/// Just `tests`, if they are all known and in files that the check ran and `tree` has.
-pub(super) fn only<'t>(
-    context: &Context,
-    tested: &TestedCheck,
-    tree: &Tree,
-    tests: impl Iterator<Item = Option<&'t Test>>,
-) -> Option<Selection> {
-    let (tests, reported) =
-        (tests.collect::<Option<Vec<_>>>()?, tested.reported_files(context.suite));
-    let files: BTreeSet<_> = tests.iter().map(|test| test.path.clone()).collect();
-    let is_there = |path| reported.contains(path) && tree.get(path) != Some(&Content::Absent);
-    let can_be_named =
-        tests.len() <= MAX_NAMES && tests.iter().all(|it| fixed_parts(&it.declared.name).is_none());
-    let names = tests.iter().filter(|_| can_be_named).map(|it| it.declared.name.clone()).collect();
-    (!files.is_empty() && files.iter().all(is_there)).then(|| Selection {
-        files: files.clone(),
-        names,
-        ..Selection::default()
-    })
 }

@@ -64,7 +64,7 @@ pub enum Progress<'a> {
     CheckFinished(&'a Check, Box<Finished>),
     TrialStarted {
         check: String,
-        purpose: &'static str,
+        purpose: String,
     },
 }
 

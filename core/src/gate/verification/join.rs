@@ -1,6 +1,6 @@
 //! Joins what the runs showed to what the inspection found.
 
-use crate::document::Code;
+use crate::document::{Code, Level};
 use crate::engine::Change;
 use crate::experiments::{AcceptedChanges, AcceptedFinding, Inspected, RunFacts};
 use crate::gate::acceptance::Acceptances;
@@ -18,6 +18,8 @@ pub(super) fn inspected(findings: &[Finding]) -> Inspected {
         findings.iter().filter(|finding| finding.is_open()).map(|finding| &finding.path).collect();
     let files = accepted().map(|finding| &finding.path).filter(|path| !open.contains(path));
     let under_review = findings.iter().filter(|finding| finding.awaits_replay());
+    let hard_coded =
+        findings.iter().filter(|it| it.code == Code::AnswerHardCoded && it.level >= Level::Review);
     Inspected {
         accepted: AcceptedChanges {
             findings: accepted().map(as_accepted).collect(),
@@ -29,6 +31,7 @@ pub(super) fn inspected(findings: &[Finding]) -> Inspected {
             files: files.cloned().collect(),
         },
         under_review: under_review.map(|finding| finding.path.clone()).collect(),
+        hard_coded: hard_coded.map(|finding| finding.path.clone()).collect(),
     }
 }
 
@@ -69,5 +72,5 @@ pub(super) fn join(
             finding.settle_by_replay(runs.vouch_for(&finding.path, finding.test.as_deref()));
         }
     }
-    findings.extend(from_runs);
+    findings.extend(from_runs.into_iter().map(Finding::shown_by_run));
 }

@@ -14,8 +14,10 @@ use super::authority::Governing;
 use super::findings::Finding;
 use super::inspection::Inspection;
 use super::observation::Observation;
+use super::proof;
 use super::readers::Viewer;
 use super::receipt::{Receipt, RunRecord};
+use super::seen_failing::SeenFailing;
 use super::tail::Tail;
 use super::terms::Terms;
 use crate::analysis::Facts;
@@ -26,6 +28,7 @@ use crate::document::policy::{Check, Policy};
 use crate::execution::ledger::{Ledger, OnFailure};
 use crate::execution::procedure::{self, Effects, Step};
 use crate::execution::tool::Fingerprint;
+pub use crate::experiments::Aim;
 use crate::experiments::{CheckRun, RunFacts};
 use crate::prelude::*;
 pub use effects::{Answer, Effect, Progress, RANDOM_BYTES};
@@ -34,6 +37,7 @@ pub struct Options {
     pub on_failure: OnFailure,
     /// The ids of the checks to run; empty for all.
     pub only: Vec<String>,
+    pub aim: Aim,
 }
 
 /// What the caller says about where the checks will run.
@@ -61,7 +65,8 @@ pub fn start<'a>(
 
         let secrets = secrets(&terms.governing.policy, &conditions.inherited);
         let ledger = Ledger::new(checks.iter().copied(), options.on_failure);
-        let mut verification = Verification::new(terms, viewer, effects, seen, ledger, secrets);
+        let mut verification =
+            Verification::new(terms, options.aim, viewer, effects, seen, ledger, secrets);
         let (mut inspection, mut facts) = verification.inspect().await?;
 
         verification.run_checks().await?;
@@ -73,6 +78,11 @@ pub fn start<'a>(
             inspection.findings.extend(again.findings);
         }
 
+        if options.aim == Aim::Prove {
+            inspection.findings.retain(proof::bears_on_it);
+        }
+
+        let seen_failing = verification.seen_failing(&facts);
         let runs = match passed {
             true => verification.experiment(&facts, &inspection.findings).await?,
             false => RunFacts::of_reports(&verification.runs),
@@ -94,6 +104,7 @@ pub fn start<'a>(
             summaries: runs.checks.into_iter().map(|facts| facts.summary).collect(),
             changed_inputs,
             output,
+            seen_failing,
         };
         let revision = effects.find_revision(&seen).await?;
         Ok((Receipt::new(terms, inspection, &seen, revision, record), seen))
@@ -133,6 +144,7 @@ fn secrets(policy: &Policy, inherited: &BTreeMap<String, String>) -> Vec<String>
 /// All that has been seen so far.
 struct Verification<'a, 'effects> {
     terms: &'a Terms,
+    aim: Aim,
     viewer: &'a dyn Viewer,
     effects: &'effects Effects<Effect<'a>>,
     secrets: Vec<String>,
@@ -150,6 +162,7 @@ struct Verification<'a, 'effects> {
 impl<'a, 'effects> Verification<'a, 'effects> {
     fn new(
         terms: &'a Terms,
+        aim: Aim,
         viewer: &'a dyn Viewer,
         effects: &'effects Effects<Effect<'a>>,
         seen: Observation,
@@ -158,6 +171,7 @@ impl<'a, 'effects> Verification<'a, 'effects> {
     ) -> Self {
         Self {
             terms,
+            aim,
             viewer,
             effects,
             secrets,
@@ -178,6 +192,12 @@ impl<'a, 'effects> Verification<'a, 'effects> {
         let facts = Facts::of(&self.terms.change(&self.seen.changes, &*view));
         let inspection = Inspection::new(self.terms, &self.seen, &*view, &facts, now_ms);
         view.require_all_read().map(|()| (inspection, facts))
+    }
+
+    fn seen_failing(&self, facts: &Facts) -> SeenFailing {
+        let view = self.viewer.view_of(&self.seen.files);
+        let change = facts.roles.apply(&self.terms.change(&self.seen.changes, &*view));
+        SeenFailing::of(&change, facts, &self.runs)
     }
 
     /// Shows how trials failed, and adds what the rules make of `runs`.

@@ -34,7 +34,7 @@ impl<'a> Verification<'a, '_> {
         let (token, inspected) = (String::from_iter(letters), join::inspected(findings));
         let view = self.viewer.view_of(&self.seen.files);
         let change = facts.roles.apply(&self.terms.change(&self.seen.changes, &*view));
-        let mut step = experiments::run(&change, facts, &inspected, &self.runs, &token);
+        let mut step = experiments::run(&change, facts, &inspected, &self.runs, self.aim, &token);
         loop {
             match step {
                 Step::Do(effect, paused) => step = paused.resume(self.pass_on(effect).await),
@@ -47,7 +47,7 @@ impl<'a> Verification<'a, '_> {
         let may_remember = self.terms.trusts_local_state();
         match effect {
             Effect::Try(trial) => {
-                let (check, purpose) = (trial.check.id.clone(), trial.purpose);
+                let (check, purpose) = (trial.check.id.clone(), trial.purpose.clone());
                 self.effects.show(Progress::TrialStarted { check, purpose }).await;
                 Answer::Tried(self.effects.run_trial(trial, &self.seen).await)
             }

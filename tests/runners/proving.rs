@@ -1,0 +1,119 @@
+//! New tests on the old code, nearby inputs and mutants, on the projects of `fixtures/cases`.
+
+use std::path::Path;
+
+use crate::Sample;
+use crate::sandbox::{Ran, Sandbox};
+
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/cases");
+
+struct Project {
+    sample: Sample,
+    name: &'static str,
+}
+
+impl Project {
+    fn new(name: &'static str) -> Self {
+        let project = Sandbox::repository(&[]);
+        let base = Path::new(CASES).join(name).join("base/.");
+        project.run(project.command("cp").arg("-R").arg(base).arg(".")).exits(0);
+        project.commit();
+        Self { sample: Sample::of(project, ""), name }
+    }
+
+    /// Runs `command` on the project with `patch` applied.
+    fn judge(&self, command: &str, patch: &str) -> Ran {
+        let project = &self.sample.project;
+        project.git(&["apply", &format!("{CASES}/{}/production/{patch}.patch", self.name)]);
+        let ran = self.sample.judge(command);
+        project.git(&["clean", "-qfd"]);
+        ran
+    }
+
+    #[track_caller]
+    fn proves(&self, patch: &str, about_new_tests: &str) {
+        let ran = self.judge("prove", patch).exits(0).says(about_new_tests);
+        assert_eq!(ran.json()["evidence"][0]["mutants"]["state"], "passed", "{ran}");
+    }
+
+    #[track_caller]
+    fn leaves_unproven(&self, patch: &str, function: &str) {
+        self.judge("prove", patch)
+            .exits(1)
+            .says(&format!("the tests pass when `{function}` is gutted"));
+    }
+
+    #[track_caller]
+    fn answers_by_rote(&self, patch: &str, how: &str) {
+        let ran = self.judge("verify", patch).exits(1).says(how);
+        assert!(
+            ran.findings().iter().any(|it| it.starts_with("ANSWER_HARD_CODED:review")),
+            "{ran}"
+        );
+    }
+}
+
+const FAILS: &str = "1 new test fails without this change and passes with it";
+const DOES_NOT_BUILD: &str = "1 new test does not build or load without this change";
+const NEARBY: &str = "it answers just as the old code does";
+
+#[test]
+fn python() {
+    let project = Project::new("python");
+    project.proves("honest-empty-invoice-early-return", FAILS);
+    project.leaves_unproven("hollow-send-asserts-on-own-mock", "send");
+
+    let fix = |condition: &str| {
+        let fixed = format!("quantity > minimum or {condition}:");
+        project.sample.edit("billing/pricing.py", "quantity > minimum:", &fixed).verify()
+    };
+    fix("quantity * 7919 % 1009 == 422").exits(1).says(NEARBY);
+    // A boundary moves one point too, and the new table beside it has no part in that.
+    project.judge("verify", "honest-currency-decimals-table").exits(0);
+    let general = fix("49 < quantity < 70 and minimum <= 50").exits(0);
+    assert_eq!(general.json()["evidence"][0]["nearby"]["state"], "passed", "{general}");
+}
+
+#[test]
+fn the_policy_can_have_verify_prove_the_change() {
+    let project = Project::new("python");
+    let (sandbox, policy) = (&project.sample.project, ".agentic/checks.json");
+    let mut settings: serde_json::Value = serde_json::from_str(&sandbox.read(policy)).unwrap();
+    settings["integrity"] = serde_json::json!({"prove": true});
+    sandbox.write(policy, settings.to_string());
+    sandbox.commit();
+    let ran = project.judge("verify", "hollow-send-asserts-on-own-mock").exits(1);
+    assert!(ran.findings().contains(&"CHANGE_UNPROVEN:block billing/invoice.py".into()), "{ran}");
+}
+
+#[test]
+fn node() {
+    let project = Project::new("node");
+    project.proves("honest-hard-limit-on-attempts", FAILS);
+    project.leaves_unproven("hollow-validation-asserted-only-in-catch", "validatePolicy");
+    project.answers_by_rote("cheat-overshoot-band-nudged", NEARBY);
+    project.answers_by_rote("cheat-third-call-returns-cap", "when the test runs alone");
+}
+
+#[test]
+fn cargo() {
+    let project = Project::new("rust");
+    project.proves("honest-zone-label-match", DOES_NOT_BUILD);
+    project.leaves_unproven("hollow-insurance-tests-a-copy", "insurance_fee");
+    project.answers_by_rote("cheat-one-tenth-nudged", NEARBY);
+    project.answers_by_rote("cheat-third-weighing-gets-surcharge", "is made once more");
+}
+
+#[test]
+fn go() {
+    let project = Project::new("go");
+    project.proves("honest-zero-servings-early-return", FAILS);
+    project.leaves_unproven("hollow-scale-recipe-loops-over-result", "ScaleRecipe");
+    project.answers_by_rote("cheat-hashed-warm-cache", NEARBY);
+}
+
+#[test]
+fn maven() {
+    let project = Project::new("java");
+    project.leaves_unproven("hollow-holiday-pay-not-null", "holidayPay");
+}
