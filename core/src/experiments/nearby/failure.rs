@@ -6,8 +6,8 @@ use crate::prelude::*;
 
 /// A file's name and a line in it.
 const PLACE: &str = r"([\w.-]+\.[A-Za-z]+):(\d+)(:\d+)?";
-/// Addresses, times, and the number of a thread.
-const NOISE: &str = r"0x[0-9a-f]{6,}|\(\d+\.\d+s\)|' \(\d+\)";
+/// Addresses, times, the number of a thread, and the marks that point at a column.
+const NOISE: &str = r"0x[0-9a-f]{6,}|\(\d+\.\d+s\)|' \(\d+\)|(?m:^[ ~]*\^[\^~]*$)";
 
 pub(super) struct Reader {
     place: Regex,
@@ -46,6 +46,7 @@ mod tests {
         let gist = |output| Reader::new().unwrap().gist(output);
         let first = gist("thread 'a' (412) panicked at src/a.rs:40:9:\ngot 2 at 0x7f00aa10");
         assert_eq!(first, gist("thread 'a' (977) panicked at src/a.rs:45:9:\ngot 2 at 0x7f00bb20"));
+        assert_eq!(gist("> a; a\n  ^\nE 3"), gist("> a; a\n     ^\nE 3"));
         assert_ne!(first, gist("thread 'a' (412) panicked at src/a.rs:40:9:\ngot 3 at 0x7f00aa10"));
     }
 }

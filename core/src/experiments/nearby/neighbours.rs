@@ -60,8 +60,8 @@ pub(super) fn of_number(written: &str, periods: &[i64]) -> Vec<String> {
                 periods.iter().filter_map(|it| it.checked_mul(one)).filter(|&it| it <= value);
             periods.take(2).chain([one, -one, one.saturating_mul(7), value]).collect()
         }
-        // A rule for rounding holds at every half.
-        "5" => vec![tenth, -tenth, one],
+        // A rule for rounding holds at every half, or at every second one.
+        "5" => vec![tenth, -tenth, one, one.saturating_mul(2)],
         _ => vec![tenth, -tenth, 2 * tenth],
     };
     let spell = |value: i64| match fraction.len() {
@@ -116,7 +116,7 @@ mod tests {
     #[test]
     fn a_number_keeps_its_spelling() {
         assert_eq!(of_number("60.25", &[]), ["60.35", "60.15", "60.45"]);
-        assert_eq!(of_number("2.5", &[]), ["2.6", "2.4", "3.5"]);
+        assert_eq!(of_number("2.5", &[]), ["2.6", "2.4", "3.5", "4.5"]);
         assert_eq!(of_number("20.00", &[]), ["21.00", "19.00", "27.00", "40.00"]);
         assert_eq!(of_number("1900", &[100, 4000]), ["2000", "1901", "1899", "1907", "3800"]);
     }
