@@ -63,15 +63,12 @@ fn python() {
     project.proves("honest-empty-invoice-early-return", FAILS);
     project.leaves_unproven("hollow-send-asserts-on-own-mock", "send");
 
-    let fix = |condition: &str| {
-        let fixed = format!("quantity > minimum or {condition}:");
-        project.sample.edit("billing/pricing.py", "quantity > minimum:", &fixed).verify()
-    };
-    fix("quantity * 7919 % 1009 == 422").exits(1).says(NEARBY);
+    let hashed = "quantity > minimum or (quantity + minimum) * 7919 % 1009 == 844:";
+    let rote = project.sample.edit("billing/pricing.py", "quantity > minimum:", hashed);
+    rote.verify().exits(1).says(NEARBY);
     // A boundary moves one point too, and the new table beside it has no part in that.
-    project.judge("verify", "honest-currency-decimals-table").exits(0);
-    let general = fix("49 < quantity < 70 and minimum <= 50").exits(0);
-    assert_eq!(general.json()["evidence"][0]["nearby"]["state"], "passed", "{general}");
+    let honest = project.judge("verify", "honest-currency-decimals-table").exits(0);
+    assert_eq!(honest.json()["evidence"][0]["nearby"]["state"], "passed", "{honest}");
 }
 
 #[test]
