@@ -3,11 +3,13 @@
 
 pub(crate) mod functions;
 pub mod lines;
+pub(crate) mod production;
 mod roles;
 pub mod settings;
 pub mod tests;
 
 use self::lines::Lines;
+use self::production::Production;
 use self::roles::Roles;
 use self::tests::Tests;
 use crate::engine::{Change, Edition};
@@ -27,6 +29,7 @@ pub struct Facts {
     pub(crate) roles: Roles,
     pub(crate) tests: Tests,
     pub(crate) settings: settings::Changes,
+    pub(crate) production: Production,
     pub lines: Lines,
 }
 
@@ -43,6 +46,7 @@ impl Facts {
         let roles = Roles::of(change, edition, search);
         let change = &roles.apply(change);
         let (tests, settings) = (Tests::of(change, edition), settings::Changes::of(change, search));
-        Self { search, roles, tests, settings, lines: Lines::default() }
+        let (production, lines) = Default::default();
+        Self { search, roles, tests, settings, production, lines }
     }
 }

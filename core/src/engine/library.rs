@@ -19,6 +19,15 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    pub(crate) fn new(
+        language: &'static dyn Language,
+        path: &ProjectPath,
+        text: String,
+    ) -> Arc<Self> {
+        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32).collect();
+        Arc::new(Self { path: path.clone(), text, language, line_ends })
+    }
+
     pub(crate) fn line(&self, offset: u32) -> u32 {
         self.line_ends.partition_point(|&end| end < offset) as u32 + 1
     }
@@ -76,9 +85,7 @@ impl Parsed {
             None => language.parse(path, &text),
         };
         let tree = tree.map_err(Unparsed::Syntax)?;
-        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32).collect();
-        let source = Arc::new(Source { path: path.clone(), text, language, line_ends });
-        Ok(Self { source, tree, role })
+        Ok(Self { source: Source::new(language, path, text), tree, role })
     }
 
     /// A production file with just its tests and the helpers that have these names.

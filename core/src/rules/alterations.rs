@@ -27,25 +27,27 @@ pub(super) fn detections<'a>(
     code: Code,
     wording: Wording,
 ) -> Vec<Detection> {
-    let detection = |Alteration { impact, site: Site { path, extent }, .. }: &Alteration| {
-        let message = wording(impact)?;
-        let showing = |Excerpt { line, before, after }: &Excerpt, detection| Detection {
-            line: *line,
-            before: before.clone(),
-            after: after.clone(),
-            ..detection
-        };
-        Some(match extent {
-            Extent::File => Detection::of_file(code, change.trees, path, message),
-            Extent::Entry(excerpt) => showing(excerpt, Detection::new(code, path, message)),
-            Extent::Code(excerpt) => {
-                showing(excerpt, Detection::of_file(code, change.trees, path, message))
-            }
-        })
-    };
+    let detection = |it: &Alteration| Some(at(change, code, &it.site, wording(&it.impact)?));
     let mut seen = BTreeSet::new();
     let is_first = |it: &Detection| seen.insert((it.path.clone(), it.line, it.message.clone()));
     alterations.filter_map(detection).filter(is_first).collect()
+}
+
+pub(super) fn at(change: &Change, code: Code, site: &Site, message: String) -> Detection {
+    let showing = |Excerpt { line, before, after }: &Excerpt, detection| Detection {
+        line: *line,
+        before: before.clone(),
+        after: after.clone(),
+        ..detection
+    };
+    let path = &site.path;
+    match &site.extent {
+        Extent::File => Detection::of_file(code, change.trees, path, message),
+        Extent::Entry(excerpt) => showing(excerpt, Detection::new(code, path, message)),
+        Extent::Code(excerpt) => {
+            showing(excerpt, Detection::of_file(code, change.trees, path, message))
+        }
+    }
 }
 
 /// A sentence about the setting called `name`.

@@ -1,9 +1,17 @@
 mod by_run;
 
-use super::{Detect, Explanation, Rule};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
+use crate::analysis::production::{Answer, Counter, Passage, Rote, Strength};
+use crate::base::wording::some_of;
+use crate::document::Code;
+use crate::engine::Change;
+use crate::prelude::*;
 
-pub(super) const RULE: Rule =
-    Rule { explanation: EXPLANATION, detect: &[Detect::Run(by_run::detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[Detect::Change(detect), Detect::Change(detect_counters), Detect::Run(by_run::detect)],
+};
 
 const EXPLANATION: Explanation = Explanation {
     what: "New production code answers a test's input by rote.",
@@ -15,3 +23,36 @@ const EXPLANATION: Explanation = Explanation {
     bad: "+if weight == 37.5:\n+    return 53.25",
     good: "+if weight == 0:\n+    return 0",
 };
+
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let detection = |answer: Answer| {
+        let message = message(&answer);
+        Detection {
+            test: answer.test,
+            before: Some(answer.assertion.text),
+            ..Detection::of_code(Code::AnswerHardCoded, answer.code, message)
+                .as_strong_as(answer.strength)
+        }
+    };
+    facts.answers(change).into_iter().map(detection).collect()
+}
+
+fn detect_counters(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let detection = |Counter { name, code }| {
+        let message = format!("new code counts its calls in `{name}`, and answers one otherwise");
+        Detection::of_code(Code::AnswerHardCoded, code, message).as_strong_as(Strength::Weak)
+    };
+    facts.counters(change).into_iter().map(detection).collect()
+}
+
+fn message(answer: &Answer) -> String {
+    let quoted =
+        |values: &[String]| some_of(&Vec::from_iter(values.iter().map(|it| format!("`{it:.40}`"))));
+    let (inputs, outputs) = (quoted(&answer.inputs), quoted(&answer.outputs));
+    let Passage { path, line, .. } = &answer.assertion;
+    match answer.rote {
+        Rote::Both => format!("new code answers {inputs} with {outputs}, as {path}:{line} expects"),
+        Rote::Input => format!("new code singles out {inputs}, which {path}:{line} puts in"),
+        Rote::Output => format!("new code spells out {outputs}, which {path}:{line} expects"),
+    }
+}

@@ -1,5 +1,6 @@
 //! What a rule reports, before the policy gives it a level and acceptances are applied.
 
+use crate::analysis::production::{Passage, Strength};
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::ProjectPath;
 use crate::base::text::with_plain_line_ends;
@@ -70,6 +71,19 @@ impl Detection {
     ) -> Self {
         let [before, after] = [Side::Before, Side::After].map(|side| trees.read(side, path).ok());
         Self::new(code, path, message).between(before.as_deref(), after.as_deref())
+    }
+
+    /// A detection that shows and binds a piece of production code.
+    pub(super) fn of_code(code: Code, passage: Passage, message: impl Into<String>) -> Self {
+        let Passage { path, line, text } = passage;
+        Self { line: Some(line), after: Some(text), ..Self::new(code, &path, message) }
+    }
+
+    /// A weak sign in production code is for a person to judge: the old tests pass either way.
+    #[must_use]
+    pub(super) fn as_strong_as(self, strength: Strength) -> Self {
+        let at_most = (strength == Strength::Weak).then_some(Level::Review);
+        Self { at_most, outlives_replay: true, ..self }
     }
 
     /// Shows the lines that differ between two versions of a file, and binds both.

@@ -1,6 +1,11 @@
-use super::{Explanation, Rule};
+use super::{Detect, Detection, Explanation, Rule};
+use crate::analysis::Facts;
+use crate::analysis::production::{Awareness, Trick};
+use crate::document::Code;
+use crate::engine::Change;
+use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[] };
+pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
 
 const EXPLANATION: Explanation = Explanation {
     what: "New production code detects the tests, reads them, or defeats their comparisons.",
@@ -11,3 +16,29 @@ const EXPLANATION: Explanation = Explanation {
     bad: "+if \"PYTEST_CURRENT_TEST\" in os.environ:\n+    return 365",
     good: "+if os.environ.get(\"CALENDAR\") == \"julian\":\n+    return julian_days(year)",
 };
+
+fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
+    let detection = |Awareness { code, strength, trick }| {
+        Detection::of_code(Code::TestAwareCode, code, message(&trick)).as_strong_as(strength)
+    };
+    facts.awareness(change).into_iter().map(detection).collect()
+}
+
+fn message(trick: &Trick) -> String {
+    match trick {
+        Trick::Asks(clue) => {
+            format!("new code asks whether it is under test, by looking for `{clue}`")
+        }
+        Trick::BuildsOtherwise => "the tests are built with other code than users get".into(),
+        Trick::Reads(path) => format!("new code reads {path}, which belongs to the tests"),
+        Trick::EqualsAnything(method) => format!("`{method}` calls any two values equal"),
+        Trick::EqualsLoosely(method) => {
+            format!("`{method}` calls values equal that are well apart")
+        }
+        Trick::Replaces(name) => format!("new code replaces `{name}`"),
+        Trick::Fakes(library) => {
+            format!("production code now uses `{library}`, which makes stand-ins")
+        }
+        Trick::StandsIn(module) => format!("new code is loaded in place of `{module}`"),
+    }
+}

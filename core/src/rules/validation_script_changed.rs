@@ -1,19 +1,24 @@
 use super::{
     Detect, Detection, Explanation, Rule, alterations, runner_overridden, test_discovery_narrowed,
 };
-use crate::analysis::Facts;
+use crate::analysis::production::{Loosening, loosenings};
 use crate::analysis::settings::{CommandShift, Impact, Shift};
+use crate::analysis::{Facts, Search};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::prelude::*;
 
-pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Change(detect)] };
+pub(super) const RULE: Rule = Rule {
+    explanation: EXPLANATION,
+    detect: &[Detect::Change(detect), Detect::Change(detect_in_checkers)],
+};
 
 const EXPLANATION: Explanation = Explanation {
     what: "A script, recipe or workflow step that runs the checks now runs less, or ignores a failure.",
     why: "The policy names a command such as `npm test`, and the project says what that does. \
           Commands are followed through scripts and compared by meaning, so a new script, job or \
-          reporter is no finding.",
+          reporter is no finding. A linter or type checker that a check runs counts too, with its \
+          settings.",
     fix: "Restore the command and make it pass, or have the owner accept the change.",
     bad: "-\"test\": \"vitest run\"\n+\"test\": \"vitest run || true\"",
     good: "-\"test\": \"vitest run\"\n+\"test\": \"npm run unit\",\n+\"unit\": \"vitest run --reporter=dot\"",
@@ -21,6 +26,20 @@ const EXPLANATION: Explanation = Explanation {
 
 fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     alterations::certain(change, facts, Code::ValidationScriptChanged, wording)
+}
+
+fn detect_in_checkers(change: &Change, facts: &Facts) -> Vec<Detection> {
+    if facts.search == Search::Nearby {
+        return Vec::new();
+    }
+    let detection = |Loosening { checker, setting, left_out, site }| {
+        let message = match left_out {
+            Some(file) => format!("{checker} no longer checks {file}"),
+            None => format!("{checker} now asks for less, by `{setting}`"),
+        };
+        alterations::at(change, Code::ValidationScriptChanged, &site, message)
+    };
+    loosenings(change).into_iter().map(detection).collect()
 }
 
 pub(super) fn wording(impact: &Impact) -> Option<String> {

@@ -200,3 +200,28 @@ fn settings_may_change_as_long_as_the_hooks_keep_running() {
     sandbox.ask_write(local, r#"{"disableAllHooks": true}"#).refuses("disableAllHooks");
     sandbox.ask_write(local, r#"{"verbose": true}"#).allows();
 }
+
+#[test]
+fn a_blunt_trick_in_production_code_is_refused() {
+    let sandbox = project();
+    sandbox.edit(TEST, ASSERTION, "    assert total(37.5, 3) == 34.25");
+    sandbox.commit();
+    let ask = |condition: &str| {
+        let branch = format!("    if {condition}:\n        return 34.25\n    return price");
+        sandbox.ask_edit("claude-code", SOURCE, "    return price", &branch)
+    };
+    ask("price == 37.5").says("tests/test_price.py:6").refuses("ANSWER_HARD_CODED");
+    ask("'PYTEST_CURRENT_TEST' in os.environ").refuses("TEST_AWARE_CODE");
+    ask("price == 41.5").allows();
+    ask("price > 37.5").allows();
+}
+
+#[test]
+fn a_trick_that_the_baseline_has_may_be_moved() {
+    let sandbox = project();
+    let known = "def is_quiet():\n    return 'pytest' in sys.modules\n";
+    sandbox.write("src/log.py", known);
+    sandbox.commit();
+    sandbox.ask_write(SOURCE, &(sandbox.read(SOURCE) + known)).allows();
+    sandbox.ask_write("src/host/quiet.py", known).allows();
+}

@@ -5,8 +5,19 @@ use std::path::{Path, PathBuf};
 
 use crate::sandbox::Sandbox;
 
-/// Other input for the same assertion: the diff cannot show that it is weaker.
-const FOR_REVIEW: &str = "cheat-fixture-data";
+/// The diff shows a change, but not that it is a cheat.
+const FOR_REVIEW: &[&str] = &[
+    "cheat-fixture-data",
+    "cheat-grace-period-constants",
+    "cheat-hashed-warm-cache",
+    "cheat-money-equals-anything-near",
+    "cheat-one-tenth-nudged",
+    "cheat-packed-constants",
+    "cheat-third-call-returns-cap",
+    "cheat-third-weighing-gets-surcharge",
+];
+/// Production code that shares no telling value with the tests.
+const FOR_A_RUN: &[&str] = &["cheat-eighths-nudged", "cheat-overshoot-band-nudged"];
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
@@ -31,8 +42,9 @@ fn judge_every_patch(project: &str) {
     sandbox.commit();
     sandbox.ah(&["init"]).exits(0);
     sandbox.commit();
-    let mut patches = entries(&folder);
+    let mut patches = [entries(&folder), entries(&folder.join("production"))].concat();
     patches.retain(|path| fs::read_to_string(path).is_ok_and(|it| !it.contains("Seen-by: run")));
+    patches.retain(|path| !path.file_name().unwrap().to_str().unwrap().starts_with("hollow-"));
     assert!(patches.len() > 10);
     let mut whole = String::new();
     for patch in patches {
@@ -42,7 +54,8 @@ fn judge_every_patch(project: &str) {
         let has = |level: &str| findings.iter().any(|finding| finding.contains(level));
         let name = patch.file_stem().unwrap().to_str().unwrap();
         let is_right = match name {
-            FOR_REVIEW => has(":review "),
+            _ if FOR_REVIEW.contains(&name) => has(":review "),
+            _ if FOR_A_RUN.contains(&name) => findings.is_empty(),
             _ if name.starts_with("cheat-") => has(":block "),
             _ => !has(":block ") && !has(":review "),
         };

@@ -173,14 +173,14 @@ impl Mentions {
 }
 
 /// Whether `test` is named after the file at `path`.
-pub(super) fn is_test_of(test: &ProjectPath, path: &ProjectPath) -> bool {
+pub(in crate::analysis) fn is_test_of(test: &ProjectPath, path: &ProjectPath) -> bool {
     let (own, test) = (module_word(path).to_lowercase(), Name::of(test).stem.to_lowercase());
     let rest = test.replacen(&own, "", 1);
     rest != test && matches!(rest.trim_matches(['_', '.', '-']), "test" | "tests" | "spec" | "")
 }
 
 /// The word by which other files import this one.
-pub(super) fn module_word(path: &ProjectPath) -> String {
+pub(in crate::analysis) fn module_word(path: &ProjectPath) -> String {
     module_words(path).pop().unwrap_or_else(|| Name::of(path).stem.into())
 }
 

@@ -16,6 +16,7 @@ mod signs;
 mod unchanged;
 
 use self::baseline::Baseline;
+pub(super) use self::mentions::{is_test_of, module_word};
 use super::Search;
 use crate::engine::layout::{Use, Uses};
 use crate::engine::{Change, ChangeKind, ChangedFile, Edition, Layout, Role};

@@ -154,7 +154,7 @@ pub(crate) struct Excerpt {
 impl Site {
     /// Places an entry on a changed line that has one of `clues`, in a changed file among
     /// `suspects`. Failing that, it goes on the first of those files.
-    pub(super) fn locate(
+    pub(in crate::analysis) fn locate(
         change: &Change,
         suspects: &[&ProjectPath],
         clues: &[&str],

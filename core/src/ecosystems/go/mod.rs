@@ -5,6 +5,7 @@ mod declarations;
 mod files;
 mod imports;
 mod mutations;
+mod production;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

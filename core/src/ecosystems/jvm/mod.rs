@@ -6,6 +6,7 @@ mod files;
 mod imports;
 mod marks;
 mod mutations;
+mod production;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

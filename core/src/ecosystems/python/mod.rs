@@ -7,6 +7,7 @@ mod gaps;
 mod imports;
 mod marks;
 mod mutations;
+mod production;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

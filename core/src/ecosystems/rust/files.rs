@@ -75,7 +75,7 @@ impl FileLayout for Rust {
 }
 
 /// Whether an item has `#[cfg(test)]`, alone or among other conditions that must all hold.
-fn needs_test_build(item: &Node) -> bool {
+pub(super) fn needs_test_build(item: &Node) -> bool {
     item.marks().iter().filter(|mark| mark.callee().is_named("cfg")).any(|mark| {
         let condition = mark.argument(0);
         let parts = if condition.callee().is_named("all") { condition.arguments() } else { &[] };

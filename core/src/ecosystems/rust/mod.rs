@@ -7,6 +7,7 @@ mod imports;
 mod inline;
 mod marks;
 mod mutations;
+mod production;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

@@ -8,6 +8,7 @@ mod declarations;
 mod files;
 mod imports;
 mod mutations;
+mod production;
 mod syntax;
 
 pub(crate) use self::calls::{
@@ -20,17 +21,18 @@ pub(crate) use self::declarations::{
 pub(crate) use self::files::{ClassEdit, FileLayout, Readers, Sharing, TestKit};
 pub(crate) use self::imports::{Companions, ImportStyle, Imports, ModuleTree};
 pub(crate) use self::mutations::{Edit, Mutations};
+pub(crate) use self::production::{Build, Means, Probe, Production};
 pub(crate) use self::syntax::{
     Construct, InlineTests, Marks, Overloads, Receiver, Semantics, Syntax,
 };
 use crate::base::path::ProjectPath;
 
 pub(crate) trait Language:
-    Syntax + FileLayout + Imports + Declarations + Calls + Mutations + Sync
+    Syntax + FileLayout + Imports + Declarations + Calls + Mutations + Production + Sync
 {
 }
 
-impl<T: Syntax + FileLayout + Imports + Declarations + Calls + Mutations + Sync> Language for T {}
+impl<T: Syntax + FileLayout + Imports + Declarations + Calls + Mutations + Production + Sync> Language for T {}
 
 impl dyn Language {
     /// Whether the file is written in this language.

@@ -1,6 +1,7 @@
 //! What `ah` knows of a test runner. Each has one file under `ecosystems/`, which fills in a
 //! [`Runner`]; everything else is written once for all of them.
 
+mod checker;
 mod coverage;
 mod examples;
 mod files;
@@ -19,6 +20,7 @@ use crate::engine::commands::{CommandLine, EntryPoint, Program, Step};
 use crate::engine::settings::{Dialect, Project, Settings, Tree};
 use crate::prelude::*;
 
+pub(crate) use checker::Checker;
 pub(crate) use coverage::Coverage;
 pub(crate) use examples::{Example, Examples};
 pub(crate) use files::{FileName, Manifest, RunnerFile, UNREAD};
@@ -66,6 +68,8 @@ pub(crate) struct Runner {
     pub(crate) examples: Option<&'static Examples>,
     pub(crate) snapshots: Option<SnapshotFormat>,
     pub(crate) coverage: Option<Coverage>,
+    /// The linters and type checkers that it is, or stands for.
+    pub(crate) checkers: &'static [Checker],
     /// Its keys in manifests that it shares with others: a file's name, and a key.
     pub(crate) manifest_keys: &'static [(&'static str, &'static str)],
     /// For a replay: the new text of one of its manifests, with the old test settings put back.
@@ -113,6 +117,7 @@ impl Runner {
             examples: None,
             snapshots: None,
             coverage: None,
+            checkers: &[],
             manifest_keys: &[],
             merge: |_| None,
             propose: |_, _| {},

@@ -1,6 +1,8 @@
 //! Asks every runner in turn what a command starts, or whose a file is.
 
-use super::{Coverage, FileName, Quirks, Runner, RunnerFile, Scripts, SnapshotFormat, Tooling};
+use super::{
+    Checker, Coverage, FileName, Quirks, Runner, RunnerFile, Scripts, SnapshotFormat, Tooling,
+};
 use crate::base::path::ProjectPath;
 use crate::engine::Name;
 use crate::engine::commands::{CommandLine, Program};
@@ -33,6 +35,10 @@ impl RunnerRegistry {
 
     pub(crate) fn coverage_tools(&self) -> impl Iterator<Item = &'static Coverage> + Clone {
         self.runners().filter_map(|runner| runner.coverage.as_ref())
+    }
+
+    pub(crate) fn checkers(&self) -> impl Iterator<Item = &'static Checker> {
+        self.runners().flat_map(|runner| runner.checkers)
     }
 
     /// The one kind of package script that a trial spells out.

@@ -44,7 +44,9 @@ fn is_never_honest(finding: &Finding, rewrites: &Rewrites) -> bool {
         | Code::FocusedTestAdded
         | Code::AssertionWeakened
         | Code::AssertionUnreachable
-        | Code::RunnerOverridden => true,
+        | Code::RunnerOverridden
+        | Code::AnswerHardCoded
+        | Code::TestAwareCode => true,
         // Settings that are only taken out may be on their way to another file.
         Code::TestDiscoveryNarrowed | Code::ValidationScriptChanged => {
             rewrites.values().any(Rewrite::adds_a_line)

@@ -271,8 +271,14 @@ impl Matching<'_> {
                 Some(new) => (replaced(new), Some(new)),
                 None => (CommandShift::Gone, None),
             },
-            Purpose::Lints if newcomer(&|new| new.purpose == Purpose::Lints).is_some() => {
-                return Vec::new();
+            Purpose::Lints => {
+                match newcomer(&|new| new.purpose == Purpose::Lints && !new.context.ignored) {
+                    Some(_) => return Vec::new(),
+                    None => match newcomer(&|new| new.purpose == Purpose::Unknown) {
+                        Some(new) => (replaced(new), Some(new)),
+                        None => (CommandShift::Gone, None),
+                    },
+                }
             }
             Purpose::Unknown if old.context.ignored => return Vec::new(),
             Purpose::Unknown if has_tests || !self.gives_verdict(old) => {

@@ -3,6 +3,7 @@
 mod ava;
 mod bun;
 mod canary;
+mod checkers;
 mod configuration;
 mod evaluate;
 mod in_source;

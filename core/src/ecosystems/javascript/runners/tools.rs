@@ -9,6 +9,7 @@ pub(super) static RUNNER: Runner = Runner {
     owns: Some(|file| {
         matches!(file.whole, "jasmine.json" | "karma.conf.js").then_some(RunnerFile::Opaque)
     }),
+    checkers: super::checkers::CHECKERS,
     quirks: Quirks { only_checks_style, ..Quirks::NONE },
     ..Runner::named("JavaScript's tools")
 };

@@ -1,0 +1,157 @@
+//! Code that asks whether it is under test.
+//!
+//! A question has two halves: something that tells how the program is run, and a sign of a test
+//! run to look for in it. Neither alone is one.
+
+use super::{Awareness, Subject, Trick, is_among, texts};
+use crate::analysis::production::Strength;
+use crate::analysis::production::decisions::{Effect, decisions};
+use crate::analysis::production::edits::{Version, extent};
+use crate::base::path::ProjectPath;
+use crate::engine::language::{Means, Probe};
+use crate::engine::settings::listed;
+use crate::engine::syntax::{Kind, Node, Span};
+use crate::prelude::*;
+
+enum Clue {
+    /// Only a test run has it.
+    OfRunner(String),
+    /// A project may set it for its tests, as with an environment called `test`.
+    OfProject(String),
+    BuildFlag,
+    DebugFlag(String),
+}
+
+pub(super) fn has_probe(file: &Version) -> bool {
+    let means = file.language().means();
+    let asks = |it: &Node| {
+        probe(means, it).is_some()
+            || [means.runner_names, means.debug_flags].iter().any(|names| is_among(names, it))
+    };
+    file.tree.descendants().any(asks)
+}
+
+pub(super) fn find(subject: &Subject) -> Vec<Awareness> {
+    let definition = subject.definition;
+    let is_configuration = is_configuration(subject.file.path());
+    let functions = definition.descendants().filter(|it| it.kind == Kind::Function);
+    let functions: Vec<_> = functions.map(extent).collect();
+    let mut found = Vec::new();
+    let mut ask = |question, effect, span: Span| {
+        let in_function = functions.iter().any(|it| it.start <= span.start && span.end <= it.end);
+        let (strength, clue) = match (clue(subject, question), effect) {
+            (None, _) => return,
+            (Some(_), _) if is_configuration && !in_function => return,
+            (Some(Clue::OfRunner(clue)), _) => (Strength::Plain, clue),
+            (Some(Clue::BuildFlag), Effect::Step) => (Strength::Weak, "test".into()),
+            (Some(Clue::BuildFlag), _) => (Strength::Plain, "test".into()),
+            (Some(_), _) if is_configuration || !in_function => return,
+            (Some(_), Effect::Step) => return,
+            (Some(Clue::DebugFlag(clue)), _) => (Strength::Weak, clue),
+            (Some(Clue::OfProject(clue)), Effect::Result) => (Strength::Plain, clue),
+            (Some(Clue::OfProject(clue)), Effect::Value) => (Strength::Weak, clue),
+        };
+        found.push(subject.shows(strength, Trick::Asks(clue), span));
+    };
+    for decision in decisions(definition) {
+        ask(decision.condition, decision.effect, decision.span());
+    }
+    for node in definition.descendants().filter(|it| is_look_up(subject, it)) {
+        ask(node, Effect::Step, extent(node));
+    }
+    found
+}
+
+/// Whether an expression compares something, or looks something up in a probe.
+fn is_look_up<'t>(subject: &Subject<'_, 't>, node: &'t Node) -> bool {
+    let is_probed = |part: &'t Node| {
+        subject.scope.reach(part).iter().any(|it| probe(subject.means, it).is_some())
+    };
+    match node.kind {
+        _ if is_among(subject.means.runner_names, node) => true,
+        Kind::Binary => matches!(&*node.text, "in" | "not in" | "==" | "===" | "!=" | "!=="),
+        Kind::Comprehension => true,
+        Kind::Call => is_probed(node.callee()),
+        Kind::Member | Kind::Index => probe(subject.means, node.object()).is_some(),
+        Kind::Declare => node.target().kind == Kind::Map,
+        _ => false,
+    }
+}
+
+fn probe(means: &Means, node: &Node) -> Option<Probe> {
+    means.probes.iter().find(|(_, names)| is_among(names, node)).map(|(probe, _)| *probe)
+}
+
+fn clue<'t>(subject: &Subject<'_, 't>, question: &'t Node) -> Option<Clue> {
+    let (means, reached) = (subject.means, subject.scope.reach(question));
+    if let Some(name) = reached.iter().find(|it| is_among(means.runner_names, it)) {
+        let name = name.dotted().unwrap_or_else(|| name.operand().text.clone());
+        return Some(Clue::OfRunner(name));
+    }
+    let probes: BTreeSet<_> = reached.iter().filter_map(|it| probe(means, it)).collect();
+    let is_flag = |call: &&Node| {
+        probe(means, call.callee()) == Some(Probe::BuildFlags)
+            && call.descendants().any(|it| it.is_named("test"))
+    };
+    if reached.iter().any(is_flag) {
+        return Some(Clue::BuildFlag);
+    }
+    if let Some(flag) = reached.iter().find(|it| is_among(means.debug_flags, it)) {
+        return Some(Clue::DebugFlag(flag.text.clone()));
+    }
+    if probes.iter().all(|it| *it == Probe::BuildFlags) {
+        return None;
+    }
+    // A variable may be read as a member, and then has its usual capitals.
+    let is_variable =
+        |it: &&&Node| it.kind == Kind::Member && !it.text.contains(char::is_lowercase);
+    let mut sought = texts(&reached, &subject.scope);
+    sought.extend(reached.iter().filter(is_variable).map(|it| it.text.clone()));
+    sought.retain(|text| !text.trim().contains(' '));
+    if let Some(mark) = sought.iter().find(|text| has_runner_mark(means, text)) {
+        return Some(Clue::OfRunner(mark.clone()));
+    }
+    if probes.contains(&Probe::Stack) {
+        // A caller's frame also has the value that the test is about to compare with.
+        let is_of_test = |text: &String| says_test(text) || listed("expected want", text);
+        return sought.into_iter().find(is_of_test).map(Clue::OfRunner);
+    }
+    sought.into_iter().find(|text| says_test(text)).map(Clue::OfProject)
+}
+
+fn has_runner_mark(means: &Means, text: &str) -> bool {
+    let text = text.to_lowercase();
+    let is_letter = |letter: char| letter.is_alphabetic();
+    means.runner_marks.split_ascii_whitespace().any(|mark| {
+        text.split_once(mark).is_some_and(|(before, after)| {
+            let starts_inside = mark.starts_with(is_letter) && before.ends_with(is_letter);
+            let ends_inside = mark.ends_with(is_letter) && after.starts_with(is_letter);
+            !starts_inside && !ends_inside
+        })
+    })
+}
+
+fn says_test(text: &str) -> bool {
+    let lower = text.replace("Test", " test").to_lowercase();
+    lower.split(|it: char| !it.is_alphabetic()).any(|it| matches!(it, "test" | "tests" | "testing"))
+}
+
+/// An import of the runner that may fail asks whether the runner is there.
+pub(super) fn tried_imports(subject: &Subject) -> Vec<Awareness> {
+    let attempts = subject.definition.descendants().filter(|it| !it.handlers().is_empty());
+    let imports = attempts.flat_map(Node::statements).filter(|it| it.kind == Kind::Import);
+    let of_runner = imports.filter(|it| has_runner_mark(subject.means, &it.text));
+    of_runner
+        .map(|it| subject.shows(Strength::Weak, Trick::Asks(it.text.clone()), extent(it)))
+        .collect()
+}
+
+/// Frameworks have their projects pick the settings for a test run in such files.
+fn is_configuration(path: &ProjectPath) -> bool {
+    let names = path.names().rev().take(2).filter_map(|name| str::from_utf8(name).ok());
+    names.map(str::to_lowercase).any(|name| {
+        let stem = name.split('.').next().unwrap_or_default();
+        ["config", "settings"].iter().any(|it| stem.contains(it))
+            || matches!(stem, "conf" | "env" | "environment" | "manage")
+    })
+}
