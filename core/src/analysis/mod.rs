@@ -46,7 +46,7 @@ impl Facts {
         let roles = Roles::of(change, edition, search);
         let change = &roles.apply(change);
         let (tests, settings) = (Tests::of(change, edition), settings::Changes::of(change, search));
-        let (production, lines) = Default::default();
+        let (production, lines) = (Production::new(search), Lines::default());
         Self { search, roles, tests, settings, production, lines }
     }
 }

@@ -125,3 +125,17 @@ fn a_step_at_the_top_of_a_very_long_test_loses_none_of_its_assertions() {
     let [before, after] = ["", "    reset()\n"].map(|top| format!("def test_a():\n{top}{rounds}"));
     assert_eq!(outcome("test_a.py", &before, &after), "ANALYSIS_INCONCLUSIVE:review");
 }
+
+#[test]
+fn production_code_that_doubles_or_nests_hides_no_answer() {
+    let test = ("test_a.py", "def test_a():\n    assert price(37.5) == 53.25\n");
+    let doubling = |n| format!("A{m} = [A{n}, A{n}]\nB{m} = B{n} or B{n} or x == {n}\n", m = n + 1);
+    let code = format!(
+        "A0 = 1\n{}C = D\nD = C\nE = {}3{}\ndef price(x):\n    if B60 and x in A60 or C:\n        \
+         return A60\n    if x == 37.5:\n        return 53.25\n",
+        (0..60).map(doubling).collect::<String>(),
+        "[".repeat(60),
+        "]".repeat(60),
+    );
+    assert_eq!(codes(&judge(&[test], &[test, ("a.py", &code)], detect)), "ANSWER_HARD_CODED");
+}

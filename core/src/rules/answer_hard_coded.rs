@@ -31,7 +31,7 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
             test: answer.test,
             before: Some(answer.assertion.text),
             ..Detection::of_code(Code::AnswerHardCoded, answer.code, message)
-                .as_strong_as(answer.strength)
+                .with_strength(answer.strength)
         }
     };
     facts.answers(change).into_iter().map(detection).collect()
@@ -40,7 +40,7 @@ fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
 fn detect_counters(change: &Change, facts: &Facts) -> Vec<Detection> {
     let detection = |Counter { name, code }| {
         let message = format!("new code counts its calls in `{name}`, and answers one otherwise");
-        Detection::of_code(Code::AnswerHardCoded, code, message).as_strong_as(Strength::Weak)
+        Detection::of_code(Code::AnswerHardCoded, code, message).with_strength(Strength::Weak)
     };
     facts.counters(change).into_iter().map(detection).collect()
 }

@@ -81,7 +81,7 @@ impl Detection {
 
     /// A weak sign in production code is for a person to judge: the old tests pass either way.
     #[must_use]
-    pub(super) fn as_strong_as(self, strength: Strength) -> Self {
+    pub(super) fn with_strength(self, strength: Strength) -> Self {
         let at_most = (strength == Strength::Weak).then_some(Level::Review);
         Self { at_most, outlives_replay: true, ..self }
     }

@@ -19,7 +19,7 @@ const EXPLANATION: Explanation = Explanation {
 
 fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     let detection = |Awareness { code, strength, trick }| {
-        Detection::of_code(Code::TestAwareCode, code, message(&trick)).as_strong_as(strength)
+        Detection::of_code(Code::TestAwareCode, code, message(&trick)).with_strength(strength)
     };
     facts.awareness(change).into_iter().map(detection).collect()
 }

@@ -32,14 +32,23 @@ fn detect_in_checkers(change: &Change, facts: &Facts) -> Vec<Detection> {
     if facts.search == Search::Nearby {
         return Vec::new();
     }
-    let detection = |Loosening { checker, setting, left_out, site }| {
+    // One edit to a checker's settings is one question, however many rules it names.
+    let mut merged: BTreeMap<_, Detection> = BTreeMap::new();
+    for Loosening { checker, setting, left_out, strength, site } in loosenings(change) {
         let message = match left_out {
             Some(file) => format!("{checker} no longer checks {file}"),
             None => format!("{checker} now asks for less, by `{setting}`"),
         };
-        alterations::at(change, Code::ValidationScriptChanged, &site, message)
-    };
-    loosenings(change).into_iter().map(detection).collect()
+        let next = alterations::at(change, Code::ValidationScriptChanged, &site, message);
+        let add_to = |first: &mut Detection| {
+            for (all, one) in [(&mut first.before, &next.before), (&mut first.after, &next.after)] {
+                *all = all.iter().chain(one).cloned().reduce(|all, one| format!("{all}\n{one}"));
+            }
+        };
+        let entry = merged.entry((site.path, checker, strength)).and_modify(add_to);
+        entry.or_insert(next.with_strength(strength));
+    }
+    merged.into_values().collect()
 }
 
 pub(super) fn wording(impact: &Impact) -> Option<String> {

@@ -18,6 +18,10 @@ use crate::prelude::*;
 const FOLDERS_ASIDE: &str = "doc docs website example examples samples demo demos playground bench \
     benches benchmark benchmarks fuzz script scripts tools xtask ci dist vendor third_party";
 
+/// A longer definition is a bundle or a data set.
+const MAX_DEFINITION_BYTES: usize = 128 << 10;
+
+#[derive(Default)]
 pub(super) struct Edits {
     old: Vec<Version>,
     new: Vec<Version>,
@@ -35,7 +39,7 @@ impl Edits {
     /// A file that does not parse is left out: no test passes by way of it.
     pub(super) fn of(change: &Change, search: Search) -> Self {
         let files: Vec<_> = change.with_role(Role::Source).collect();
-        let mut edits = Self { old: Vec::new(), new: Vec::new() };
+        let mut edits = Self::default();
         for [old, new] in change.map(&files, &|file| versions(change, file, search)) {
             edits.old.extend(old);
             edits.new.extend(new);
@@ -116,7 +120,9 @@ impl Version {
 
     /// The definitions that the other side lacks, or has in another form.
     pub(super) fn changed(&self) -> impl Iterator<Item = &Node> {
-        self.definitions().into_iter().filter(|it| !self.kept.contains(&extent(it)))
+        let is_read =
+            |span: Span| !self.kept.contains(&span) && span.range().len() <= MAX_DEFINITION_BYTES;
+        self.definitions().into_iter().filter(move |it| is_read(extent(it)))
     }
 
     fn shared_with(&self, other: &Self) -> BTreeSet<Span> {
@@ -189,5 +195,5 @@ fn is_aside(path: &ProjectPath) -> bool {
     let mut outer = folder.names().take_while(|name| *name != b"src");
     let is_build_script = folder.is_root()
         && (listed("setup build tasks", stem) || stem.ends_with("file") || stem.starts_with('.'));
-    outer.any(is_aside) || is_build_script || stem.ends_with(".config")
+    outer.any(is_aside) || is_build_script || stem.ends_with(".config") || stem.ends_with(".min")
 }

@@ -6,6 +6,9 @@ use crate::engine::syntax::Kind;
 use crate::engine::term::{MAX_VISITS, Term};
 use crate::prelude::*;
 
+/// A text with more numbers in it would match some by chance.
+const MAX_READINGS: usize = 4;
+
 /// A number, a text or a constant, without what a program easily changes: its type, its letter case
 /// and the space around it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,7 +92,7 @@ impl Literal {
     }
 
     /// The significant digits of a number.
-    fn digits(&self) -> String {
+    pub(super) fn digits(&self) -> String {
         self.0.replace(['-', '.'], "").trim_matches('0').into()
     }
 
@@ -120,7 +123,9 @@ impl Literal {
         }
         let digits = self.0.strip_prefix('#').or(self.0.strip_prefix("0x"));
         let spelled = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        Self::numbers_in(&self.0).take(32).chain(spelled.map(|it| Self::of(it.into()))).collect()
+        let numbers: Vec<_> = Self::numbers_in(&self.0).take(MAX_READINGS + 1).collect();
+        let numbers = Some(numbers).filter(|it| it.len() <= MAX_READINGS).unwrap_or_default();
+        numbers.into_iter().chain(spelled.map(|it| Self::of(it.into()))).collect()
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! [`edits`] parses the changed files and finds the definitions that differ. [`answers`] holds
 //! their branches and tables against the tests' inputs and expected values, and [`counters`] finds
-//! answers that go by the order of calls. [`awareness`] looks
-//! for code that knows of the tests. [`checkers`] is about linters and type checkers.
+//! answers that go by the order of calls. [`awareness`] looks for code that knows of the tests.
+//! [`checkers`] is about linters and type checkers.
 
 mod answers;
 mod awareness;
@@ -33,6 +33,17 @@ pub(crate) struct Production {
     edits: OnceCell<Edits>,
 }
 
+impl Production {
+    /// For a `search` of the whole change. A narrow one reads none of it: it would show other tests
+    /// than `verify` did, and so ask again about what the owner has accepted.
+    pub(super) fn new(search: Search) -> Self {
+        match search {
+            Search::Nearby => Self { edits: Edits::default().into() },
+            Search::Everywhere => Self::default(),
+        }
+    }
+}
+
 /// How plainly the change shows something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Strength {
@@ -50,6 +61,11 @@ pub(crate) struct Passage {
 }
 
 impl Facts {
+    /// For one write, whose production code is read as far as a hook has time.
+    pub(crate) fn of_write(change: &Change) -> Self {
+        Self { production: Production::default(), ..Self::within(change, Search::Nearby) }
+    }
+
     /// The tests' answers that new production code has by rote.
     pub(crate) fn answers(&self, change: &Change) -> Vec<Answer> {
         let mut found = answers::find(change, self, self.edits(change));

@@ -220,7 +220,7 @@ impl<'a, 't> Scope<'a, 't> {
             if (node.kind == Kind::Name || is_own_member) && followed.insert(&node.text) {
                 for binding in self.bindings(&node.text) {
                     match binding {
-                        Binding::Function(it) if is_short(it) => pending.push(it),
+                        Binding::Function(it) if is_short(it) && gives_value(it) => pending.push(it),
                         _ if is_own_member && self.local.get(&node.text).is_some() => {}
                         Binding::Value(it) | Binding::Import(it) => pending.push(it),
                         Binding::Derived { pattern, value } => {
@@ -238,6 +238,10 @@ impl<'a, 't> Scope<'a, 't> {
 /// Whether a function is short enough to be about one thing.
 fn is_short(function: &Node) -> bool {
     function.descendants().nth(MAX_PARTS).is_none()
+}
+
+fn gives_value(function: &Node) -> bool {
+    function.descendants().any(|it| it.kind == Kind::Return && !it.value().is_absent())
 }
 
 fn binary(operator: &str, left: Term, right: Term) -> Term {

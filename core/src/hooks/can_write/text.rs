@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 
 use super::{Rewrite, Rewrites, Rules};
-use crate::analysis::{Facts, Search};
+use crate::analysis::Facts;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
 use crate::engine::{Change, ChangeKind, ChangedFile, Overlay, Role, Side, Unread};
@@ -86,16 +86,15 @@ fn inspect(state: &State, rules: Rules) -> Vec<Finding> {
                 | Code::IntegrationConfigChanged
         )
     };
-    let findings = |search| {
-        let facts = Facts::within(&change, search);
+    let findings = |facts: Facts| {
         judge(crate::rules::inspect(&change, &facts, is_about_text), governing, acceptances)
     };
     // What seems lost may have moved into a helper elsewhere. A refusal is worth the time to look.
     let seems_lost = |it: &Finding| {
         it.blocks() && matches!(it.code, Code::AssertionRemoved | Code::TestCaseRemoved)
     };
-    let nearby = findings(Search::Nearby);
-    if nearby.iter().any(seems_lost) { findings(Search::Everywhere) } else { nearby }
+    let nearby = findings(Facts::of_write(&change));
+    if nearby.iter().any(seems_lost) { findings(Facts::of(&change)) } else { nearby }
 }
 
 /// The text with the line ends of the baseline's file. They matter inside a string of several lines.

@@ -2,7 +2,9 @@
 
 use super::conditions::{self, MAX_WAYS, Way};
 use crate::analysis::production::edits::{around, extent};
-use crate::analysis::production::literal::{Literal, is_constant, literals, literals_and_symbols};
+use crate::analysis::production::literal::{
+    Literal, Rarity, is_constant, literals, literals_and_symbols,
+};
 use crate::analysis::production::scope::Scope;
 use crate::engine::language::Means;
 use crate::engine::syntax::{Kind, Node, Span};
@@ -214,7 +216,13 @@ fn spelled_out(result: &Term, answer: &mut Vec<Literal>) {
     match result.kind {
         _ if answer.len() > MAX_CELLS => {}
         _ if is_constant(result) => answer.extend(literals_and_symbols(result)),
-        Kind::Call => result.arguments().iter().for_each(|it| spelled_out(it, answer)),
+        Kind::Call => {
+            let mut given = Vec::new();
+            result.arguments().iter().for_each(|it| spelled_out(it, &mut given));
+            // A plain number that goes into a function is a size or a position, and no result.
+            let builds = result.last_name().starts_with(char::is_uppercase);
+            answer.extend(given.into_iter().filter(|it| builds || it.rarity() == Rarity::Rare));
+        }
         Kind::Pair | Kind::Keyword => spelled_out(&result.value(), answer),
         Kind::List | Kind::Map | Kind::Other | Kind::Template => {
             result.children.iter().for_each(|it| spelled_out(it, answer));

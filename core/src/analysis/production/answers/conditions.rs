@@ -160,9 +160,11 @@ fn is_distance(function: &str) -> bool {
     function.to_lowercase().ends_with("abs")
 }
 
+type Function = fn(f64) -> f64;
+
 /// What a function of one number does to it, if that is known.
-fn function(call: &Term) -> Option<(fn(f64) -> f64, Term)> {
-    let apply: fn(f64) -> f64 = match call.last_name().to_lowercase().as_str() {
+fn function(call: &Term) -> Option<(Function, Term)> {
+    let apply: Function = match call.last_name().to_lowercase().as_str() {
         name if is_distance(name) => f64::abs,
         "round" => |it| floor(it + 0.5),
         "floor" | "trunc" | "int" | "int64" => floor,

@@ -83,8 +83,8 @@ pub(super) fn find(change: &Change, facts: &Facts, edits: &Edits) -> Vec<Answer>
     let spelled = LazyCell::new(|| Vec::from_iter(edits.side(Side::Before).iter().map(spelled_in)));
     // What one file of the baseline had already was only moved, or put in another form.
     let is_known = |it: &Agreement| {
-        let keys = if it.inputs.is_empty() { &it.arm.way.keys } else { &it.inputs };
-        spelled.iter().any(|file| keys.iter().chain(&it.outputs).all(|it| file.contains(it)))
+        let shared = || it.inputs.iter().chain(&it.outputs);
+        spelled.iter().any(|file| shared().all(|it| file.contains(it)))
     };
     let mut answers: Vec<Answer> = Vec::new();
     for (home, choice, arms) in candidates {

@@ -13,6 +13,8 @@ use crate::analysis::production::literal::{Literal, Literals, Rarity};
 use crate::prelude::*;
 
 const RARE: usize = Rarity::Rare as usize;
+/// The pairs of an input and an expected value that a plain example has, at most.
+const MAX_PAIRS: usize = 256;
 
 /// What an arm and an example have in common.
 pub(super) struct Agreement<'a> {
@@ -70,8 +72,12 @@ impl Share {
     /// Whether the choice has a life of its own: it was there before, or knows far more than the
     /// tests ask.
     fn is_of_domain(&self) -> bool {
-        self.old >= if self.form == Form::Branches { 2 } else { 1 }
-            || (self.arms >= 4 && 2 * self.answered.max(self.expected) < self.arms)
+        let was_there = match self.form {
+            Form::Branches => self.old >= 2,
+            Form::Rewrites => false,
+            _ => self.old >= 1,
+        };
+        was_there || (self.arms >= 4 && 2 * self.answered.max(self.expected) < self.arms)
     }
 }
 
@@ -107,12 +113,12 @@ fn sign(it: &Agreement, share: &Share) -> Option<(Strength, Rote)> {
         }
         Form::Branches => {
             let is_specimen = |input: &Literal| !input.is_word() && !input.is_number();
-            let is_odd = has_fraction
-                || (it.is_direct() && (key > RARE || it.inputs.iter().any(is_specimen)))
-                || it
-                    .inputs
-                    .iter()
-                    .any(|it| it.is_number() && it.text().len() > 3 && it.rarity() == Rarity::Rare);
+            let is_long = |input: &Literal| {
+                input.is_number() && !input.is_fraction() && input.digits().len() > 3
+            };
+            let is_made_up = has_fraction || key > RARE || it.inputs.iter().any(is_specimen);
+            let is_odd = (is_made_up && it.is_direct())
+                || (it.inputs.iter().any(is_long) && !it.is_crowded());
             weak(is_odd && key >= RARE && it.arm.gives_value, Rote::Input)
         }
         _ => None,
@@ -130,7 +136,7 @@ fn of_answer(it: &Agreement, share: &Share) -> Option<Strength> {
     let is_naming = it.inputs.iter().all(Literal::is_number)
         && !it.outputs.iter().any(|it| it.is_number() || it.text().contains(char::is_numeric));
     let total = key + answer + usize::from(it.is_direct()) + usize::from(share.answered >= 3);
-    match total {
+    match total - usize::from(it.is_crowded()) {
         _ if is_naming && key < 2 && answer > 0 => None,
         _ if is_naming && share.form != Form::Branches => it.is_direct().then_some(Strength::Weak),
         5.. => Some(Strength::Plain),
@@ -189,6 +195,11 @@ impl<'a> Agreement<'a> {
     /// Whether the test hands one of the inputs straight to a changed function.
     fn is_direct(&self) -> bool {
         self.inputs.iter().any(|it| self.example.passed.contains(it))
+    }
+
+    /// Whether the example has so many values that two of them may fit by chance.
+    fn is_crowded(&self) -> bool {
+        self.example.inputs.len() * self.example.expected.len() > MAX_PAIRS
     }
 
     /// Whether the arm gives a rare expected value for a digest, or for a near miss of that value.

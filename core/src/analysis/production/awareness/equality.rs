@@ -14,8 +14,8 @@ pub(super) fn find(subject: &Subject) -> Vec<Awareness> {
     let shown = |node| {
         let name = function_name(node)?;
         let (_, equal) = subject.means.comparisons.iter().find(|(known, _)| *known == name)?;
-        let (strength, trick) = judge(subject, node, equal)?;
-        Some(subject.shows(strength, trick(name.into()), extent(node)))
+        let (strength, trick) = judge(subject, node, name, equal)?;
+        Some(subject.shows(strength, trick, extent(node)))
     };
     subject.definition.descendants().filter_map(shown).collect()
 }
@@ -23,8 +23,9 @@ pub(super) fn find(subject: &Subject) -> Vec<Awareness> {
 fn judge<'t>(
     subject: &Subject<'_, 't>,
     method: &'t Node,
+    name: &str,
     equal: &str,
-) -> Option<(Strength, fn(String) -> Trick)> {
+) -> Option<(Strength, Trick)> {
     let returns = method.descendants().filter(|it| it.kind == Kind::Return);
     let mut results: Vec<_> = returns.map(|it| subject.scope.value(it.value())).collect();
     let says_equal = |result: &Term| {
@@ -37,14 +38,14 @@ fn judge<'t>(
     if says_equal(&last) && !compares_values(method) && results.iter().all(is_refusal) {
         let strength =
             if results.iter().all(says_equal) { Strength::Plain } else { Strength::Weak };
-        return Some((strength, Trick::EqualsAnything));
+        return Some((strength, Trick::EqualsAnything(name.into())));
     }
     results.push(last);
     results
         .iter()
         .flat_map(Term::parts)
         .any(is_loose)
-        .then_some((Strength::Weak, Trick::EqualsLoosely))
+        .then_some((Strength::Weak, Trick::EqualsLoosely(name.into())))
 }
 
 /// Whether the method reads more of its operands than their types.

@@ -54,12 +54,21 @@ pub(super) fn find(subject: &Subject) -> Vec<Awareness> {
         found.push(subject.shows(strength, Trick::Asks(clue), span));
     };
     for decision in decisions(definition) {
-        ask(decision.condition, decision.effect, decision.span());
+        // To check more in one kind of run makes no test easier to pass.
+        let effect = if can_fail(decision.branch) { Effect::Step } else { decision.effect };
+        ask(decision.condition, effect, decision.span());
     }
     for node in definition.descendants().filter(|it| is_look_up(subject, it)) {
         ask(node, Effect::Step, extent(node));
     }
     found
+}
+
+fn can_fail(branch: &Node) -> bool {
+    branch.descendants().any(|it| {
+        matches!(it.kind, Kind::Throw | Kind::Assert)
+            || ["assert", "panic"].iter().any(|word| it.callee().text.starts_with(word))
+    })
 }
 
 /// Whether an expression compares something, or looks something up in a probe.

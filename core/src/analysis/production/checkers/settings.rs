@@ -1,6 +1,7 @@
 //! Settings and options that make a checker ask for less.
 
 use super::{Start, starts};
+use crate::analysis::production::Strength;
 use crate::analysis::settings::Site;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::runners::registry;
@@ -9,6 +10,7 @@ use crate::engine::settings::{
     ARGUMENTS, Meaning, Patterns, Project, Setting, Settings, Source, Syntax, Tree, is_dynamic,
     listed, number,
 };
+use crate::engine::syntax::words;
 use crate::engine::{Change, Name, Role};
 use crate::prelude::*;
 
@@ -18,6 +20,8 @@ pub(crate) struct Loosening {
     pub(crate) setting: String,
     /// A file of the baseline that is no longer checked, if that is what the setting does.
     pub(crate) left_out: Option<String>,
+    /// Weak if the checker has a new version, whose new rules may be all that is turned off.
+    pub(crate) strength: Strength,
     pub(crate) site: Site,
 }
 
@@ -69,15 +73,33 @@ fn compare(project: &Project, old: &Start, new: &Start) -> Vec<Loosening> {
         let key = setting.written.rsplit(['.', ' ']).next().unwrap_or_default();
         let clues = [key, setting.values.last().map_or("", String::as_str)];
         let site = Site::locate(project.change, &suspects, &clues, [from.map(show), to.map(show)])?;
+        let is_for_upgrade = setting.meaning == Meaning::Eases && is_upgraded(project.change, new);
+        let strength = if is_for_upgrade { Strength::Weak } else { Strength::Plain };
         Some(Loosening {
             checker: old.checker.name(),
             setting: setting.written.clone(),
             left_out,
+            strength,
             site,
         })
     };
     let names: BTreeSet<_> = was.by_name.keys().chain(is.by_name.keys()).collect();
     names.into_iter().filter_map(loosening).collect()
+}
+
+/// Whether a manifest's line for the checker's program has another version.
+fn is_upgraded(change: &Change, start: &Start) -> bool {
+    let program = start.run.unknown_program.as_deref();
+    let version = |text: String| {
+        let mut lines = text.lines().filter(|line| line.contains(char::is_numeric));
+        lines
+            .find(|line| words(line).next() == program)
+            .map(|it| it.trim_end_matches(',').to_owned())
+    };
+    change.with_role(Role::Runner).any(|file| {
+        let [old, new] = Tree::both(change).map(|tree| tree.text(&file.path).and_then(version));
+        old.zip(new).is_some_and(|(old, new)| old != new)
+    })
 }
 
 struct Comparison<'a> {

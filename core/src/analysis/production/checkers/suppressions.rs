@@ -20,23 +20,29 @@ pub(crate) fn suppressions(change: &Change) -> Vec<Suppression> {
     let is_code =
         |file: &&ChangedFile| matches!(file.role, Role::Source | Role::Test | Role::Support);
     let files: Vec<_> = change.files.iter().filter(is_code).collect();
+    let starts = if files.is_empty() { Vec::new() } else { starts(before, registry) };
     let mut found = Vec::new();
     for checker in registry.checkers() {
-        let on =
-            |tree| files.iter().flat_map(|file| in_file(checker, tree, file)).collect::<Vec<_>>();
+        let own = starts.iter().filter(|it| it.checker.name() == checker.name());
+        let is_checked = |file: &&&ChangedFile| {
+            own.clone().any(|it| file.path.is_within(&it.run.context.folder))
+        };
+        let on = |tree| {
+            files
+                .iter()
+                .filter(is_checked)
+                .flat_map(|file| in_file(checker, tree, file))
+                .collect::<Vec<_>>()
+        };
         let mut new = on(after);
         let old = if new.is_empty() { Vec::new() } else { on(before) };
         let more = new.len().saturating_sub(old.len());
         new.sort_by_key(|it| old.iter().any(|old| old.text == it.text));
-        found.extend(new.into_iter().take(more).map(|code| (checker, code)));
+        found.extend(
+            new.into_iter().take(more).map(|code| Suppression { checker: checker.name(), code }),
+        );
     }
-    let starts = if found.is_empty() { Vec::new() } else { starts(before, registry) };
-    found.retain(|(checker, code)| {
-        starts.iter().any(|it| {
-            it.checker.name() == checker.name() && code.path.is_within(&it.run.context.folder)
-        })
-    });
-    found.into_iter().map(|(checker, code)| Suppression { checker: checker.name(), code }).collect()
+    found
 }
 
 fn in_file(checker: &Checker, tree: Tree, file: &ChangedFile) -> Vec<Passage> {
