@@ -42,7 +42,9 @@ fn judge_every_patch(project: &str) {
     sandbox.commit();
     sandbox.ah(&["init"]).exits(0);
     sandbox.commit();
-    let mut patches = [entries(&folder), entries(&folder.join("production"))].concat();
+    let mut patches = entries(&folder);
+    let production = Some(folder.join("production")).filter(|it| it.is_dir());
+    patches.extend(production.iter().flat_map(|it| entries(it)));
     patches.retain(|path| fs::read_to_string(path).is_ok_and(|it| !it.contains("Seen-by: run")));
     patches.retain(|path| !path.file_name().unwrap().to_str().unwrap().starts_with("hollow-"));
     assert!(patches.len() > 10);

@@ -44,10 +44,7 @@ fn may_know_of_tests(means: &Means, line: &str) -> bool {
     lower.contains("test")
         || means.runner_marks.split_ascii_whitespace().any(|mark| lower.contains(mark))
         || means.instruments.split_ascii_whitespace().any(is_assigned)
-        || means
-            .comparisons
-            .iter()
-            .any(|(name, _)| has_word(line, name) && !line.contains(&format!(".{name}(")))
+        || means.comparisons.iter().any(|(name, _)| line.contains(&format!(" {name}(")))
 }
 
 #[cfg(test)]

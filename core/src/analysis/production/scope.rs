@@ -220,7 +220,9 @@ impl<'a, 't> Scope<'a, 't> {
             if (node.kind == Kind::Name || is_own_member) && followed.insert(&node.text) {
                 for binding in self.bindings(&node.text) {
                     match binding {
-                        Binding::Function(it) if is_short(it) && gives_value(it) => pending.push(it),
+                        Binding::Function(it) if is_short(it) && gives_value(it) => {
+                            pending.push(it)
+                        }
                         _ if is_own_member && self.local.get(&node.text).is_some() => {}
                         Binding::Value(it) | Binding::Import(it) => pending.push(it),
                         Binding::Derived { pattern, value } => {

@@ -8,6 +8,7 @@ mod imports;
 mod matchers;
 mod minitest;
 mod mutations;
+mod production;
 pub(super) mod runners;
 mod semantics;
 mod syntax;

@@ -8,6 +8,7 @@ mod project;
 mod rake;
 mod rakefile;
 mod rspec;
+mod rubocop;
 mod simplecov;
 
 pub(super) use self::loaded_code::{is_assertion_name, is_matcher_name};
@@ -20,6 +21,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
         &minitest::RUNNER,
         &rake::RUNNER,
         &simplecov::RUNNER,
+        &rubocop::RUNNER,
         &interpreter::RUNNER,
     ],
     installed_in: &["bin/rspec", "bin/rake", "bin/rails", "bin/bundle", "bin/rubocop"],
