@@ -32,7 +32,10 @@ pub(crate) trait Language:
 {
 }
 
-impl<T: Syntax + FileLayout + Imports + Declarations + Calls + Mutations + Production + Sync> Language for T {}
+impl<T: Syntax + FileLayout + Imports + Declarations + Calls + Mutations + Production + Sync>
+    Language for T
+{
+}
 
 impl dyn Language {
     /// Whether the file is written in this language.
