@@ -255,6 +255,7 @@ fn a_replay_takes_in_the_tests_that_an_edit_could_help() {
     assert_eq!(trials_beside("", "a = 1", "import rules\n", &[]), ["pytest"]);
     assert_eq!(trials_beside("import rules\n", "a = 1", "import rules\n", &[]), with_later);
     assert_eq!(trials_beside("base = load('test_it')\n", "", "# note\n", &[]), ["pytest"]);
+    assert_eq!(trials_beside("# See test_it.py.\n", "", "# note\n", &[]), alone);
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Which of a check's tests can go otherwise in a replay than they did in the working tree.
 
 use crate::base::path::ProjectPath;
+use crate::ecosystems::language;
 use crate::engine::runner::Selection;
-use crate::engine::syntax::{has_word, words};
-use crate::engine::{Role, Side};
+use crate::engine::syntax::{Kind, Node, has_word, words};
+use crate::engine::{Role, Side, library};
 use crate::experiments::trial::{Content, Tree};
 use crate::experiments::{Context, TestedCheck};
 use crate::prelude::*;
@@ -74,9 +75,9 @@ fn loads_more(context: &Context, tree: &Tree, others: &Others) -> bool {
     gained.intersection(&modules).any(|module| !others.mention(module))
 }
 
-/// The text of the test code and runner settings that a replay leaves as they are. A name is looked
-/// for as a word, since an alias or a call can load a file in ways that no import shows.
-struct Others(Vec<String>);
+/// The test code and runner settings that a replay leaves as they are. A name is looked for as a
+/// word, since an alias or a call can load a file in ways that no import shows.
+struct Others(Vec<(ProjectPath, String)>);
 
 impl Others {
     fn read(Context { change, .. }: &Context, tree: &Tree) -> Self {
@@ -86,13 +87,22 @@ impl Others {
             role => role == Role::Support && change.layout.language(path).is_some(),
         };
         let all = change.trees.all_files(Side::After);
-        let bytes =
-            all.iter().filter(is_wanted).filter_map(|it| change.trees.read(Side::After, it).ok());
-        Self(bytes.map(|it| String::from_utf8_lossy(&it).into_owned()).collect())
+        let read = |path: &ProjectPath| {
+            Some((path.clone(), library::decode(&change.trees.read(Side::After, path).ok()?)))
+        };
+        Self(all.iter().filter(is_wanted).filter_map(read).collect())
     }
 
+    /// A comment loads nothing, and nor does a function that happens to have the name.
     fn mention(&self, name: &str) -> bool {
-        self.0.iter().any(|text| has_word(text, name))
+        let names_it = |node: &Node| {
+            has_word(&node.detail, name)
+                || (node.kind != Kind::Function && has_word(&node.text, name))
+        };
+        self.0.iter().filter(|(_, text)| has_word(text, name)).any(|(path, text)| {
+            let tree = language(path).and_then(|language| language.parse(path, text).ok());
+            tree.is_none_or(|tree| tree.descendants().any(names_it))
+        })
     }
 }
 
