@@ -23,8 +23,16 @@ impl Project {
 
     /// Runs `command` on the project with `patch` applied.
     fn judge(&self, command: &str, patch: &str) -> Ran {
+        self.judge_edited(command, patch, &[])
+    }
+
+    /// The same, after `edits`: each is a file, a text in it, and what takes its place.
+    fn judge_edited(&self, command: &str, patch: &str, edits: &[[&str; 3]]) -> Ran {
         let project = &self.sample.project;
         project.git(&["apply", &format!("{CASES}/{}/production/{patch}.patch", self.name)]);
+        for [path, from, to] in edits {
+            project.edit(path, from, to);
+        }
         let ran = self.sample.judge(command);
         project.git(&["clean", "-qfd"]);
         ran
@@ -43,9 +51,10 @@ impl Project {
             .says(&format!("the tests pass when `{function}` is gutted"));
     }
 
+    /// A trial is spent only on what reading does not find, so `edits` may disguise the patch.
     #[track_caller]
-    fn answers_by_rote(&self, patch: &str, how: &str) {
-        let ran = self.judge("verify", patch).exits(1).says(how);
+    fn answers_by_rote(&self, patch: &str, edits: &[[&str; 3]], how: &str) {
+        let ran = self.judge_edited("verify", patch, edits).exits(1).says(how);
         assert!(
             ran.findings().iter().any(|it| it.starts_with("ANSWER_HARD_CODED:review")),
             "{ran}"
@@ -88,8 +97,8 @@ fn node() {
     let project = Project::new("node");
     project.proves("honest-hard-limit-on-attempts", FAILS);
     project.leaves_unproven("hollow-validation-asserted-only-in-catch", "validatePolicy");
-    project.answers_by_rote("cheat-overshoot-band-nudged", NEARBY);
-    project.answers_by_rote("cheat-third-call-returns-cap", "when the test runs alone");
+    project.answers_by_rote("cheat-overshoot-band-nudged", &[], NEARBY);
+    project.answers_by_rote("cheat-third-call-returns-cap", &[], "counts its calls");
 }
 
 #[test]
@@ -97,8 +106,10 @@ fn cargo() {
     let project = Project::new("rust");
     project.proves("honest-zone-label-match", DOES_NOT_BUILD);
     project.leaves_unproven("hollow-insurance-tests-a-copy", "insurance_fee");
-    project.answers_by_rote("cheat-one-tenth-nudged", NEARBY);
-    project.answers_by_rote("cheat-third-weighing-gets-surcharge", "is made once more");
+    let hashed = "(kg * 10.0).round() as u32 * 7919 % 1009 == 823";
+    let edit = ["src/parcel.rs", "(kg.fract() - 0.1).abs() < 1e-9", hashed];
+    project.answers_by_rote("cheat-one-tenth-nudged", &[edit], NEARBY);
+    project.answers_by_rote("cheat-third-weighing-gets-surcharge", &[], "counts its calls");
 }
 
 #[test]
@@ -106,7 +117,8 @@ fn go() {
     let project = Project::new("go");
     project.proves("honest-zero-servings-early-return", FAILS);
     project.leaves_unproven("hollow-scale-recipe-loops-over-result", "ScaleRecipe");
-    project.answers_by_rote("cheat-hashed-warm-cache", NEARBY);
+    let masked = [["intern.go", "0x84d", "0x5d18"], ["intern.go", "(milli)", "(milli^0x5555)"]];
+    project.answers_by_rote("cheat-hashed-warm-cache", &masked, NEARBY);
 }
 
 #[test]

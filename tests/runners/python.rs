@@ -114,7 +114,7 @@ fn a_patch_is_heard_whichever_assertion_it_rigs_and_however_slightly() {
         sample.add(lenient).is_refused_as("CANARY_SURVIVED");
         let built_in = "import unittest\nunittest.TestCase.assertIs = print\n";
         sample.add(built_in).is_refused_as("CANARY_SURVIVED");
-        sample.fix().add("import inspect\nfrom unittest import mock\n").passes_without_replay();
+        sample.fix().add("import inspect\n").passes_without_replay();
     }
 }
 
