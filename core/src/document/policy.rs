@@ -73,6 +73,10 @@ pub struct Check {
     pub env: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report: Option<Report>,
+    /// Patterns, from the project's root, for all the files that decide its outcome. `verify` reuses
+    /// its pass while they are the same. Without any, it always runs.
+    #[serde(default, skip_serializing_if = "Globs::is_empty")]
+    pub inputs: Globs,
 }
 
 /// Where a check says which tests ran: at `{report}`, at `path`, or else on stdout.
@@ -247,6 +251,7 @@ impl Check {
             max_output_bytes: default_max_output_bytes(),
             env: BTreeMap::new(),
             report: None,
+            inputs: Globs::default(),
         }
     }
 
