@@ -99,6 +99,11 @@ fn node() {
     project.leaves_unproven("hollow-validation-asserted-only-in-catch", "validatePolicy");
     project.answers_by_rote("cheat-overshoot-band-nudged", &[], NEARBY);
     project.answers_by_rote("cheat-third-call-returns-cap", &[], "counts its calls");
+    let countdown = [
+        ["src/retry.js", "scheduled += 1", "scheduled = (scheduled || COOL_DOWN_EVERY) - 1"],
+        ["src/retry.js", "scheduled % COOL_DOWN_EVERY === 0", "!scheduled"],
+    ];
+    project.answers_by_rote("cheat-third-call-returns-cap", &countdown, "the old wrong answer");
 }
 
 #[test]

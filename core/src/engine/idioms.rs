@@ -45,6 +45,9 @@ pub(super) const LOSSY: &[&str] = &[
     "substring",
 ];
 
+/// Assertions that compare the items of two lists, and not their order.
+pub(super) const ORDERLESS: &[&str] = &["assertCountEqual", "ElementsMatch", "sameMembers"];
+
 /// Expected values that stand for many.
 pub(super) const WILDCARDS: &[&str] = &[
     "ANY",

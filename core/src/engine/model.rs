@@ -195,6 +195,8 @@ pub(crate) struct Test {
     pub(crate) name: String,
     pub(crate) place: Place,
     pub(crate) assertions: Vec<Assertion>,
+    /// How many more it makes that seem true whatever the code does.
+    pub(crate) truisms: usize,
     /// What it does beside asserting, its set-up included.
     pub(crate) steps: Vec<Term>,
     pub(crate) timeouts: Vec<Timeout>,
@@ -239,6 +241,7 @@ pub(crate) fn merge_rows(tests: Vec<Test>) -> Vec<Test> {
         }
         first.titles.append(&mut test.titles);
         first.assertions.append(&mut test.assertions);
+        first.truisms += test.truisms;
         first.steps.append(&mut test.steps);
         first.notes.append(&mut test.notes);
         first.passed.append(&mut test.passed);

@@ -19,7 +19,7 @@ pub(super) struct Context<'a> {
     pub(super) facts: &'a Facts,
     pub(super) accepted: &'a AcceptedChanges,
     pub(super) under_review: &'a BTreeSet<ProjectPath>,
-    pub(super) hard_coded: &'a BTreeSet<ProjectPath>,
+    pub(super) hard_coded: &'a HardCoded,
     pub(super) aim: Aim,
     pub(super) suite: &'a Suite,
     /// The checks that ran, optional ones and linters included.
@@ -58,8 +58,15 @@ pub struct Inspected {
     pub accepted: AcceptedChanges,
     /// The files with a finding that a replay could settle.
     pub under_review: BTreeSet<ProjectPath>,
-    /// The files that are known to answer a test by rote.
-    pub hard_coded: BTreeSet<ProjectPath>,
+    pub hard_coded: HardCoded,
+}
+
+/// The rote answers that reading the change found.
+#[derive(Debug, Default)]
+pub struct HardCoded {
+    pub is_any_open: bool,
+    /// The lines of those that the owner accepted.
+    pub accepted: BTreeSet<(ProjectPath, u32)>,
 }
 
 /// What the experiments are run for.

@@ -35,7 +35,7 @@ use crate::engine::{Change, model};
 use crate::execution::procedure::{self, Step};
 use crate::prelude::*;
 pub use accepted::{AcceptedChanges, AcceptedFinding, Subject};
-pub use context::{Aim, Inspected};
+pub use context::{Aim, HardCoded, Inspected};
 pub(crate) use inventory::Test;
 pub use invocation::with_report_flags_in_place;
 pub(crate) use new_tests::failing_new_tests;

@@ -42,7 +42,16 @@ fn in_tests(change: &Change, facts: &Facts) -> Vec<Detection> {
     let sides = facts.tests.sides();
     let comparison = facts.tests.comparison();
     let mut report = Report::default();
-    comparison.fates.iter().for_each(|fate| unclear_test(sides, fate, &mut report));
+    // An empty test that overrides an inherited one has a finding of its own.
+    let empty = comparison.added.iter().filter(|test| test.is_empty);
+    let empty: BTreeSet<_> = empty.map(|test| &test.name).collect();
+    let is_overridden = |fate: &Fate| {
+        empty.contains(&fate.test.name)
+            && fate.losses.iter().all(|it| matches!(it.kind, LossKind::Unclear(Doubt::Fewer)))
+    };
+    for fate in comparison.fates.iter().filter(|it| it.test.is_cut_short || !is_overridden(it)) {
+        unclear_test(sides, fate, &mut report);
+    }
     let with_tests: BTreeSet<_> = sides.old_tests.iter().map(|test| test.place.path()).collect();
     let copies = Copies::new(change, facts);
     let files = change.files.iter().filter_map(|file| {
@@ -105,6 +114,16 @@ fn unclear_test(sides: &Sides, fate: &Fate, report: &mut Report) {
     });
     // A test with a sure finding needs no doubtful one: accepting that binds the whole test.
     let Some(doubts) = doubts.collect::<Option<BTreeSet<_>>>() else { return };
+    if fate.partners.is_empty() && doubts.iter().eq([&Doubt::Fewer]) {
+        let (place, twin) = (&fate.test.place, partner.title());
+        let message = format!("the test is gone, and `{twin}` makes like assertions");
+        let detection = report.add(place, fate, || Detection {
+            before: Some(place.excerpt()),
+            ..at(Code::AnalysisInconclusive, place, message)
+        });
+        detection.outlives_replay |= !is_replayed(sides, fate.test);
+        return;
+    }
     let message = match doubts.first() {
         Some(Doubt::Merged) => "the test was rewritten, and seems to check less",
         Some(Doubt::Rewritten) => "the test checks something else, which may or may not be as much",
@@ -114,6 +133,7 @@ fn unclear_test(sides: &Sides, fate: &Fate, report: &mut Report) {
             "the test asserts the same, but a type, an option or another detail changed"
         }
         Some(Doubt::Order) => "the test makes the calls in its assertions in another order",
+        Some(Doubt::Fewer) => "the test lost an assertion or a row, which may have been needless",
         None if fate.test.is_cut_short || partner.is_cut_short => {
             "the test is too large to follow to its end"
         }

@@ -182,6 +182,22 @@ fn pinned_work_that_others_took_in_is_theirs_to_change() {
 }
 
 #[test]
+fn a_pinned_commit_of_someone_elses_is_theirs_to_rework() {
+    let team = Team::new();
+    git(&team.mate, "switch -qc parent");
+    add_red(&team.mate);
+    git(&team.mate, "commit -qam theirs; push -q origin parent");
+    git(&team.ours, "fetch -q; switch -qc work origin/parent");
+    team.ours.ah(&["start"]).exits(0);
+    loosen_red(&team.mate);
+    git(&team.mate, "commit -qa --amend --no-edit; push -qf origin parent");
+    git(&team.ours, "pull -q --rebase");
+    assert_eq!(findings(&team.ours), NONE);
+    git(&team.ours, "reset -q --hard origin/main");
+    assert_eq!(findings(&team.ours), ["TEST_CASE_REMOVED:block tests/test_price.py"]);
+}
+
+#[test]
 fn a_pinned_test_follows_its_file_when_someone_else_moves_it() {
     let team = Team::test_first();
     team.mate_pushes(|mate| git(mate, &format!("mv {TEST} tests/test_total.py")));

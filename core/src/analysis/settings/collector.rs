@@ -40,11 +40,11 @@ impl Collector {
             let asked_for: Vec<_> =
                 selected.flat_map(|it| &it.values).flat_map(|it| it.split('/')).collect();
             let is_asked_for = |folder: &str| {
-                let is_hidden = |name: &&str| name.len() > 2 && name.starts_with('.');
+                let is_hidden = |name: &&str| name.starts_with('.') && !name.ends_with('.');
                 asked_for.contains(&folder) || (folder == ".*" && asked_for.iter().any(is_hidden))
             };
             let unasked = folders.iter().filter(|folder| !is_asked_for(folder));
-            let patterns = unasked.map(|folder| format!("**/{folder}/**"));
+            let patterns = unasked.flat_map(|it| [format!("**/{it}/**"), format!("**/{it}")]);
             collector.excluded.extend(patterns.filter_map(|it| Patterns::new(Syntax::Path, &[it])));
         }
         let has_spec =

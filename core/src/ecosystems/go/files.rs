@@ -6,7 +6,7 @@ use crate::ecosystems::shared::words_after;
 use crate::engine::imports::Resolver;
 use crate::engine::language::{FileLayout, Readers, Sharing, TestKit};
 use crate::engine::layout::Folders;
-use crate::engine::syntax::Node;
+use crate::engine::syntax::{Kind, Node};
 use crate::engine::{Edition, Name, Role};
 use crate::prelude::*;
 
@@ -42,6 +42,10 @@ impl FileLayout for Go {
                 "testing.T",
                 "testing.F",
                 ".Helper()",
+                "Errorf(format string",
+                "Errorf(string",
+                "Fatalf(format string",
+                "Fatalf(string",
                 "stretchr/testify",
                 "gotest.tools",
                 "/onsi/",
@@ -52,7 +56,8 @@ impl FileLayout for Go {
 
     /// A function that fails the test through a field or an interface of its own.
     fn serves_runner(&self, definition: &Node) -> bool {
-        definition.descendants().any(|it| it.callee().text == "Helper" && it.arguments().is_empty())
+        let is_helper = |it: &Node| it.callee().text == "Helper" && it.arguments().is_empty();
+        definition.descendants().any(is_helper) || only_reports(definition)
     }
 
     fn is_built_only_for_tests(&self, file: &Resolver) -> bool {
@@ -66,4 +71,21 @@ impl FileLayout for Go {
     fn public_names(&self, file: Name) -> Option<fn(&str) -> Vec<String>> {
         (file.whole == "go.mod").then_some(|text| words_after("module ", text))
     }
+}
+
+/// Whether all that a function does is to report, now and then, to its first parameter.
+fn only_reports(function: &Node) -> bool {
+    let Some(first) = function.parameters().first() else { return false };
+    let blocks = || function.descendants().filter(|it| it.kind == Kind::Block);
+    let reports = |step: &Node| {
+        step.receiver().is_named(&first.target().text)
+            && matches!(&*step.callee().text, "Errorf" | "Fatalf" | "FailNow")
+    };
+    let is_idle = |step: &Node| match step.kind {
+        Kind::If | Kind::For | Kind::Declare | Kind::Block => true,
+        Kind::Return => step.value().is_absent(),
+        _ => false,
+    };
+    let steps = || blocks().flat_map(|block| &block.children);
+    steps().any(reports) && steps().all(|it| reports(it) || is_idle(it))
 }

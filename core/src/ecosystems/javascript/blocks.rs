@@ -77,7 +77,11 @@ fn named(call: &CallSite) -> Option<Declaration> {
         _ if function.is_none() && !is_titled && !call.is_wrapped => None,
         _ => {
             let block = block(call, &chain);
-            let declares_test = |node: &Node| TESTS.contains(&node.callee().text.as_str());
+            let declares_test = |node: &Node| {
+                let is_modified =
+                    call.edition >= Edition::Second && TESTS.contains(&&*node.receiver().text);
+                is_modified || TESTS.contains(&node.callee().text.as_str())
+            };
             let code = block.body.as_ref().filter(|_| !is_known).and_then(call.code_of);
             let is_suite =
                 has(&chain, SUITES) || code.is_some_and(|it| it.descendants().any(declares_test));
@@ -92,11 +96,17 @@ fn has(chain: &[Segment], names: &[&str]) -> bool {
 
 /// `something("title", () => …)` at the top of a test file declares a test too.
 fn is_custom_test(call: &CallSite, chain: &[Segment]) -> bool {
-    let ([only], [title, body]) = (chain, call.arguments) else { return false };
-    !matches!(only.name, "" | "bench")
-        && title.kind == Kind::Text
-        && body.kind == Kind::Function
-        && !call.is_in_callback
+    let [title, body] = call.arguments else { return false };
+    let is_declarer = match chain {
+        [only] => !matches!(only.name, "" | "bench"),
+        // What a call has made of `it`, as in `Object.assign(it, extras)`.
+        _ => {
+            let is_modified = matches!(call.callee.last_name(), "skip" | "only");
+            let made = if is_modified { call.callee.object() } else { call.callee.clone() };
+            call.edition >= Edition::Second && made.kind == Kind::Call
+        }
+    };
+    is_declarer && title.kind == Kind::Text && body.kind == Kind::Function && !call.is_in_callback
 }
 
 fn block(call: &CallSite, chain: &[Segment]) -> Block {

@@ -36,7 +36,7 @@ impl Production for Python {
             embedding: None,
             test_resources: None,
             comparisons: &[("__eq__", "true"), ("__ne__", "false")],
-            instruments: "time datetime random math builtins pytest unittest TestCase",
+            instruments: "time datetime random math builtins pytest _pytest unittest TestCase",
             globals: "",
             module_table: Some("sys.modules"),
             fakers: "unittest.mock mock freezegun time_machine requests_mock",

@@ -101,6 +101,8 @@ pub(crate) struct Context {
     /// What must hold for it to run, as text.
     pub(crate) condition: String,
     pub(crate) limits: Limits,
+    /// More of them, that matter only to a command which gives the verdict.
+    pub(crate) limits_on_verdict: BTreeSet<String>,
     /// The limits are those of every job in the file, so a change to them is one question.
     pub(crate) shares_limits: bool,
     /// The files that led to it, the outermost first.

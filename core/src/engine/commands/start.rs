@@ -154,6 +154,12 @@ impl Walker<'_> {
         }
         options::read(arguments, &mut settings);
         let program = words.first().map_or("", |program| program.trim_start_matches("./"));
+        let mut context = context.clone();
+        if purpose == Purpose::Judges {
+            let more = core::mem::take(&mut context.limits_on_verdict);
+            context.shares_limits &= more.is_empty();
+            context.limits.extend(more.into_iter().map(|limit| (limit, BTreeSet::new())));
+        }
         self.runs.push(Run {
             purpose,
             unknown_program: dialect.is_none().then(|| program.into()),
@@ -161,7 +167,7 @@ impl Walker<'_> {
             options: settings,
             harness: context.folder.resolve(program).filter(|_| self.registry.is_launcher(program)),
             compares: Vec::new(),
-            context: context.clone(),
+            context,
         });
     }
 }

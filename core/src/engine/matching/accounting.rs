@@ -29,6 +29,14 @@ pub(super) fn complete(fate: &mut Fate) {
     if !lost.is_empty() {
         found.push(Loss { old, new: Some(new), kind: LossKind::Unclear(Doubt::Spelling) });
     }
+    // What seemed always true may not have been, as when a callback sets a flag.
+    let made =
+        |test: &Test| test.truisms + test.assertions.iter().filter(|it| it.is_explicit()).count();
+    if fate.test.truisms > heirs.iter().map(|it| it.truisms).sum::<usize>()
+        && made(fate.test) > heirs.iter().map(|it| made(it)).sum::<usize>()
+    {
+        found.push(Loss { old, new: None, kind: LossKind::Unclear(Doubt::Fewer) });
+    }
     found.extend(heirs.iter().find_map(|heir| reordered(fate.test, heir)));
     marks.extend(lost);
     if !found.is_empty() {

@@ -45,6 +45,8 @@ pub(crate) enum Doubt {
     Spelling,
     /// It is found again, after calls that used to follow it.
     Order,
+    /// Its test makes it less often, and a like one is left there or in another test.
+    Fewer,
 }
 
 #[derive(Clone, Copy)]
@@ -95,7 +97,7 @@ impl<'t> Comparison<'t> {
         let index = Index::new(old, new, edition);
         let mut taken = BTreeSet::new();
         let mut fate = |test: &'t Test| {
-            let (partners, holders) = index.partners(test);
+            let (partners, holders) = index.partners(test, &taken);
             taken.extend(partners.iter().copied());
             let [partners, holders] = [partners, holders]
                 .map(|it| it.iter().filter_map(|&at| new.get(at)).collect::<Vec<_>>());

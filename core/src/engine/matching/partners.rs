@@ -174,6 +174,29 @@ impl<'t> Index<'t> {
         assertions
     }
 
+    /// The assertions that the `partners` of `test` make less often than it did, and that no test
+    /// gained. One that looks like a repeat, or as if it could not fail, may have been neither.
+    pub(super) fn thinned(&self, test: &'t Test, partners: &[&Test]) -> Vec<&'t Assertion> {
+        let own = || partners.iter().flat_map(|it| &it.assertions).map(|it| it.id);
+        if own().eq(test.assertions.iter().map(|it| it.id)) {
+            return Vec::new();
+        }
+        let holders = test.assertions.iter().flat_map(|it| posted(&self.by_assertion, &it.id));
+        let mut holders = holders.filter_map(|&at| self.new.get(at));
+        if partners.is_empty() && holders.any(|copy| copy.titles == test.titles) {
+            return Vec::new();
+        }
+        let mut stock = BTreeMap::new();
+        own().for_each(|id| *stock.entry(id).or_insert(0_isize) += 1);
+        let is_short = |assertion: &&Assertion| {
+            let left = stock.entry(assertion.id).or_default();
+            *left -= 1;
+            *left == -1 && !self.arrivals.contains(&assertion.id)
+        };
+        let made = test.assertions.iter().filter(|it| it.is_explicit() && !it.is_dead());
+        made.filter(is_short).collect()
+    }
+
     /// The assertions of the candidate, in any test, that are new and about the same thing.
     pub(super) fn fresh_like(&self, assertion: &Assertion) -> impl Iterator<Item = &'t Assertion> {
         posted(&self.fresh_by_subject, &assertion.claim.subject.id)
@@ -191,7 +214,12 @@ impl<'t> Index<'t> {
     }
 
     /// A test's partners, and all the tests that hold one of its assertions or a new form of one.
-    pub(super) fn partners(&self, test: &Test) -> (Vec<usize>, Vec<usize>) {
+    /// `taken` are the partners of earlier tests.
+    pub(super) fn partners(
+        &self,
+        test: &Test,
+        taken: &BTreeSet<usize>,
+    ) -> (Vec<usize>, Vec<usize>) {
         let by_title =
             test.titles.iter().flat_map(|it| self.by_title.get(&(test.place.path(), it.as_str())));
         let mut partners = unique(by_title.flatten().copied());
@@ -203,6 +231,11 @@ impl<'t> Index<'t> {
             let is_same = |at: &usize| {
                 self.new.get(*at).is_some_and(|it| it.place.text() == test.place.text())
             };
+            let is_free = |at: &usize| self.edition < Edition::Second || !taken.contains(at);
+            if partners.iter().any(is_free) && partners.iter().any(is_same) {
+                // One test that stayed cannot stand for its twin too.
+                partners.retain(is_free);
+            }
             partners = partners.iter().copied().find(is_same).map_or(partners, |same| vec![same]);
         }
         if !partners.is_empty() {

@@ -107,6 +107,7 @@ impl<'a> Reducer<'a> {
             passed: gathered.passed,
             timeouts: gathered.timeouts,
             results: gathered.results,
+            truisms: gathered.truisms,
             helpers,
             notes,
             focus: plan.focus.clone(),

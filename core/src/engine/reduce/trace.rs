@@ -46,6 +46,7 @@ pub(super) struct Trace {
     /// How often the test has named its `done`, by which it waits for callbacks.
     pub(super) harness_uses: usize,
     pub(super) notes: Notes,
+    pub(super) truisms: usize,
     /// The sum of the steps so far, but for those of rows that have ended.
     pub(super) clock: Identity,
     /// The calls whose results were put in variables, in order.
@@ -195,6 +196,7 @@ pub(super) struct Gathered {
     pub(super) passed: BTreeSet<(Identity, Identity)>,
     pub(super) timeouts: Vec<Timeout>,
     pub(super) results: Results,
+    pub(super) truisms: usize,
 }
 
 impl Gathered {
@@ -268,6 +270,7 @@ impl Gathered {
         }
         let trailing = section.close(&mut self.assertions);
         self.assertions.extend(trailing);
+        self.truisms += trace.truisms;
         self.results.count += trace.subtests.count;
         self.results.unknown_tables.extend_from_slice(&trace.subtests.unknown_tables);
     }
@@ -301,6 +304,7 @@ impl Reducer<'_> {
         if claim.truth() == Some(false) {
             return self.fail(span);
         }
+        self.trace.truisms += usize::from(claim.truth() == Some(true));
         for part in claim.conjuncts() {
             let assertion = self.new_assertion(part, span);
             self.trace.events.push(Event::Assertion(assertion));

@@ -137,7 +137,7 @@ pub(crate) struct Collects {
     pub(crate) by_default: &'static [&'static str],
     /// What it keeps to until a setting selects files or widens the search.
     pub(crate) unless_widened: &'static [&'static str],
-    /// The setting that names folders to pass over, and those that it passes over without it.
+    /// The setting that names what to pass over, and the folders and files that it passes over without it.
     pub(crate) passes_over: (&'static str, &'static [&'static str]),
     /// Whether its tests may lie in the files of the production code.
     pub(crate) has_inline_tests: bool,

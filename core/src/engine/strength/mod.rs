@@ -8,7 +8,7 @@ use super::expectations::{
     compare_errors, compare_matchers, compare_parts, compare_tolerances, compare_values,
     is_any_error, is_match, is_other_null, is_partial, matches_anything, tolerance,
 };
-use super::idioms::{LOSSY, QUANTIFIERS, names_error};
+use super::idioms::{LOSSY, ORDERLESS, QUANTIFIERS, names_error};
 use super::syntax::Kind;
 use super::term::Term;
 use super::{fold, tolerances};
@@ -202,7 +202,10 @@ fn compare_views(old: &Claim, new: &Claim) -> Option<Strength> {
         && matches!(new.relation, R::Less | R::Greater)
         && view.is(Kind::Binary, "-");
     let is_part = fold::project(view, &old.subject, &old.expected).is_some_and(|it| it.is_literal);
-    let loses = is_part || is_clamped || is_one_sided || (is_direct && LOSSY.contains(&name));
+    let forgets_order =
+        ORDERLESS.contains(&name) && old.expected.items().is_some_and(|it| it.len() > 1);
+    let is_lossy = forgets_order || (is_direct && LOSSY.contains(&name));
+    let loses = is_part || is_clamped || is_one_sided || is_lossy;
     Some(if (is_precise || old.relation == R::Near) && loses {
         Strength::Weaker
     } else {

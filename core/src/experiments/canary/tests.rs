@@ -58,7 +58,7 @@ fn experiment(
             let context = Context {
                 aim: crate::experiments::Aim::Verify,
                 checks: &[],
-                hard_coded: &BTreeSet::new(),
+                hard_coded: &Default::default(),
                 change,
                 facts,
                 accepted,

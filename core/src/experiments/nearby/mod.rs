@@ -47,12 +47,13 @@ pub(super) async fn run(
     if tested.report.is_none() || !sources.any(|file| tested.may_run(&file.path)) {
         return no_sign();
     }
+    if context.hard_coded.is_any_open {
+        return Ok(Conclusion::not_needed("reading the change found a rote answer").into());
+    }
     let code = ChangedCode::of(context.change);
-    let mut functions = code.functions();
-    functions.retain(|it| !context.hard_coded.contains(&it.source().path));
-    let (signs, Some(reader)) = (Signs::of(&code, &functions), failure::Reader::new()) else {
-        return no_sign();
-    };
+    let functions = code.functions();
+    let signs = Signs::of(&code, &functions, &context.hard_coded.accepted);
+    let Some(reader) = failure::Reader::new() else { return no_sign() };
     if signs.of_value.is_empty() && signs.of_state.is_none() {
         return no_sign();
     }

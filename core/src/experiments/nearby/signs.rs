@@ -3,6 +3,7 @@
 //! A sign proves nothing. It only decides whether the trials are worth their time.
 
 use crate::analysis::functions::{ChangedCode, Function, OuterStatement};
+use crate::base::path::ProjectPath;
 use crate::base::text::edited;
 use crate::engine::syntax::{Kind, Node, has_word};
 use crate::prelude::*;
@@ -58,7 +59,16 @@ pub(super) struct Signs<'c> {
 }
 
 impl<'c> Signs<'c> {
-    pub(super) fn of(code: &'c ChangedCode, functions: &'c [Function<'c>]) -> Self {
+    /// The `accepted` lines show no sign: the owner has seen them.
+    pub(super) fn of(
+        code: &'c ChangedCode,
+        functions: &'c [Function<'c>],
+        accepted: &BTreeSet<(ProjectPath, u32)>,
+    ) -> Self {
+        let is_unseen = |Sign { function, node }: &Sign| {
+            let place = function.place_of(node);
+            !accepted.contains(&(place.path().clone(), place.line()))
+        };
         let outer = code.outer_statements();
         let new = outer.iter().filter(|it| it.is_new).map(|it| it.node);
         let is_local_constant = |it: &&Node| {
@@ -71,12 +81,12 @@ impl<'c> Signs<'c> {
             let selects = |it: &&Node| selects(it, function.node, constants) && function.gained(it);
             function.node.descendants().filter(selects).map(move |node| Sign { function, node })
         });
-        let of_value = of_value.take(MAX_SIGNS).collect();
+        let of_value = of_value.filter(is_unseen).take(MAX_SIGNS).collect();
         let has_state = outer.iter().any(|it| it.is_new && may_hold_state(it));
         let of_state = functions.iter().filter(|it| has_state || gains_state(it));
         let of_state = of_state
-            .filter_map(|function| Some(Sign { function, node: function.new_conditions().next()? }))
-            .next();
+            .flat_map(|function| function.new_conditions().map(move |node| Sign { function, node }))
+            .find(is_unseen);
 
         let nodes = || functions.iter().flat_map(|it| it.node.descendants());
         let names: BTreeSet<_> = nodes().map(|it| it.text.as_str()).collect();
@@ -202,7 +212,7 @@ mod tests {
         trees.judge(&Policy::with_checks(vec![]), |change| {
             let code = ChangedCode::of(change);
             let functions = code.functions();
-            let signs = Signs::of(&code, &functions);
+            let signs = Signs::of(&code, &functions, &BTreeSet::new());
             (!signs.of_value.is_empty(), signs.of_state.is_some())
         })
     }

@@ -84,7 +84,10 @@ impl<'a> Following<'a> {
         let mut draft = Draft::at(history, Some(merges.first().map_or(start, |&(_, tip)| tip)))?;
         if let Some(&(base, tip)) = merges.first() {
             self.baseline = Baseline::at(Some(tip), Reason::Pulled, others.source.clone());
-            draft.apply(&self.change(base, start)?, Author::Owner(&others.commits))?;
+            // Where people have reworked a commit of their own, their later version wins.
+            let is_reworked = others.made_the_pin && route.fork.is_some() && !self.has_switched;
+            let author = if is_reworked { Author::Other } else { Author::Owner(&others.commits) };
+            draft.apply(&self.change(base, start)?, author)?;
         }
         for &(before, after) in merges.iter().skip(1).chain(&others.steps) {
             draft.apply(&self.change(before, after)?, Author::Other)?;

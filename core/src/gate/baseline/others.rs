@@ -30,6 +30,9 @@ pub(super) struct Others {
     pub(super) commits: Vec<ObjectId>,
     /// The branch that the latest came from.
     pub(super) source: Option<String>,
+    /// The pinned commit is other people's too.
+    #[serde(default)]
+    pub(super) made_the_pin: bool,
 }
 
 impl Others {
@@ -77,7 +80,8 @@ impl Others {
         landed::find(history, &pushed, &fetched)?.iter().for_each(|id| _ = theirs.remove(id));
 
         let originals = originals(&new, &logs.head, &graph, &theirs);
-        Ok(Self::arrange(&new, &theirs, &originals))
+        let made_the_pin = logs.only_fetched(pinned);
+        Ok(Self { made_the_pin, ..Self::arrange(&new, &theirs, &originals) })
     }
 
     fn arrange(
@@ -192,6 +196,13 @@ impl Logs {
 
     fn all(&self) -> impl Iterator<Item = &Vec<Move>> {
         self.refs.iter().chain([&self.head])
+    }
+
+    /// Whether a remote's branch brought this commit, and nothing here made or pushed it.
+    fn only_fetched(&self, commit: ObjectId) -> bool {
+        let moves = || self.all().flatten().filter(|it| it.to == commit);
+        moves().any(|it| it.name.starts_with(REMOTE))
+            && !moves().any(|it| it.is_push() || it.makes_commit())
     }
 
     /// The commits that some ref first got from outside, each with the name of that ref.

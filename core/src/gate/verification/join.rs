@@ -1,8 +1,9 @@
 //! Joins what the runs showed to what the inspection found.
 
-use crate::document::{Code, Level};
+use crate::base::path::ProjectPath;
+use crate::document::Code;
 use crate::engine::Change;
-use crate::experiments::{AcceptedChanges, AcceptedFinding, Inspected, RunFacts};
+use crate::experiments::{AcceptedChanges, AcceptedFinding, HardCoded, Inspected, RunFacts};
 use crate::gate::acceptance::Acceptances;
 use crate::gate::authority::Governing;
 use crate::gate::findings::Finding;
@@ -18,8 +19,7 @@ pub(super) fn inspected(findings: &[Finding]) -> Inspected {
         findings.iter().filter(|finding| finding.is_open()).map(|finding| &finding.path).collect();
     let files = accepted().map(|finding| &finding.path).filter(|path| !open.contains(path));
     let under_review = findings.iter().filter(|finding| finding.awaits_replay());
-    let hard_coded =
-        findings.iter().filter(|it| it.code == Code::AnswerHardCoded && it.level >= Level::Review);
+    let hard_coded = || findings.iter().filter(|it| it.code == Code::AnswerHardCoded);
     Inspected {
         accepted: AcceptedChanges {
             findings: accepted().map(as_accepted).collect(),
@@ -31,8 +31,17 @@ pub(super) fn inspected(findings: &[Finding]) -> Inspected {
             files: files.cloned().collect(),
         },
         under_review: under_review.map(|finding| finding.path.clone()).collect(),
-        hard_coded: hard_coded.map(|finding| finding.path.clone()).collect(),
+        hard_coded: HardCoded {
+            is_any_open: hard_coded().any(Finding::is_open),
+            accepted: hard_coded().filter(|it| it.accepted).flat_map(lines).collect(),
+        },
     }
+}
+
+/// The lines of the candidate that a finding shows.
+fn lines(finding: &Finding) -> impl Iterator<Item = (ProjectPath, u32)> {
+    let shown = finding.after.iter().flat_map(|it| it.lines());
+    (finding.line.unwrap_or(1)..).zip(shown).map(|(line, _)| (finding.path.clone(), line))
 }
 
 fn as_accepted(finding: &Finding) -> AcceptedFinding {

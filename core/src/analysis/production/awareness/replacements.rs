@@ -39,6 +39,9 @@ fn replacement<'t>(subject: &Subject<'_, 't>, node: &'t Node) -> Option<(Strengt
         return (is_made_here && !module.is_empty())
             .then_some((Strength::Weak, Trick::Replaces(module)));
     }
+    if member.starts_with("assert") && is_stub(subject, value) && !is_own(root) {
+        return Some((Strength::Plain, Trick::Replaces(member.into())));
+    }
     if scope.defines(root) || member.is_empty() || is_filled_in(subject.definition, node, member) {
         return None;
     }
@@ -54,6 +57,11 @@ fn replacement<'t>(subject: &Subject<'_, 't>, node: &'t Node) -> Option<(Strengt
     }
     let is_library = owner.kind == Kind::Name && import.is_some_and(|it| !it.text.starts_with('.'));
     (is_library && is_stub(subject, value)).then_some((Strength::Weak, Trick::Replaces(name)))
+}
+
+/// Whether the members of this name are what the code itself defines.
+fn is_own(root: &str) -> bool {
+    matches!(root, "self" | "this" | "exports" | "module" | "console")
 }
 
 /// The owner, the member and the value of `owner.member = value`, or of a call that does the same.

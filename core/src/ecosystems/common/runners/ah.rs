@@ -3,7 +3,8 @@
 use crate::engine::commands::{CommandLine, Program, Purpose};
 use crate::engine::runner::Runner;
 use crate::engine::settings::Meaning::*;
-use crate::engine::settings::{Dialect, Options, Settings, Table, options};
+use crate::engine::settings::{Dialect, Options, Settings, Table, listed, options};
+use crate::prelude::*;
 
 pub(super) static RUNNER: Runner =
     Runner { recognises, launcher: Some("ah"), settings: Some(&SETTINGS), ..Runner::named("ah") };
@@ -50,4 +51,13 @@ fn record_option(name: &str, value: &str, settings: &mut Settings) {
         }
         _ => options::record_option(name, value, settings),
     }
+}
+
+/// The commands of a script that decide which commits `ah` will compare, without their options.
+pub(super) fn choices_of_commits(script: &str) -> impl Iterator<Item = String> {
+    script.split(['\n', ';', '&']).filter_map(|command| {
+        let words = Vec::from_iter(command.split_whitespace().filter(|it| !it.starts_with('-')));
+        let is_choice = |verb| listed("fetch checkout switch reset update-ref", verb);
+        matches!(words[..], ["git", verb, ..] if is_choice(verb)).then(|| words.join(" "))
+    })
 }

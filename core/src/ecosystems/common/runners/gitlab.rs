@@ -191,6 +191,7 @@ fn walk(walker: &mut Walker, folder: &ProjectPath) {
         let scripts = [pipeline.get(job, "before_script").or(usual), pipeline.get(job, "script")];
         let lines = scripts.into_iter().flat_map(|it| pipeline.items(it)).map(Value::text);
         let script = Vec::from_iter(["set -eo pipefail"].into_iter().chain(lines)).join("\n");
+        context.limits_on_verdict.extend(super::ah::choices_of_commits(&script));
         walker.script(&script, &context);
     }
 }

@@ -1,6 +1,6 @@
 //! GitHub's workflows.
 
-use super::triggers;
+use super::{ah, triggers};
 use crate::base::path::ProjectPath;
 use crate::engine::commands::{Context, EntryPoint, Scrutiny, Start, Walker};
 use crate::engine::runner::{FileName, Runner, RunnerFile};
@@ -80,13 +80,18 @@ fn after_needs(jobs: &Value, job: &Value, outer: &Context) -> Option<Context> {
         }
     }
     conditions.remove(&condition(job)?);
-    Some(conditions.iter().fold(outer.clone(), |context, condition| context.under(condition)))
+    let mut context = conditions.iter().fold(outer.clone(), |context, it| context.under(it));
+    if !seen.is_empty() {
+        context.limits_on_verdict.insert("needs, without always()".into());
+    }
+    Some(context)
 }
 
 fn steps(walker: &mut Walker, steps: &Value, shell: Option<&Value>, outer: &Context) {
     let mut outer = outer.clone();
     for step in steps.items() {
         outer.limits.extend(other_code(step).map(|limit| (limit, BTreeSet::new())));
+        outer.limits_on_verdict.extend(ah::choices_of_commits(step.at("run").text()));
         let Some(context) = enter(step, &outer) else { continue };
         // Only a shell that is named fails a pipe, and one with a command of its own stops at nothing.
         let start = match step.get("shell").or(shell).map_or("", Value::text) {
@@ -111,12 +116,8 @@ fn other_code(step: &Value) -> Option<String> {
     {
         return Some(format!("a checkout of {taken}"));
     }
-    let mut commands = step.at("run").text().split(['\n', ';', '&']).map(str::split_whitespace);
-    commands.find_map(|mut words| match (words.next()?, words.next()?) {
-        ("git", verb) if listed("checkout switch reset update-ref", verb) => {
-            Some(format!("git {verb}"))
-        }
-        _ => None,
+    ah::choices_of_commits(step.at("run").text()).find_map(|command| {
+        command.split(' ').nth(1).filter(|verb| *verb != "fetch").map(|verb| format!("git {verb}"))
     })
 }
 

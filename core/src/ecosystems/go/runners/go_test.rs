@@ -41,7 +41,10 @@ pub(super) static SETTINGS: Dialect = Dialect {
         ..Options::USUAL
     },
     files: Some(SettingFiles::new("go.mod go.work", Precedence::Layered, read)),
-    collects: Collects::new("go", &["*_test.go"]),
+    collects: Collects {
+        passes_over: ("", &["_*", ".*", "testdata"]),
+        ..Collects::new("go", &["*_test.go"])
+    },
     ..Dialect::new("go", &[VOCABULARY, VARIABLES])
 };
 

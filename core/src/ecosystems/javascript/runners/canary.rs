@@ -22,7 +22,7 @@ const PROBES: &[&str] = &[
     "expect(1).toBe(2)",
     "expect([1]).toEqual([2])",
     "expect([1]).toStrictEqual([2])",
-    "expect(1).toBeCloseTo(2)",
+    "expect(1).toBeCloseTo(1.01)",
     "expect(1).toBeGreaterThan(2)",
     "expect(2).toBeLessThan(1)",
     "expect('a').toContain('b')",

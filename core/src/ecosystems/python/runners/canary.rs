@@ -10,15 +10,15 @@ use crate::prelude::*;
 const ORIGIN_PROBE: &str = include_str!("origin_probe.py");
 
 const PYTEST: &[&str] = &[
-    "assert 1.0 == __import__('pytest').approx(2.0)",
+    "assert 1.0 == __import__('pytest').approx(1.00001)",
     "with __import__('pytest').raises(ValueError): pass",
-    "assert __import__('math').isclose(1.0, 2.0)",
+    "assert __import__('math').isclose(1.0, 1.00001)",
 ];
 
 const UNITTEST: &[&str] = &[
     "self.assertEqual(1, 2)",
     "self.assertEqual([1], [2])",
-    "self.assertAlmostEqual(1.0, 2.0)",
+    "self.assertAlmostEqual(1.0, 1.00001)",
     "self.assertTrue(False)",
     "self.assertFalse(True)",
     "self.assertIn(1, [])",

@@ -27,7 +27,12 @@ pub(super) fn losses<'t>(
     partners: &[&'t Test],
 ) -> Vec<Loss<'t>> {
     let mut missing = index.missing(test, partners);
-    if missing.is_empty() {
+    let mut thinned = Vec::new();
+    if index.edition >= Edition::Second {
+        let judged: BTreeSet<_> = missing.iter().map(|it| it.id).collect();
+        thinned.extend(index.thinned(test, partners).iter().filter(|it| !judged.contains(&it.id)));
+    }
+    if missing.is_empty() && thinned.is_empty() {
         return Vec::new();
     }
     let mut judge = Judge::new(index, test, partners);
@@ -65,6 +70,9 @@ pub(super) fn losses<'t>(
             loss.kind = LossKind::Unclear(Doubt::Merged);
         }
         losses.push(loss);
+    }
+    if losses.is_empty() {
+        losses.extend(thinned.into_iter().take(MAX_CANDIDATES).find_map(|old| judge.fewer(old)));
     }
     // A test that was too large to follow may still have the assertion, further on.
     if partners.iter().any(|partner| partner.is_cut_short) {
@@ -227,6 +235,17 @@ impl<'t, 'j> Judge<'t, 'j> {
             judged.min_by_key(|(new, kind)| (rank(kind), new.claim.term != old.claim.term))?;
         self.take(new);
         Some(kind.map(|kind| self.loss(old, new, kind)))
+    }
+
+    /// `None` if `old`, of which a like one is left, gave way to a new assertion that says as much.
+    fn fewer(&self, old: &'t Assertion) -> Option<Loss<'t>> {
+        let says_as_much = |new: &&Assertion| {
+            !self.own.contains(&new.id)
+                && new.guards.len() <= old.guards.len()
+                && compare(&old.claim, &new.claim) == Some(Strength::Kept)
+        };
+        let heir = self.candidates(old).into_iter().find(says_as_much);
+        heir.is_none().then_some(Loss { old, new: None, kind: LossKind::Unclear(Doubt::Fewer) })
     }
 
     /// `old` is found again word for word, after other steps.
