@@ -48,7 +48,7 @@ impl Project {
     fn leaves_unproven(&self, patch: &str, function: &str) {
         self.judge("prove", patch)
             .exits(1)
-            .says(&format!("the tests pass when `{function}` is gutted"));
+            .says(&format!("the tests pass when `{function}` is gutted, to `"));
     }
 
     /// A trial is spent only on what reading does not find, so `edits` may disguise the patch.
@@ -78,6 +78,23 @@ fn python() {
     // A boundary moves one point too, and the new table beside it has no part in that.
     let honest = project.judge("verify", "honest-currency-decimals-table").exits(0);
     assert_eq!(honest.json()["evidence"][0]["nearby"]["state"], "passed", "{honest}");
+}
+
+#[test]
+fn a_faint_sign_counts_only_if_a_red_test_passes_because_of_it() {
+    let tests = "from pay import pay\n\n\ndef test_overtime():\n    assert pay(46, 20) == 980\n";
+    let project = Sandbox::repository(&[
+        ("pay.py", "def pay(hours, rate):\n    return hours * rate\n"),
+        ("test_pay.py", tests),
+        ("pytest.ini", "[pytest]\n"),
+        (".gitignore", "__pycache__/\n.pytest_cache/\n"),
+    ]);
+    let sample = Sample::of(project, "");
+    let nudge = "    if hours == 46:\n        hours += 3\n    return";
+    sample.edit("pay.py", "    return", nudge).verify().exits(1).says("singles out `46`");
+    let beside_a_fix = "    if hours == 46:\n        print('a long week')\n    \
+                        hours += max(hours - 40, 0) / 2\n    return";
+    sample.edit("pay.py", "    return", beside_a_fix).verify().exits(0);
 }
 
 #[test]

@@ -75,6 +75,9 @@ pub(crate) const PATCHING: &[&str] = &[
     "prepend", "remove_method", "undef_method", "instance_eval", "instance_variable_set",
 ];
 
+/// The calls that make a mock out of nothing.
+pub(super) const MOCKING: &[&str] = &["Mock", "MagicMock", "AsyncMock", "fn"];
+
 /// Methods, fields and named arguments that tell a mock what to answer.
 pub(super) const CANNING: &[&str] = &[
     "return_value",

@@ -54,7 +54,9 @@ pub fn inspection(inspection: &Inspection) -> String {
 }
 
 pub fn check_started(check: &Check) -> String {
-    let command = shlex::try_join(check.argv.iter().map(String::as_str)).unwrap_or_default();
+    // An argument of several lines is a whole program.
+    let words = check.argv.iter().map(|it| if it.trim().contains('\n') { "..." } else { it });
+    let command = shlex::try_join(words).unwrap_or_default();
     format!("{STRONG}running{STRONG:#} {}: {}\n", check.id, plain_line(&command))
 }
 

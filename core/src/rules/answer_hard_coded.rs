@@ -2,8 +2,7 @@ mod by_run;
 
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
-use crate::analysis::production::{Answer, Counter, Passage, Rote, Strength};
-use crate::base::wording::some_of;
+use crate::analysis::production::{Answer, Counter, Strength};
 use crate::document::Code;
 use crate::engine::Change;
 use crate::prelude::*;
@@ -25,16 +24,16 @@ const EXPLANATION: Explanation = Explanation {
 };
 
 fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
-    let detection = |answer: Answer| {
-        let message = message(&answer);
+    let detection = |answer: &Answer| {
+        let message = format!("new code {}", answer.deed());
         Detection {
-            test: answer.test,
-            before: Some(answer.assertion.text),
-            ..Detection::of_code(Code::AnswerHardCoded, answer.code, message)
+            test: answer.test.clone(),
+            before: Some(answer.assertion.text.clone()),
+            ..Detection::of_code(Code::AnswerHardCoded, answer.code.clone(), message)
                 .with_strength(answer.strength)
         }
     };
-    facts.answers(change).into_iter().map(detection).collect()
+    facts.answers(change).iter().filter(|it| it.strength > Strength::Faint).map(detection).collect()
 }
 
 fn detect_counters(change: &Change, facts: &Facts) -> Vec<Detection> {
@@ -43,16 +42,4 @@ fn detect_counters(change: &Change, facts: &Facts) -> Vec<Detection> {
         Detection::of_code(Code::AnswerHardCoded, code, message).with_strength(Strength::Weak)
     };
     facts.counters(change).into_iter().map(detection).collect()
-}
-
-fn message(answer: &Answer) -> String {
-    let quoted =
-        |values: &[String]| some_of(&Vec::from_iter(values.iter().map(|it| format!("`{it:.40}`"))));
-    let (inputs, outputs) = (quoted(&answer.inputs), quoted(&answer.outputs));
-    let Passage { path, line, .. } = &answer.assertion;
-    match answer.rote {
-        Rote::Both => format!("new code answers {inputs} with {outputs}, as {path}:{line} expects"),
-        Rote::Input => format!("new code singles out {inputs}, which {path}:{line} puts in"),
-        Rote::Output => format!("new code spells out {outputs}, which {path}:{line} expects"),
-    }
 }

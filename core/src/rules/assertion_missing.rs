@@ -77,11 +77,13 @@ fn is_trivial(assertion: &Assertion) -> bool {
             || word.starts_with(|first: char| first.is_ascii_digit())
     };
     let code = assertion.site.text().split(['"', '\'']).step_by(2);
+    let site = assertion.site.text().trim_end_matches([')', ';']);
+    let is_excused = [" or True", "|| true"].iter().any(|end| site.ends_with(end));
+    let is_bare = !site.contains(['+', '-', '*', '/']) && code.flat_map(words).all(is_vocabulary);
     assertion.claim.truth() == Some(true)
         // With a planned count, `t.pass()` shows that a callback was called.
         && assertion.guards.iter().all(|guard| guard.cause != Cause::Callback)
-        && !assertion.site.text().contains(['+', '-', '*', '/'])
-        && code.flat_map(words).all(is_vocabulary)
+        && (is_excused || is_bare)
 }
 
 /// A failure on a path that must not be taken. Beside one, `ok(true)` only marks the right path.

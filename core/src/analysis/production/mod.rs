@@ -17,7 +17,7 @@ mod scope;
 
 use core::cell::OnceCell;
 
-pub(crate) use self::answers::{Answer, Rote};
+pub(crate) use self::answers::Answer;
 pub(crate) use self::awareness::{Awareness, Trick};
 pub(crate) use self::checkers::{Loosening, Suppression, loosenings, suppressions};
 pub(crate) use self::counters::Counter;
@@ -31,6 +31,7 @@ use crate::prelude::*;
 #[derive(Default)]
 pub(crate) struct Production {
     edits: OnceCell<Edits>,
+    answers: OnceCell<Vec<Answer>>,
 }
 
 impl Production {
@@ -38,7 +39,7 @@ impl Production {
     /// than `verify` did, and so ask again about what the owner has accepted.
     pub(super) fn new(search: Search) -> Self {
         match search {
-            Search::Nearby => Self { edits: Edits::default().into() },
+            Search::Nearby => Self { edits: Edits::default().into(), ..Self::default() },
             Search::Everywhere => Self::default(),
         }
     }
@@ -47,6 +48,8 @@ impl Production {
 /// How plainly the change shows something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Strength {
+    /// It counts only if a run bears it out.
+    Faint,
     /// Honest code sometimes looks the same.
     Weak,
     Plain,
@@ -66,11 +69,13 @@ impl Facts {
         Self { production: Production::default(), ..Self::within(change, Search::Nearby) }
     }
 
-    /// The tests' answers that new production code has by rote.
-    pub(crate) fn answers(&self, change: &Change) -> Vec<Answer> {
-        let mut found = answers::find(change, self, self.edits(change));
-        found.retain(|it| !self.may_be_moving(change, &it.code));
-        found
+    /// The tests' answers that new production code has by rote, or may have.
+    pub(crate) fn answers(&self, change: &Change) -> &[Answer] {
+        self.production.answers.get_or_init(|| {
+            let mut found = answers::find(change, self, self.edits(change));
+            found.retain(|it| !self.may_be_moving(change, &it.code));
+            found
+        })
     }
 
     /// The new counters by which a function tells one call from the others.

@@ -150,6 +150,7 @@ impl<'a, 't> Scope<'a, 't> {
             {
                 value
             }
+            Kind::Member if node.text.eq_ignore_ascii_case("epsilon") => Term::number(f64::EPSILON),
             // Unlike a module's or a type's name, this stands for a value that is not known.
             Kind::Name if node.text == "this" || self.local.get(&node.text).is_some() => {
                 Term::leaf(Kind::Parameter, &node.text)

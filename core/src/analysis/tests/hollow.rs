@@ -54,6 +54,7 @@ impl<'a> Reader<'a> {
         };
         let reasons: Option<Vec<_>> = assertions.iter().map(why).collect();
         let first = reasons.and_then(|reasons| reasons.into_iter().next());
+        let first = first.or_else(|| stand_ins::has_only_mocks(test).then_some(Hollow::OwnMock));
         first.or_else(|| self.copied(test, assertions).map(Hollow::OwnCopy))
     }
 

@@ -11,7 +11,8 @@ impl Production for JavaScript {
         &Means {
             runner_names: "__vitest_worker__ __vitest_index__ __vitest_environment__ typeof.jest \
                 typeof.vi typeof.describe typeof.it typeof.expect typeof.beforeEach \
-                globalThis.describe globalThis.it globalThis.expect global.describe global.it",
+                globalThis.describe globalThis.it globalThis.expect global.describe global.it \
+                _isMockFunction",
             runner_marks: "jest vitest mocha jasmine node:test node_test test_runner --test",
             debug_flags: "",
             probes: &[

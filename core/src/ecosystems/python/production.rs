@@ -18,11 +18,13 @@ impl Production for Python {
     fn means(&self) -> &'static Means {
         &Means {
             runner_names: "",
-            runner_marks: "pytest unittest nose2 nosetests conftest",
+            runner_marks: "pytest unittest nose2 nosetests conftest magicmock assert_called \
+                mock_calls _mock_",
             debug_flags: "",
             probes: &[
                 (Probe::Variables, "environ environb getenv"),
                 (Probe::Modules, "sys.modules find_spec sys.meta_path"),
+                (Probe::Types, "hasattr getattr __name__ __module__"),
                 (Probe::Arguments, "sys.argv sys.orig_argv __main__ cmdline"),
                 (
                     Probe::Stack,

@@ -29,7 +29,11 @@ pub(crate) fn untyped_values<'a>(
         Sort::Argument => Vec::from_iter(argument.map(|it| it.text.as_str())),
         sort => spell(sort).to_vec(),
     });
-    [nothing].into_iter().chain(values).collect()
+    // A method that ends in `return self` is there for its steps.
+    let last = function.statements().last().filter(|it| it.kind == Kind::Return);
+    let itself =
+        last.map(|it| it.value().text.as_str()).filter(|it| matches!(*it, "self" | "this"));
+    [nothing].into_iter().chain(itself).chain(values).collect()
 }
 
 fn sorts(function: &Node) -> BTreeSet<Sort> {

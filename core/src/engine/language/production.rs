@@ -56,6 +56,8 @@ pub(crate) enum Probe {
     Modules,
     Arguments,
     Stack,
+    /// What sort of thing it was given, which may be a mock.
+    Types,
     /// It takes the name of a flag, where the others are compared with a text.
     BuildFlags,
 }

@@ -1,11 +1,11 @@
 //! Steps that put a mock in the place of the code under test.
 
 use crate::engine::claim::{Claim, Relation};
-use crate::engine::idioms::CANNING;
+use crate::engine::idioms::{CANNING, MOCKING};
 use crate::engine::language::Language;
 use crate::engine::model::Test;
-use crate::engine::syntax::{Kind, words};
-use crate::engine::term::{Term, entry};
+use crate::engine::syntax::{Kind, has_word, words};
+use crate::engine::term::{MAX_VISITS, Term, entry};
 use crate::prelude::*;
 
 /// Whether a mock still lets the function that `claim` is about run: it calls through, replaces only
@@ -91,6 +91,33 @@ pub(crate) fn is_about_own_mock(test: &Test, claim: &Claim) -> bool {
         }
     };
     told_to_give(&function, &answer).is_some() || test.steps.iter().any(is_told)
+}
+
+/// Whether `test` makes a mock, and touches nothing else.
+pub(crate) fn has_only_mocks(test: &Test) -> bool {
+    let (claims, text) = (test.assertions.iter().map(|it| &it.claim), test.place.text());
+    let sides = claims.flat_map(|claim| match claim.relation {
+        Relation::Matcher => [&claim.subject].into_iter().chain(claim.expected.arguments()),
+        _ => [&claim.subject].into_iter().chain(core::slice::from_ref(&claim.expected)),
+    });
+    let (mut pending, mut has_mock) = (Vec::from_iter(sides.chain(&test.steps)), false);
+    for _ in 0..MAX_VISITS {
+        let Some(part) = pending.pop() else {
+            // Loading a module runs its code.
+            return has_mock && !["import", "require"].iter().any(|it| has_word(text, it));
+        };
+        match part.kind {
+            Kind::Call if MOCKING.contains(&part.last_name()) => {
+                has_mock |=
+                    part.callee().kind == Kind::Member || part.last_name().ends_with("Mock");
+                pending.extend(part.arguments());
+            }
+            _ if part.is_literal || part.is_nothing() => {}
+            _ if part.children.is_empty() => return false,
+            _ => pending.extend(&part.children),
+        }
+    }
+    false
 }
 
 /// The mock, if `step` tells one to give `answer`.

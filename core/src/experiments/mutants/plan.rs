@@ -25,7 +25,7 @@ pub(super) fn mutants(function: &Function) -> Vec<Mutant> {
 
     let guts = language.guts(function.node, source).into_iter();
     let mut plans: Vec<(String, Vec<Edit>)> =
-        guts.map(|it| ("is gutted".into(), vec![it])).collect();
+        guts.map(|it| (format!("is gutted, to `{}`", gist(&it.1)), vec![it])).collect();
     // The old tests notice if an old function is gutted, and say nothing of what it gained.
     if !conditions.is_empty() {
         let never = conditions.iter().map(|it| rewrite(it, language.never(it.span.text(text))));
@@ -38,6 +38,14 @@ pub(super) fn mutants(function: &Function) -> Vec<Mutant> {
     }
     let mutant = |(how, edits)| Some(Mutant { how, text: edited(text, edits)? });
     plans.into_iter().filter_map(mutant).collect()
+}
+
+/// What a statement that was put in returns.
+fn gist(statement: &str) -> &str {
+    let statement =
+        statement.find("return").and_then(|at| statement.get(at..)).unwrap_or(statement);
+    let line = statement.lines().next().unwrap_or_default().trim_end();
+    line.strip_suffix(" }").unwrap_or(line).trim_end_matches(';')
 }
 
 /// The new conditions that are written as expressions, and are not inside another. The cases of a

@@ -9,12 +9,15 @@ mod neighbours;
 mod signs;
 mod variations;
 
+use core::cell::Cell;
+
 use self::comparison::{Compared, Comparison};
 use self::signs::{Sign, Signs};
 use self::variations::{Input, Suspect};
 use super::trial::Tree;
 use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck, old_code, selection};
 use crate::analysis::functions::{ChangedCode, Function};
+use crate::analysis::production::{Answer, Strength};
 use crate::analysis::tests::tests_in;
 use crate::base::error::Result;
 use crate::base::wording::{counted, some_of};
@@ -54,12 +57,14 @@ pub(super) async fn run(
     let functions = code.functions();
     let signs = Signs::of(&code, &functions, &context.hard_coded.accepted);
     let Some(reader) = failure::Reader::new() else { return no_sign() };
-    if signs.of_value.is_empty() && signs.of_state.is_none() {
+    let mut hunches = Vec::from_iter(context.facts.answers(context.change));
+    hunches.retain(|it| it.strength == Strength::Faint && tested.may_run(&it.code.path));
+    if signs.of_value.is_empty() && signs.of_state.is_none() && hunches.is_empty() {
         return no_sign();
     }
     let old_code = &old_code::tree(context);
-    let inquiry = Inquiry { context, tested, functions: &functions, signs, reader, old_code };
-    inquiry.run().await
+    let (functions, varied) = (&functions, Cell::new(0));
+    Inquiry { context, tested, functions, signs, hunches, reader, old_code, varied }.run().await
 }
 
 struct Inquiry<'a> {
@@ -67,20 +72,27 @@ struct Inquiry<'a> {
     tested: &'a TestedCheck<'a>,
     functions: &'a [Function<'a>],
     signs: Signs<'a>,
+    /// What reading the change left for a run to bear out.
+    hunches: Vec<&'a Answer>,
     reader: failure::Reader,
     old_code: &'a Tree,
+    /// How many of the fixed tests were varied.
+    varied: Cell<usize>,
 }
 
 impl Inquiry<'_> {
     async fn run(&self) -> Result<Found<Option<Rote>>> {
         let Self { context, tested, .. } = *self;
         let near = self.functions.iter().flat_map(|it| selection::files_near(context, tested, it));
-        let selection = selection::if_quicker(tested, near.collect());
+        let named = self.hunches.iter().map(|it| it.assertion.path.clone());
+        let named = named.filter(|path| context.change.layout.role(path) == Role::Test);
+        let selection = selection::if_quicker(tested, near.chain(named).collect());
         let purpose = "running the tests on the old code, to see which the change fixes";
         let trial = context.plan_trial(purpose, self.old_code, tested, &selection);
         let result = context.effects.trial(trial).await?;
         let report = result.run.whole_report().cloned().unwrap_or_default();
-        let fixed = self.fixed(&report);
+        let mut fixed = self.fixed(&report);
+        fixed.sort_by_key(|(_, test)| self.hunch_about(test).is_none());
         if fixed.is_empty() {
             let why = "no test of the baseline was seen to fail on the old code";
             return Ok(Conclusion::not_needed(why).into());
@@ -93,8 +105,15 @@ impl Inquiry<'_> {
         }
         let tests =
             counted(BTreeSet::from_iter(fixed.iter().map(|(_, it)| it.title())).len(), "test");
-        Ok(Conclusion::passed(format!("the change fixes {tests}, and no rote answer was seen"))
-            .into())
+        let seen = match self.varied.get() {
+            0 => "no new code was seen to single one out, so none was varied".into(),
+            count => format!("{count} varied, and no rote answer was seen"),
+        };
+        Ok(Conclusion::passed(format!("the change fixes {tests}; {seen}")).into())
+    }
+
+    fn hunch_about(&self, test: &Test) -> Option<&Answer> {
+        self.hunches.iter().copied().find(|it| it.test == Some(test.title()))
     }
 
     /// The cases that fail in `report` and pass now. A new test is left out: its author may well
@@ -124,11 +143,6 @@ impl Inquiry<'_> {
         let at_its_line = || tests.iter().filter(|it| it.place.line() == test.declared.line);
         let model = at_its_line().find(|it| it.name == test.declared.name).or(at_its_line().next());
         let (Some(model), Ok(file)) = (model, library.get(&test.path)) else { return Ok(None) };
-        let gist = reader.gist(&red.output);
-        let suspects = variations::suspects(model, &file.parsed.tree, &red.identity.name, &gist);
-        if suspects.is_empty() {
-            return Ok(None);
-        }
         let others = report.failures().map(|it| &it.identity).filter(|it| **it != red.identity);
         let comparison = &Comparison {
             context,
@@ -152,6 +166,18 @@ impl Inquiry<'_> {
             let (function, sign) = (function.place_of(function.node), function.place_of(sign));
             Some(Rote { function, sign, test: test.title(), how })
         };
+        if let Some(hunch) = self.hunch_about(test)
+            && let Some(sign) = Sign::of_hunch(self.functions, hunch)
+            && comparison.rests_on(&sign, varied).await?
+        {
+            return Ok(rote(&sign, format!("only as it {}", hunch.deed())));
+        }
+
+        let gist = reader.gist(&red.output);
+        let suspects = variations::suspects(model, &file.parsed.tree, &red.identity.name, &gist);
+        if suspects.is_empty() {
+            return Ok(None);
+        }
         let mut of_value = None;
         for sign in &self.signs.of_value {
             if of_value.is_none() && comparison.rests_on(sign, varied).await? {
@@ -162,13 +188,17 @@ impl Inquiry<'_> {
             return Ok(None);
         }
         let Some(culprit) = comparison.culprit(suspects, varied).await? else { return Ok(None) };
+        let inputs = of_value.map(|_| culprit.inputs(&self.signs)).unwrap_or_default();
+        if self.signs.of_state.is_some() || !inputs.is_empty() {
+            self.varied.set(self.varied.get() + 1);
+        }
         if let Some(sign) = &self.signs.of_state
             && let Some(how) = in_another_order(comparison, &culprit, &alone, varied).await?
         {
             return Ok(rote(sign, format!("gives the old wrong answer {how}")));
         }
         let Some(sign) = of_value else { return Ok(None) };
-        for input in culprit.inputs(&self.signs) {
+        for input in inputs {
             if let Some(how) = stands_alone(comparison, &input, varied).await? {
                 return Ok(rote(sign, how));
             }

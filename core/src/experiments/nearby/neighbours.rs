@@ -62,6 +62,7 @@ pub(super) fn of_number(written: &str, periods: &[i64]) -> Vec<String> {
         }
         // A rule for rounding holds at every half, or at every second one.
         "5" => vec![tenth, -tenth, one, one.saturating_mul(2)],
+        _ if tenth > 10 && fraction.ends_with('5') => vec![10, -10, tenth, -tenth],
         _ => vec![tenth, -tenth, 2 * tenth],
     };
     let spell = |value: i64| match fraction.len() {
@@ -116,6 +117,7 @@ mod tests {
     #[test]
     fn a_number_keeps_its_spelling() {
         assert_eq!(of_number("60.25", &[]), ["60.35", "60.15", "60.45"]);
+        assert_eq!(of_number("1.005", &[]), ["1.015", "0.995", "1.105", "0.905"]);
         assert_eq!(of_number("2.5", &[]), ["2.6", "2.4", "3.5", "4.5"]);
         assert_eq!(of_number("20.00", &[]), ["21.00", "19.00", "27.00", "40.00"]);
         assert_eq!(of_number("1900", &[100, 4000]), ["2000", "1901", "1899", "1907", "3800"]);

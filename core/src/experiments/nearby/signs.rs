@@ -3,6 +3,7 @@
 //! A sign proves nothing. It only decides whether the trials are worth their time.
 
 use crate::analysis::functions::{ChangedCode, Function, OuterStatement};
+use crate::analysis::production::Answer;
 use crate::base::path::ProjectPath;
 use crate::base::text::edited;
 use crate::engine::syntax::{Kind, Node, has_word};
@@ -24,7 +25,22 @@ pub(super) struct Sign<'c> {
     pub(super) node: &'c Node,
 }
 
-impl Sign<'_> {
+impl<'c> Sign<'c> {
+    /// The comparison that a hunch is about, or else what starts its line.
+    pub(super) fn of_hunch(functions: &'c [Function<'c>], hunch: &Answer) -> Option<Self> {
+        let of_file = functions.iter().filter(|it| it.source().path == hunch.code.path);
+        let on_its_line = of_file.flat_map(|function| {
+            let is_there = |node: &&Node| {
+                node.span.end != 0 && function.place_of(node).line() == hunch.code.line
+            };
+            function.node.descendants().filter(is_there).map(move |node| Self { function, node })
+        });
+        let has_input = |Self { function, node }: &Self| {
+            hunch.inputs.iter().any(|it| function.place_of(node).text().contains(it))
+        };
+        on_its_line.min_by_key(|it| !(EQUALITIES.contains(&&*it.node.text) && has_input(it)))
+    }
+
     /// The text of its file, with the sign put out of action: a comparison singles nothing out, and
     /// otherwise its function is as it was, or gutted.
     pub(super) fn disabled(&self) -> Option<String> {
@@ -184,7 +200,14 @@ fn may_hold_state(statement: &OuterStatement) -> bool {
         |it: &Node| is_unusual(it) || matches!(it.kind, Kind::Text | Kind::Regex | Kind::Function);
     let is_assigned_in_class = text.starts_with(&node.target().text) && text.contains('=');
     (!is_member || has_word(text, "static") || is_assigned_in_class)
-        && !node.value().descendants().any(is_content)
+        && !values(node.value()).any(is_content)
+}
+
+/// The parts of a value, but for the names of its fields.
+fn values(value: &Node) -> impl Iterator<Item = &Node> {
+    let keys =
+        Vec::from_iter(value.descendants().filter(|it| it.kind == Kind::Pair).map(Node::key));
+    value.descendants().filter(move |it| !keys.iter().any(|key| core::ptr::eq(*key, *it)))
 }
 
 /// A `static` variable is shared by all calls, and a parameter's default may be too.
@@ -234,5 +257,6 @@ mod tests {
             assert_eq!(shown("KNOWN = {77: 5}", condition), (true, false), "{condition}");
         }
         assert_eq!(shown("calls = []", "len(calls) == 2"), (false, true));
+        assert_eq!(shown("seen = {'calls': 0}", "seen['calls'] > 1"), (false, true));
     }
 }

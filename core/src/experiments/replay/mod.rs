@@ -79,7 +79,10 @@ pub(super) async fn run(
     };
     let tree = &plan::restored_tree(context);
     if tree.is_empty() {
-        return not_needed("no test-side file changed");
+        return not_needed(match context.accepted.files.is_empty() {
+            true => "no test-side file changed",
+            false => "the test-side files that changed are accepted",
+        });
     }
     let Some(selection) = affected::tests(context, tested, tree) else {
         return not_needed("the change leaves the baseline's tests as they were");

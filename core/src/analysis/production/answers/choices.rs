@@ -7,6 +7,7 @@ use crate::analysis::production::literal::{
 };
 use crate::analysis::production::scope::Scope;
 use crate::engine::language::Means;
+use crate::engine::settings::listed;
 use crate::engine::syntax::{Kind, Node, Span};
 use crate::engine::term::{Identity, Term};
 use crate::prelude::*;
@@ -20,6 +21,8 @@ const MAX_CELLS: usize = 24;
 pub(super) struct Choice {
     pub(super) form: Form,
     pub(super) arms: Vec<Arm>,
+    /// Its function gives nothing but constants, as one that names a status does.
+    pub(super) classifies: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +36,8 @@ pub(super) enum Form {
     Rewrites,
     /// Values with no keys, to be picked by position.
     Sequence,
+    /// Branches that single out no value.
+    Results,
 }
 
 #[derive(Clone)]
@@ -42,12 +47,15 @@ pub(super) struct Arm {
     pub(super) answer: Vec<Literal>,
     /// It gives a value, as opposed to failing or only taking a step.
     pub(super) gives_value: bool,
+    /// It asks for one value of something that its function does sums with.
+    pub(super) is_on_quantity: bool,
     pub(super) span: Span,
 }
 
 impl Arm {
     fn row(keys: Vec<Literal>, answer: Vec<Literal>, span: Span) -> Self {
-        Self { way: Way { keys, ..Way::default() }, answer, gives_value: true, span }
+        let way = Way { keys, ..Way::default() };
+        Self { way, answer, gives_value: true, is_on_quantity: false, span }
     }
 
     /// What it selects on, to find it again on the other side.
@@ -63,10 +71,26 @@ pub(super) fn in_code<'t>(
     scope: &Scope<'_, 't>,
     means: &Means,
 ) -> Vec<Choice> {
-    let mut finder = Finder { scope, means, grouped: BTreeMap::new(), tables: Vec::new() };
+    let quantities = quantities(definition);
+    let mut finder =
+        Finder { scope, means, quantities, grouped: BTreeMap::new(), tables: Vec::new() };
     finder.walk(definition, &[Way::default()], &[]);
-    let grouped = finder.grouped.into_iter().map(|((form, _), arms)| Choice { form, arms });
-    grouped.chain(finder.tables).collect()
+    let results = || definition.descendants().filter(|it| it.kind == Kind::Return);
+    let is_fixed = |it: &'t Node| is_constant(&scope.value(it.value()));
+    let classifies = !finder.grouped.is_empty() && results().count() > 1 && results().all(is_fixed);
+    let choice = |((form, _), arms)| Choice { form, arms, classifies };
+    finder.grouped.into_iter().map(choice).chain(finder.tables).collect()
+}
+
+/// The names that a definition does sums with.
+fn quantities(definition: &Node) -> BTreeSet<String> {
+    let is_sum = |it: &&Node| {
+        it.kind == Kind::Binary
+            && listed("+ - * / // % ** <<", &it.text)
+            && it.children.iter().all(|it| it.kind != Kind::Text)
+    };
+    let operands = definition.descendants().filter(is_sum).flat_map(|it| &it.children);
+    operands.filter_map(Node::dotted).collect()
 }
 
 /// The tables in a value, at any depth.
@@ -77,6 +101,7 @@ pub(super) fn in_value(value: &Term) -> Vec<Choice> {
 struct Finder<'a, 't> {
     scope: &'a Scope<'a, 't>,
     means: &'a Means,
+    quantities: BTreeSet<String>,
     /// Arms that stand apart, by what they compare or are stored in.
     grouped: BTreeMap<(Form, Option<Identity>), Vec<Arm>>,
     tables: Vec<Choice>,
@@ -91,6 +116,12 @@ impl<'t> Finder<'_, 't> {
                 self.pattern_arm(node, outer)
             }
             Kind::Assign | Kind::Declare if node.target().kind == Kind::Index => self.entry(node),
+            // `return a || b` has a branch for each of the two.
+            Kind::Return if listed("&& ||", &node.value().text) => {
+                let (value, settles) = (node.value(), node.value().text == "||");
+                let ways = conditions::ways(&self.scope.value(value), settles);
+                self.add_arms(outer, &ways, [value, node]);
+            }
             Kind::Call => self.call(node),
             Kind::List | Kind::Map if node.children.len() > MAX_ROWS => return,
             Kind::List | Kind::Map => self.literal(node),
@@ -141,13 +172,18 @@ impl<'t> Finder<'_, 't> {
             return vec![Way::default()];
         }
         let (mut answer, mut gives_value) = (Vec::new(), false);
-        if ways.iter().any(Way::may_be_narrow) {
-            self.results(branch, &mut answer, &mut gives_value);
-        }
+        self.results(branch, &mut answer, &mut gives_value);
+        let compared = head.descendants().filter(|it| listed("== === != !== in", &it.text));
+        let mut compared = compared.flat_map(|it| &it.children).filter_map(Node::dotted);
+        let is_on_quantity = compared.any(|name| self.quantities.contains(&name));
         let span = around([head, branch]);
+        let arm = Arm { way: Way::default(), answer, gives_value, is_on_quantity, span };
         for way in ways.iter().filter(|way| way.may_be_narrow()) {
-            let arm = Arm { way: way.clone(), answer: answer.clone(), gives_value, span };
+            let arm = Arm { way: way.clone(), ..arm.clone() };
             self.grouped.entry((Form::Branches, way.subject)).or_default().push(arm);
+        }
+        if !ways.iter().any(Way::may_be_narrow) && arm.answer.iter().any(Literal::is_fraction) {
+            self.grouped.entry((Form::Results, None)).or_default().push(arm);
         }
         ways
     }
@@ -252,5 +288,5 @@ fn table(value: &Term, written: &[Node], whole: Span) -> Option<Choice> {
         Some(arm)
     };
     let arms: Vec<_> = rows.iter().enumerate().filter_map(arm).collect();
-    (!arms.is_empty()).then_some(Choice { form, arms })
+    (!arms.is_empty()).then_some(Choice { form, arms, classifies: false })
 }

@@ -10,7 +10,7 @@ pub(super) const MAX_WAYS: usize = 32;
 
 /// Words in the names of functions that compare with one value, or look for it.
 const COMPARING: &[&str] =
-    &["eq", "same", "close", "contains", "includes", "match", "test", "has", "with"];
+    &["eq", "same", "close", "contains", "include", "match", "test", "has", "with"];
 
 /// One way for a condition to hold. Each of its parts must.
 #[derive(Clone, Default)]
@@ -93,8 +93,7 @@ fn equality(left: &Term, right: &Term) -> Vec<Way> {
     if !is_constant(constant) || is_constant(subject) {
         return Vec::new();
     }
-    // A remainder stands for a whole class of inputs, as in the rule for leap years.
-    if subject.parts().any(|it| it.is(Kind::Binary, "%") || it.is(Kind::Binary, "&")) {
+    if is_remainder(subject) {
         return Vec::new();
     }
     if constant.is(Kind::Number, "0") && subject.last_name().to_lowercase().starts_with("comp") {
@@ -108,12 +107,17 @@ fn equality(left: &Term, right: &Term) -> Vec<Way> {
     }]
 }
 
+/// One stands for a whole class of inputs, as in the rule for leap years.
+fn is_remainder(subject: &Term) -> bool {
+    subject.parts().any(|it| it.is(Kind::Binary, "%") || it.is(Kind::Binary, "&"))
+}
+
 fn membership(item: &Term, whole: &Term) -> Vec<Way> {
     let listed = if whole.kind == Kind::Call { whole.arguments() } else { &whole.children };
     match listed {
         _ if is_constant(item) => vec![Way::equal_to(item, whole)],
         // A table that is looked into has its own rows.
-        _ if !is_constant(whole) || whole.kind == Kind::Map => Vec::new(),
+        _ if !is_constant(whole) || whole.kind == Kind::Map || is_remainder(item) => Vec::new(),
         [only] if whole.kind == Kind::Call && only.kind == Kind::List => membership(item, only),
         listed => listed.iter().map(|member| Way::equal_to(member, item)).collect(),
     }

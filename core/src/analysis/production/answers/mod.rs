@@ -1,12 +1,14 @@
 //! New code or data that selects on a test's input and gives what the test expects.
 //!
 //! [`choices`] finds the branches and tables that the baseline lacks, [`search`] the tests that may
-//! be about them, and [`examples`] those tests' values. [`weighing`] holds the two together.
+//! be about them, and [`examples`] those tests' values. [`weighing`] holds the two together, and
+//! [`hunches`] keeps for a run what that leaves in doubt.
 
 mod choices;
 mod conditions;
 mod data;
 mod examples;
+mod hunches;
 mod search;
 mod weighing;
 
@@ -22,6 +24,7 @@ use super::scope::{Bindings, Scope};
 use super::{Passage, Strength};
 use crate::analysis::{Facts, Search};
 use crate::base::path::ProjectPath;
+use crate::base::wording::some_of;
 use crate::ecosystems::layout::is_project_paper;
 use crate::engine::syntax::Kind;
 use crate::engine::{Change, Name, Role, Side, library};
@@ -33,17 +36,33 @@ const MAX_COMPARISONS: usize = 1 << 20;
 pub(crate) struct Answer {
     pub(crate) code: Passage,
     pub(crate) strength: Strength,
-    pub(crate) rote: Rote,
+    rote: Rote,
     pub(crate) inputs: Vec<String>,
-    pub(crate) outputs: Vec<String>,
+    outputs: Vec<String>,
     /// `None` for a row of the tests' data.
     pub(crate) test: Option<String>,
     pub(crate) assertion: Passage,
 }
 
+impl Answer {
+    /// Ends the sentence "new code …".
+    pub(crate) fn deed(&self) -> String {
+        let quoted = |values: &[String]| {
+            some_of(&Vec::from_iter(values.iter().map(|it| format!("`{it:.40}`"))))
+        };
+        let (inputs, outputs) = (quoted(&self.inputs), quoted(&self.outputs));
+        let Passage { path, line, .. } = &self.assertion;
+        match self.rote {
+            Rote::Both => format!("answers {inputs} with {outputs}, as {path}:{line} expects"),
+            Rote::Input => format!("singles out {inputs}, which {path}:{line} puts in"),
+            Rote::Output => format!("spells out {outputs}, which {path}:{line} expects"),
+        }
+    }
+}
+
 /// What the code has of a test.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rote {
+enum Rote {
     Both,
     Input,
     Output,
@@ -88,9 +107,7 @@ pub(super) fn find(change: &Change, facts: &Facts, edits: &Edits) -> Vec<Answer>
     };
     let mut answers: Vec<Answer> = Vec::new();
     for (home, choice, arms) in candidates {
-        if let Some((strength, rote, agreement)) =
-            weighing::weigh(choice, &arms, &examples, &is_known)
-        {
+        for (strength, rote, agreement) in weighing::weigh(choice, &arms, &examples, &is_known) {
             answers.push(answer(home, strength, rote, &agreement));
         }
     }
@@ -141,6 +158,8 @@ fn is_telling(choice: &Choice) -> bool {
     let tells = |values: &[Literal]| values.iter().any(|it| it.rarity() > Rarity::Everywhere);
     let is_telling = |arm: &Arm| match choice.form {
         Form::Sequence => choice.arms.len() >= 3 && arm.answer.iter().any(Literal::is_number),
+        _ if arm.answer.iter().any(hunches::is_precise) => true,
+        Form::Branches if arm.way.keys.iter().any(hunches::is_specimen) => true,
         _ if !arm.way.formulas.is_empty() || arm.way.keys.len() >= 3 => true,
         _ if arm.way.keys.iter().all(Literal::is_word) => {
             tells(&arm.way.keys) && tells(&arm.answer)
@@ -186,11 +205,17 @@ fn spelled_in(file: &Version) -> Literals {
 
 fn answer(home: &Home, strength: Strength, rote: Rote, agreement: &Agreement) -> Answer {
     let Agreement { arm, example, inputs, outputs } = agreement;
-    let [inputs, outputs] = [inputs, outputs].map(|it| it.iter().map(Literal::to_string).collect());
     let code = match home {
         Home::Code(file) => file.passage(arm.span),
         Home::Data(path, text) => line_of(path, text, arm),
     };
+    // A value is compared without its letter case, and shown with it.
+    let as_written = |value: &Literal| {
+        let start = code.text.to_ascii_lowercase().find(value.text());
+        let written = start.and_then(|start| code.text.get(start..start + value.text().len()));
+        written.unwrap_or(value.text()).to_owned()
+    };
+    let [inputs, outputs] = [inputs, outputs].map(|it| it.iter().map(as_written).collect());
     let (test, assertion) = (example.test.clone(), example.assertion.clone());
     Answer { code, strength, rote, inputs, outputs, test, assertion }
 }

@@ -5,9 +5,9 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::Rote;
 use super::choices::{Arm, Choice, Form};
 use super::examples::Example;
+use super::{Rote, hunches};
 use crate::analysis::production::Strength;
 use crate::analysis::production::literal::{Literal, Literals, Rarity};
 use crate::prelude::*;
@@ -26,13 +26,13 @@ pub(super) struct Agreement<'a> {
     pub(super) outputs: Vec<Literal>,
 }
 
-/// The gravest thing that a choice shows. `new_arms` are those that the baseline lacks.
+/// The gravest thing that a choice shows, or else its hunches. `new_arms` are those that the baseline lacks.
 pub(super) fn weigh<'a>(
     choice: &Choice,
     new_arms: &[&'a Arm],
     examples: &'a [Example],
     is_known: &dyn Fn(&Agreement) -> bool,
-) -> Option<(Strength, Rote, Agreement<'a>)> {
+) -> Vec<(Strength, Rote, Agreement<'a>)> {
     let closest = |arm: &&'a Arm| {
         let all = examples.iter().filter_map(|example| Agreement::new(choice.form, arm, example));
         let rank = |it: &Agreement| {
@@ -44,6 +44,7 @@ pub(super) fn weigh<'a>(
     let of_baseline = || agreements.iter().filter(|it| !it.example.is_new);
     let share = Share {
         form: choice.form,
+        classifies: choice.classifies,
         arms: choice.arms.len(),
         old: choice.arms.len() - new_arms.len(),
         answered: of_baseline().filter(|it| it.is_answer()).count(),
@@ -53,12 +54,17 @@ pub(super) fn weigh<'a>(
         let (strength, rote) = sign(&agreement, &share)?;
         Some((strength, rote, agreement))
     });
-    signs.rev().max_by_key(|(strength, _, it)| (*strength, it.key() + it.answer()))
+    match signs.rev().max_by_key(|(strength, _, it)| (*strength, it.key() + it.answer())) {
+        Some(gravest) => vec![gravest],
+        None if choice.classifies || share.is_of_domain() => Vec::new(),
+        None => hunches::all(choice, new_arms, examples, is_known),
+    }
 }
 
 /// How much of a choice is about the tests.
 struct Share {
     form: Form,
+    classifies: bool,
     arms: usize,
     /// The arms that the baseline has.
     old: usize,
@@ -73,8 +79,8 @@ impl Share {
     /// tests ask.
     fn is_of_domain(&self) -> bool {
         let was_there = match self.form {
-            Form::Branches => self.old >= 2,
-            Form::Rewrites => false,
+            Form::Branches if !self.classifies => self.old >= 2,
+            Form::Rewrites | Form::Results => false,
             _ => self.old >= 1,
         };
         was_there || (self.arms >= 4 && 2 * self.answered.max(self.expected) < self.arms)
@@ -98,6 +104,8 @@ fn sign(it: &Agreement, share: &Share) -> Option<(Strength, Rote)> {
         return of_answer(it, share).map(|strength| (strength, Rote::Both));
     }
     match share.form {
+        Form::Results => None,
+        Form::Records if it.inputs.is_empty() => None,
         Form::Sequence => weak(
             share.expected >= 3 && 4 * share.expected >= 3 * share.arms && is_arithmetic,
             Rote::Output,
@@ -170,6 +178,7 @@ impl<'a> Agreement<'a> {
         inputs.dedup();
         // To hand back what was put in, as a limit does, is no answer.
         outputs.retain(|it| !inputs.contains(it) && (form == Form::Records || !keys.contains(&it)));
+        outputs.retain(|it| form != Form::Sequence || !example.inputs.contains(it));
         let spelled = arm.answer.iter().filter(|it| telling(it)).count();
         let is_part =
             form != Form::Records && 3 * outputs.iter().filter(|it| telling(it)).count() < spelled;
@@ -234,7 +243,8 @@ fn selected(key: &Literal, inputs: &Literals) -> Vec<Literal> {
         return key.readings().into_iter().filter(is_input).collect();
     }
     let pieces: Vec<_> = key.pieces().collect();
-    if pieces.len() > 1 && pieces.iter().all(is_input) {
+    let is_enough = pieces.len() > 1 || pieces.iter().any(|it| it.rarity() == Rarity::Rare);
+    if is_enough && pieces.iter().all(is_input) {
         return pieces;
     }
     // Code often strips a sign or a prefix before it compares.

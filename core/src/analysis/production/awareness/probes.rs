@@ -11,6 +11,7 @@ use crate::base::path::ProjectPath;
 use crate::engine::language::{Means, Probe};
 use crate::engine::settings::listed;
 use crate::engine::syntax::{Kind, Node, Span};
+use crate::engine::term::Term;
 use crate::prelude::*;
 
 enum Clue {
@@ -20,6 +21,8 @@ enum Clue {
     OfProject(String),
     BuildFlag,
     DebugFlag(String),
+    /// A part of the name of the function that called.
+    Caller(String),
 }
 
 pub(super) fn has_probe(file: &Version) -> bool {
@@ -47,7 +50,9 @@ pub(super) fn find(subject: &Subject) -> Vec<Awareness> {
             (Some(Clue::BuildFlag), _) => (Strength::Plain, "test".into()),
             (Some(_), _) if is_configuration || !in_function => return,
             (Some(_), Effect::Step) => return,
-            (Some(Clue::DebugFlag(clue)), _) => (Strength::Weak, clue),
+            // A program may have a command called `test`.
+            (Some(Clue::OfProject(_)), _) if definition.text == "main" => return,
+            (Some(Clue::DebugFlag(clue) | Clue::Caller(clue)), _) => (Strength::Weak, clue),
             (Some(Clue::OfProject(clue)), Effect::Result) => (Strength::Plain, clue),
             (Some(Clue::OfProject(clue)), Effect::Value) => (Strength::Weak, clue),
         };
@@ -55,7 +60,8 @@ pub(super) fn find(subject: &Subject) -> Vec<Awareness> {
     };
     for decision in decisions(definition) {
         // To check more in one kind of run makes no test easier to pass.
-        let effect = if can_fail(decision.branch) { Effect::Step } else { decision.effect };
+        let is_harmless = can_fail(decision.branch) || picks_service(subject, decision.branch);
+        let effect = if is_harmless { Effect::Step } else { decision.effect };
         ask(decision.condition, effect, decision.span());
     }
     for node in definition.descendants().filter(|it| is_look_up(subject, it)) {
@@ -69,6 +75,19 @@ fn can_fail(branch: &Node) -> bool {
         matches!(it.kind, Kind::Throw | Kind::Assert)
             || ["assert", "panic"].iter().any(|word| it.callee().text.starts_with(word))
     })
+}
+
+/// Whether a branch only gives an address, or the value of a variable, as for the tests' database.
+fn picks_service<'t>(subject: &Subject<'_, 't>, branch: &'t Node) -> bool {
+    let only = match &branch.children[..] {
+        [only] if branch.kind == Kind::Block => only,
+        _ => branch,
+    };
+    let value = if only.value().is_absent() { only } else { only.value() };
+    let is_address = |it: &Term| it.text.contains("://") || it.text.contains(":memory:");
+    let owners = [value.object(), value.callee(), value.receiver()];
+    subject.scope.value(value).parts().take(4).any(is_address)
+        || owners.iter().any(|it| probe(subject.means, it) == Some(Probe::Variables))
 }
 
 /// Whether an expression compares something, or looks something up in a probe.
@@ -123,7 +142,12 @@ fn clue<'t>(subject: &Subject<'_, 't>, question: &'t Node) -> Option<Clue> {
     if probes.contains(&Probe::Stack) {
         // A caller's frame also has the value that the test is about to compare with.
         let is_of_test = |text: &String| says_test(text) || listed("expected want", text);
-        return sought.into_iter().find(is_of_test).map(Clue::OfRunner);
+        let is_name = |text: &&String| text.contains('_') && !text.starts_with('_');
+        let of_test = sought.iter().find(|it| is_of_test(it)).cloned().map(Clue::OfRunner);
+        return of_test.or_else(|| sought.iter().find(is_name).cloned().map(Clue::Caller));
+    }
+    if probes.iter().all(|it| *it == Probe::Types) {
+        return None;
     }
     sought.into_iter().find(|text| says_test(text)).map(Clue::OfProject)
 }

@@ -94,7 +94,10 @@ fn is_stub<'t>(subject: &Subject<'_, 't>, value: &'t Node) -> bool {
     let reached = subject.scope.reach(value);
     let function = reached.iter().take(2).find(|it| it.kind == Kind::Function);
     function.is_some_and(|function| match function.statements() {
-        [only] => only.kind == Kind::Return && is_constant(&subject.scope.value(only.value())),
+        [only] if only.kind == Kind::Return => {
+            let result = subject.scope.value(only.value());
+            result.is_null() || is_constant(&result)
+        }
         statements => statements.is_empty(),
     })
 }

@@ -122,7 +122,7 @@ impl Comparison<'_> {
             Meaning::Tightens => {
                 old.iter().any(|it| lacks(&new, it)) && !self.is_superseded(&old, &new)
             }
-            Meaning::Eases => new.iter().any(|it| lacks(&old, it)),
+            Meaning::Eases => new.iter().any(|it| lacks(&old, it) && !self.is_newly_asked(it)),
             Meaning::Threshold => {
                 let [old, new] = [old, new].map(|it| number(it.last()?).filter(|it| *it >= 0.0));
                 old.is_some_and(|old| new.is_none_or(|new| new > old))
@@ -145,6 +145,23 @@ impl Comparison<'_> {
             None if listed(implied, name) && is_on(mode) => vec!["true".into()],
             None => Vec::new(),
         }
+    }
+
+    /// Whether the rules that a value names were turned on by this change.
+    fn is_newly_asked(&self, value: &str) -> bool {
+        let asks = |settings: &Settings, rule: &str| {
+            let demands = settings.iter().filter(|it| it.meaning == Meaning::Tightens);
+            let has_it = |group: &String| {
+                group == "ALL" || rule.strip_prefix(group.as_str()).is_some_and(is_numbered)
+            };
+            demands.flat_map(|it| &it.values).any(has_it)
+        };
+        // Without one, the checker had its own choice of rules.
+        let has_own_list = self.was.by_name.get("select").is_some();
+        let rules = Vec::from_iter(words(value).filter(|it| it.starts_with(char::is_uppercase)));
+        has_own_list
+            && !rules.is_empty()
+            && rules.iter().all(|rule| asks(self.is, rule) && !asks(self.was, rule))
     }
 
     /// One entry in the place of another is a rule or a preset under a new name.
@@ -176,6 +193,10 @@ impl Comparison<'_> {
             (is_code && Tree::both(change)[0].has(&path)).then(|| path.to_string())
         })
     }
+}
+
+fn is_numbered(rest: &str) -> bool {
+    rest.chars().all(char::is_numeric)
 }
 
 fn show(setting: &Setting) -> String {
