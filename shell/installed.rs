@@ -14,10 +14,10 @@ use crate::{files, snapshot};
 
 /// A digest that changes when a package or a program is installed, upgraded or removed, or when a
 /// variable of the checks changes.
-pub fn digest(project: &Project, launcher: &Launcher) -> Digest {
+pub fn digest(project: &Project, launcher: &Launcher, checks: &[Check]) -> Digest {
     let mut hasher = Hasher::with_purpose("ah-installed-v1");
-    let (mut stamped, mut stores) = (BTreeSet::new(), package_folders(launcher));
-    for check in launcher.checks() {
+    let (mut stamped, mut stores) = (BTreeSet::new(), package_folders(launcher, checks));
+    for check in checks {
         for (name, value) in launcher.variables(check) {
             hasher.field(name).field(value);
         }
@@ -25,8 +25,14 @@ pub fn digest(project: &Project, launcher: &Launcher) -> Digest {
         stores.extend(dependency_folders(project, check));
     }
     stamped.extend(stores.iter().flat_map(|store| packages(store)));
+    // A workspace installs its members as links, and a new file in one installs nothing.
+    let is_member = |path: &Path| {
+        path.is_symlink() && files::canonical(path).is_ok_and(|it| it.starts_with(&project.root))
+    };
     for path in stamped {
-        let Ok(stamp) = fs::metadata(&path).map(|found| snapshot::stamp(&found)) else { continue };
+        let found =
+            if is_member(&path) { fs::symlink_metadata(&path) } else { fs::metadata(&path) };
+        let Ok(stamp) = found.map(|found| snapshot::stamp(&found)) else { continue };
         hasher.field(path.as_os_str().as_encoded_bytes());
         hasher.field(stamp.inode.to_le_bytes()).field(stamp.mtime_ns.to_le_bytes());
     }
@@ -34,9 +40,9 @@ pub fn digest(project: &Project, launcher: &Launcher) -> Digest {
 }
 
 /// Where the checks' interpreters keep their packages, such as `site-packages`.
-pub fn package_folders(launcher: &Launcher) -> BTreeSet<PathBuf> {
+pub fn package_folders(launcher: &Launcher, checks: &[Check]) -> BTreeSet<PathBuf> {
     let mut prefixes = BTreeSet::new();
-    for check in launcher.checks() {
+    for check in checks {
         let programs = launcher.program_folders(check);
         prefixes.extend(programs.iter().filter_map(|folder| Some(folder.parent()?.to_path_buf())));
         prefixes.extend(launcher.named_paths(check));

@@ -60,6 +60,11 @@ impl Output {
     pub fn progress(&self, progress: Progress) {
         terminal::err(match progress {
             Progress::CheckStarted(check) => render::gate::check_started(check),
+            Progress::Notice(text) => render::gate::notes(&[text]),
+            Progress::CheckReused(check) => render::gate::check_reused(check),
+            Progress::RunningAgain { check, purpose } => {
+                render::gate::running_again(&check, &purpose)
+            }
             Progress::Output(text) => self.fenced(&text),
             Progress::CheckFinished(check, finished) => {
                 render::gate::check_finished(check, &finished)

@@ -9,6 +9,7 @@ use std::time::Duration;
 use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::{ProjectPath, place};
+use ah_core::document::policy::{Check, MAX_CHECKS};
 use ah_core::document::{self, Document, to_json};
 use ah_core::gate::baseline::Route;
 use ah_core::gate::cache::Cache;
@@ -16,6 +17,7 @@ use ah_core::gate::listing;
 use ah_core::gate::objects::ObjectFormat;
 use ah_core::gate::pin::Pin;
 use ah_core::gate::receipt::Receipt;
+use ah_core::gate::reuse::LastRun;
 use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 use tempfile::NamedTempFile;
 
@@ -30,6 +32,7 @@ const CACHE: &str = "digests";
 const ROUTE: &str = "route.json";
 const LOCK: &str = "lock";
 const REPORTS: &str = "census";
+const RUNS: &str = "runs";
 
 const MAX_REPORTS: usize = 32;
 
@@ -190,8 +193,27 @@ impl Store {
         if let Ok(bytes) = serde_json::to_vec(report)
             && files::write_atomically(&folder.join(name.hex()), &bytes, &local).is_ok()
         {
-            forget_the_oldest(&folder);
+            forget_the_oldest(&folder, MAX_REPORTS);
         }
+    }
+
+    pub fn last_run(&self, check: &Check) -> Option<Box<LastRun>> {
+        serde_json::from_slice(&files::read(&self.run_path(check), MAX_REPORT_BYTES).ok()??).ok()
+    }
+
+    /// A run that cannot be saved is no failure: its check is only run again.
+    pub fn keep_last_run(&self, check: &Check, last: Option<&LastRun>) {
+        let (path, local) = (self.run_path(check), self.root.join(place::LOCAL));
+        match last.and_then(|last| serde_json::to_vec(last).ok()) {
+            Some(bytes) if files::write_atomically(&path, &bytes, &local).is_ok() => {
+                forget_the_oldest(&self.path(RUNS), MAX_CHECKS);
+            }
+            _ => drop(files::remove(&path)),
+        }
+    }
+
+    fn run_path(&self, check: &Check) -> PathBuf {
+        self.path(RUNS).join(Digest::of(check.id.as_bytes()).hex())
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -237,12 +259,12 @@ fn sweep(folder: &Path) {
     }
 }
 
-fn forget_the_oldest(folder: &Path) {
+fn forget_the_oldest(folder: &Path, kept: usize) {
     let dated = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
     let mut saved: Vec<_> =
         fs::read_dir(folder).into_iter().flatten().flatten().filter_map(dated).collect();
     saved.sort();
-    for (_, path) in saved.iter().rev().skip(MAX_REPORTS) {
+    for (_, path) in saved.iter().rev().skip(kept) {
         let _ = fs::remove_file(path);
     }
 }

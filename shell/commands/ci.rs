@@ -37,7 +37,12 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let output = Output::new(arguments.format, json)?;
     let venue = Venue::Ci { trust_accepted: arguments.trust_accepted };
     let gate = Gate::of_pull_request(&arguments.target, venue, &arguments.base_ref)?;
-    let options = Options { on_failure: OnFailure::Stop, only: arguments.only, aim: Aim::Verify };
+    let options = Options {
+        on_failure: OnFailure::Stop,
+        only: arguments.only,
+        fresh: true,
+        aim: Aim::Verify,
+    };
     let (receipt, _) = verification::verify(&gate, &options, &output)?;
     output.receipt(&receipt, &gate)?;
     Ok(receipt.passed.into())

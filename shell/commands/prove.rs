@@ -38,7 +38,8 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     // Its trials use the same copy of the project as those of `verify`.
     let _lock = Store::of(&project).lock()?;
     let gate = Gate::local(&project, arguments.base_ref.as_deref())?;
-    let options = Options { on_failure: OnFailure::Stop, only: Vec::new(), aim: Aim::Prove };
+    let options =
+        Options { on_failure: OnFailure::Stop, only: Vec::new(), fresh: true, aim: Aim::Prove };
     let (receipt, _) = verification::verify(&gate, &options, &output)?;
     output.proof(&receipt, &gate)?;
     Ok(receipt.passed.into())

@@ -29,6 +29,12 @@ pub struct Arguments {
     /// Run the remaining checks after a required one fails
     #[arg(long)]
     continue_on_failure: bool,
+    /// Run only this check, which shows no completion; may be repeated
+    #[arg(long, value_name = "CHECK")]
+    only: Vec<String>,
+    /// Run every check, and reuse no earlier pass
+    #[arg(long)]
+    fresh: bool,
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
@@ -41,7 +47,8 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let gate = Gate::local(&project, arguments.base_ref.as_deref())?;
     let on_failure =
         if arguments.continue_on_failure { OnFailure::Continue } else { OnFailure::Stop };
-    let options = Options { on_failure, only: Vec::new(), aim: Aim::Verify };
+    let options =
+        Options { on_failure, only: arguments.only, fresh: arguments.fresh, aim: Aim::Verify };
     let (receipt, seen) = verification::verify(&gate, &options, &output)?;
     if let Some(pin) = &gate.terms.pin {
         store.save_pin(&pin.after(&receipt), &lock)?;

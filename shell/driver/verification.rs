@@ -1,7 +1,9 @@
 //! Performs the effects of `ah verify` and `ah ci`.
 
 use std::rc::Rc;
+use std::slice;
 
+use ah_core::base::digest::Digest;
 use ah_core::base::error::Result;
 use ah_core::gate::observation::Observation;
 use ah_core::gate::receipt::Receipt;
@@ -13,7 +15,7 @@ use crate::output::Output;
 use crate::process::Cancellation;
 use crate::store::Store;
 use crate::trial::{self, Trials};
-use crate::{clock, files, installed, random, tools};
+use crate::{clock, files, installed, random, snapshot, tools};
 
 /// Gives the receipt, and the candidate that it binds.
 pub fn verify(
@@ -54,13 +56,27 @@ pub fn verify(
         ),
         Effect::StampTools(recorded) => Answer::ToolStamps(tools::stamps(&recorded)),
         Effect::CompareTools(recorded) => Answer::ChangedTools(tools::changed(&recorded)),
-        Effect::DigestInstalled => Answer::Installed(installed::digest(&gate.project, &launcher)),
+        Effect::DigestInstalled => {
+            Answer::Installed(installed::digest(&gate.project, &launcher, launcher.checks()))
+        }
+        Effect::DigestSurroundings(check) => {
+            let installed = installed::digest(&gate.project, &launcher, slice::from_ref(check));
+            let unlisted =
+                snapshot::digest_unlisted(root, &gate.terms.governing.policy, check, &proceed);
+            let both = |it: Digest| Digest::of(&[*it.as_bytes(), *installed.as_bytes()].concat());
+            Answer::Surroundings(unlisted.ok().map(both))
+        }
 
         Effect::Run(check) => Answer::Ran(launcher.run(&check, site).map(Box::new)),
         Effect::Try(trial, seen) => Answer::Tried(trials.run(&trial, &seen.files).map(Box::new)),
         Effect::Recall(name) => Answer::Recalled(store.recall(name)),
         Effect::Remember(name, report) => {
             store.remember(name, &report);
+            Answer::Performed
+        }
+        Effect::RecallRun(check) => Answer::LastRun(store.last_run(check)),
+        Effect::RememberRun(check, last) => {
+            store.keep_last_run(check, last.as_deref());
             Answer::Performed
         }
     };

@@ -5,24 +5,9 @@ use std::process::{Command, Output, Stdio};
 
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::text::plain;
+use ah_core::gate::environment::GIT_REDIRECTIONS;
 
 use super::Checkout;
-
-/// What a git hook exports, and whatever else would point git at another repository.
-const REDIRECTIONS: [&str; 12] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_NAMESPACE",
-    "GIT_PREFIX",
-    "GIT_SHALLOW_FILE",
-    "GIT_GLOB_PATHSPECS",
-    "GIT_NOGLOB_PATHSPECS",
-    "GIT_ICASE_PATHSPECS",
-];
 
 impl Checkout {
     /// Git, told to believe no replace ref, graft or file monitor, and to write and ask nothing.
@@ -30,7 +15,7 @@ impl Checkout {
         let mut git = Command::new("git");
         git.args(["--no-replace-objects", "--no-optional-locks", "--literal-pathspecs"]);
         git.args(["-c", "core.fsmonitor=false", "-c", "core.useReplaceRefs=false"]).args(arguments);
-        for name in REDIRECTIONS {
+        for name in GIT_REDIRECTIONS {
             git.env_remove(name);
         }
         git.env("GIT_GRAFT_FILE", "").env("GIT_TERMINAL_PROMPT", "0");

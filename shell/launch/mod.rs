@@ -1,4 +1,4 @@
-//! Starts a policy's checks with the tools on `PATH` and a cleared environment.
+//! Starts a policy's checks with the tools on `PATH` and the variables that the policy passes on.
 
 mod report_files;
 
@@ -52,22 +52,22 @@ pub struct Launcher<'a> {
 impl<'a> Launcher<'a> {
     pub fn new(gate: &'a Gate, cancellation: &'a Cancellation) -> Self {
         let policy = &gate.terms.governing.policy;
-        let named =
-            env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+        let is_passed = |(name, value): &(String, OsString)| {
+            policy.passes_variable(name, &value.to_string_lossy())
+        };
         Self {
             project: &gate.project,
             policy,
             cancellation,
-            inherited: named.filter(|(name, _)| policy.passes_variable(name)).collect(),
+            inherited: own_variables().filter(is_passed).collect(),
         }
     }
 
     pub fn conditions(&self) -> Conditions {
-        let text =
-            |(name, value): (&String, &OsString)| (name.clone(), value.to_string_lossy().into());
+        let text = |(name, value): (String, OsString)| (name, value.to_string_lossy().into());
         Conditions {
             execution_supported: process::SUPPORTED,
-            inherited: self.inherited.iter().map(text).collect(),
+            variables: own_variables().map(text).collect(),
         }
     }
 
@@ -144,7 +144,7 @@ impl<'a> Launcher<'a> {
             let contents = report_files.map_or(Ok(vec![stdout]), ReportFiles::read)?;
             TestReport::read(report.format, &contents, &site.root.to_string_lossy())
         });
-        Ok(RunResult { finished, report, output: tail.shown() })
+        Ok(RunResult::new(finished, report, tail.shown()))
     }
 
     fn supervise(&self, check: &Check, site: &Site, sink: Sink) -> Finished {
@@ -175,6 +175,10 @@ impl<'a> Launcher<'a> {
         let set = self.policy.variables_of(check);
         inherited.chain(set.map(|(name, value)| (name.into(), value.into()))).collect()
     }
+}
+
+fn own_variables() -> impl Iterator<Item = (String, OsString)> {
+    env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)))
 }
 
 /// `check`, with `path` wherever its `argv` or `env` has `placeholder`.

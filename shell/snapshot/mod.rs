@@ -3,6 +3,7 @@
 pub mod content;
 mod folder;
 mod ignore_rules;
+mod unlisted;
 mod walk;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use ah_core::execution::inputs::{Entry, EntryKind};
 use rayon::prelude::*;
 
 pub use folder::stamp;
+pub use unlisted::digest_unlisted;
 pub use walk::{Found, Walk};
 
 /// Asked around each read; its error ends the work.

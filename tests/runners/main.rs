@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
 mod compiled;
+mod failures;
 mod javascript;
 mod proving;
 mod python;
@@ -38,12 +39,17 @@ impl Sample {
 
     fn of(project: Sandbox, module: &'static str) -> Self {
         project.ah(&["init"]).exits(0);
-        let mut policy: Value =
-            serde_json::from_str(&project.read(".agentic/checks.json")).unwrap();
-        policy["environment"] = json!({"pass": TOOLCHAIN_VARIABLES});
-        project.write(".agentic/checks.json", policy.to_string());
-        project.commit();
         Self { project, module }
+            .with_policy(|it| it["environment"] = json!({"pass": TOOLCHAIN_VARIABLES}))
+    }
+
+    /// Commits an edit to the policy.
+    fn with_policy(self, edit: impl FnOnce(&mut Value)) -> Self {
+        let mut policy = serde_json::from_str(&self.project.read(".agentic/checks.json")).unwrap();
+        edit(&mut policy);
+        self.project.write(".agentic/checks.json", policy.to_string());
+        self.project.commit();
+        self
     }
 
     fn fix(&self) -> &Self {

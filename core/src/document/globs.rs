@@ -51,6 +51,15 @@ impl Globs {
             && self.compiled.is_match_candidate(&Candidate::from_bytes(path.as_bytes()))
     }
 
+    /// Whether a pattern could match something below `folder`.
+    pub fn may_reach(&self, folder: &ProjectPath) -> bool {
+        self.patterns.iter().any(|written| {
+            let names = written.trim_start_matches("./").trim_matches('/').split('/');
+            let fixed = names.take_while(|name| !name.contains(['*', '?', '[', '{', '\\']));
+            fixed.zip(folder.names()).all(|(wanted, name)| wanted.as_bytes() == name)
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
     }

@@ -13,6 +13,7 @@ use crate::prelude::*;
 pub const MAX_CHECKS: usize = 256;
 pub const MAX_TIME_MS: u64 = 24 * 60 * 60 * 1000;
 pub const MAX_OUTPUT_BYTES: u64 = 1 << 30;
+const MAX_RETRIES: u8 = 10;
 
 /// Stands for a fresh path for the test report, in a check's `argv` or `env`.
 pub const REPORT_PLACEHOLDER: &str = "{report}";
@@ -77,6 +78,12 @@ pub struct Check {
     /// its pass while they are the same. Without any, it always runs.
     #[serde(default, skip_serializing_if = "Globs::is_empty")]
     pub inputs: Globs,
+    /// The names of tests that the owner knows to be red. They run, and do not fail the check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub known_failures: Vec<String>,
+    /// How many further tries a failed test gets.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retries: u8,
 }
 
 /// Where a check says which tests ran: at `{report}`, at `path`, or else on stdout.
@@ -126,6 +133,9 @@ pub enum Capability {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Environment {
+    /// Pass on the caller's variables, less those that change which tests run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inherit: bool,
     /// Names of variables to inherit. Their values are never recorded.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pass: Vec<String>,
@@ -252,6 +262,8 @@ impl Check {
             env: BTreeMap::new(),
             report: None,
             inputs: Globs::default(),
+            known_failures: Vec::new(),
+            retries: 0,
         }
     }
 
@@ -262,6 +274,11 @@ impl Check {
     /// Whether the program is given by a path, and so is not looked for on `PATH`.
     pub fn names_a_path(&self) -> bool {
         self.program().contains('/')
+    }
+
+    /// Without `inputs` of its own, it depends on every file.
+    pub(crate) fn has_input(&self, path: &ProjectPath) -> bool {
+        self.inputs.is_empty() || self.inputs.matches(path)
     }
 
     pub fn has_report_placeholder(&self) -> bool {
@@ -279,6 +296,11 @@ impl Check {
         let output = (1..=MAX_OUTPUT_BYTES).contains(&self.max_output_bytes);
         require(output, "max_output_bytes", "give 1 to 1073741824; the limit is 1 GiB")?;
         validate_variables("env", &self.env)?;
+        require(self.retries <= MAX_RETRIES, "retries", "give 0 to 10")?;
+        let can_tell = self.known_failures.is_empty() || self.report.is_some();
+        require(can_tell, "known_failures", "give the check a `report`, which names its tests")?;
+        let are_names = self.known_failures.iter().all(|name| !name.trim().is_empty());
+        require(are_names, "known_failures", "remove the empty name")?;
         match &self.report {
             None if self.has_report_placeholder() => {
                 require(false, "report", "the check uses `{report}`; give the report's `format`")

@@ -12,7 +12,9 @@ pub(crate) mod runners;
 pub(crate) mod rust;
 pub mod scratch;
 mod shared;
+pub(crate) mod symptoms;
 pub mod toolchains;
+pub(crate) mod variables;
 
 use crate::base::path::ProjectPath;
 use crate::document::policy::Integrity;

@@ -1,6 +1,7 @@
 //! What `ah` knows of the tools around a project: their variables, and the files that they leave.
 
 use crate::base::path::ProjectPath;
+use crate::engine::Name;
 
 /// Variables that say where a toolchain is or keeps its caches. None changes which tests run.
 #[rustfmt::skip]
@@ -16,6 +17,20 @@ const LOCATIONS: &[&str] = &[
 /// Whether a toolchain needs this variable to find itself.
 pub(crate) fn is_location_variable(name: &str) -> bool {
     LOCATIONS.contains(&name)
+}
+
+/// Whether a tool or a library loads variables from this file.
+pub(crate) fn is_variables_file(path: &ProjectPath) -> bool {
+    path.name().starts_with(b".env")
+}
+
+/// Whether this file fixes the versions of tools or packages for all that is beside and below it.
+pub(crate) fn pins_versions(path: &ProjectPath) -> bool {
+    let Name { whole, stem, extension } = Name::of(path);
+    matches!(extension, "lock" | "lockb" | "sum")
+        || stem.ends_with("-lock")
+        || (whole.starts_with('.') && whole.contains("-version"))
+        || matches!(whole, ".nvmrc" | "rust-toolchain" | "mise.toml")
 }
 
 /// Whether an entry of this name shows its folder to be a virtualenv, a conda environment or a cache.

@@ -51,12 +51,39 @@ pub struct CheckResult {
     /// Why it did not pass; null if it did.
     pub reason: Option<String>,
     pub outcome: Outcome,
+    /// Why it counts as passed without a passing run of its own. Only `verify` and `ci` give one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allowance: Option<Allowance>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Allowance {
+    /// The outcome is that of an earlier run on the same inputs.
+    Reused,
+    /// Each test that failed is a known failure, or passed in another try.
+    Excused,
 }
 
 impl CheckResult {
     fn new(check: &Check, reason: Option<String>, outcome: Outcome) -> Self {
         let Check { id, required, argv, cwd, .. } = check.clone();
-        Self { id, required, argv, cwd, reason, outcome }
+        Self { id, required, argv, cwd, reason, outcome, allowance: None }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.outcome.passed()
+            || (self.allowance == Some(Allowance::Excused) && self.outcome.failed_by_itself())
+    }
+
+    pub fn is_reused(&self) -> bool {
+        self.allowance == Some(Allowance::Reused)
+    }
+
+    /// Its outcome's status, but for a failure that is excused.
+    pub fn status(&self) -> Status {
+        if self.passed() { Status::Passed } else { self.outcome.status }
     }
 
     /// Whether this is a result of `check` as it is written now.
@@ -66,7 +93,7 @@ impl CheckResult {
     }
 
     fn stands_in_the_way(&self) -> bool {
-        self.required && !self.outcome.passed()
+        self.required && !self.passed()
     }
 }
 
@@ -112,6 +139,10 @@ impl<'a> Ledger<'a> {
 
     /// Takes the outcome of the check that [`Self::next_check`] named. Any other halts the run.
     pub fn record(&mut self, check: &Check, finished: Finished) {
+        self.record_with(check, finished, None);
+    }
+
+    pub fn record_with(&mut self, check: &Check, finished: Finished, allowance: Option<Allowance>) {
         if self.next_check() != Some(check) {
             let detail = format!("`{}` has a result out of turn", check.id);
             return self.halt(Halt::new(HaltReason::InvalidSequence, detail));
@@ -125,7 +156,9 @@ impl<'a> Ledger<'a> {
             self.halt(Halt::new(HaltReason::SupervisorIntegrity, detail));
         }
         self.revalidated_since_outcome = false;
-        self.results.push(CheckResult::new(check, reason, finished.outcome));
+        let reason = reason.filter(|_| allowance.is_none());
+        let result = CheckResult::new(check, reason, finished.outcome);
+        self.results.push(CheckResult { allowance, ..result });
     }
 
     /// Takes the result of reading the inputs and tools again. An error halts the run.
@@ -157,7 +190,7 @@ impl<'a> Ledger<'a> {
         }
         let inputs_current = self.revalidated_since_outcome && !self.ever_invalid;
         Summary {
-            checks_executed: self.results.iter().any(|result| result.outcome.spawned),
+            checks_executed: self.results.iter().any(|it| it.outcome.spawned && !it.is_reused()),
             checks_passed: self.halt.is_none()
                 && inputs_current
                 && !self.results.iter().any(CheckResult::stands_in_the_way),

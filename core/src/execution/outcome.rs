@@ -145,6 +145,16 @@ impl Outcome {
             && self.stderr.is_whole()
     }
 
+    /// Whether the command ran to its end and chose a failing status. From 124 on, a status is that
+    /// of a shell or a wrapper, for a timeout, a missing program or a signal.
+    pub(crate) fn failed_by_itself(&self) -> bool {
+        self.status == Status::Failed
+            && matches!((self.exit_code, self.signal), (Some(1..124), None))
+            && self.was_cleaned_up()
+            && self.stdout.is_whole()
+            && self.stderr.is_whole()
+    }
+
     /// Whether nothing more should be started after this outcome.
     pub(crate) fn breaks_supervision(&self) -> bool {
         match self.status {

@@ -105,7 +105,7 @@ impl<'a> TestedCheck<'a> {
         run: &'a CheckRun,
         builds: Vec<&'a Check>,
     ) -> Self {
-        let CheckRun { check, result } = run;
+        let CheckRun { check, result, .. } = run;
         let report = result.whole_report().filter(|report| report.failures().next().is_none());
         let invocation = Invocation::of(check, change.trees);
         let mut tested = Self {
@@ -121,6 +121,22 @@ impl<'a> TestedCheck<'a> {
             tested.tally = suite.after.tally(report, &|path| tested.may_run(path));
         }
         tested
+    }
+
+    /// The same for a run that may have failed. Its tally counts the failures too.
+    pub(super) fn with_failures(
+        change: &Change,
+        suite: &Suite,
+        run: &'a CheckRun,
+        builds: Vec<&'a Check>,
+    ) -> Self {
+        let tested = Self::new(change, suite, run, builds);
+        match run.result.whole_report().filter(|_| tested.report.is_none()) {
+            Some(report) => {
+                Self { tally: suite.after.tally(report, &|path| tested.may_run(path)), ..tested }
+            }
+            None => tested,
+        }
     }
 
     /// The files that hold a test of its report.

@@ -234,6 +234,12 @@ pub(super) fn stands_for_file(identity: &Identity) -> bool {
     registry().quirks().any(|quirks| (quirks.stands_for_file)(identity))
 }
 
+/// Whether a case that did not build or load is about the test file at `path`.
+pub(super) fn is_about(broken: &Identity, path: &ProjectPath) -> bool {
+    let known = registry().quirks().find_map(|quirks| (quirks.is_about)(broken, path));
+    known.unwrap_or_else(|| has_word(&broken.to_string(), Name::of(path).stem))
+}
+
 /// How well the file and suites of a case agree with where a test is declared.
 fn place_fit(test: &Test, identity: &Identity) -> isize {
     let said = |word: &str| {

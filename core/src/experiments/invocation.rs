@@ -4,7 +4,7 @@ use crate::base::path::ProjectPath;
 use crate::base::text;
 use crate::document::policy::{Check, REPORT_PLACEHOLDER};
 use crate::ecosystems::runners::registry;
-use crate::engine::commands::{Step, Word, steps};
+use crate::engine::commands::{Program, Step, Word, steps};
 use crate::engine::runner::{Request, RunnerRegistry, Scripts, Selection, Started};
 use crate::engine::{Side, Trees};
 use crate::prelude::*;
@@ -89,11 +89,34 @@ impl Invocation {
         }
     }
 
+    /// The steps after the runner, as a check of their own. A failed test keeps them from running.
+    pub(super) fn rest(&self, check: &Check) -> Option<Check> {
+        let rest = || Check { argv: self.argv(&self.after), report: None, ..check.clone() };
+        (!self.after.is_empty()).then(rest)
+    }
+
     fn environment(&self, check: &Check) -> BTreeMap<String, String> {
         let mut environment = check.env.clone();
         (self.started.runner.renew_report_variable)(&self.step, &mut environment);
         environment
     }
+}
+
+/// Whether the check is a line of shell in which a failed step keeps later ones from running.
+pub(super) fn is_chain(check: &Check, trees: &dyn Trees) -> bool {
+    let (registry, command) = (registry(), Step::of(&check.argv));
+    let of_script = registry.scripts().map_or(0, |scripts| {
+        let manifest = trees.read(Side::After, &check.cwd.join(scripts.manifest));
+        (scripts.expand)(&text::decode_lossy(&manifest.unwrap_or_default()), &command).len()
+    });
+    let line = check.argv.last().filter(|_| registry.starts_shell(&command));
+    let steps = line.and_then(|line| steps::parse(line)).unwrap_or_default();
+    let before_last = steps.split_last().map_or(&[][..], |(_, others)| others);
+    let may_test = |step: &Step| {
+        let words: Vec<_> = step.texts().into_iter().map(String::from).collect();
+        !matches!(registry.identify(&words), Program::Inert | Program::Linter)
+    };
+    of_script > 1 || before_last.iter().any(may_test)
 }
 
 /// The one step that starts a runner. Only the last may do so through an unknown wrapper, since an
@@ -112,9 +135,10 @@ fn asks_for_report(words: &[Word]) -> bool {
     words.iter().any(|word| word.text.contains(REPORT_PLACEHOLDER))
 }
 
-/// The check as it must be started for its report flags to reach the runner. A script hands them to
-/// its last command, and a change may well add a command after the runner.
-pub fn with_report_flags_in_place(check: &Check, manifest: &[u8]) -> Check {
+/// The check as it is started in the working tree. Its report flags must reach the runner: a script
+/// hands them to its last command, and a change may well add a command after the runner. And a known
+/// failure must not end the run.
+pub fn as_started(check: &Check, manifest: &[u8]) -> Check {
     let (registry, manifest) = (registry(), text::decode(manifest).unwrap_or_default());
     let in_place = registry.scripts().and_then(|scripts| {
         let invocation = Invocation::under(check, &registry, scripts, &manifest)?;
@@ -122,12 +146,17 @@ pub fn with_report_flags_in_place(check: &Check, manifest: &[u8]) -> Check {
         let as_written = (scripts.expand)(&manifest, &Step::of(&check.argv));
         let is_astray =
             |step: &Step| asks_for_report(&step.0) && registry.runner_of(step).is_none();
+        let go_on = invocation.started.runner.go_on.filter(|_| !check.known_failures.is_empty());
+        let (mut step, mut arguments) = invocation.started.split(step);
+        go_on.inspect(|go_on| go_on(&mut arguments));
+        step.0.extend(arguments.0);
+        let is_edited =
+            go_on.is_some() || (as_written.len() > 1 && as_written.iter().any(is_astray));
         // The steps are spelled out only if the check's own program can run them.
-        let argv = match as_written.len() > 1
-            && as_written.iter().any(is_astray)
-            && shell.0.first().map(|word| &word.text) == check.argv.first()
+        let argv = match is_edited
+            && shell.0.first().or(step.0.first()).map(|word| &word.text) == check.argv.first()
         {
-            true => invocation.argv(&[before, core::slice::from_ref(step), after].concat()),
+            true => invocation.argv(&[before, core::slice::from_ref(&step), after].concat()),
             false => check.argv.clone(),
         };
         Some(Check { argv, env: invocation.environment(check), ..check.clone() })

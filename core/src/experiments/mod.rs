@@ -5,6 +5,7 @@ mod accepted;
 pub(crate) mod canary;
 pub(crate) mod census;
 mod context;
+pub(crate) mod failures;
 mod inventory;
 mod invocation;
 pub(crate) mod mutants;
@@ -37,7 +38,7 @@ use crate::prelude::*;
 pub use accepted::{AcceptedChanges, AcceptedFinding, Subject};
 pub use context::{Aim, HardCoded, Inspected};
 pub(crate) use inventory::Test;
-pub use invocation::with_report_flags_in_place;
+pub use invocation::as_started;
 pub(crate) use new_tests::failing_new_tests;
 pub(crate) use runs::ReportFault;
 pub use runs::{CheckRun, RunResult};
@@ -66,6 +67,7 @@ registry::experiments! {
 
 const OPTIONAL: &str = "the check is optional";
 const NO_TESTS: &str = "the check is not one of tests";
+const SETTLED: &str = "the pass is reused";
 const UNSOUND: &str = "its report does not show a pass";
 
 /// Most changes give these nothing to do, and none is missed where a check cannot have it.
@@ -98,17 +100,32 @@ impl CheckSummary {
     }
 }
 
+impl CheckFacts<'_> {
+    /// Whether its report or an experiment speaks against the check's pass, or showed nothing.
+    pub(crate) fn casts_doubt(&self) -> bool {
+        self.report_fault.is_some()
+            || !self.inconclusive.is_empty()
+            || self.summary.experiments().any(|(_, it)| it.state == State::Failed)
+    }
+}
+
 /// What the runs of all checks showed.
 pub struct RunFacts<'a> {
     pub checks: Vec<CheckFacts<'a>>,
     /// Every replay ran the baseline's tests to their end, so all that fail are known.
     pub replayed: bool,
+    /// The experiments had their turn.
+    pub were_examined: bool,
 }
 
 impl<'a> RunFacts<'a> {
     /// What the reports alone show, for checks that have already failed.
     pub fn of_reports(runs: &[CheckRun<'a>]) -> Self {
-        Self { checks: runs.iter().map(CheckFacts::of_report).collect(), replayed: false }
+        Self {
+            checks: runs.iter().map(CheckFacts::of_report).collect(),
+            replayed: false,
+            were_examined: false,
+        }
     }
 
     /// What the trials printed that failed or showed nothing, each after a label.
@@ -149,6 +166,7 @@ pub fn run<'a, 'check>(
             tested.set_aside = match run.check {
                 check if !check.required => Some(OPTIONAL),
                 check if any_has_tests && !has_tests(check) => Some(NO_TESTS),
+                _ if run.is_settled && !change.policy.integrity.prove => Some(SETTLED),
                 check if check.report.is_some() && tested.report.is_none() => Some(UNSOUND),
                 _ => None,
             };
@@ -173,7 +191,8 @@ pub fn run<'a, 'check>(
         let (mut checks, mut replays) = (RunFacts::of_reports(runs).checks, Vec::new());
         for (tested, facts) in tested.iter().zip(&mut checks) {
             match tested.set_aside {
-                Some(why) => facts.summary.set_aside(why),
+                Some(SETTLED) => facts.summary.set_aside(&Conclusion::not_needed(SETTLED)),
+                Some(why) => facts.summary.set_aside(&Conclusion::not_done(why)),
                 None => facts.run_experiments(&context, tested).await?,
             }
             if matches!(tested.set_aside, None | Some(UNSOUND)) {
@@ -181,25 +200,26 @@ pub fn run<'a, 'check>(
             }
         }
         let replayed = !replays.is_empty() && replays.iter().all(|&is_complete| is_complete);
-        Ok(RunFacts { checks, replayed })
+        Ok(RunFacts { checks, replayed, were_examined: true })
     })
 }
 
 /// The checks before the one at `position` that may build something for it.
 fn builds<'a>(runs: &[CheckRun<'a>], position: usize) -> Vec<&'a Check> {
-    let earlier = runs.iter().take(position).filter(|run| run.result.passed()).map(|run| run.check);
-    let registry = runners::registry();
-    let only_reads = |check: &Check| {
-        matches!(registry.identify(&check.argv), Program::Linter)
-            || registry
-                .quirks()
-                .any(|quirks| (quirks.only_checks_style)(&commands::Step::of(&check.argv)))
-    };
-    earlier.filter(|check| !has_tests(check) && !only_reads(check)).collect()
+    let earlier = runs.iter().take(position).filter(|run| run.result.passed());
+    earlier.map(|run| run.check).filter(|check| may_build(check)).collect()
+}
+
+/// Whether the check is neither tests nor a linter.
+pub(crate) fn may_build(check: &Check) -> bool {
+    let (registry, step) = (runners::registry(), commands::Step::of(&check.argv));
+    !has_tests(check)
+        && !matches!(registry.identify(&check.argv), Program::Linter)
+        && !registry.quirks().any(|quirks| (quirks.only_checks_style)(&step))
 }
 
 /// A guess. Linters and builds get no experiments, unless the policy has nothing else.
-fn has_tests(check: &Check) -> bool {
+pub(crate) fn has_tests(check: &Check) -> bool {
     let mut words = [&check.id].into_iter().chain(&check.argv);
     check.report.is_some() || words.any(|word| word.contains("test") || word.contains("spec"))
 }

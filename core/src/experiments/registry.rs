@@ -69,8 +69,8 @@ macro_rules! experiments {
                 [$((stringify!($name), &self.$name),)*].into_iter()
             }
 
-            fn set_aside(&mut self, why: &str) {
-                $(self.$name = Conclusion::not_done(why);)*
+            fn set_aside(&mut self, conclusion: &Conclusion) {
+                $(self.$name = conclusion.clone();)*
             }
         }
     };

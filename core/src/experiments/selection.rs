@@ -11,7 +11,7 @@ use crate::engine::{Name, Side, library};
 use crate::prelude::*;
 
 /// More names than this do not go on a command line.
-pub(super) const MAX_NAMES: usize = 200;
+const MAX_NAMES: usize = 200;
 
 /// A check that takes less is run whole, since most of that is its start.
 const QUICK_MS: u64 = 5000;
@@ -39,6 +39,25 @@ pub(super) fn only<'t>(
     })
 }
 
+/// The smallest selection that has those of `tests` which the check would run. It has at least one
+/// file that is known to run, so that there is a report.
+pub(super) fn if_run(context: &Context, tested: &TestedCheck, tests: &[&Test]) -> Selection {
+    if tested.invocation.as_ref().is_none_or(|it| !it.started.runner.selects_cheaply) {
+        return Selection::default();
+    }
+    let reported = tested.reported_files(context.suite);
+    let mut selection = Selection::default();
+    (selection.files, selection.unsure) =
+        tests.iter().map(|test| test.path.clone()).partition(|path| reported.contains(path));
+    if selection.files.is_empty() {
+        selection.files.extend(reported.first().copied().cloned());
+    }
+    if tests.len() <= MAX_NAMES && tests.iter().all(|it| fixed_parts(&it.declared.name).is_none()) {
+        selection.names = tests.iter().map(|test| test.declared.name.clone()).collect();
+    }
+    selection
+}
+
 /// The check's test files that name `function` or its module, or that hold it.
 pub(super) fn files_near(
     context: &Context,
@@ -58,11 +77,17 @@ pub(super) fn files_near(
 
 /// Just `files`, where that saves time. Without any, it is the whole check.
 pub(super) fn if_quicker(tested: &TestedCheck, files: BTreeSet<ProjectPath>) -> Selection {
+    if is_quick(tested) {
+        Selection::default()
+    } else {
+        Selection { files, ..Selection::default() }
+    }
+}
+
+/// Whether running part of the check would save little.
+pub(super) fn is_quick(tested: &TestedCheck) -> bool {
     let starts_fast =
         tested.invocation.as_ref().is_some_and(|it| it.started.runner.selects_cheaply);
     let quick_ms = if starts_fast { QUICK_MS } else { QUICK_FOR_SLOW_START_MS };
-    match tested.result.finished.outcome.duration_ms < quick_ms {
-        true => Selection::default(),
-        false => Selection { files, ..Selection::default() },
-    }
+    tested.result.finished.outcome.duration_ms < quick_ms
 }

@@ -14,10 +14,13 @@ use crate::reports::{TestOutcome, TestReport};
 #[serde(deny_unknown_fields)]
 pub struct Counts {
     pub passed: usize,
-    /// Passed only when the runner tried them again.
+    /// Passed only when they were tried again.
     pub flaky: usize,
     pub skipped: usize,
     pub failed: usize,
+    /// Failed, and are in the check's `known_failures`.
+    #[serde(default)]
+    pub known_failures: usize,
 }
 
 /// How an experiment, or the reading of a report, ended.
@@ -91,6 +94,7 @@ impl Counts {
             flaky: report.count(TestOutcome::Flaky),
             skipped: report.count(TestOutcome::Skipped),
             failed: report.failures().count(),
+            known_failures: report.count(TestOutcome::Excused),
         }
     }
 }
@@ -98,7 +102,12 @@ impl Counts {
 impl fmt::Display for Counts {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} passed", counted(self.passed, "test"))?;
-        let others = [(self.flaky, "flaky"), (self.skipped, "skipped"), (self.failed, "failed")];
+        let others = [
+            (self.flaky, "flaky"),
+            (self.skipped, "skipped"),
+            (self.failed, "failed"),
+            (self.known_failures, "known to fail"),
+        ];
         let mut others = others.into_iter().filter(|&(count, _)| count > 0);
         others.try_for_each(|(count, label)| write!(formatter, ", {count} {label}"))
     }

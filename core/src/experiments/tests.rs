@@ -14,11 +14,8 @@ const TESTS: &str = "def test_a():\n    assert f() == 1\n\ndef test_b():\n    as
 fn result(lines: &str) -> RunResult {
     let tap = format!("{lines}\n1..{}", lines.lines().count());
     let report = Some(TestReport::read(ReportFormat::Tap, &[tap.into()], "/"));
-    RunResult {
-        finished: exited((lines.contains("not ok") || lines.contains("test_crash")).into(), 0),
-        report,
-        output: String::new(),
-    }
+    let finished = exited((lines.contains("not ok") || lines.contains("test_crash")).into(), 0);
+    RunResult::new(finished, report, String::new())
 }
 
 /// Answers each trial with the next of `reports`, all of which must be asked for.
@@ -33,6 +30,9 @@ fn answered<T>(mut step: Step<Effect, T>, mut reports: impl Iterator<Item = Stri
                     lacks: Vec::new(),
                 }
                 .into())))
+            }
+            Step::Do(Effect::Run { check, .. }, _) => {
+                panic!("{} ran in the working tree", check.id)
             }
             Step::Do(Effect::Recall(_), paused) => paused.resume(Answer::Recalled(None)),
             Step::Do(Effect::Remember(..), paused) => paused.resume(Answer::Remembered),
@@ -75,7 +75,7 @@ fn shown_on(tests: &str, changed: &str, working: &str, scratch: &[&str]) -> Show
     };
     let report = Some(Report { format: ReportFormat::Tap, path: None });
     let check = Check { report, ..Check::new("unit", vec!["pytest".into()]) };
-    let runs = [CheckRun { check: &check, result: result(&spell(&working)) }];
+    let runs = [CheckRun::new(&check, result(&spell(&working)))];
     let trees = MemoryTrees::new(
         &[("tests/test_it.py", tests), (changed, "SIZES = 1")],
         &[("tests/test_it.py", tests), (changed, "SIZES = 2")],
@@ -204,7 +204,7 @@ fn trials_beside(head: &str, code: &str, addition: &str, earlier: &[&[&str]]) ->
     let report = Some(Report { format: ReportFormat::Tap, path: None });
     checks.push(Check { report, ..Check::new("unit", words(&["pytest"])) });
     let passed = result("ok - test_a\nok - test_b\nok - test_other");
-    let run_of = |check| CheckRun { check, result: passed.clone() };
+    let run_of = |check| CheckRun::new(check, passed.clone());
     let runs: Vec<_> = checks.iter().map(run_of).collect();
     let (other, edited) = (("tests/test_other.py", other), format!("{TESTS}{addition}"));
     let trees = MemoryTrees::new(

@@ -47,6 +47,11 @@ impl TrialResult {
 
 pub enum Effect {
     Try(Box<Trial>),
+    /// Run a check, or a part of it, in the working tree. `purpose` is shown as progress.
+    Run {
+        check: Box<Check>,
+        purpose: String,
+    },
     /// Look for the report that was remembered under this key, for this baseline and these tools.
     Recall(Digest),
     Remember(Digest, TestReport),
@@ -59,6 +64,7 @@ pub enum Effect {
 pub enum Answer {
     /// An error is an interruption, or trouble of our own.
     Tried(Result<Box<TrialResult>>),
+    Ran(Result<Box<RunResult>>),
     Recalled(Option<TestReport>),
     Remembered,
     Written(Vec<ProjectPath>),
@@ -72,6 +78,13 @@ impl Effects<Effect> {
     pub(super) async fn trial(&self, trial: Trial) -> Result<TrialResult> {
         match self.ask(Effect::Try(trial.into())).await {
             Answer::Tried(result) => Ok(*result?),
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn run(&self, check: Check, purpose: String) -> Result<RunResult> {
+        match self.ask(Effect::Run { check: check.into(), purpose }).await {
+            Answer::Ran(result) => Ok(*result?),
             _ => wrong_answer().await,
         }
     }

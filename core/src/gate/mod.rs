@@ -9,7 +9,8 @@ pub mod cache;
 pub mod changes;
 mod comparison;
 pub(crate) mod editions;
-mod environment;
+pub mod environment;
+pub mod failures;
 pub mod findings;
 pub mod inspection;
 pub mod listing;
@@ -23,6 +24,7 @@ mod properties;
 pub mod proposal;
 pub mod readers;
 pub mod receipt;
+pub mod reuse;
 #[cfg(test)]
 mod samples;
 mod seen_failing;

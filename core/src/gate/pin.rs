@@ -174,10 +174,11 @@ impl Pin {
     }
 
     /// The pin with what a run left open, since a receipt does not last. A run that stopped before
-    /// its experiments clears nothing.
+    /// its experiments, or left checks out, clears nothing.
     #[must_use]
     pub fn after(&self, receipt: &Receipt) -> Self {
         let is_whole = receipt.checks_passed
+            && receipt.only.is_empty()
             && receipt.halt_reason.is_none()
             && !receipt.findings.iter().any(is_of_report);
         if receipt.baseline.reason == Reason::BaseRef {

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::baseline::Baseline;
+use super::failures::Failures;
 use super::findings::Finding;
 use super::receipt::Receipt;
 use crate::base::error::{Error, ErrorCode};
@@ -25,6 +26,7 @@ pub struct Proof<'a> {
     results: &'a [CheckResult],
     /// For each check that ran. `mutants` says what was tried, and what was not.
     evidence: &'a [CheckSummary],
+    failures: &'a [Failures],
     findings: &'a [Finding],
     notices: &'a [String],
 }
@@ -38,6 +40,7 @@ impl<'a> Proof<'a> {
             baseline: &receipt.baseline,
             results: &receipt.results,
             evidence: &receipt.summaries,
+            failures: &receipt.failures,
             findings: &receipt.findings,
             notices: &receipt.notices,
         }

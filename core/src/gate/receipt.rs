@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::acceptance::Venue;
 use super::authority::Authority;
 use super::baseline::Baseline;
+use super::failures::Failures;
 use super::findings::{self, Finding};
 use super::inspection::Inspection;
 use super::objects::ObjectId;
@@ -68,6 +69,9 @@ pub struct Receipt {
     pub summaries: Vec<CheckSummary>,
     /// The end of each failed check's output, by its id, with secrets masked.
     pub output: BTreeMap<String, String>,
+    /// The tests that failed, for each check of which there is something to say.
+    #[serde(default)]
+    pub failures: Vec<Failures>,
     pub findings: Vec<Finding>,
     pub notices: Vec<String>,
     /// For the pin to keep.
@@ -106,6 +110,7 @@ pub(super) struct RunRecord {
     pub(super) summaries: Vec<CheckSummary>,
     pub(super) changed_inputs: Vec<ProjectPath>,
     pub(super) output: BTreeMap<String, String>,
+    pub(super) failures: Vec<Failures>,
     pub(super) seen_failing: SeenFailing,
 }
 
@@ -127,10 +132,13 @@ impl Receipt {
         notices
             .extend(halt.as_ref().map(|halt| format!("the run does not count: {}", halt.detail)));
         if !run.only.is_empty() {
-            notices.push(
-                "this is one shard; only `ah attest verify` over all of them shows completion"
+            notices.push(match venue {
+                Venue::Local => {
+                    "`--only` does not show completion; that takes all the checks".into()
+                }
+                _ => "this is one shard; only `ah attest verify` over all of them shows completion"
                     .into(),
-            );
+            });
         }
         Self {
             format_version: FormatVersion,
@@ -160,6 +168,7 @@ impl Receipt {
             results,
             summaries: run.summaries,
             output: run.output,
+            failures: run.failures,
             findings,
             notices,
             seen_failing: run.seen_failing,
@@ -170,7 +179,7 @@ impl Receipt {
     /// the findings must agree with it.
     pub fn shows_pass_of(&self, policy: &Policy) -> bool {
         let passed = |check: &Check| {
-            self.results.iter().any(|result| result.is_of(check) && result.outcome.passed())
+            self.results.iter().any(|result| result.is_of(check) && result.passed())
         };
         self.passed
             && self.halt_reason.is_none()
@@ -180,7 +189,13 @@ impl Receipt {
     }
 
     pub fn failed_check(&self) -> Option<&CheckResult> {
-        self.results.iter().find(|result| result.required && !result.outcome.passed())
+        self.results.iter().find(|result| result.required && !result.passed())
+    }
+
+    /// When the earliest of its runs started. A reused one is older than the receipt.
+    pub(super) fn earliest_run_ms(&self) -> u64 {
+        let starts = self.results.iter().filter_map(|result| result.outcome.started_at_ms);
+        starts.fold(self.started_at_ms, u64::min)
     }
 
     /// The one thing to do about a refusal.
@@ -201,7 +216,14 @@ impl Receipt {
                     .into()
             }
             (_, Some(result)) => {
-                format!("make the check `{}` pass by fixing the code, then {again}", result.id)
+                let told = self.failures.iter().find(|it| it.check == result.id);
+                match told.and_then(|it| it.remedy.as_ref()) {
+                    Some(remedy) => format!("{remedy}; then {again}"),
+                    None => format!(
+                        "make the check `{}` pass by fixing the code, then {again}",
+                        result.id
+                    ),
+                }
             }
             (Some(_), None) => again.into(),
             (None, None) => return findings::next_step(&self.findings),

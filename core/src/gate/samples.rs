@@ -162,10 +162,11 @@ impl<'a> Script<'a> {
         let options = Options {
             on_failure: OnFailure::Stop,
             only: Vec::new(),
+            fresh: false,
             aim: crate::experiments::Aim::Verify,
         };
-        let inherited = [("TOKEN".into(), SECRET.into())].into();
-        let conditions = Conditions { execution_supported: true, inherited };
+        let variables = [("TOKEN".into(), SECRET.into())].into();
+        let conditions = Conditions { execution_supported: true, variables };
         let step = verification::start(&terms, &options, &conditions, project);
         let verified = finish(step, |effect| {
             let (entry, answer) = self.answer(effect);
@@ -199,6 +200,9 @@ impl<'a> Script<'a> {
             Effect::StampTools(_) => ("stamp tools".into(), Answer::ToolStamps(None)),
             Effect::CompareTools(_) => ("compare tools".into(), Answer::ChangedTools(Vec::new())),
             Effect::DigestInstalled => ("installed".into(), Answer::Installed(Digest::of(b""))),
+            Effect::DigestSurroundings(_) => ("surroundings".into(), Answer::Surroundings(None)),
+            Effect::RecallRun(check) => (format!("recall {}", check.id), Answer::LastRun(None)),
+            Effect::RememberRun(check, _) => (format!("forget {}", check.id), Answer::Performed),
             Effect::Run(check) => (
                 format!("run {}", check.id),
                 Answer::Ran(Ok(self.ran(check.report.is_some()).into())),
@@ -218,16 +222,20 @@ impl<'a> Script<'a> {
         let tap = format!("{lines}\n1..{}", lines.lines().count());
         let report = has_report.then(|| TestReport::read(ReportFormat::Tap, &[tap.into()], "/"));
         let finished = exited(lines.contains("not ok").into(), STARTED_AT_MS);
-        RunResult { finished, report, output: format!("{lines}\n") }
+        RunResult::new(finished, report, format!("{lines}\n"))
     }
 }
 
 fn describe(progress: &Progress) -> String {
     match progress {
         Progress::CheckStarted(check) => format!("show that {} started", check.id),
+        Progress::CheckReused(check) => format!("show that {} is reused", check.id),
+        Progress::Notice(text) => format!("show {text}"),
         Progress::Output(_) => "show output".into(),
         Progress::CheckFinished(check, _) => format!("show that {} finished", check.id),
-        Progress::TrialStarted { purpose, .. } => format!("show {purpose}"),
+        Progress::TrialStarted { purpose, .. } | Progress::RunningAgain { purpose, .. } => {
+            format!("show {purpose}")
+        }
     }
 }
 

@@ -186,7 +186,7 @@ fn objection(check: &Check, receipts: &[(String, Receipt)]) -> Option<Rejection>
     let (mut passed_in, mut failed_in) = (BTreeSet::new(), BTreeSet::new());
     for (file, receipt) in receipts {
         for result in receipt.results.iter().filter(|result| result.id == check.id) {
-            if result.is_of(check) && result.outcome.passed() {
+            if result.is_of(check) && result.passed() {
                 passed_in.insert(file);
             } else {
                 failed_in.insert((result.outcome.status == Status::Skipped, file));

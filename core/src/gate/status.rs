@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::authority::Authority;
 use super::baseline::Baseline;
+use super::failures::Failures;
 use super::findings::{self, Finding};
 use super::objects::ObjectId;
 use super::observation::Observation;
@@ -42,6 +43,8 @@ pub struct Status {
     pub obstacles: Vec<Obstacle>,
     /// The files that changed since the receipt.
     pub stale_files: Vec<ProjectPath>,
+    /// The tests that failed on these bytes.
+    pub failures: Vec<Failures>,
     pub findings: Vec<Finding>,
     pub next_step: Option<String>,
     pub notices: Vec<String>,
@@ -66,6 +69,7 @@ pub enum ObstacleCode {
     VersionChanged,
     ToolChanged,
     RunFailed,
+    RunPartial,
     OpenFindings,
     PolicyNotPinned,
     ExecutionUnsupported,
@@ -137,6 +141,7 @@ impl Status {
             .iter()
             .filter(|finding| if current.is_some() { finding.is_open() } else { finding.blocks() })
             .count();
+        let only = current.map_or(&[][..], |receipt| &receipt.only);
         match current.filter(|_| !evidence_valid).map(Receipt::failed_check) {
             Some(Some(check)) => add(
                 RunFailed,
@@ -146,6 +151,9 @@ impl Status {
                     check.reason.as_deref().unwrap_or_default()
                 ),
             ),
+            Some(None) if !only.is_empty() => {
+                add(RunPartial, format!("the last `ah verify` ran only {}", some_of(only)))
+            }
             Some(None) if open == 0 => add(RunFailed, "the last `ah verify` did not pass".into()),
             _ => {}
         }
@@ -171,6 +179,9 @@ impl Status {
             }
             None => Some("run `ah verify`".into()),
         };
+        let mut notices = inspection::notices(baseline, governing);
+        let of_refusal = current.filter(|_| !evidence_valid).into_iter().flat_map(|it| &it.notices);
+        notices.extend(Vec::from_iter(of_refusal.filter(|it| !notices.contains(it)).cloned()));
         Ok(Self {
             format_version: FormatVersion,
             kind: StatusKind,
@@ -186,9 +197,10 @@ impl Status {
                 .and_then(|receipt| Some(receipt.as_ref()?.started_at_ms)),
             obstacles,
             stale_files,
+            failures: current.map(|receipt| receipt.failures.clone()).unwrap_or_default(),
             findings,
             next_step,
-            notices: inspection::notices(baseline, governing),
+            notices,
         })
     }
 }
@@ -242,7 +254,7 @@ fn staleness(
     if receipt.ah_version != VERSION {
         stale.push((VersionChanged, format!("the receipt is from ah {}", receipt.ah_version)));
     }
-    match now_ms.checked_sub(receipt.started_at_ms) {
+    match (*now_ms >= receipt.started_at_ms).then(|| now_ms - receipt.earliest_run_ms()) {
         None => stale.push((ReceiptExpired, "the receipt is dated in the future".into())),
         Some(age) if age > governing.policy.max_age_ms => {
             stale.push((

@@ -71,11 +71,17 @@ impl Tail {
         if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
     }
 
-    /// For a receipt. `secrets` are the values of variables that were passed by name.
+    /// For a receipt. `secrets` are values of the caller's variables.
     pub fn kept(&self, secrets: &[String]) -> String {
         let text = mask(&self.shown(), secrets);
         text.split_at(text.ceil_char_boundary(text.len().saturating_sub(KEPT_BYTES))).1.into()
     }
+}
+
+/// Whether a variable's name says that its value is a secret.
+pub(super) fn is_named_for_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    SECRET_NAMES.iter().chain(&["_pass", "_pwd"]).any(|sign| name.contains(sign))
 }
 
 /// Masks `secrets`, and what looks like a token, a password or a private key.

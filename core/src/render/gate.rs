@@ -3,7 +3,7 @@
 use core::fmt::Write as _;
 
 use super::findings::{diagnostics, tally};
-use super::{BAD, GOOD, STRONG, WARY};
+use super::{BAD, GOOD, STRONG, WARY, failures};
 use crate::base::text::{plain, plain_line};
 use crate::base::wording::{counted, duration};
 use crate::document::policy::Check;
@@ -25,7 +25,7 @@ pub(super) fn heading(baseline: &Baseline, notices: &[String]) -> String {
     format!("{STRONG}baseline{STRONG:#}: {baseline}\n{}", notes(notices))
 }
 
-fn notes(notices: &[String]) -> String {
+pub fn notes(notices: &[String]) -> String {
     notices
         .iter()
         .map(|notice| format!("{STRONG}note{STRONG:#}: {}\n", plain_line(notice)))
@@ -60,6 +60,14 @@ pub fn check_started(check: &Check) -> String {
     format!("{STRONG}running{STRONG:#} {}: {}\n", check.id, plain_line(&command))
 }
 
+pub fn check_reused(check: &Check) -> String {
+    format!("{GOOD} reused{GOOD:#} {}: its inputs, tools and settings are the same\n", check.id)
+}
+
+pub fn running_again(check: &str, purpose: &str) -> String {
+    format!("{STRONG}running{STRONG:#} {check}, {}\n", plain_line(purpose))
+}
+
 pub fn check_finished(check: &Check, finished: &Finished) -> String {
     let (status, time) = (finished.outcome.status, duration(finished.outcome.duration_ms));
     let style = match status {
@@ -77,23 +85,34 @@ pub fn receipt(receipt: &Receipt) -> String {
     let mut text = diagnostics(&receipt.findings) + &heading(&receipt.baseline, &receipt.notices);
     for result in &receipt.results {
         let optional = if result.required { "" } else { " (optional)" };
-        let detail = result
-            .reason
-            .as_deref()
-            .map(|reason| format!(": {}", plain_line(reason)))
-            .unwrap_or_default();
+        let detail = match (&result.reason, result.outcome.started_at_ms) {
+            (Some(reason), _) => format!(": {}", plain_line(reason)),
+            (None, Some(then)) if result.is_reused() => {
+                let age = duration(receipt.ended_at_ms.saturating_sub(then));
+                format!(", reused from a run {age} ago")
+            }
+            (None, _) => String::new(),
+        };
         let _ = writeln!(
             text,
             "{STRONG}check{STRONG:#} {}{optional}: {}{detail}",
-            result.id, result.outcome.status
+            result.id,
+            result.status()
         );
         text += &super::experiments::of_check(receipt, &result.id);
+        text.extend(
+            receipt.failures.iter().filter(|it| it.check == result.id).map(failures::of_check),
+        );
     }
-    let passed = receipt.results.iter().filter(|result| result.outcome.passed()).count();
+    let passed = receipt.results.iter().filter(|result| result.passed()).count();
+    let reused = match receipt.results.iter().filter(|result| result.is_reused()).count() {
+        0 => String::new(),
+        count => format!(" ({count} reused)"),
+    };
     let found = tally(&receipt.findings).unwrap_or_else(|| "no findings".into());
     let _ = writeln!(
         text,
-        "{}: {passed} of {} passed, {found}{}",
+        "{}: {passed} of {} passed{reused}, {found}{}",
         verdict(receipt.passed),
         counted(receipt.results.len(), "check"),
         super::experiments::not_checked(receipt)
@@ -120,6 +139,7 @@ fn obstacles(status: &Status) -> String {
         .iter()
         .map(|obstacle| format!("  - {}\n", plain_line(&obstacle.message)))
         .collect();
+    text.extend(status.failures.iter().map(failures::of_check));
     let shown: Vec<&Finding> =
         status.findings.iter().filter(|finding| finding.is_open() || finding.accepted).collect();
     if !shown.is_empty() {

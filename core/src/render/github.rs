@@ -84,7 +84,7 @@ fn write_summary(out: &mut Formatter<'_>, outline: &Outline) -> fmt::Result {
         let tests = summaries.find(|seen| seen.check == result.id).and_then(|seen| seen.tests);
         [
             format!("{}{optional}", result.id),
-            format!("{}{reason}", result.outcome.status),
+            format!("{}{reason}", result.status()),
             tests.map_or_else(|| "no report".into(), |counts| counts.to_string()),
             duration(result.outcome.duration_ms),
         ]

@@ -2,6 +2,7 @@
 
 pub mod checks;
 pub mod experiments;
+mod failures;
 pub mod findings;
 pub mod gate;
 pub mod github;

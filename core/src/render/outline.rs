@@ -49,10 +49,15 @@ impl<'a> Outline<'a> {
         let failed = self
             .results()
             .iter()
-            .filter(|it| !matches!(it.outcome.status, Status::Passed | Status::Skipped));
-        failed.map(|result| {
+            .filter(|it| !matches!(it.status(), Status::Passed | Status::Skipped));
+        let receipt = self.receipt;
+        failed.map(move |result| {
             let reason = result.reason.as_deref().unwrap_or("no reason was recorded");
-            (result, format!("the check `{}` did not pass: {reason}", result.id))
+            let all = receipt.into_iter().flat_map(|it| &it.failures);
+            let tests = all.filter(|it| it.check == result.id).map(super::failures::tests);
+            let tests = String::from_iter(tests);
+            let text = format!("the check `{}` did not pass: {reason}\n{tests}", result.id);
+            (result, text.trim_end().into())
         })
     }
 }

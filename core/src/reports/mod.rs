@@ -34,11 +34,13 @@ pub(crate) enum TestOutcome {
     Failed,
     /// No test, but a file or package that failed outside any: it did not build or load.
     Broken,
+    /// It failed, and the policy lets it. No reader gives this.
+    Excused,
 }
 
 impl TestOutcome {
     pub(crate) fn ran(self) -> bool {
-        matches!(self, Self::Passed | Self::Flaky | Self::Failed)
+        matches!(self, Self::Passed | Self::Flaky | Self::Failed | Self::Excused)
     }
 
     pub(crate) fn is_failure(self) -> bool {
@@ -78,6 +80,31 @@ impl Case {
     fn new(scope: &str, name: &str, outcome: TestOutcome) -> Self {
         let identity = Identity { file: String::new(), scope: kept(scope), name: kept(name) };
         Self { identity, outcome, output: String::new() }
+    }
+
+    /// What a failure says went wrong, without its source and its stack.
+    pub(crate) fn message(&self) -> String {
+        const LINES: usize = 6;
+        let lines = || self.output.lines().map(str::trim);
+        let is_trace = |line: &&str| {
+            ["at ", "def ", "self = ", "note: run with", "stack backtrace"]
+                .iter()
+                .any(|start| line.starts_with(start))
+        };
+        // pytest marks the lines that matter.
+        let mut told: Vec<_> = lines().filter_map(|line| line.strip_prefix("E  ")).collect();
+        if told.is_empty() {
+            told.extend(
+                lines().filter(|it| !it.starts_with("--- FAIL")).take_while(|it| !is_trace(it)),
+            );
+        }
+        told.dedup();
+        told.into_iter()
+            .map(str::trim)
+            .filter(|it| !it.is_empty())
+            .take(LINES)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn print(&mut self, text: &str) {

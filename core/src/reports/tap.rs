@@ -116,7 +116,7 @@ impl Stream {
         let says_more = match case.outcome {
             TestOutcome::Passed | TestOutcome::Flaky => false,
             TestOutcome::Skipped => subtests.is_empty(),
-            TestOutcome::Failed | TestOutcome::Broken => {
+            TestOutcome::Failed | TestOutcome::Broken | TestOutcome::Excused => {
                 !subtests.iter().any(|test| test.outcome.is_failure())
             }
         };

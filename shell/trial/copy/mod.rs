@@ -64,7 +64,8 @@ impl<'a> Replica<'a> {
         let pair =
             |(from, real): (PathBuf, PathBuf)| (bytes(&from), bytes(&files::below(&top, &real)));
         let relocation = Relocation::new(plan.spellings(&named).into_iter().map(pair));
-        let guard = Guard::new(project, &plan, installed::package_folders(launcher));
+        let guard =
+            Guard::new(project, &plan, installed::package_folders(launcher, launcher.checks()));
         Ok(Self { gate, launcher, top, plan, relocation, environments, guard, _area: area })
     }
 

@@ -6,6 +6,10 @@ mod baseline;
 mod ci;
 mod command_line;
 #[cfg(unix)]
+mod environment;
+#[cfg(unix)]
+mod failures;
+#[cfg(unix)]
 mod faults;
 mod findings;
 #[cfg(unix)]
@@ -16,6 +20,8 @@ mod policy;
 #[cfg(unix)]
 mod reach;
 mod repositories;
+#[cfg(unix)]
+mod reuse;
 mod start;
 #[cfg(unix)]
 mod verify;

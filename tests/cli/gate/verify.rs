@@ -1,7 +1,6 @@
 //! Running the checks.
 
 use super::*;
-use crate::sandbox::AH;
 
 fn statuses(receipt: &Value) -> Vec<&str> {
     receipt["results"]
@@ -34,33 +33,6 @@ fn an_optional_failure_is_shown_and_fails_nothing() {
     let project = project_with(json!({"checks": [optional, check("unit", &[])]}));
     assert_eq!(statuses(&project.ah(&["verify", "--json"]).exits(0).json()), ["failed", "passed"]);
     assert!(is_done(&project));
-}
-
-#[test]
-fn the_environment_is_cleared_and_no_value_is_recorded() {
-    let mut unit = check("unit", &["env", "exit", "1"]);
-    unit["env"] = json!({"OWN": "1"});
-    let project = project_with(
-        json!({"checks": [unit], "environment": {"pass": ["LICENCE"], "set": {"MODE": "ci"}}}),
-    );
-    let variables = [
-        ("LICENCE", "correct-horse"),
-        ("PYTEST_ADDOPTS", "-k none"),
-        ("NODE_OPTIONS", "-r x"),
-        ("RUSTUP_AUTO_INSTALL", "0"),
-    ];
-    let ran = project.run(project.command(AH).envs(variables).args(["verify", "--json"])).exits(1);
-    for line in ["LICENCE=correct-horse", "MODE=ci", "OWN=1", "HOME=", "RUSTUP_AUTO_INSTALL=0"] {
-        assert!(ran.stderr.contains(line), "{ran}");
-    }
-    assert!(
-        ["PYTEST_ADDOPTS", "NODE_OPTIONS", "GIT_"].iter().all(|name| !ran.stderr.contains(name)),
-        "{ran}"
-    );
-    let stored = project.read(".agentic/local/receipt.json");
-    assert!(
-        stored == ran.stdout && stored.contains("LICENCE=***") && !stored.contains("correct-horse")
-    );
 }
 
 #[test]

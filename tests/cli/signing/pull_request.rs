@@ -107,7 +107,8 @@ fn the_summary_counts_each_checks_tests() {
     let project =
         pull_request(json!({"checks": [with(tap, json!({"report": {"format": "tap"}}))]}));
     let ran = on_github(&project, &["ci", "--base-ref", "main", "--format", "github"]).exits(1);
-    let failure = "::error title=unit::the check `unit` did not pass: it exited with status 1";
+    let failure = "::error title=unit::the check `unit` did not pass: it exited with status 1\
+                   %0A  FAILED c (it failed at the baseline too)";
     assert_eq!(commands(&ran.stdout).0, [failure]);
     let summary = std::fs::read_to_string(project.home.join("summary")).unwrap();
     assert!(summary.contains("| 1 test passed, 1 skipped, 1 failed |"), "{summary}");

@@ -122,7 +122,7 @@ impl TestResult {
     ) -> Self {
         let [mut passed_tests, mut warned_tests, mut failed_tests] = [const { Vec::new() }; 3];
         for result in results {
-            match (result.outcome.status, result.required) {
+            match (result.status(), result.required) {
                 (Status::Skipped, _) => continue,
                 (Status::Passed, _) => &mut passed_tests,
                 (_, false) => &mut warned_tests,

@@ -88,6 +88,8 @@ pub(crate) struct Runner {
     /// must not stop the run, and the coverage of part of a suite must not fail it. Without this, a
     /// trial runs the check as it is, and there is no canary.
     pub(crate) select: Option<fn(&Request, arguments: &mut Step)>,
+    /// Edits its arguments so that a known failure does not stop the run, and changes nothing else.
+    pub(crate) go_on: Option<fn(arguments: &mut Step)>,
     /// Whether `select` runs a few tests much sooner than all. The census then tries that first.
     pub(crate) selects_cheaply: bool,
     /// Whether the files that `select` tells apart never share a process.
@@ -124,6 +126,7 @@ impl Runner {
             report_flags: None,
             renew_report_variable: |_, _| {},
             select: None,
+            go_on: None,
             selects_cheaply: false,
             isolates_files: false,
             canary: |_| None,

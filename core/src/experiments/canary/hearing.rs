@@ -44,7 +44,9 @@ impl Hearing {
             let Some(key) = planted.iter().find_map(key) else { continue };
             let records = tests.entry(key).or_default();
             match case.outcome {
-                TestOutcome::Failed | TestOutcome::Broken => records.failed += 1,
+                TestOutcome::Failed | TestOutcome::Broken | TestOutcome::Excused => {
+                    records.failed += 1
+                }
                 TestOutcome::Passed | TestOutcome::Flaky => records.passed += 1,
                 TestOutcome::Skipped => records.skipped += 1,
             }

@@ -35,7 +35,7 @@ fn result(words: &str) -> RunResult {
         _ => TestReport::read(ReportFormat::Tap, &[tap.into()], "/"),
     };
     let finished = exited((words.is_empty() || words.contains('!')).into(), 0);
-    RunResult { finished, report: Some(report), output: String::new() }
+    RunResult::new(finished, Some(report), String::new())
 }
 
 /// Runs the experiment, and answers each trial with the next of `answers`, which must all be asked for.
@@ -47,7 +47,7 @@ fn experiment(
 ) -> (Found<Option<Survivor>>, Vec<Trial>) {
     let report = Some(Report { format: ReportFormat::Tap, path: None });
     let check = Check { report, ..Check::new("unit", shlex::split(command).unwrap()) };
-    let working = CheckRun { check: &check, result: result(working) };
+    let working = CheckRun::new(&check, result(working));
     MemoryTrees::new(before, after).judge(&Policy::with_checks(vec![check.clone()]), |change| {
         let (facts, accepted) = (&Facts::of(change), &AcceptedChanges::default());
         let suite = &Suite::read(change, facts);

@@ -7,8 +7,8 @@
 mod baseline;
 
 use self::baseline::{BaselineRun, Stakes};
-use super::inventory::{Tally, fixed_parts, stands_for_file};
-use super::selection::MAX_NAMES;
+use super::inventory::{Tally, is_about, stands_for_file};
+use super::selection;
 use super::trial::{self, Tree};
 use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck};
 use crate::base::error::Result;
@@ -59,7 +59,8 @@ pub(super) async fn run(
         return Ok(Conclusion::passed("every test that the baseline declares ran").into());
     }
     let nothing_lost = || Ok(Conclusion::passed(NOTHING_LOST).into());
-    let (selection, stakes) = (census.selection(&doubts), census.stakes(&doubts));
+    let tests = Vec::from_iter(doubts.iter().map(|&(_, test)| test));
+    let (selection, stakes) = (selection::if_run(context, tested, &tests), census.stakes(&doubts));
     if !unexplained
         && !selection.is_everything()
         && let BaselineRun::Shown(part) = census.run_baseline(&selection, stakes).await?
@@ -162,28 +163,6 @@ impl<'a> Census<'a> {
             })
     }
 
-    /// The smallest selection that has the tests in doubt. It has at least one file that is known
-    /// to run, so that there is a report.
-    fn selection(&self, doubts: &[(usize, &Test)]) -> Selection {
-        if self.tested.invocation.as_ref().is_none_or(|it| !it.started.runner.selects_cheaply) {
-            return Selection::default();
-        }
-        let reported = self.tested.reported_files(self.context.suite);
-        let tests = || doubts.iter().map(|(_, test)| test);
-        let mut selection = Selection::default();
-        (selection.files, selection.unsure) =
-            tests().map(|test| test.path.clone()).partition(|path| reported.contains(path));
-        if selection.files.is_empty() {
-            selection.files.extend(reported.first().copied().cloned());
-        }
-        if doubts.len() <= MAX_NAMES
-            && tests().all(|test| fixed_parts(&test.declared.name).is_none())
-        {
-            selection.names = tests().map(|test| test.declared.name.clone()).collect();
-        }
-        selection
-    }
-
     /// What ran in the `baseline` report and has not run now.
     fn losses(&self, baseline: &TestReport) -> Vec<Loss> {
         let before = self.context.suite.before.tally(baseline, &|path| self.tested.may_run(path));
@@ -262,16 +241,10 @@ impl<'a> Census<'a> {
     ) -> Vec<Loss> {
         let registry = registry();
         let did_not_load = |test: &Test| {
-            let is_about = |Case { identity, .. }: &Case| {
-                let known =
-                    registry.quirks().find_map(|quirks| (quirks.is_about)(identity, &test.path));
-                known.unwrap_or_else(|| has_word(&identity.to_string(), Name::of(&test.path).stem))
-            };
             baseline.is_none_or(|report| {
-                report
-                    .cases
-                    .iter()
-                    .any(|case| case.outcome == TestOutcome::Broken && is_about(case))
+                report.cases.iter().any(|case| {
+                    case.outcome == TestOutcome::Broken && is_about(&case.identity, &test.path)
+                })
             })
         };
         let never_skips = |test: &Test| {

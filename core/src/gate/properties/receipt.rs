@@ -74,7 +74,7 @@ const FIELDS: &[(Spoil, ObstacleCode)] = &[
     (|it, bit| it.started_at_ms += 1 + bit as u64, ReceiptExpired),
     (|it, _| it.command = Command::Ci, NoReceipt),
     (|it, _| it.passed = false, RunFailed),
-    (|it, _| it.only = vec!["unit".into()], RunFailed),
+    (|it, _| it.only = vec!["unit".into()], RunPartial),
     (|it, _| it.halt_reason = Some(HaltReason::Cancelled), RunFailed),
     (|it, bit| drop(it.results.remove(bit % 2)), RunFailed),
     (|it, bit| it.results[bit % 2].id.push('x'), RunFailed),

@@ -131,7 +131,6 @@ pub fn convert(bytes: &[u8]) -> Result<Converted> {
         notes.push("`ci.allowPolicyChanges` is dropped: use `ah accept` on a policy change".into());
     }
     if !policy.checks.is_empty() {
-        notes.push("checks inherit few variables: name any others in `environment.pass`".into());
         policy.validate().map_err(|(field, cause)| {
             invalid(format!("`validation.commands` gives `{field}`: {cause}"))
         })?;

@@ -42,6 +42,7 @@ impl Proposal {
             policy.checks = self.policy.checks;
             choices.extend(self.choices);
         }
+        policy.environment.inherit = self.policy.environment.inherit;
         let excluded = [policy.exclude.patterns(), self.policy.exclude.patterns()].concat();
         policy.exclude = Globs::new(excluded).unwrap_or(policy.exclude);
         Self { policy, choices }
@@ -59,6 +60,7 @@ pub fn propose(files: &dyn Files) -> Proposal {
         root.subprojects().for_each(|folder| look_in(&folder, &mut proposed));
     }
     let mut policy = Policy::with_checks(proposed.checks);
+    policy.environment.inherit = true;
     policy.exclude = Globs::new(proposed.left_behind.into_iter().collect()).unwrap_or_default();
     Proposal { policy, choices: proposed.choices }
 }

@@ -12,6 +12,7 @@ use crate::execution::tool::Fingerprint;
 use crate::experiments::{RunResult, Trial, TrialResult};
 use crate::gate::observation::Observation;
 use crate::gate::receipt::Revision;
+use crate::gate::reuse::LastRun;
 use crate::prelude::*;
 use crate::reports::TestReport;
 
@@ -46,6 +47,8 @@ pub enum Effect<'a> {
     CompareTools(Vec<Fingerprint>),
     /// Take one digest of the packages, programs and variables that the checks would find.
     DigestInstalled,
+    /// The same for one check, with those of its inputs that git ignores.
+    DigestSurroundings(&'a Check),
 
     /// Run a check in the working tree.
     Run(Box<Check>),
@@ -54,14 +57,23 @@ pub enum Effect<'a> {
     /// Look for the report that was remembered under this name.
     Recall(Digest),
     Remember(Digest, TestReport),
+    RecallRun(&'a Check),
+    /// Keep this as the check's last run, or forget the one that is kept.
+    RememberRun(&'a Check, Option<Box<LastRun>>),
 }
 
 /// What a person is told while the checks run.
 pub enum Progress<'a> {
+    Notice(String),
     CheckStarted(&'a Check),
+    CheckReused(&'a Check),
     /// What a failed run printed. It comes from the candidate, and is free of terminal codes.
     Output(String),
     CheckFinished(&'a Check, Box<Finished>),
+    RunningAgain {
+        check: String,
+        purpose: String,
+    },
     TrialStarted {
         check: String,
         purpose: String,
@@ -85,9 +97,12 @@ pub enum Answer {
     ToolStamps(Option<Digest>),
     ChangedTools(Vec<String>),
     Installed(Digest),
+    /// `None` if they could not be read.
+    Surroundings(Option<Digest>),
     Ran(Result<Box<RunResult>>),
     Tried(Result<Box<TrialResult>>),
     Recalled(Option<TestReport>),
+    LastRun(Option<Box<LastRun>>),
 }
 
 impl Ask for Effect<'_> {
@@ -175,6 +190,27 @@ impl<'a> Effects<Effect<'a>> {
     pub(super) async fn digest_installed(&self) -> Digest {
         match self.ask(Effect::DigestInstalled).await {
             Answer::Installed(digest) => digest,
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn digest_surroundings(&self, check: &'a Check) -> Option<Digest> {
+        match self.ask(Effect::DigestSurroundings(check)).await {
+            Answer::Surroundings(digest) => digest,
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn recall_run(&self, check: &'a Check) -> Option<LastRun> {
+        match self.ask(Effect::RecallRun(check)).await {
+            Answer::LastRun(last) => last.map(|last| *last),
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn remember_run(&self, check: &'a Check, last: Option<LastRun>) {
+        match self.ask(Effect::RememberRun(check, last.map(Box::new))).await {
+            Answer::Performed => {}
             _ => wrong_answer().await,
         }
     }

@@ -3,6 +3,7 @@
 mod checks;
 mod effects;
 mod join;
+mod reuse;
 #[cfg(test)]
 mod tests;
 mod trials;
@@ -11,12 +12,15 @@ use alloc::rc::Rc;
 
 use super::acceptance::Venue;
 use super::authority::Governing;
+use super::environment::Variables;
+use super::failures::Failures;
 use super::findings::Finding;
 use super::inspection::Inspection;
 use super::observation::Observation;
 use super::proof;
 use super::readers::Viewer;
 use super::receipt::{Receipt, RunRecord};
+use super::reuse::LastRun;
 use super::seen_failing::SeenFailing;
 use super::tail::Tail;
 use super::terms::Terms;
@@ -31,20 +35,23 @@ use crate::execution::tool::Fingerprint;
 pub use crate::experiments::Aim;
 use crate::experiments::{CheckRun, RunFacts};
 use crate::prelude::*;
+use crate::reports::TestOutcome;
 pub use effects::{Answer, Effect, Progress, RANDOM_BYTES};
 
 pub struct Options {
     pub on_failure: OnFailure,
     /// The ids of the checks to run; empty for all.
     pub only: Vec<String>,
+    /// Reuse no earlier pass.
+    pub fresh: bool,
     pub aim: Aim,
 }
 
 /// What the caller says about where the checks will run.
 pub struct Conditions {
     pub execution_supported: bool,
-    /// The variables that checks inherit, by name.
-    pub inherited: BTreeMap<String, String>,
+    /// All of the caller's variables, by name.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// Gives the receipt, and the candidate that it binds.
@@ -63,15 +70,15 @@ pub fn start<'a>(
         let seen = effects.observe().await?;
         seen.require_inputs(&terms.governing.policy)?;
 
-        let secrets = secrets(&terms.governing.policy, &conditions.inherited);
-        let ledger = Ledger::new(checks.iter().copied(), options.on_failure);
         let mut verification =
-            Verification::new(terms, options.aim, viewer, effects, seen, ledger, secrets);
+            Verification::new(terms, options, conditions, viewer, effects, seen, checks);
         let (mut inspection, mut facts) = verification.inspect().await?;
 
-        verification.run_checks().await?;
+        let of_variables = verification.warn_of_dropped_variables().await;
+        verification.run_checks(&facts, &inspection.findings).await?;
+        inspection.notices.extend(of_variables.filter(|_| verification.any_failed_or_skipped()));
         let tool_stamps = effects.stamp_tools(&verification.tools).await;
-        let passed = verification.revalidate().await && verification.all_passed(&checks);
+        let passed = verification.revalidate().await && verification.all_passed();
         if verification.has_generated_files {
             let again;
             (again, facts) = verification.inspect().await?;
@@ -91,19 +98,23 @@ pub fn start<'a>(
         if passed {
             verification.revalidate().await;
         }
+        verification.store_runs(&runs).await;
 
-        let Verification { seen, ledger, tools, changed_inputs, output, .. } = verification;
+        let Verification {
+            seen, ledger, variables, failures, tools, changed_inputs, output, ..
+        } = verification;
         let record = RunRecord {
             started_at_ms,
             ended_at_ms: effects.now_ms().await,
             only: options.only.clone(),
-            passed_variables: conditions.inherited.keys().cloned().collect(),
+            passed_variables: variables.passed_names(),
             tools,
             tool_stamps,
             summary: ledger.close(),
             summaries: runs.checks.into_iter().map(|facts| facts.summary).collect(),
             changed_inputs,
             output,
+            failures,
             seen_failing,
         };
         let revision = effects.find_revision(&seen).await?;
@@ -135,24 +146,24 @@ fn select_checks<'a>(
     Ok(checks.iter().filter(|check| only.is_empty() || only.contains(&check.id)).collect())
 }
 
-/// The values that no record may hold: those of the variables that the policy passes by name.
-fn secrets(policy: &Policy, inherited: &BTreeMap<String, String>) -> Vec<String> {
-    let named = inherited.iter().filter(|(name, _)| policy.names_variable(name));
-    named.map(|(_, value)| value.clone()).collect()
-}
-
 /// All that has been seen so far.
 struct Verification<'a, 'effects> {
     terms: &'a Terms,
-    aim: Aim,
+    options: &'a Options,
     viewer: &'a dyn Viewer,
     effects: &'effects Effects<Effect<'a>>,
+    variables: Variables<'a>,
     secrets: Vec<String>,
     seen: Rc<Observation>,
     /// A check wrote test or runner files that git ignores, and `seen` has them now.
     has_generated_files: bool,
+    /// Those that are to run.
+    checks: Vec<&'a Check>,
     ledger: Ledger<'a>,
     runs: Vec<CheckRun<'a>>,
+    failures: Vec<Failures>,
+    /// The runs that a later `verify` may want to know of.
+    kept: Vec<(&'a Check, LastRun)>,
     tools: Vec<Fingerprint>,
     changed_inputs: Vec<ProjectPath>,
     /// The end of each failed run's output, for the receipt.
@@ -162,27 +173,47 @@ struct Verification<'a, 'effects> {
 impl<'a, 'effects> Verification<'a, 'effects> {
     fn new(
         terms: &'a Terms,
-        aim: Aim,
+        options: &'a Options,
+        conditions: &'a Conditions,
         viewer: &'a dyn Viewer,
         effects: &'effects Effects<Effect<'a>>,
         seen: Observation,
-        ledger: Ledger<'a>,
-        secrets: Vec<String>,
+        checks: Vec<&'a Check>,
     ) -> Self {
+        let variables = Variables::new(&terms.governing.policy, &conditions.variables);
         Self {
             terms,
-            aim,
+            options,
             viewer,
             effects,
-            secrets,
+            secrets: variables.secrets(),
+            variables,
             seen: seen.into(),
             has_generated_files: false,
-            ledger,
+            ledger: Ledger::new(checks.iter().copied(), options.on_failure),
+            checks,
             runs: Vec::new(),
+            failures: Vec::new(),
+            kept: Vec::new(),
             tools: Vec::new(),
             changed_inputs: Vec::new(),
             output: BTreeMap::new(),
         }
+    }
+
+    /// Names the caller's variables that the checks may miss, before they can do harm for lack of one.
+    async fn warn_of_dropped_variables(&self) -> Option<String> {
+        let view = self.viewer.view_of(&self.seen.files);
+        let change = self.terms.change(&self.seen.changes, &*view);
+        let notice = self.variables.notice(&change, &self.seen.files)?;
+        self.effects.show(Progress::Notice(notice.clone())).await;
+        Some(notice)
+    }
+
+    fn any_failed_or_skipped(&self) -> bool {
+        self.runs.iter().any(|CheckRun { result, .. }| {
+            !result.passed() || result.cases().any(|case| case.outcome == TestOutcome::Skipped)
+        })
     }
 
     /// The facts are kept for the experiments, so that the change is analysed once.

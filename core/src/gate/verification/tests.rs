@@ -24,10 +24,10 @@ fn the_inputs_are_observed_around_every_check_and_after_the_trials() {
     #[rustfmt::skip]
     assert_eq!(script.log, [
         "find unit", "find lint", "observe",
-        "find unit", "fingerprint unit",
+        "find unit", "fingerprint unit", "recall unit", "forget unit",
         "show that unit started", "run unit", "show that unit finished",
         "observe", "compare tools",
-        "find lint", "fingerprint lint",
+        "find lint", "fingerprint lint", "recall lint", "forget lint",
         "show that lint started", "run lint", "show that lint finished",
         "stamp tools", "observe", "compare tools",
         "random", "show planting a test that must fail", "try unit",
@@ -51,9 +51,10 @@ fn a_missing_program_is_refused_before_anything_runs() {
 #[test]
 fn a_failed_check_ends_the_run_and_its_output_is_kept_without_secrets() {
     let (project, failure) = (Project::honestly_changed(), format!("not ok - {SECRET}"));
-    let mut script = Script::new(&project, &[&failure]);
+    let mut script = Script::new(&project, &[&failure, PASS]);
     let receipt = script.verify().unwrap();
-    assert_eq!((receipt.passed, started(&script)), (false, vec!["run unit"]));
+    assert_eq!((receipt.passed, started(&script)), (false, vec!["run unit", "try unit"]));
+    assert!(!crate::document::to_json(&receipt).contains(SECRET));
     assert_eq!(receipt.output["unit"], "not ok - ***\n");
 }
 

@@ -19,7 +19,7 @@ const VOCABULARY: Table = &[
     (Skips, "help|h version|V"),
     (Only, "only"),
     (Unknown, "base-ref= signers= @"),
-    (Harmless, "format= json color="),
+    (Harmless, "format= json color= fresh"),
 ];
 
 fn recognises(line: CommandLine) -> Option<Program> {

@@ -31,6 +31,7 @@ pub(super) static RUNNER: Runner = Runner {
     examples: Some(&doctest::IN_PYTEST),
     propose,
     select: Some(select),
+    go_on: Some(|arguments| arguments.append(&["--maxfail=0"])),
     selects_cheaply: true,
     canary: canary::for_pytest,
     quirks: Quirks {

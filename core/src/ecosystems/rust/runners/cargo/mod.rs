@@ -36,6 +36,7 @@ pub(super) static RUNNER: Runner = Runner {
     },
     propose,
     select: Some(select),
+    go_on: Some(go_on),
     selects_cheaply: true,
     canary,
     quirks: Quirks { in_scratch, needs_file, skips_whole_file: &["#![cfg("], ..Quirks::NONE },
@@ -156,13 +157,17 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
 }
 
 /// What follows `--` goes to the test programs.
-fn select(request: &Request, arguments: &mut Step) {
+fn go_on(arguments: &mut Step) {
     arguments.remove(&["--no-fail-fast"]);
-    arguments.remove(&["--fail-under-lines", "--fail-under-functions", "--fail-under-regions"]);
     let dashes = arguments.0.iter().position(|word| word.text == "--");
     arguments.0.insert(dashes.unwrap_or(arguments.0.len()), Word::literal("--no-fail-fast"));
+}
+
+fn select(request: &Request, arguments: &mut Step) {
+    go_on(arguments);
+    arguments.remove(&["--fail-under-lines", "--fail-under-functions", "--fail-under-regions"]);
     let names = &request.selection.names;
-    if dashes.is_none() && !names.is_empty() {
+    if !arguments.has("--") && !names.is_empty() {
         arguments.append(&["--"]);
     }
     arguments.append(&Vec::from_iter(names));
