@@ -52,6 +52,18 @@ fn the_steps_after_a_known_failure_still_run() {
 }
 
 #[test]
+fn a_failure_under_unittest_has_its_message_and_its_past() {
+    let tests = "import unittest\nfrom price import is_bulk\n
+class Price(unittest.TestCase):\n    def test_limit(self):\n        self.assertTrue(is_bulk(10))\n";
+    let files =
+        [("price.py", "def is_bulk(count):\n    return count > 10\n"), ("test_price.py", tests)];
+    let refused = Sample::new("price.py", &files).add("# Prices.\n").verify().exits(1).json();
+    let test = &refused["failures"][0]["tests"][0];
+    assert_eq!(test["message"], "AssertionError: False is not true");
+    assert_eq!(test["at_baseline"], "failed");
+}
+
+#[test]
 fn cargo_goes_on_to_the_other_test_programs() {
     let library = "/// ```\n/// assert!(!shop::is_bulk(1));\n/// ```
 pub fn is_bulk(count: u32) -> bool {\n    count > 10\n}\n
@@ -63,7 +75,10 @@ pub fn is_bulk(count: u32) -> bool {\n    count > 10\n}\n
     ];
     let sample = with_old_failures_listed(Sample::new("src/lib.rs", &files));
     sample.add("// Prices.\n").passes_without_replay();
-    refuses_for(sample.edit(sample.module, FAULT, "count > 10 || count < 2"), "src/lib.rs - is_bulk");
+    refuses_for(
+        sample.edit(sample.module, FAULT, "count > 10 || count < 2"),
+        "src/lib.rs - is_bulk",
+    );
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::base::path::ProjectPath;
 use crate::engine::Role;
 use crate::engine::runner::Selection;
 use crate::prelude::*;
-use crate::reports::TestOutcome;
+use crate::reports::{Case, TestOutcome};
 
 /// The most trials that are spent on telling which of several files are loaded.
 const MAX_TRIALS: usize = 16;
@@ -31,6 +31,19 @@ impl Proof<'_> {
         selection: &Selection,
     ) -> Result<bool> {
         Ok(self.is_worse(&self.spoil(files, selection).await?))
+    }
+
+    /// The same, for a trial that had failures of its own: it is enough that other tests fail. That
+    /// is fooled by a name with a random part, so it must settle no finding.
+    pub(super) async fn seems_to_load_any(
+        &self,
+        files: &[&ProjectPath],
+        selection: &Selection,
+    ) -> Result<bool> {
+        let spoilt = self.spoil(files, selection).await?;
+        let is_new =
+            |case: &Case| self.result.run.failures().all(|it| it.identity != case.identity);
+        Ok(self.is_worse(&spoilt) || spoilt.run.failures().any(is_new))
     }
 
     /// Those of `files` that are loaded.

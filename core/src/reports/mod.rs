@@ -85,7 +85,7 @@ impl Case {
     /// What a failure says went wrong, without its source and its stack.
     pub(crate) fn message(&self) -> String {
         const LINES: usize = 6;
-        let lines = || self.output.lines().map(str::trim);
+        let lines = || self.output.lines().map(|line| without_key(line.trim()));
         let is_trace = |line: &&str| {
             ["at ", "def ", "self = ", "note: run with", "stack backtrace"]
                 .iter()
@@ -192,6 +192,12 @@ impl TestReport {
         }
         (!text.is_empty()).then_some(text)
     }
+}
+
+/// TAP gives a message as a field of YAML.
+fn without_key(line: &str) -> &str {
+    let value = ["error: ", "message: "].iter().find_map(|key| line.strip_prefix(key));
+    value.map_or(line, |value| value.trim_start_matches("|-"))
 }
 
 fn kept(text: &str) -> String {

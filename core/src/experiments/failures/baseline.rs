@@ -153,7 +153,7 @@ async fn loads_code(
     }
     let all = trial::overlay(change, tree).all_files(Side::After);
     files.extend(all.iter().filter(|it| change.layout.role(it) == Role::Source).take(MAX_SPOILT));
-    Proof { context, tested, tree, result }.loads_any(&files, selection).await
+    Proof { context, tested, tree, result }.seems_to_load_any(&files, selection).await
 }
 
 /// The baseline's report, to look failures up in.
