@@ -157,7 +157,7 @@ impl Comparison<'_> {
             demands.flat_map(|it| &it.values).any(has_it)
         };
         // Without one, the checker had its own choice of rules.
-        let has_own_list = self.was.by_name.get("select").is_some();
+        let has_own_list = self.was.by_name.contains_key("select");
         let rules = Vec::from_iter(words(value).filter(|it| it.starts_with(char::is_uppercase)));
         has_own_list
             && !rules.is_empty()
