@@ -138,6 +138,10 @@ pub(super) fn compare_matchers(old: &Term, new: &Term) -> Strength {
         () if before == after && old.arguments().len() == new.arguments().len() => {
             compare_values(old, new)
         }
+        // A mock's call has as many arguments as its function has parameters.
+        () if before == after && before == "called" && !new.arguments().is_empty() => {
+            Strength::Unclear
+        }
         () if is_barer => Strength::Weaker,
         () if after.starts_with(before) && old.arguments().is_empty() => Strength::Kept,
         () => Strength::Unclear,

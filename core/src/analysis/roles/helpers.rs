@@ -52,6 +52,21 @@ pub(super) fn find(baseline: &Baseline, search: Search) -> Uses {
     uses
 }
 
+/// Keeps those of a file's signs that the rest of the project bears out, and says who uses them.
+pub(super) fn confirm<'t>(
+    baseline: &Baseline,
+    language: &'static dyn Language,
+    path: &ProjectPath,
+    found: &mut Signs<'t>,
+    [definitions, inline_tests]: [&[Definition<'t>]; 2],
+) -> Mentions {
+    let mut mentions = Mentions::find(baseline, language, path, found);
+    mentions.add_tests(path, inline_tests, found);
+    found.retain(|name, &mut sign| mentions.allow(name, sign));
+    settle(found, definitions);
+    mentions
+}
+
 /// Spares most files a parse.
 pub(super) fn may_hold_helpers(
     language: &dyn Language,
@@ -154,10 +169,7 @@ impl<'a> Versions<'a> {
             return;
         }
 
-        let mut mentions = Mentions::find(baseline, language, path, &found);
-        mentions.add_tests(path, &inline_tests, &found);
-        found.retain(|name, &mut sign| mentions.allow(name, sign));
-        settle(&mut found, &before);
+        let mentions = confirm(baseline, language, path, &mut found, [&before, &inline_tests]);
         let is_subject = is_all(&found) && mentions.are_its_own_tests(path);
         if !is_altered(&found) || !found.keys().any(|it| mentions.by_tests(it)) || is_subject {
             return;

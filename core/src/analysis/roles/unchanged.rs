@@ -2,8 +2,8 @@
 //! the test asserts through them, and which tests it inherits.
 
 use super::baseline::Baseline;
-use super::helpers::{may_hold_helpers, only_for_tests};
-use super::mentions::{Mentions, module_word};
+use super::helpers::{confirm, may_hold_helpers, only_for_tests};
+use super::mentions::module_word;
 use super::signs::{Sign, add_used, names, own_definitions, settle, signs};
 use crate::analysis::Search;
 use crate::analysis::tests::selection;
@@ -63,10 +63,7 @@ fn helpers_in(
     settle(&mut found, &definitions);
     found.keys().find(|name| named.contains(*name))?;
 
-    let mut mentions = Mentions::find(baseline, language, path, &found);
-    mentions.add_tests(path, &inline_tests, &found);
-    found.retain(|name, &mut sign| mentions.allow(name, sign));
-    settle(&mut found, &definitions);
+    let mentions = confirm(baseline, language, path, &mut found, [&definitions, &inline_tests]);
     let helpers = names(found.keys().copied());
     (!helpers.is_empty() && !mentions.are_its_own_tests(path))
         .then(|| Use { helpers, ..Use::as_a(Role::Source) })

@@ -244,11 +244,19 @@ impl<'t> Index<'t> {
         let missing: Vec<_> =
             test.assertions.iter().filter(|it| it.can_fail() && !self.has(it)).collect();
         let named = posted(&self.newcomers_by_name, &test.name.as_str());
-        let named: Vec<_> = named
+        let mut named: Vec<_> = named
             .iter()
             .copied()
             .filter(|at| !missing.is_empty() || holders.contains(at))
             .collect();
+        // In a file that moved, the suites tell a test from its namesakes.
+        let has_suites = |at: &usize| self.new.get(*at).is_some_and(|it| it.suites == test.suites);
+        if self.edition >= Edition::Second
+            && !test.suites.is_empty()
+            && named.iter().any(has_suites)
+        {
+            named.retain(has_suites);
+        }
         let alike =
             missing.iter().flat_map(|it| posted(&self.fresh_by_subject, &it.claim.subject.id));
         let alike = alike.map(|(at, _)| *at);

@@ -214,7 +214,7 @@ impl<'a> Reducer<'a> {
                 });
                 Term::nothing()
             });
-            if !branch.always_fails && self.catches_failures(&classes) {
+            if !branch.always_fails && !self.hands_on(handler) && self.catches_failures(&classes) {
                 let later = self.trace.events.split_off(end);
                 let guard = self.guard(Cause::Swallowed, Claim::constant(false), node.span);
                 self.trace.guard_since(start, &guard);
@@ -228,6 +228,19 @@ impl<'a> Reducer<'a> {
             self.trace.guard_since(start, &guard);
         }
         self.run(node.finally());
+    }
+
+    /// Whether a handler gives its error to something that fails the test, as `reject(error)` does.
+    fn hands_on(&self, handler: &Node) -> bool {
+        let catch = Term::new(Kind::Member, "catch", [Term::nothing()]);
+        let Some(Behaviour::Catches { passed_on_by }) = self.language.behaviour(&catch, &[]) else {
+            return false;
+        };
+        let hands_on = |step: &Node| {
+            passed_on_by.contains(&&*step.callee().text)
+                && step.argument(0).is_named(&handler.target().text)
+        };
+        self.is_since(Edition::Second) && handler.body().children.iter().any(hands_on)
     }
 
     /// `.catch(handler)` swallows the failures before it, unless the handler fails or passes them on.

@@ -16,6 +16,8 @@ use crate::prelude::*;
 const MAX_ROWS: usize = 256;
 /// A row with more values is a record of something else.
 const MAX_CELLS: usize = 24;
+/// A longer row is a series, such as the lengths of the months, and no question with its answer.
+const MAX_FIELDS: usize = 8;
 
 /// Arms that belong together: the branches on one subject, or the rows of one table.
 pub(super) struct Choice {
@@ -282,6 +284,7 @@ fn table(value: &Term, written: &[Node], whole: Span) -> Option<Choice> {
         let arm = match form {
             _ if row.parts().nth(4 * MAX_CELLS).is_some() || !is_constant(row) => return None,
             Form::Table => Arm::row(literals(&row.key()), literals_and_symbols(&row.value()), span),
+            Form::Records if row.children.len() > MAX_FIELDS => return None,
             Form::Records => Arm::row(literals(row), literals_and_symbols(row), span),
             _ => Arm::row(Vec::new(), literals(row), whole),
         };

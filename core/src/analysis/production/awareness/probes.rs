@@ -111,7 +111,11 @@ fn probe(means: &Means, node: &Node) -> Option<Probe> {
 }
 
 fn clue<'t>(subject: &Subject<'_, 't>, question: &'t Node) -> Option<Clue> {
-    let (means, reached) = (subject.means, subject.scope.reach(question));
+    let (means, mut reached) = (subject.means, subject.scope.reach(question));
+    // A function that branches on the question has asked it itself, and its callers have not.
+    let inner = reached.iter().filter(|it| it.kind == Kind::Function).flat_map(|it| decisions(it));
+    let asked: Vec<_> = inner.flat_map(|it| it.condition.descendants()).collect();
+    reached.retain(|&node| !asked.iter().any(|&it| core::ptr::eq(it, node)));
     if let Some(name) = reached.iter().find(|it| is_among(means.runner_names, it)) {
         let name = name.dotted().unwrap_or_else(|| name.operand().text.clone());
         return Some(Clue::OfRunner(name));

@@ -280,6 +280,10 @@ impl<'t, 'j> Judge<'t, 'j> {
         self.is_since(Edition::Second) && new.claim.is_circular() && new.claim.compares_two_times()
     }
 
+    fn was_circular(&self, old: &Assertion, new: &Assertion) -> bool {
+        self.is_since(Edition::Second) && old.claim.is_circular() && new.claim.is_circular()
+    }
+
     /// Whether `step` replaces the function or the value that `old` is about.
     fn stands_in(&self, step: &Term, old: &Assertion) -> bool {
         let is_mock = replaces_subject(old.place.source.language, step, &old.claim);
@@ -326,7 +330,7 @@ impl<'t, 'j> Judge<'t, 'j> {
         let is_split = is_part(new) && related.iter().filter(|(it, _)| is_part(it)).count() > 1;
         self.take(new);
         let kind = match strength {
-            Strength::Weaker if self.compares_two_times(new) => {
+            Strength::Weaker if self.compares_two_times(new) || self.was_circular(old, new) => {
                 self.unless_disabled(old, new, Doubt::Rewritten)
             }
             Strength::Weaker if new.claim.is_circular() => LossKind::Vacuous,

@@ -111,7 +111,10 @@ fn recognises(line: CommandLine) -> Option<Program> {
 /// The arguments after the `test` of `cargo hack test`, or the `run` of `cargo nextest run`.
 pub(super) fn after_test_command(line: CommandLine<'_>) -> Option<&[String]> {
     let at = line.rest.iter().position(|word| listed("test run nextest", word))?;
-    line.rest.get(at + 1..)
+    match line.rest.get(at..)? {
+        [nextest, run, rest @ ..] if nextest == "nextest" && run == "run" => Some(rest),
+        words => words.get(1..),
+    }
 }
 
 fn owns(file: &FileName) -> Option<RunnerFile> {
