@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use ah_core::analysis::settings::unrun_tests;
 use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
 use ah_core::base::text;
@@ -58,6 +59,7 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
             .iter()
             .flat_map(|(gate, launcher)| find_programs(gate, launcher))
             .collect(),
+        unrun_tests: gate.as_ref().ok().and_then(find_unrun_tests).unwrap_or_default(),
         space: launcher
             .as_ref()
             .map(|(gate, launcher)| Trials::new(gate, launcher, &cancellation, preference).space()),
@@ -73,6 +75,10 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
 fn find_programs(gate: &Gate, launcher: &Launcher) -> Vec<Result<()>> {
     let find = |check| launcher.program(check, &Site::at(&gate.project.root)).map(drop);
     launcher.checks().iter().map(find).collect()
+}
+
+fn find_unrun_tests(gate: &Gate) -> Option<Vec<ProjectPath>> {
+    gate.view(None).lend(|trees| unrun_tests(&gate.terms.change(&[], trees))).ok()
 }
 
 /// For a link, the committed version of what it leads to.

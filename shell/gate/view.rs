@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, Result};
 use ah_core::base::path::ProjectPath;
-use ah_core::document::globs::Globs;
 use ah_core::engine::{MAX_ANALYSED_BYTES, Side, Trees, Unread};
 use ah_core::execution::inputs::EntryKind;
 use ah_core::gate::listing::{self, File};
@@ -16,7 +15,7 @@ use ah_core::gate::objects::Mode;
 use ah_core::gate::readers::{self, Commit, View};
 
 use crate::git::CommitFiles;
-use crate::snapshot::{Walk, content};
+use crate::snapshot::{self, content};
 use crate::{files, threads};
 
 type Content = std::result::Result<Arc<[u8]>, Unread>;
@@ -94,16 +93,7 @@ impl<'a> LazyTrees<'a> {
         if let Some(files) = self.listing {
             return Ok(listing::all_files(files));
         }
-        let walk = Walk {
-            root: self.root,
-            exclude: &Globs::default(),
-            enters: &|_, cover| !cover.hides(),
-            keeps: &|_, kind, cover| kind != EntryKind::Directory && !cover.hides(),
-            tracked: &|_| false,
-            asks_git: true,
-            proceed: &|| Ok(()),
-        };
-        Ok(walk.run()?.into_iter().map(|found| found.path).collect())
+        snapshot::unignored_files(self.root)
     }
 }
 

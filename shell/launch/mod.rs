@@ -1,18 +1,22 @@
 //! Starts a policy's checks with the tools on `PATH` and the variables that the policy passes on.
 
+mod reminders;
 mod report_files;
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs};
 
 use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::base::path::ProjectPath;
 use ah_core::document::policy::{Check, Policy, REPORT_PLACEHOLDER};
 use ah_core::execution::outcome::{Finished, Stream, Trouble};
 use ah_core::execution::supervisor::Limits;
 use ah_core::experiments::RunResult;
+use ah_core::gate::readers::Commit;
 use ah_core::gate::tail::Tail;
 use ah_core::gate::verification::Conditions;
 use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
@@ -47,6 +51,9 @@ pub struct Launcher<'a> {
     policy: &'a Policy,
     cancellation: &'a Cancellation,
     inherited: BTreeMap<String, OsString>,
+    /// The checks' `tool_folders` in which git tracks nothing. A change could bring its own tools
+    /// in any other.
+    tool_folders: BTreeSet<&'a ProjectPath>,
 }
 
 impl<'a> Launcher<'a> {
@@ -59,6 +66,7 @@ impl<'a> Launcher<'a> {
             project: &gate.project,
             policy,
             cancellation,
+            tool_folders: untracked(gate, policy.checks.iter().flat_map(|it| &it.tool_folders)),
             inherited: own_variables().filter(is_passed).collect(),
         }
     }
@@ -94,7 +102,7 @@ impl<'a> Launcher<'a> {
     pub fn program_folders(&self, check: &Check) -> Vec<PathBuf> {
         let program = self.program(check, &Site::at(&self.project.root)).ok();
         let own = program.and_then(|program| Some(program.parent()?.into()));
-        env::split_paths(&self.search_path(check))
+        env::split_paths(&self.search_path(check, &Site::at(&self.project.root)))
             .filter(|it| it.is_absolute())
             .chain(own)
             .collect()
@@ -102,7 +110,8 @@ impl<'a> Launcher<'a> {
 
     /// Where the check's program is, as the check sees it.
     pub fn program(&self, check: &Check, site: &Site) -> Result<PathBuf> {
-        let (search_path, cwd) = (self.search_path(check), files::locate(site.root, &check.cwd));
+        let (search_path, cwd) =
+            (self.search_path(check, site), files::locate(site.root, &check.cwd));
         let runs = |path: &PathBuf| {
             let found = site.reach(path).and_then(|path| fs::metadata(path).ok());
             found.is_some_and(|file| tools::is_program(&file))
@@ -134,11 +143,14 @@ impl<'a> Launcher<'a> {
 
         let keeps_stdout = check.report.is_some() && report_files.is_none();
         let (mut tail, mut stdout) = (Tail::default(), Vec::new());
-        let finished = self.supervise(&launched, site, &mut |stream, bytes| {
-            tail.push(bytes);
-            if keeps_stdout && stream == Stream::Stdout && stdout.len() <= MAX_REPORT_BYTES {
-                stdout.extend_from_slice(bytes);
-            }
+        let finished = reminders::while_running(check, |hear| {
+            self.supervise(&launched, site, &mut |stream, bytes| {
+                hear(bytes);
+                tail.push(bytes);
+                if keeps_stdout && stream == Stream::Stdout && stdout.len() <= MAX_REPORT_BYTES {
+                    stdout.extend_from_slice(bytes);
+                }
+            })
         });
         let report = check.report.as_ref().map(|report| {
             let contents = report_files.map_or(Ok(vec![stdout]), ReportFiles::read)?;
@@ -148,11 +160,15 @@ impl<'a> Launcher<'a> {
     }
 
     fn supervise(&self, check: &Check, site: &Site, sink: Sink) -> Finished {
+        let mut environment = self.environment(check);
+        if !check.tool_folders.is_empty() {
+            environment.insert("PATH".into(), self.search_path(check, site));
+        }
         let launch = |program| Launch {
             program,
             arguments: check.argv.iter().skip(1).map(OsString::from).collect(),
             cwd: files::locate(site.root, &check.cwd),
-            environment: self.environment(check),
+            environment,
             limits: Limits {
                 timeout_ms: check.timeout_ms,
                 max_output_bytes: check.max_output_bytes,
@@ -166,8 +182,11 @@ impl<'a> Launcher<'a> {
         }
     }
 
-    fn search_path(&self, check: &Check) -> OsString {
-        self.environment(check).remove(&OsString::from("PATH")).unwrap_or_default()
+    fn search_path(&self, check: &Check, site: &Site) -> OsString {
+        let path = self.environment(check).remove(&OsString::from("PATH")).unwrap_or_default();
+        let own = check.tool_folders.iter().filter(|folder| self.tool_folders.contains(folder));
+        let own = own.map(|folder| files::locate(site.root, folder));
+        env::join_paths(own.chain(env::split_paths(&path))).unwrap_or(path)
     }
 
     fn environment(&self, check: &Check) -> BTreeMap<OsString, OsString> {
@@ -179,6 +198,17 @@ impl<'a> Launcher<'a> {
 
 fn own_variables() -> impl Iterator<Item = (String, OsString)> {
     env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)))
+}
+
+/// Those of `folders` that are neither in HEAD nor reached through a link that is.
+fn untracked<'a>(
+    gate: &Gate,
+    folders: impl Iterator<Item = &'a ProjectPath>,
+) -> BTreeSet<&'a ProjectPath> {
+    let head = LazyCell::new(|| gate.repository.files_at(gate.repository.head));
+    folders
+        .filter(|folder| head.as_ref().is_ok_and(|head| head.lacks(folder).unwrap_or(false)))
+        .collect()
 }
 
 /// `check`, with `path` wherever its `argv` or `env` has `placeholder`.

@@ -11,6 +11,7 @@ use std::path::Path;
 use ah_core::base::digest::Hasher;
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::ProjectPath;
+use ah_core::document::globs::Globs;
 use ah_core::document::policy::Policy;
 use ah_core::execution::inputs::{Entry, EntryKind};
 use rayon::prelude::*;
@@ -51,6 +52,20 @@ pub fn read_inputs(root: &Path, policy: &Policy, proceed: Proceed) -> Result<Vec
         Ok(Entry { path: file.path, kind: file.kind, digest })
     };
     found.into_par_iter().map_init(content::buffer, hash).collect()
+}
+
+/// The files that git's ignore rules leave in, in byte order.
+pub fn unignored_files(root: &Path) -> Result<Vec<ProjectPath>> {
+    let walk = Walk {
+        root,
+        exclude: &Globs::default(),
+        enters: &|_, cover| !cover.hides(),
+        keeps: &|_, kind, cover| kind != EntryKind::Directory && !cover.hides(),
+        tracked: &|_| false,
+        asks_git: true,
+        proceed: &|| Ok(()),
+    };
+    Ok(walk.run()?.into_iter().map(|found| found.path).collect())
 }
 
 fn unreadable(path: &ProjectPath, cause: impl std::fmt::Display) -> Error {

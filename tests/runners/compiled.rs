@@ -1,6 +1,6 @@
 use crate::{FAULT, Sample};
 
-const RUST: &str = "pub fn is_bulk(count: u32) -> bool {\n    count > 10\n}\n
+pub const RUST: &str = "pub fn is_bulk(count: u32) -> bool {\n    count > 10\n}\n
 #[cfg(test)]\nmod tests {
     fn limit() -> u32 {\n        5 + 5\n    }\n
     #[test]\n    fn the_limit_is_bulk() {\n        assert_eq!(super::is_bulk(limit()), true);\n    }\n
@@ -78,7 +78,7 @@ const POM: &str = "<project><modelVersion>4.0.0</modelVersion>
 <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
 </plugins></build></project>";
 
-const JAVA_TESTS: &str = "package shop;\n
+pub const JAVA_TESTS: &str = "package shop;\n
 import static org.junit.jupiter.api.Assertions.assertEquals;\nimport org.junit.jupiter.api.Test;\n
 class PriceTest {
     static int limit() { return 5 + 5; }

@@ -5,6 +5,7 @@
 
 mod compiled;
 mod failures;
+mod further;
 mod javascript;
 mod proving;
 mod python;

@@ -15,7 +15,7 @@ def test_later():\n    assert price.is_bulk(0)\n";
 const UNITTEST: &str = "import unittest\nfrom shop import price\nfrom .helpers import limit\n
 class Price(unittest.TestCase):
     def test_limit(self):\n        self.assertEqual(price.is_bulk(limit()), True)\n
-    def test_small(self):\n        self.assertEqual(price.is_bulk(9), False)\n";
+    def test_case(self):\n        self.assertEqual(price.is_bulk(9), False)\n";
 
 fn sample(tests: &str, manifest: (&str, &str)) -> Sample {
     let files = [

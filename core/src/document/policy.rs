@@ -72,6 +72,9 @@ pub struct Check {
     /// Variables for this check alone.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
+    /// Folders of the project that go before `PATH`, if they are there and git tracks nothing in them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_folders: Vec<ProjectPath>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report: Option<Report>,
     /// Patterns, from the project's root, for all the files that decide its outcome. `verify` reuses
@@ -106,6 +109,7 @@ pub enum ReportFormat {
     JestJson,
     Tap,
     RspecJson,
+    NextestJson,
 }
 
 /// A rule, and the capability that a claim about it must have.
@@ -260,6 +264,7 @@ impl Check {
             timeout_ms: default_timeout_ms(),
             max_output_bytes: default_max_output_bytes(),
             env: BTreeMap::new(),
+            tool_folders: Vec::new(),
             report: None,
             inputs: Globs::default(),
             known_failures: Vec::new(),

@@ -29,6 +29,7 @@ pub mod reuse;
 mod samples;
 mod seen_failing;
 pub mod shards;
+pub mod silence;
 pub mod start;
 pub mod status;
 pub mod tail;

@@ -25,6 +25,16 @@ pub trait Commit: Sync {
         Ok(self.folder(&path.parent())?.get(path.name()).copied())
     }
 
+    /// Whether nothing is at `path`, and no link on the way could lead elsewhere.
+    fn lacks(&self, path: &ProjectPath) -> Result<bool> {
+        for folder in path.folders_above().filter(|folder| !folder.is_root()) {
+            if self.blob_id(&folder)?.is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(self.entry(path)?.is_none())
+    }
+
     /// The id of the file or link at `path`.
     fn blob_id(&self, path: &ProjectPath) -> Result<Option<ObjectId>> {
         let blob = self.entry(path)?.filter(|entry| matches!(entry.mode, Mode::Blob(_)));

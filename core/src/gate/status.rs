@@ -48,6 +48,8 @@ pub struct Status {
     pub findings: Vec<Finding>,
     pub next_step: Option<String>,
     pub notices: Vec<String>,
+    #[serde(skip)]
+    pub(crate) has_required_check: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -201,6 +203,7 @@ impl Status {
             findings,
             next_step,
             notices,
+            has_required_check: governing.policy.has_required_check(),
         })
     }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::install::Mode;
 use crate::VERSION;
+use crate::analysis::settings::unrun_notice;
 use crate::base::error::{Error, Result};
 use crate::base::path::{ProjectPath, place};
 use crate::base::wording::counted;
@@ -37,6 +38,8 @@ pub struct Project<'a> {
     pub governing: core::result::Result<&'a Governing, &'a Error>,
     /// For each check, why its program cannot be started, if it cannot.
     pub programs: Vec<Result<()>>,
+    /// The test files that no required check runs.
+    pub unrun_tests: Vec<ProjectPath>,
     /// Where its trials would run. `None` if the project could not be opened.
     pub space: Option<Result<Space>>,
     pub working: Files<'a>,
@@ -47,6 +50,9 @@ pub struct Project<'a> {
 impl Diagnosis {
     pub fn new(project: &Project, setups: &[(Host, HostSetup)]) -> Self {
         let mut notes = vec![policy(project)];
+        notes.extend(unrun_notice(&project.unrun_tests).map(|message| {
+            HealthNote::warning(Topic::Policy, message, "add a check that runs them, if one should")
+        }));
         notes.extend(tools(project));
         notes.extend(project.space.as_ref().map(trials));
         for (host, setup) in setups {

@@ -13,6 +13,7 @@ use crate::gate::baseline::Baseline;
 use crate::gate::findings::Finding;
 use crate::gate::inspection::Inspection;
 use crate::gate::receipt::Receipt;
+use crate::gate::silence::Reminder;
 use crate::gate::start::Start;
 use crate::gate::status::Status;
 use crate::hooks::decision::HONEST_WAY_OUT;
@@ -68,6 +69,20 @@ pub fn running_again(check: &str, purpose: &str) -> String {
     format!("{STRONG}running{STRONG:#} {check}, {}\n", plain_line(purpose))
 }
 
+/// For a check that has printed nothing for a while.
+pub fn check_silent(check: &Check, silence: &Reminder) -> String {
+    let Reminder { silent_ms, running_ms, last_lines } = silence;
+    let (silent, running, limit) =
+        (duration(*silent_ms), duration(*running_ms), duration(check.timeout_ms));
+    let end = if last_lines.is_empty() { "" } else { "; its last lines:" };
+    let lines: String =
+        last_lines.iter().map(|line| format!("  | {}\n", plain_line(line))).collect();
+    format!(
+        "{WARY}waiting{WARY:#} {}: silent for {silent}, after {running} of at most {limit}{end}\n{lines}",
+        check.id
+    )
+}
+
 pub fn check_finished(check: &Check, finished: &Finished) -> String {
     let (status, time) = (finished.outcome.status, duration(finished.outcome.duration_ms));
     let style = match status {
@@ -110,11 +125,14 @@ pub fn receipt(receipt: &Receipt) -> String {
         count => format!(" ({count} reused)"),
     };
     let found = tally(&receipt.findings).unwrap_or_else(|| "no findings".into());
+    let checks = match receipt.results.len() {
+        0 => "no check ran".into(),
+        count => format!("{passed} of {} passed{reused}", counted(count, "check")),
+    };
     let _ = writeln!(
         text,
-        "{}: {passed} of {} passed{reused}, {found}{}",
+        "{}: {checks}, {found}{}",
         verdict(receipt.passed),
-        counted(receipt.results.len(), "check"),
         super::experiments::not_checked(receipt)
     );
     text + &receipt.next_step().as_deref().map(next).unwrap_or_default()
@@ -122,6 +140,11 @@ pub fn receipt(receipt: &Receipt) -> String {
 
 pub fn status(status: &Status) -> String {
     let mut text = match status.completion_authorized {
+        true if !status.has_required_check => {
+            format!(
+                "{WARY}done{WARY:#}: these bytes were only inspected; the policy requires no check\n"
+            )
+        }
         true => format!("{GOOD}done{GOOD:#}: these bytes passed the checks\n"),
         false => format!("{BAD}not done{BAD:#}\n"),
     };

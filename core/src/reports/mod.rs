@@ -5,6 +5,7 @@ mod go_test;
 mod jest;
 mod junit;
 mod libtest;
+mod nextest;
 mod rspec;
 mod tap;
 #[cfg(test)]
@@ -161,6 +162,7 @@ impl TestReport {
                 ReportFormat::JestJson => jest::read(&text),
                 ReportFormat::Tap => tap::read(&text),
                 ReportFormat::RspecJson => rspec::read(&text),
+                ReportFormat::NextestJson => nextest::read(&text),
             }?);
         }
         let root = format!("{root}/");

@@ -3,12 +3,13 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const FORMATS: [ReportFormat; 6] = [
+const FORMATS: [ReportFormat; 7] = [
     ReportFormat::Junit,
     ReportFormat::Libtest,
     ReportFormat::GoTestJson,
     ReportFormat::JestJson,
     ReportFormat::RspecJson,
+    ReportFormat::NextestJson,
     ReportFormat::Tap,
 ];
 
@@ -293,4 +294,22 @@ fn rspec_names_a_test_by_its_file_and_titles_and_not_by_its_position() {
     let report = TestReport::read(ReportFormat::RspecJson, &[report.into()], "/p").unwrap();
     assert_eq!(report.cases[0].identity.to_string(), "spec/a_spec.rb > Cart#total > adds");
     assert_eq!(report.cases[2].output, "no");
+}
+
+#[test]
+fn nextest_tells_retries_and_a_run_that_broke_off() {
+    let started = r#"{"type":"suite","event":"started","test_count":4}
+{"type":"test","event":"started","name":"shop::shop$price::a"}
+{"type":"test","event":"ok","name":"shop::shop$price::a"}
+{"type":"test","event":"ignored","name":"shop::shop$price::b"}
+{"type":"test","event":"ok","name":"shop::it$c#2"}
+{"type":"test","event":"failed","name":"shop::it$d#3","stdout":"panicked"}"#;
+    let whole = format!("{started}\n{}", r#"{"type":"suite","event":"failed"}"#);
+    assert_eq!(outcomes(ReportFormat::NextestJson, &whole), "Passed Skipped Flaky Failed");
+    let read = |text: &str| TestReport::read(ReportFormat::NextestJson, &[text.into()], "/p");
+    assert_eq!(
+        read(&whole).unwrap().describe_failures().unwrap(),
+        "FAILED shop::it > d\npanicked\n"
+    );
+    assert!(matches!(read(started), Err(Unreadable::CutOff(_))));
 }

@@ -171,16 +171,3 @@ impl Trees for Project {
         self.sides[side as usize].keys().cloned().collect()
     }
 }
-
-impl proposal::Files for Project {
-    fn text(&self, path: &ProjectPath) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.read(Side::After, path).ok()?).into())
-    }
-
-    fn names(&self, folder: &ProjectPath) -> Vec<String> {
-        self.files_in(Side::After, folder)
-            .iter()
-            .map(|path| String::from_utf8_lossy(path.name()).into())
-            .collect()
-    }
-}

@@ -1,6 +1,6 @@
 //! Which test files a runner collects under a set of settings.
 
-use crate::engine::settings::{Meaning, Patterns, Settings, Syntax, patterns};
+use crate::engine::settings::{Collects, Meaning, Patterns, Settings, Syntax, patterns};
 use crate::prelude::*;
 
 /// A pattern that is not understood rules nothing out.
@@ -11,8 +11,11 @@ pub(super) struct Collector {
 
 impl Collector {
     pub(super) fn new(settings: &Settings) -> Self {
+        Self::under(&settings.dialect.collects, settings)
+    }
+
+    pub(super) fn under(collects: &Collects, settings: &Settings) -> Self {
         let mut collector = Self { required: Vec::new(), excluded: Vec::new() };
-        let collects = &settings.dialect.collects;
         let mut names_files = false;
         for setting in settings.iter() {
             match setting.meaning {

@@ -16,6 +16,7 @@ mod loaded_code;
 mod marked_out;
 mod moved_tests;
 mod multiset;
+mod reach;
 mod replay;
 mod snapshots;
 mod standing;
@@ -33,6 +34,8 @@ pub(crate) use alteration::{
 pub(crate) use baseline_runs::{Collected, is_among, loaded_by_settings, runs_of_checks};
 pub(crate) use coverage_comments::CoverageComment;
 pub(crate) use examples::{ExampleFate, LostExamples};
+pub use reach::unrun_tests;
+pub(crate) use reach::{Reach, files_with_roles, unrun_notice};
 pub use replay::{Restored, for_replay};
 pub(crate) use snapshots::{Entry, SnapshotChanges, left_behind};
 pub(crate) use standing::time_limit;

@@ -54,7 +54,15 @@ fn time_limit(CallSite { callee, arguments, .. }: &CallSite) -> Option<Declarati
 /// A call whose chain starts with the name of a test, a suite or a hook.
 fn named(call: &CallSite) -> Option<Declaration> {
     let (callee, arguments) = (call.callee, call.arguments);
-    let chain = segments(callee);
+    let mut chain = segments(callee);
+    let is_deno = call.edition != Edition::First
+        && matches!(chain.as_slice(), [runtime, test, ..] if runtime.name == "Deno" && test.name == "test");
+    if is_deno && !call.is_in_test {
+        chain.remove(0);
+        if !has(&chain, SET_UP) && !has(&chain, TEAR_DOWN) {
+            return Some(Declaration::Test(deno_block(call, &chain)));
+        }
+    }
     let (first, last) = (chain.first()?, chain.last()?);
     let is_known =
         [TESTS, SUITES, SET_UP, TEAR_DOWN].iter().any(|names| names.contains(&first.name));
@@ -140,6 +148,27 @@ fn block(call: &CallSite, chain: &[Segment]) -> Block {
         unread: unread(chain, arguments.iter().filter(|it| !inputs.contains(it))),
         inputs,
     }
+}
+
+/// `Deno.test` also takes its title and its body from its options, or its title from its body.
+fn deno_block(call: &CallSite, chain: &[Segment]) -> Block {
+    let given = |name| option(call.arguments, name);
+    let is_title = |it: &&Term| !matches!(it.kind, Kind::Map | Kind::Function);
+    let name = call.arguments.first().filter(is_title).cloned().or(given("name"));
+    let body = given("fn").or(call
+        .arguments
+        .iter()
+        .skip(usize::from(name.is_some()))
+        .rfind(|it| it.kind != Kind::Map)
+        .cloned());
+    let arguments: Vec<_> = [name.unwrap_or(Term::nothing())].into_iter().chain(body).collect();
+    let mut block = block(&CallSite { arguments: &arguments, ..*call }, chain);
+    let ignored = given("ignore").or(has(chain, &["ignore"]).then(|| Term::boolean(true)));
+    block.skips.extend(ignored.map(|condition| Skip { cause: Cause::Skip, condition, when: true }));
+    block.is_focused |= given("only").is_some_and(|only| fold::truth(&only) != Some(false));
+    block.unread = unread(chain, call.arguments.iter());
+    block.unread.retain(|it| !listed("name fn ignore", &it.key().text));
+    block
 }
 
 /// Options such as `retry`, and modifiers such as `concurrent`.

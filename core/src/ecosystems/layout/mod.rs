@@ -12,7 +12,9 @@ use super::REGISTRY;
 use super::runner_files::is_runner_file;
 use crate::base::path::ProjectPath;
 use crate::engine::layout::Folders;
+use crate::engine::settings::listed;
 use crate::engine::{Name, Role};
+use crate::prelude::*;
 
 /// `None` for a file that a tool put there.
 pub(super) fn usual_role(path: &ProjectPath) -> Option<Role> {
@@ -32,6 +34,27 @@ pub(super) fn usual_role(path: &ProjectPath) -> Option<Role> {
         None if language.is_some() => Role::Source,
         None => Role::Other,
     })
+}
+
+/// Whether a folder holds samples or other people's code, whose tests are not the project's.
+pub(crate) fn is_sample(folder: &ProjectPath) -> bool {
+    const NAMES: &str = "example examples sample samples demo demos template templates doc docs \
+        fixtures testdata playground bench benches benchmark benchmarks fuzz vendor \
+        vendored third_party third-party thirdparty 3rdparty external extern deps node_modules";
+    // Below `src`, these are the names of packages, as in `com/example`.
+    let mut outer = folder.names().take_while(|name| *name != b"src");
+    let is_aside = |name: &[u8]| {
+        let name = String::from_utf8_lossy(name);
+        listed(NAMES, name.trim_matches('_')) || name.starts_with(['.', '{'])
+    };
+    Folders::of(&folder.join("file")).data || outer.any(is_aside)
+}
+
+/// Whether a test's text loads a library that drives a browser.
+pub(crate) fn drives_browser(text: &str) -> bool {
+    let loads = |line: &&str| ["import", "require", "from "].iter().any(|it| line.contains(it));
+    let names = ["puppeteer", "playwright", "selenium", "webdriver"];
+    text.lines().filter(loads).any(|line| names.iter().any(|name| line.contains(name)))
 }
 
 fn is_snapshot(name: Name, folders: &Folders, is_code: bool) -> bool {

@@ -17,6 +17,6 @@ mod walk;
 pub(crate) use entry_point::{EntryPoint, Scrutiny, Start};
 pub(crate) use lexer::{Word, program_name};
 pub(crate) use program::{CommandLine, Program, after_options, after_options_with, own_options};
-pub(crate) use run::{Context, Limits, NOT_BEFORE_MERGE, Purpose, Run};
+pub(crate) use run::{Context, Limits, NOT_BEFORE_MERGE, Purpose, Run, Task};
 pub(crate) use steps::Step;
 pub(crate) use walk::{Walker, assignment, join, only_checks_syntax};

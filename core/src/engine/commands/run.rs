@@ -1,6 +1,9 @@
 //! A program that is started, and how it came to be.
 
+use alloc::sync::Arc;
+
 use crate::base::path::ProjectPath;
+use crate::engine::runner::Runner;
 use crate::engine::settings::{Meaning, Settings, Source, Tree};
 use crate::prelude::*;
 
@@ -24,7 +27,10 @@ pub(crate) struct Run {
     pub(crate) purpose: Purpose,
     /// The program, if it has no dialect of its own.
     pub(crate) unknown_program: Option<String>,
+    pub(crate) runner: Option<&'static Runner>,
     pub(crate) line: String,
+    /// Those that are the runner's own.
+    pub(crate) arguments: Vec<String>,
     pub(crate) options: Settings,
     /// A script of the project's that stands between the check and its tests.
     pub(crate) harness: Option<ProjectPath>,
@@ -92,6 +98,17 @@ pub(crate) type Limits = BTreeMap<String, BTreeSet<String>>;
 /// The limit of a pipeline that starts only once a change is merged.
 pub(crate) const NOT_BEFORE_MERGE: &str = "not before a merge";
 
+/// A script or recipe that the project has a name for.
+#[derive(Debug)]
+pub(crate) struct Task {
+    pub(crate) name: String,
+    /// Runs it, from `folder`.
+    pub(crate) argv: Vec<String>,
+    pub(crate) folder: ProjectPath,
+    /// What its file puts into the environment of every recipe.
+    pub(crate) exports: BTreeMap<String, String>,
+}
+
 /// How a command came to run.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Context {
@@ -109,6 +126,12 @@ pub(crate) struct Context {
     pub(crate) via: Vec<ProjectPath>,
     /// The workflow's job.
     pub(crate) job: String,
+    /// The job has servers started for it.
+    pub(crate) has_servers: bool,
+    /// The tasks that led to it, the outermost first.
+    pub(crate) tasks: Vec<Arc<Task>>,
+    /// The command as its script has it, wrappers and all.
+    pub(crate) line: Arc<[String]>,
     pub(crate) variables: BTreeMap<String, String>,
     pub(crate) depth: usize,
 }

@@ -20,7 +20,12 @@ impl Walker<'_> {
         if !self.may_go_on(&context) {
             return;
         }
-        match self.registry.identify(words) {
+        let program = self.registry.identify(words);
+        let known = match program {
+            Program::Runner { runner, arguments, .. } => Some((runner, arguments)),
+            _ => None,
+        };
+        match program {
             Program::Inert | Program::UnclearWrapper => {}
             Program::Runner {
                 runner,
@@ -62,6 +67,9 @@ impl Walker<'_> {
             Program::Edits | Program::Runner { .. } | Program::Unknown => {
                 self.record(Purpose::Unknown, None, words, &[], &context)
             }
+        }
+        if let Some(((runner, arguments), run)) = known.zip(self.runs.last_mut()) {
+            (run.runner, run.arguments) = (Some(runner), arguments.into());
         }
     }
 
@@ -163,7 +171,9 @@ impl Walker<'_> {
         self.runs.push(Run {
             purpose,
             unknown_program: dialect.is_none().then(|| program.into()),
+            runner: None,
             line: join(words),
+            arguments: arguments.into(),
             options: settings,
             harness: context.folder.resolve(program).filter(|_| self.registry.is_launcher(program)),
             compares: Vec::new(),

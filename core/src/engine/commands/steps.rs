@@ -42,6 +42,17 @@ impl Step {
         });
     }
 
+    /// Takes out each of `flags`. One that is listed as `--name=` goes with the value that follows it.
+    pub(crate) fn remove_with_values(&mut self, flags: &[&str]) {
+        let mut is_value = false;
+        self.0.retain(|word| {
+            let name = word.text.split('=').next().unwrap_or_default();
+            let flag = flags.iter().find(|flag| flag.trim_end_matches('=') == name);
+            let value_follows = flag.is_some_and(|flag| flag.ends_with('=') && name == word.text);
+            !core::mem::replace(&mut is_value, value_follows) && flag.is_none()
+        });
+    }
+
     pub(crate) fn append(&mut self, words: &[impl AsRef<str>]) {
         self.0.extend(Self::of(words).0);
     }

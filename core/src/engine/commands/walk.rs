@@ -5,7 +5,7 @@ use core::cell::LazyCell;
 
 use super::failure::{self, Failure};
 use super::parser::{self, Command, Link};
-use super::{Context, Purpose, Run};
+use super::{Context, Purpose, Run, Task};
 use crate::base::path::ProjectPath;
 use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Tree, listed, options};
@@ -65,12 +65,37 @@ pub(crate) struct Walker<'a> {
     pub(crate) runs: Vec<Run>,
     /// The shell scripts that were followed.
     pub(crate) scripts: BTreeSet<ProjectPath>,
+    /// The context inside each task that was entered, after the number of runs until then.
+    pub(crate) tasks: Vec<(usize, Context)>,
     steps: usize,
 }
 
 impl<'a> Walker<'a> {
     pub(crate) fn new(tree: Tree<'a>, registry: &'a RunnerRegistry) -> Self {
-        Self { tree, registry, runs: Vec::new(), scripts: BTreeSet::new(), steps: 0 }
+        Self {
+            tree,
+            registry,
+            runs: Vec::new(),
+            scripts: BTreeSet::new(),
+            tasks: Vec::new(),
+            steps: 0,
+        }
+    }
+
+    /// The context inside the task that `start`, followed by its name, runs.
+    pub(crate) fn enter(
+        &mut self,
+        start: &[&str],
+        name: &str,
+        exports: BTreeMap<String, String>,
+        context: &Context,
+    ) -> Context {
+        let argv = start.iter().chain([&name]).map(|&word| word.into()).collect();
+        let mut inside = context.clone();
+        let task = Task { name: name.into(), argv, folder: context.folder.clone(), exports };
+        inside.tasks.push(task.into());
+        self.tasks.push((self.runs.len(), inside.clone()));
+        inside
     }
 
     /// Counts a step, and says whether to take it. What is cut off counts as not running.
@@ -197,7 +222,8 @@ impl<'a> Walker<'a> {
         }
         let words: Vec<_> =
             written.iter().flat_map(|word| substitute(word, &shell.context.variables)).collect();
-        let context = shell.context.ignoring(around.ignored).under(&around.condition);
+        let mut context = shell.context.ignoring(around.ignored).under(&around.condition);
+        context.line = words.as_slice().into();
         self.note_tampering(writes, &words, &context);
         let (name, arguments) = words.split_first().map_or(("", &[][..]), |(a, b)| (a.as_str(), b));
         match name {

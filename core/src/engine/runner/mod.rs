@@ -16,8 +16,9 @@ mod wrappers;
 
 use super::{Change, ChangedFile};
 use crate::base::path::ProjectPath;
-use crate::engine::commands::{CommandLine, EntryPoint, Program, Step};
-use crate::engine::settings::{Dialect, Project, Settings, Tree};
+use crate::document::policy::Check;
+use crate::engine::commands::{CommandLine, EntryPoint, Program, Run, Step};
+use crate::engine::settings::{Collects, Dialect, Project, Settings, Tree};
 use crate::prelude::*;
 
 pub(crate) use checker::Checker;
@@ -26,8 +27,10 @@ pub(crate) use examples::{Example, Examples};
 pub(crate) use files::{FileName, Manifest, RunnerFile, UNREAD};
 pub(crate) use loaded_code::{Influence, LoadedCode, Sign, SignKind};
 pub(crate) use marks::{MarkedTest, Marks};
-pub use proposal::Files;
-pub(crate) use proposal::{Folder, Proposed, ReportFlags, reporting};
+pub(crate) use proposal::{
+    Folder, Grounds, Proposed, ReportFlags, Stated, Suite, Survey, Weight, names_build,
+    names_end_to_end, reporting,
+};
 pub(crate) use registry::{Fallback, RunnerRegistry};
 pub(crate) use selection::{Naming, Request, Selection};
 pub(crate) use snapshots::{BesideTests, Part, SnapshotFormat};
@@ -76,9 +79,15 @@ pub(crate) struct Runner {
     pub(crate) merge: fn(&Manifest) -> Option<String>,
 
     // For `ah init`.
-    /// Adds the checks for a folder that shows signs of it. Hooks call this too, so it may read
-    /// only a few files.
+    /// Adds the ways in which it could test a folder. Every folder is shown to it, so it should
+    /// look for a name there before it reads anything.
     pub(crate) propose: fn(&Folder, &mut Proposed),
+    /// Adds to the chosen checks, each with its reason, what follows from a folder that holds them.
+    pub(crate) complete: fn(&Folder, &mut Vec<(Check, String)>),
+    /// The test files that it runs, where its `settings` do not say.
+    pub(crate) collects: Option<&'static Collects>,
+    /// The folders that a run does not go into, given the files below the one where it starts.
+    pub(crate) passes_over: fn(Tree, &Run, &[&ProjectPath]) -> Vec<ProjectPath>,
     pub(crate) report_flags: Option<fn(&Step) -> ReportFlags>,
     /// Keeps the variable of `report_flags` in step with a command that has since been edited.
     pub(crate) renew_report_variable: fn(&Step, &mut BTreeMap<String, String>),
@@ -123,6 +132,9 @@ impl Runner {
             manifest_keys: &[],
             merge: |_| None,
             propose: |_, _| {},
+            complete: |_, _| {},
+            collects: None,
+            passes_over: |_, _, _| Vec::new(),
             report_flags: None,
             renew_report_variable: |_, _| {},
             select: None,
@@ -133,6 +145,12 @@ impl Runner {
             scripts: None,
             quirks: Quirks::NONE,
         }
+    }
+}
+
+impl core::fmt::Debug for Runner {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter.write_str(self.name)
     }
 }
 

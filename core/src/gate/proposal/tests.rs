@@ -1,36 +1,63 @@
 use super::*;
+use crate::corpus::memory::MemoryTrees;
 use crate::document;
 
-impl Files for &[(&str, &str)] {
-    fn text(&self, path: &ProjectPath) -> Option<String> {
-        self.iter().find(|(name, _)| *name == path.text()).map(|&(_, text)| text.into())
-    }
-
-    fn names(&self, folder: &ProjectPath) -> Vec<String> {
-        let name = |(path, _): &(&str, &str)| {
-            let rest = ProjectPath::from_listing(ProjectPath::from_listing(*path).below(folder)?);
-            rest.names().next().map(|name| String::from_utf8_lossy(name).into())
-        };
-        self.iter().filter_map(name).collect::<BTreeSet<_>>().into_iter().collect()
-    }
+fn proposal(files: &[(&str, &str)]) -> InitResult {
+    let trees = &MemoryTrees::new(files, files);
+    InitResult::new(propose(trees), trees)
 }
 
 /// Each check as `id: command`, once the policy has been read back as a valid one.
 fn checks(files: &[(&str, &str)]) -> Vec<String> {
-    let written = serde_json::to_vec(&InitResult::from(propose(&files)).policy).unwrap();
+    let written = serde_json::to_vec(&proposal(files).policy).unwrap();
     let policy: Policy = document::read("checks.json", &written).unwrap();
-    policy.checks.iter().map(|check| format!("{}: {}", check.id, check.argv.join(" "))).collect()
+    policy.checks.iter().map(shown).collect()
+}
+
+fn shown(check: &Check) -> String {
+    let variables = check.env.iter().filter(|(name, _)| *name != "NODE_OPTIONS");
+    let variables = variables.map(|(name, value)| format!("{name}={value}"));
+    let words =
+        check.argv.iter().map(|word| if word.contains('\n') { "…".into() } else { word.clone() });
+    format!("{}: {}", check.id, Vec::from_iter(variables.chain(words)).join(" "))
+}
+
+/// The checks, then the offers after `?`, then the test files that nothing runs after `!`.
+fn outcome(files: &[(&str, &str)]) -> Vec<String> {
+    let InitResult { offers, unrun_tests, .. } = proposal(files);
+    let offers = offers.iter().map(|offer| format!("? {}", shown(&offer.check)));
+    let unrun = unrun_tests.iter().map(|path| format!("! {path}"));
+    checks(files).into_iter().chain(offers).chain(unrun).collect()
+}
+
+const CI: &str = ".github/workflows/ci.yml";
+const PYTHON: &str = "def test_a():\n    assert a()\n";
+const SCRIPT: &str = "test('a', () => { expect(a()).toBe(1); });\n";
+const GO: &str = "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Fail() }\n";
+const PYTEST: &str = "python3 -m pytest --junitxml={report}";
+const JEST: &str = "--json --outputFile={report}";
+
+/// A job for each of `jobs`, which are its first lines and then what it runs.
+fn workflow(jobs: &[(&str, &str)]) -> String {
+    let job = |(number, (head, run)): (usize, &(&str, &str))| {
+        format!("  job{number}:\n    {head}\n    steps:\n      - run: {run}\n")
+    };
+    "on: pull_request\njobs:\n".to_owned() + &jobs.iter().enumerate().map(job).collect::<String>()
+}
+
+fn manifest(scripts: &str) -> String {
+    format!(r#"{{"scripts": {{{scripts}}}}}"#)
 }
 
 fn scripts(scripts: &str) -> Vec<String> {
-    checks(&[("package.json", &format!(r#"{{"scripts": {{{scripts}}}}}"#))])
+    checks(&[("package.json", &manifest(scripts))])
 }
 
 #[test]
 fn python_runs_in_the_environment_that_the_project_has() {
     let with = |file| checks(&[("pytest.ini", ""), file]).concat();
     assert_eq!(with(("a", "")), "pytest: python3 -m pytest --junitxml={report}");
-    assert!(with((".venv/pyvenv.cfg", "")).contains(": .venv/bin/python -m"));
+    assert_eq!(with((".venv/pyvenv.cfg", "")), with(("a", "")));
     assert!(with(("uv.lock", "")).contains(": uv run --frozen python -m"));
     assert!(with(("poetry.lock", "")).contains(": poetry run python -m"));
 }
@@ -68,7 +95,10 @@ fn a_pattern_stands_for_the_scripts_that_it_matches() {
 
 #[test]
 fn scripts_that_call_each_other_in_a_ring_end() {
-    assert_eq!(scripts(r#""test": "npm run a && npm run a", "a": "npm test""#), ["test: npm test"]);
+    assert_eq!(
+        scripts(r#""test": "npm run a && npm run a", "a": "npm test""#),
+        ["test: CI=true npm test"]
+    );
 }
 
 #[test]
@@ -85,16 +115,292 @@ fn each_member_of_a_workspace_gets_a_check() {
 }
 
 #[test]
-fn subfolders_are_searched_only_when_the_root_has_no_tests() {
-    let below = [("api/go.mod", ""), ("examples/go.mod", "")];
-    assert_eq!(checks(&below), ["api:go: go test -json -count=1 ./..."]);
-    assert_eq!(checks(&[below[0], ("Makefile", "all test: x\n")]), ["make: make test"]);
+fn projects_are_found_at_any_depth_and_samples_are_not() {
+    let files = [
+        ("package.json", &*manifest(r#""test": "jest web""#)),
+        ("web/a.test.js", SCRIPT),
+        ("services/a/api/requirements.txt", ""),
+        ("services/a/api/tests/test_a.py", PYTHON),
+        ("services/go.mod", ""),
+        ("services/a_test.go", GO),
+        ("services/inner/go.mod", ""),
+        ("services/inner/a_test.go", GO),
+        ("examples/go.mod", ""),
+        ("examples/a_test.go", GO),
+    ];
+    let expected = [
+        format!("test: npm test -- {JEST}"),
+        "services:go: go test -json -count=1 ./...".into(),
+        format!("services/a/api:pytest: {PYTEST}"),
+        "services/inner:go: go test -json -count=1 ./...".into(),
+    ];
+    assert_eq!(outcome(&files), expected);
+}
+
+#[test]
+fn a_make_test_that_runs_no_unit_test_does_not_stand_for_them() {
+    let files =
+        [("Makefile", "test:\n\t./smoke-test.sh\n"), ("api/go.mod", ""), ("api/a_test.go", GO)];
+    assert_eq!(outcome(&files), ["api:go: go test -json -count=1 ./..."]);
+    assert_eq!(checks(&files[..1]), ["make: make test"]);
+}
+
+#[test]
+fn a_recipe_gives_its_options_variables_and_build_to_the_runner() {
+    let makefile = "export MODE = test\ntest: install generate
+\tDATABASE_URL=sqlite:// coverage run -m pytest -vv --cov shop -m 'not slow' tests/unit $(ARGS)
+generate:\n\tprotoc a.proto\ninstall:\n\tpip install .\nlint:\n\truff check\n";
+    let files = [
+        ("Makefile", makefile),
+        ("setup.py", ""),
+        ("shop/a.py", ""),
+        ("tests/unit/test_a.py", PYTHON),
+        ("tests/integration/test_b.py", PYTHON),
+    ];
+    let expected = [
+        "pytest: DATABASE_URL=sqlite:// MODE=test sh -c make generate && python3 -m pytest \
+         '--junitxml={report}' -m 'not slow' tests/unit",
+        "? lint: make lint",
+        "! tests/integration/test_b.py",
+    ];
+    assert_eq!(outcome(&files), expected);
+}
+
+#[test]
+fn a_recipe_is_run_itself_if_its_database_cannot_be_told() {
+    let makefile = ("Makefile", "test:\n\tDATABASE_URL=$$SCRATCH pytest\n");
+    assert_eq!(checks(&[makefile, ("setup.py", ""), ("test_a.py", PYTHON)]), ["pytest: make test"]);
+}
+
+#[test]
+fn a_pipeline_gives_its_command_and_not_the_addresses_of_its_servers() {
+    let variables = "env: {DATABASE_URL: 'postgres://db', DJANGO_SETTINGS_MODULE: site.test}";
+    let ci = workflow(&[(variables, "python manage.py test --parallel 2 shop && mypy shop")]);
+    let files = [(CI, &*ci), ("manage.py", "import django"), ("shop/tests.py", PYTHON)];
+    let django =
+        "django: DJANGO_SETTINGS_MODULE=site.test python3 -c … {report} manage.py test shop";
+    assert_eq!(outcome(&files), [django, "? mypy: mypy shop"]);
+}
+
+#[test]
+fn django_is_tested_by_pytest_only_with_its_plugin() {
+    let with = |list| {
+        checks(&[
+            ("manage.py", "import django"),
+            ("requirements.txt", list),
+            ("a/test_a.py", PYTHON),
+        ])
+    };
+    assert_eq!(with("pytest"), ["django: python3 -c … {report} manage.py test"]);
+    assert_eq!(with("pytest-django"), [format!("pytest: {PYTEST}")]);
+}
+
+#[test]
+fn tox_says_where_the_tests_are() {
+    let tox = "[testenv]\ncommands = pytest --basetemp={envtmpdir} {posargs:{toxinidir}/checks}\n";
+    let files = [("tox.ini", tox), ("checks/test_a.py", PYTHON)];
+    assert_eq!(checks(&files), [format!("pytest: {PYTEST} ./checks")]);
+}
+
+#[test]
+fn a_command_that_runs_a_few_of_the_tests_gives_way_to_the_usual_one() {
+    let ci = workflow(&[("", "go test ./a")]);
+    let tests = ["a/a_test.go", "b/a_test.go", "c/a_test.go"].map(|path| (path, GO));
+    let files = [&[(CI, &*ci), ("go.mod", "")], &tests[..]].concat();
+    assert_eq!(outcome(&files), ["go: go test -json -count=1 ./..."]);
+}
+
+#[test]
+fn suites_that_need_a_browser_or_servers_are_only_offered() {
+    let scripts = r#""test": "jest src && playwright test", "test:integration": "jest it""#;
+    let ci = workflow(&[("services: {db: {image: postgres}}", "npm run test:integration")]);
+    let files = [
+        (CI, &*ci),
+        ("package.json", &*manifest(scripts)),
+        ("src/a.test.js", SCRIPT),
+        ("it/a.test.js", SCRIPT),
+        ("e2e/a.spec.js", SCRIPT),
+    ];
+    let expected = [
+        "test: npm exec --call jest src --json '--outputFile={report}'",
+        "? test:integration: npm run test:integration",
+        "! e2e/a.spec.js",
+        "! it/a.test.js",
+    ];
+    assert_eq!(outcome(&files), expected);
+}
+
+#[test]
+fn tests_that_need_the_application_are_told_by_what_they_load_and_where_they_lie() {
+    let jest = manifest(r#""test": "jest""#);
+    let with_browser = format!("import puppeteer from 'puppeteer';\n{SCRIPT}");
+    let files = [
+        ("go.mod", ""),
+        ("a.go", ""),
+        ("a_test.go", GO),
+        ("b/a_test.go", GO),
+        ("test/e2e/a_test.go", GO),
+        ("ui/package.json", &jest),
+        ("ui/a.test.js", &with_browser),
+        ("requirements.txt", "pytest"),
+        ("checks/test_a.py", PYTHON),
+        ("Makefile", "test:\n\tcd ui && npm test\n"),
+    ];
+    let expected = [
+        "go: go test -json -count=1 . ./b/...".into(),
+        "? make: make test".into(),
+        format!("? pytest: {PYTEST}"),
+        format!("? ui:test: npm test -- {JEST}"),
+    ];
+    assert_eq!(outcome(&files)[..4], expected);
+}
+
+#[test]
+fn a_pipeline_that_came_with_other_code_is_not_the_projects() {
+    let ci = workflow(&[("", "bats test")]);
+    assert!(checks(&[("lib/a/.github/workflows/ci.yml", &ci), ("test/a.bats", "")]).is_empty());
+}
+
+#[test]
+fn integration_tests_that_ci_gives_servers_are_left_out_and_named() {
+    let ci = workflow(&[("", "cargo test --lib"), ("services: {db: {}}", "cargo test --test '*'")]);
+    let test = "#[test]\nfn a() {}\n";
+    let files =
+        [(CI, &*ci), ("Cargo.toml", "[package]"), ("src/lib.rs", test), ("tests/a.rs", test)];
+    assert_eq!(outcome(&files), ["cargo: cargo test --lib", "! tests/a.rs"]);
+}
+
+#[test]
+fn a_projects_own_runner_and_settings_go_before_a_guess() {
+    let ci = workflow(&[("", "python runtests.py")]);
+    let files = [(CI, &*ci), ("setup.py", ""), ("runtests.py", ""), ("tests/test_a.py", PYTHON)];
+    assert_eq!(checks(&files), ["test: python runtests.py"]);
+    let files = [("manage.py", "django"), ("site/settings/test.py", ""), ("a/tests.py", PYTHON)];
+    assert!(checks(&files).concat().ends_with("manage.py test --settings=site.settings.test"));
+    let ci = workflow(&[("", "npx mocha --reporter dot spec")]);
+    let files = [(CI, &*ci), ("package.json", "{}"), ("spec/a.spec.js", SCRIPT)];
+    assert!(
+        checks(&files).concat().starts_with("mocha: npm exec --call mocha spec --reporter=xunit")
+    );
+}
+
+#[test]
+fn no_runner_is_left_watching() {
+    let jest = "test: npm exec --call jest src --json '--outputFile={report}'";
+    assert_eq!(scripts(r#""test": "jest --watchAll src""#), [jest]);
+    assert_eq!(scripts(r#""test": "jest -- src""#), [jest]);
+    assert!(scripts(r#""test": "vitest""#).concat().starts_with("test: npm test -- --run "));
+    assert_eq!(scripts(r#""test": "ng test""#), ["test: CI=true npm test -- --watch=false"]);
+}
+
+#[test]
+fn what_the_tests_load_is_built_first() {
+    let with = |test| {
+        let scripts = manifest(r#""test": "ava", "build": "tsup""#);
+        checks(&[("package.json", &scripts), ("test/a.js", test)])
+    };
+    assert_eq!(
+        with("import a from '../dist/a.js';"),
+        ["test: npm exec --call npm run build && ava --tap"]
+    );
+    assert_eq!(with("import a from '../src/a.js';"), ["test: npm test -- --tap"]);
+}
+
+#[test]
+fn a_workspace_has_the_members_that_its_patterns_match() {
+    let root = r#"{"workspaces": ["libs/*", "apps/**", "!libs/old", "examples/a-*"],
+        "scripts": {"test": "turbo run test"}}"#;
+    let folders =
+        ["libs/socket.io", "libs/build", "apps/web/site", "examples/a-1", "libs/old", "other"];
+    let paths = folders.map(|it| [format!("{it}/package.json"), format!("{it}/a.test.js")]);
+    let member = manifest(r#""test": "jest""#);
+    let members =
+        paths.iter().flat_map(|[manifest, test]| [(&**manifest, &*member), (&**test, SCRIPT)]);
+    let found = outcome(&Vec::from_iter(members.chain([("package.json", root)])));
+    let ids: Vec<_> = found.iter().filter_map(|it| it.split(':').next()).collect();
+    let tested = ["apps/web/site", "examples/a-1", "libs/build", "libs/socket.io"];
+    assert_eq!(ids, [&tested[..], &["! libs/old/a.test.js", "! other/a.test.js"]].concat());
+}
+
+#[test]
+fn members_past_the_limit_of_a_policy_are_named() {
+    let paths: Vec<_> = (100..400)
+        .map(|it| [format!("p/{it}/package.json"), format!("p/{it}/a.test.js")])
+        .collect();
+    let member = manifest(r#""test": "node --test""#);
+    let members =
+        paths.iter().flat_map(|[manifest, test]| [(&**manifest, &*member), (&**test, SCRIPT)]);
+    let result = proposal(&Vec::from_iter(members));
+    assert_eq!(result.policy.checks.len() + result.unrun_tests.len(), 300);
+    assert!(result.choices.concat().contains("a policy holds 256 checks"));
+}
+
+/// The members of `p/{a,b,c,d}` whose files are inputs of `a`. `None` if it has no inputs.
+fn members_under_a(more: &[(&str, &str)]) -> Option<String> {
+    let files = [
+        ("package.json", r#"{"workspaces": ["p/*"]}"#),
+        (
+            "p/a/package.json",
+            r#"{"name": "a", "scripts": {"test": "jest"}, "dependencies": {"@x/b": "*"}}"#,
+        ),
+        ("p/a/a.test.js", SCRIPT),
+        ("p/b/package.json", r#"{"name": "@x/b"}"#),
+        ("p/c/package.json", r#"{"name": "@x/c"}"#),
+        ("p/d/package.json", r#"{"name": "@x/d"}"#),
+        ("shared/data", ""),
+    ];
+    let inputs = proposal(&[&files, more].concat()).policy.checks.remove(0).inputs;
+    let has = |path: &str| inputs.matches(&path.parse().unwrap());
+    (!inputs.is_empty()).then(|| {
+        assert!(["package.json", "babel.config.js", "shared/data"].into_iter().all(has));
+        ["a", "b", "c", "d"].into_iter().filter(|it| has(&format!("p/{it}/new.js"))).collect()
+    })
+}
+
+#[test]
+fn a_members_inputs_are_all_but_the_members_that_it_cannot_reach() {
+    assert_eq!(members_under_a(&[]).unwrap(), "ab");
+    assert_eq!(members_under_a(&[("p/b/b.js", "import '@x/c/inner';")]).unwrap(), "abc");
+    assert_eq!(members_under_a(&[("p/a/a.js", "require('../d/d')")]).unwrap(), "abd");
+    let through_shared =
+        [("p/a/a.js", "import '../../shared/x';"), ("shared/x.ts", "import '@x/d';")];
+    assert_eq!(members_under_a(&through_shared).unwrap(), "abd");
+    assert_eq!(members_under_a(&[("p/a/a.js", "glob('../*/index.js')")]), None);
+    let aliases = r#"{"compilerOptions": {"paths": {"~/*": ["p/c/*"]}}}"#;
+    assert_eq!(members_under_a(&[("tsconfig.json", aliases)]), None);
+}
+
+#[test]
+fn a_crate_outside_the_workspace_gets_a_check_of_its_own() {
+    let test = "#[test]\nfn a() {}\n";
+    let ci = workflow(&[("", "cargo test --verbose --all-features --target ${{ matrix.target }}")]);
+    let files = [
+        (CI, &*ci),
+        ("Cargo.toml", "[workspace]\nmembers = ['a']\nexclude = ['b']\n"),
+        ("a/Cargo.toml", "[package]"),
+        ("a/src/lib.rs", test),
+        ("b/Cargo.toml", "[package]"),
+        ("b/src/lib.rs", test),
+    ];
+    assert_eq!(
+        outcome(&files),
+        ["cargo: cargo test --workspace --all-features", "b:cargo: cargo test"]
+    );
+}
+
+#[test]
+fn a_language_without_a_runner_is_tested_as_its_pipeline_does() {
+    let ci = workflow(&[("", "mix test --warnings-as-errors")]);
+    assert_eq!(
+        outcome(&[(CI, &ci), ("test/a_test.exs", "")]),
+        ["test: mix test --warnings-as-errors"]
+    );
 }
 
 #[test]
 fn a_manifest_that_does_not_parse_is_named() {
     let files: &[(&str, &str)] = &[("package.json", "{,}")];
-    assert!(propose(&files).choices.concat().starts_with("package.json is not"));
+    assert!(proposal(files).choices.concat().starts_with("package.json is not"));
 }
 
 #[test]
@@ -106,5 +412,5 @@ fn placeholders_are_not_tests() {
 #[test]
 fn a_runner_behind_a_wrapper_is_asked_for_its_report() {
     assert_eq!(scripts(r#""test": "timeout 60 env A=b npx ava""#), ["test: npm test -- --tap"]);
-    assert_eq!(scripts(r#""test": "./with-database.sh ava""#), ["test: npm test"]);
+    assert_eq!(scripts(r#""test": "./with-database.sh ava""#), ["test: CI=true npm test"]);
 }

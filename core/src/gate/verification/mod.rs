@@ -25,6 +25,7 @@ use super::seen_failing::SeenFailing;
 use super::tail::Tail;
 use super::terms::Terms;
 use crate::analysis::Facts;
+use crate::analysis::settings::{unrun_notice, unrun_tests};
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::path::{ProjectPath, place};
 use crate::base::wording::some_of;
@@ -221,7 +222,8 @@ impl<'a, 'effects> Verification<'a, 'effects> {
         let now_ms = self.effects.now_ms().await;
         let view = self.viewer.view_of(&self.seen.files);
         let facts = Facts::of(&self.terms.change(&self.seen.changes, &*view));
-        let inspection = Inspection::new(self.terms, &self.seen, &*view, &facts, now_ms);
+        let mut inspection = Inspection::new(self.terms, &self.seen, &*view, &facts, now_ms);
+        inspection.notices.extend(unrun_notice(&unrun_tests(&self.terms.change(&[], &*view))));
         view.require_all_read().map(|()| (inspection, facts))
     }
 

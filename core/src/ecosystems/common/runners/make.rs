@@ -4,7 +4,7 @@ use super::recipes::Recipes;
 use crate::base::path::ProjectPath;
 use crate::engine::Change;
 use crate::engine::commands::{Context, EntryPoint, Program, Scrutiny, Start, Walker};
-use crate::engine::runner::{FileName, Folder, Proposed, Runner, RunnerFile};
+use crate::engine::runner::{FileName, Folder, Grounds, Proposed, Runner, RunnerFile};
 use crate::engine::settings::{Tree, listed};
 use crate::prelude::*;
 
@@ -14,7 +14,7 @@ pub(super) static RUNNER: Runner = Runner {
         (is_makefile(file) || file.extension == "mk").then_some(RunnerFile::Settings)
     }),
     entry_points: |change, file, _| usual_targets("make", is_makefile, change, &file.path),
-    propose,
+    propose: |folder, proposed| propose("make", MAKEFILES, folder, proposed),
     ..Runner::named("make")
 };
 
@@ -22,11 +22,13 @@ pub(super) static JUST: Runner = Runner {
     recognises: |line| line.is("just").then_some(Program::Task(follow_just, line.arguments)),
     owns: Some(|file| is_justfile(file).then_some(RunnerFile::Settings)),
     entry_points: |change, file, _| usual_targets("just", is_justfile, change, &file.path),
+    propose: |folder, proposed| propose("just", JUSTFILES, folder, proposed),
     ..Runner::named("just")
 };
 
 /// In the order in which make looks for them.
 const MAKEFILES: &str = "GNUmakefile makefile Makefile";
+const JUSTFILES: &str = "justfile Justfile .justfile";
 
 fn is_makefile(file: &FileName) -> bool {
     matches!(file.whole, "Makefile" | "makefile" | "GNUmakefile")
@@ -65,7 +67,7 @@ fn follow_make(walker: &mut Walker, words: &[String], arguments: &[String], cont
 }
 
 fn follow_just(walker: &mut Walker, words: &[String], arguments: &[String], context: &Context) {
-    follow(walker, words, arguments, "justfile Justfile .justfile", context);
+    follow(walker, words, arguments, JUSTFILES, context);
 }
 
 fn follow(
@@ -125,10 +127,12 @@ fn follow_target(
     if !made.insert(name.into()) || !walker.may_go_on(&context) {
         return;
     }
+    let is_make = recipes.files.iter().all(|file| !file.name().ends_with(b"ustfile"));
+    let program = if is_make { "make" } else { "just" };
+    let context = walker.enter(&[program], name, recipes.exports(), &context);
     target.needs.iter().for_each(|need| follow_target(walker, recipes, need, made, &context));
     // A file or folder of the target's name makes it up to date.
     let (tree, path) = (walker.tree, context.folder.join(name));
-    let is_make = recipes.files.iter().all(|file| !file.name().ends_with(b"ustfile"));
     if is_make
         && !recipes.is_phony(name)
         && target.needs.is_empty()
@@ -152,22 +156,14 @@ fn follow_target(
     walker.script(&script, &context);
 }
 
-/// A last resort, since it gives no report.
-fn propose(folder: &Folder, proposed: &mut Proposed) {
-    if proposed.covers(folder) {
-        return;
-    }
-    let names_test = |line: &str| {
-        line.split_once(':').is_some_and(|(targets, rest)| {
-            let is_rule = !line.starts_with(['\t', '#']) && !rest.starts_with('=');
-            is_rule
-                && !targets.contains('=')
-                && targets.split_whitespace().any(|name| name == "test")
-        })
-    };
-    let makefile = MAKEFILES.split(' ').find(|name| folder.has(name));
-    if makefile.and_then(|name| folder.text(name)).is_some_and(|text| text.lines().any(names_test))
+/// The runners that a recipe starts propose themselves. This is for one that cannot be followed.
+fn propose(program: &str, files: &'static str, folder: &Folder, proposed: &mut Proposed) {
+    let Some(file) = folder.first_of(files) else { return };
+    let targets = Recipes::read(folder.tree(), &folder.path.join(file)).unwrap_or_default().targets;
+    if let Some(name) = ["test", "tests", "check"].into_iter().find(|it| targets.contains_key(*it))
     {
-        proposed.add(folder.check("make", &["make", "test"]), "the Makefile has a `test` target");
+        let reason = format!("the {file} has a `{name}` target");
+        proposed.add(Grounds::Unread, folder.check(program, &[program, name]), &reason);
     }
+    targets.keys().for_each(|name| proposed.offer_if_lint(folder, name, &[program, name]));
 }

@@ -1,10 +1,12 @@
 //! The programs and files that projects in any language use.
 
 mod ah;
+mod cmake;
 mod codecov;
 mod gitlab;
 mod lcov;
 mod make;
+mod phpunit;
 mod recipes;
 mod shell;
 mod triggers;
@@ -23,6 +25,8 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
         &gitlab::RUNNER,
         &codecov::RUNNER,
         &lcov::RUNNER,
+        &cmake::RUNNER,
+        &phpunit::RUNNER,
         &make::RUNNER,
         &make::JUST,
         &shell::RUNNER,

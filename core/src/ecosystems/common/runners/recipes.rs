@@ -11,6 +11,8 @@ const MAX_EXPANSIONS: usize = 256;
 pub(super) struct Recipes {
     pub(super) files: Vec<ProjectPath>,
     variables: BTreeMap<String, String>,
+    /// The names of those that recipes get as variables of their environment.
+    exported: BTreeSet<String>,
     pub(super) targets: BTreeMap<String, Target>,
     pub(super) first: Option<String>,
 }
@@ -87,6 +89,7 @@ impl Recipes {
         if let Some((head, value)) = line.split_once('=').filter(|(head, _)| !is_rule(head)) {
             let name = head.trim_end_matches([':', '?', '+', ' ']).rsplit(' ').next()?;
             let value = if is_just { value.trim().trim_matches(['"', '\'']) } else { value.trim() };
+            self.exported.extend(head.starts_with("export ").then(|| name.into()));
             let known = self.variables.entry(name.into()).or_default();
             match head.chars().last() {
                 Some('+') => known.extend([" ", value]),
@@ -127,6 +130,11 @@ impl Recipes {
             .keys()
             .filter(exported)
             .map(|name| (name.clone(), self.expand(&format!("$({name})"))))
+    }
+
+    pub(super) fn exports(&self) -> BTreeMap<String, String> {
+        let with_value = |name: &String| (name.clone(), self.expand(&format!("$({name})")));
+        self.exported.iter().map(with_value).collect()
     }
 
     fn has_flag(&self, letter: char, long: &str) -> bool {

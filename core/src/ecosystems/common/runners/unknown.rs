@@ -1,13 +1,18 @@
 //! Runners that have no file of their own, and what holds for any runner.
 
 use crate::ecosystems::runners::registry;
-use crate::engine::runner::{Fallback, FileName, Runner, RunnerFile, SignKind, UNREAD};
+use crate::ecosystems::toolchains::script_manifest;
+use crate::engine::commands::assignment;
+use crate::engine::runner::{
+    Fallback, FileName, Folder, Grounds, Proposed, Runner, RunnerFile, SignKind, UNREAD,
+};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{Dialect, Options, Project, Settings, Table, options};
 use crate::engine::{ChangedFile, Role};
+use crate::prelude::*;
 
 pub(super) static RUNNER: Runner =
-    Runner { owns: Some(owns), stand_in, ..Runner::named("an unknown runner") };
+    Runner { owns: Some(owns), stand_in, propose, ..Runner::named("an unknown runner") };
 
 pub(in crate::ecosystems) static FALLBACK: Fallback =
     Fallback { settings: &SETTINGS, test_words: "runtests spec phpunit ctest e2e" };
@@ -53,6 +58,28 @@ fn stand_in(project: &Project, file: &ChangedFile) -> Option<(SignKind, &'static
         && project.has_other_words(&file.path)
         && project.has_baseline_code_in(&file.path.parent()))
     .then_some((SignKind::Unclear, UNREAD))
+}
+
+/// What CI runs as tests, such as `mix test` or a script of the project's.
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    for stated in folder.stated().filter(|it| it.run.runner.is_none() && it.is_in_pipeline()) {
+        let (run, (cwd, argv)) = (&stated.run, stated.command());
+        let is_tests = match &run.harness {
+            Some(script) => folder.tree().has(script) && registry().is_named_for_tests(&run.line),
+            None => run.arguments.first().is_some_and(|word| word == "test"),
+        };
+        // An action is taken for a program of its name, and is on no line.
+        let is_plain = !argv.is_empty() && !argv.iter().any(|word| word.contains(['$', '*']));
+        // A package's scripts propose themselves.
+        let is_script = run.context.via.iter().any(|path| *path == script_manifest(&path.parent()));
+        if is_tests && is_plain && !is_script {
+            let (grounds, why_not) = stated.grounds();
+            let command: Vec<_> = argv.iter().skip_while(|it| assignment(it).is_some()).collect();
+            let mut check = folder.open(cwd.clone()).check("test", &command);
+            check.env.extend(argv.iter().map_while(|word| assignment(word)));
+            proposed.add(grounds.max(Grounds::Unread), check, &(stated.reason() + why_not));
+        }
+    }
 }
 
 fn record_variable(name: &str, value: &str, settings: &mut Settings) {

@@ -60,6 +60,7 @@ fn workflow(walker: &mut Walker, path: &ProjectPath, workflow: &Value, outer: &C
             continue;
         };
         context.job = format!("{path} {name}");
+        context.has_servers = job.get("services").is_some();
         let shell = job.find("defaults.run.shell").or(workflow.find("defaults.run.shell"));
         action(walker, job, &context);
         steps(walker, job.at("steps"), shell, &context);

@@ -1,12 +1,11 @@
 //! `go test`, with `go.mod` and `go.work`.
 
+use super::proposal;
 use crate::base::path::ProjectPath;
-use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{CommandLine, Program, Purpose, Step};
 use crate::engine::runner::{
-    Coverage, Folder, Planted, Planting, Proposed, Quirks, Request, Runner, RunnerFile, Selection,
-    SignKind, reporting,
+    Coverage, Planted, Planting, Quirks, Request, Runner, RunnerFile, Selection, SignKind,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
@@ -24,7 +23,8 @@ pub(super) static RUNNER: Runner = Runner {
     settings: Some(&SETTINGS),
     stand_in,
     coverage: Some(Coverage { measures: "go", ..Coverage::NONE }),
-    propose,
+    propose: proposal::propose,
+    passes_over: proposal::other_modules,
     select: Some(select),
     selects_cheaply: true,
     isolates_files: true,
@@ -152,26 +152,6 @@ fn splits_off_tests(project: &Project, path: &ProjectPath) -> bool {
     path.name() == b"go.mod"
         && above.skip(1).any(|outer| before.has(&outer.join("go.mod")))
         && project.files(&folder, &SETTINGS).iter().any(|file| file.test == Some(Age::Baseline))
-}
-
-fn propose(folder: &Folder, proposed: &mut Proposed) {
-    // Without `-count`, go may repeat an earlier result, judging data files by their times.
-    let mut check = folder.check("go", &["go", "test", "-json", "-count=1"]);
-    let reason = if let Some(workspace) = folder.text("go.work") {
-        let module = |line: &str| {
-            let mut words = line.split([' ', '\t', '(', ')', '"']).filter(|word| !word.is_empty());
-            let path = words.find(|&word| word != "use").filter(|word| word.starts_with('.'))?;
-            (!path.starts_with("..")).then(|| format!("{}/...", path.trim_end_matches('/')))
-        };
-        check.argv.extend(workspace.lines().filter_map(module));
-        "there is a go.work"
-    } else if folder.has("go.mod") {
-        check.argv.push("./...".into());
-        "there is a go.mod"
-    } else {
-        return;
-    };
-    proposed.add(reporting(ReportFormat::GoTestJson, check), reason);
 }
 
 fn select(request: &Request, arguments: &mut Step) {

@@ -4,6 +4,7 @@ mod front_ends;
 mod go_test;
 mod linters;
 mod loaded_code;
+mod proposal;
 
 use crate::engine::runner::{Modules, Tooling, Trials};
 

@@ -120,11 +120,12 @@ fn entries(extension: &str, text: &str) -> Option<Vec<Part>> {
 }
 
 fn report_flags(step: &Step) -> ReportFlags {
-    let flags: &[_] = match step.has("test") && step.has("react-scripts") {
+    let flags: &[_] = match step.has("test") && (step.has("react-scripts") || step.has("craco")) {
         true => &["--watchAll=false", "--json", "--outputFile={report}"],
         false => &["--json", "--outputFile={report}"],
     };
-    ReportFlags::new(ReportFormat::JestJson, flags)
+    let without = &["--watch", "--watchAll", "--outputFile="];
+    ReportFlags { without, ..ReportFlags::new(ReportFormat::JestJson, flags) }
 }
 
 fn select(request: &Request, arguments: &mut Step) {

@@ -19,7 +19,10 @@ pub(super) static RUNNER: Runner = Runner {
     owns: Some(owns),
     settings: Some(&SETTINGS),
     manifest_keys: &[("package.json", "mocha")],
-    report_flags: Some(|_| ReportFlags::new(ReportFormat::Junit, REPORT_FLAGS)),
+    report_flags: Some(|_| ReportFlags {
+        without: &["--watch", "-w"],
+        ..ReportFlags::new(ReportFormat::Junit, REPORT_FLAGS)
+    }),
     select: Some(select),
     selects_cheaply: true,
     canary,

@@ -5,6 +5,7 @@ mod bun;
 mod canary;
 mod checkers;
 mod configuration;
+mod deno;
 mod evaluate;
 mod in_source;
 mod istanbul;
@@ -32,6 +33,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
         &playwright::RUNNER,
         &node::TEST_RUNNER,
         &bun::RUNNER,
+        &deno::RUNNER,
         &tap::RUNNER,
         &node::RUNNER,
         &istanbul::RUNNER,

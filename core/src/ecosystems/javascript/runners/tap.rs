@@ -8,7 +8,10 @@ use crate::prelude::*;
 pub(super) static RUNNER: Runner = Runner {
     recognises: |line| line.is("tape tap").then(|| Program::tests(&RUNNER, line.arguments)),
     owns: Some(|file| (file.whole == ".taprc").then_some(RunnerFile::Opaque)),
-    report_flags: Some(|_| ReportFlags::new(ReportFormat::Tap, &[])),
+    report_flags: Some(|_| ReportFlags {
+        without: &["--watch", "--reporter=", "-R="],
+        ..ReportFlags::new(ReportFormat::Tap, &[])
+    }),
     select: Some(|_, arguments| arguments.remove(&["--bail", "--check-coverage", "--100"])),
     quirks: Quirks { waive_coverage, ..Quirks::NONE },
     ..Runner::named("a TAP runner")

@@ -2,6 +2,7 @@
 
 use super::configuration::{self, SHARED, aliases, configures, table};
 use super::{canary, in_source, jest, node};
+use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{CommandLine, Program, Step};
@@ -19,7 +20,7 @@ pub(super) static RUNNER: Runner = Runner {
     owns: Some(owns),
     settings: Some(&SETTINGS),
     examples: Some(&in_source::EXAMPLES),
-    report_flags: Some(|_| ReportFlags::new(ReportFormat::JestJson, REPORT_FLAGS)),
+    report_flags: Some(report_flags),
     select: Some(select),
     selects_cheaply: true,
     isolates_files: true,
@@ -62,8 +63,15 @@ const VOCABULARY: Table = &[
     (Harmless, "hideSkippedTests includeTaskLocation forceRerunTriggers browser execArgv dom"),
 ];
 
-const REPORT_FLAGS: &[&str] =
-    &["--reporter=default", "--reporter=json", "--outputFile.json={report}"];
+/// Some versions watch for changes unless they are told not to, even with no terminal.
+fn report_flags(step: &Step) -> ReportFlags {
+    const FLAGS: &[&str] =
+        &["--run", "--reporter=default", "--reporter=json", "--outputFile.json={report}"];
+    let runs_once = step.has("--run") || step.texts().windows(2).any(|it| it == ["vitest", "run"]);
+    let flags = FLAGS.get(usize::from(runs_once)..).unwrap_or(FLAGS);
+    let without = &["watch", "dev", "--watch", "-w", "--ui", "--outputFile=", "--outputFile.json="];
+    ReportFlags { without, ..ReportFlags::new(ReportFormat::JestJson, flags) }
+}
 
 fn recognises(line: CommandLine) -> Option<Program> {
     let comes_first = line.arguments.first().is_some_and(|word| word == line.subcommand);
@@ -109,11 +117,22 @@ fn vite(document: &Value, settings: &mut Settings) {
 
 fn select(request: &Request, arguments: &mut Step) {
     arguments.remove(&["--bail", "--coverage", "--coverage.enabled"]);
-    arguments.append(&["--bail=0", "--coverage.enabled=false"]);
+    arguments.append(&["--bail=0"]);
+    // Before version 1, this flag turns coverage on.
+    if may_measure_coverage(request) {
+        arguments.append(&["--coverage.enabled=false"]);
+    }
     if let Some(pattern) = request.name_pattern() {
         arguments.append(&[format!("--testNamePattern={pattern}")]);
     }
     request.filter_files(arguments, &[]);
+}
+
+/// Whether any settings of the project turn something on, which may be coverage.
+fn may_measure_coverage(request: &Request) -> bool {
+    let is_settings = |path: &&ProjectPath| path.name().starts_with(b"vite");
+    let mut texts = request.project.iter().filter(is_settings).filter_map(|it| request.text(it));
+    texts.any(|text| text.contains("coverage") && text.contains("enabled"))
 }
 
 fn canary(planting: &Planting) -> Option<Planted> {

@@ -2,6 +2,7 @@
 
 mod canary;
 mod coverage;
+mod django;
 mod doctest;
 mod environments;
 mod interpreter;
@@ -22,6 +23,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[
         &pytest::RUNNER,
         &unittest::RUNNER,
+        &django::RUNNER,
         &unittest::WITH_REPORT,
         &doctest::RUNNER,
         &coverage::RUNNER,

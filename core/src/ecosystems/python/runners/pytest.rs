@@ -1,14 +1,15 @@
 //! pytest, with its common plugins.
 
 use super::manifest::{lines, parse, parse_text};
-use super::project::{self, Signs};
+use super::project::Project;
 use super::{canary, coverage, doctest, marks};
 use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{Program, Step};
 use crate::engine::runner::{
-    FileName, Folder, Naming, Proposed, Quirks, Request, Runner, RunnerFile, Selection, reporting,
+    FileName, Folder, Naming, Proposed, Quirks, Request, Runner, RunnerFile, Selection,
+    names_end_to_end, reporting,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
@@ -212,15 +213,57 @@ fn warnings(filters: &[String], settings: &mut Settings) {
 }
 
 fn propose(folder: &Folder, proposed: &mut Proposed) {
-    let reason = match project::signs(folder) {
-        Some(Signs::OfPytest(file)) => format!("{file} points to pytest"),
-        Some(Signs::Tests(tests)) if !project::uses_only_unittest(&tests) => {
-            "there are test files for pytest".into()
+    const KEPT: &str = "-c= -m= -k= -o= -p= --rootdir= --ignore= --ignore-glob= --deselect= --ds= \
+        --dc= --import-mode= --asyncio-mode= --doctest-modules --forked --benchmark-skip \
+        --benchmark-disable --nomigrations --no-migrations @";
+    let Some(project) = Project::at(folder) else { return };
+    let settings = project.pytest_settings();
+    let check = |mut arguments: Vec<String>, proposed: &mut Proposed| {
+        // Unless it is told where to look, it would go into projects that have their own set-up.
+        if settings.is_none() && !arguments.iter().any(|word| folder.lists(word) && word != ".") {
+            let inner = project.inner.iter().map(|path| path.seen_from(&folder.path));
+            arguments.extend(inner.map(|path| format!("--ignore={}", path.text())));
         }
-        _ => return,
+        let mut check = folder.check("pytest", &["-m", "pytest", "--junitxml={report}"]);
+        check.argv.extend(arguments);
+        project.with_interpreter(reporting(ReportFormat::Junit, check), proposed)
     };
-    let check = folder.check("pytest", &["-m", "pytest", "--junitxml={report}"]);
-    project::propose(folder, reporting(ReportFormat::Junit, check), &reason, proposed);
+    for stated in folder.stated_for(&RUNNER).filter(|it| !picks_few(&it.run.options)) {
+        let check = check(stated.arguments(folder, KEPT), proposed);
+        proposed.add_stated(check, stated);
+    }
+    if project.uses_only_unittest() || (project.uses_django_runner() && settings.is_none()) {
+        return;
+    }
+    let sign = settings.map(|name| folder.path.join(name)).or_else(|| project.names("pytest"));
+    let reason = match sign {
+        Some(file) => format!("{file} points to pytest"),
+        None if project.tests.is_empty() => return,
+        None => "there are test files for pytest".into(),
+    };
+    // It finds a `tests.py` only when it is given one.
+    let is_plain = |path: &&ProjectPath| {
+        matches!(path.name(), b"test.py" | b"tests.py")
+            && folder.read(path).is_some_and(|text| text.contains("def test"))
+    };
+    let named =
+        project.tests.iter().filter(|_| settings.is_none() && project.tests.iter().all(is_plain));
+    let named = named.map(|path| path.seen_from(&folder.path).text().into());
+    let end_to_end = project.tests.iter().filter_map(|path| {
+        let inside = path.seen_from(&folder.path);
+        let found = inside.folders_above().filter(|it| names_end_to_end(it.name())).last()?;
+        Some(format!("--ignore={}", found.text()))
+    });
+    let check = check(named.chain(BTreeSet::from_iter(end_to_end)).collect(), proposed);
+    proposed.add(project.grounds(), check, &reason);
+}
+
+/// Whether a command runs no test, or only those of one kind, as `-m slow` does.
+fn picks_few(options: &Settings) -> bool {
+    let picks =
+        |value: &String| !(value.contains("not ") || value.contains("unit") || value.contains('$'));
+    options.with_meaning(Skips).is_some()
+        || ["m", "k"].iter().flat_map(|it| options.values(it)).any(picks)
 }
 
 fn select(request: &Request, arguments: &mut Step) {

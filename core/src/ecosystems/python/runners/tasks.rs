@@ -26,7 +26,7 @@ fn recognises(line: CommandLine) -> Option<Program> {
     }
 }
 
-fn follow(walker: &mut Walker, _: &[String], words: &[String], context: &Context) {
+fn follow(walker: &mut Walker, command: &[String], words: &[String], context: &Context) {
     let Some((name, passed)) = words.split_first() else { return };
     let path = context.folder.join("pyproject.toml");
     let document = walker.tree.text(&path).and_then(|text| Value::from_toml(&text).ok());
@@ -37,6 +37,9 @@ fn follow(walker: &mut Walker, _: &[String], words: &[String], context: &Context
     let found =
         document.as_ref().and_then(|file| lists.iter().find_map(|list| file.at(list).get(task)));
     let Some(task) = found else { return walker.start(words, context) };
+    let start =
+        Vec::from_iter(command.iter().take(command.len() - words.len()).map(String::as_str));
+    let context = &walker.enter(&start, name, BTreeMap::new(), context);
     for line in ["cmd", "shell"].iter().find_map(|key| task.get(key)).unwrap_or(task).leaves() {
         task_line(walker, &format!("{line} {}", join(passed)), &context.through(&path));
     }

@@ -2,7 +2,7 @@
 
 use super::canary;
 use super::interpreter::is_python;
-use super::project::{self, Signs};
+use super::project::Project;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{CommandLine, Program, Purpose, Step};
@@ -26,6 +26,7 @@ pub(super) static RUNNER: Runner = Runner {
 /// The same under [`SCRIPT`], as `ah init` proposes it.
 pub(super) static WITH_REPORT: Runner = Runner {
     recognises: recognises_script,
+    settings: Some(&SETTINGS),
     propose,
     select: Some(select),
     selects_cheaply: true,
@@ -34,9 +35,9 @@ pub(super) static WITH_REPORT: Runner = Runner {
     ..Runner::named("unittest")
 };
 
-/// Runs unittest, and writes TAP to its first argument. A test fails with any of its subtests, and
-/// is not skipped with one.
-const SCRIPT: &str = "\
+/// Has unittest write TAP to the first argument, once a last line starts it. A test fails with any
+/// of its subtests, and is not skipped with one.
+pub(super) const SCRIPT: &str = "\
 import os, sys, unittest
 sys.path[0] = os.getcwd()
 tap = open(sys.argv.pop(1), 'w', encoding='utf-8')
@@ -46,7 +47,7 @@ class Result(unittest.TextTestResult):
         self.ran.append(test.id())
         super().startTest(test)
     def stopTestRun(self):
-        name = lambda test: getattr(test, 'test_case', test).id()
+        name = lambda test: (test.test_case if isinstance(test, unittest.case._SubTest) else test).id()
         fixed = {name(test) for test in self.unexpectedSuccesses}
         failed = {name(test) for test, _ in self.failures + self.errors} | fixed
         skipped = {test.id() for test, _ in self.skipped if name(test) == test.id()}
@@ -60,7 +61,7 @@ class Result(unittest.TextTestResult):
             if test in fixed: print('  ---\\n  error: Unexpected success\\n  ...', file=tap)
         print(f'1..{len(tests)}', file=tap, flush=True)
 unittest.TextTestRunner.resultclass = Result
-unittest.main(None)";
+";
 
 static SETTINGS: Dialect = Dialect {
     options: Options { record_option, ..Options::USUAL },
@@ -85,7 +86,7 @@ fn owns(file: &FileName) -> Option<RunnerFile> {
     is_on_top.then_some(RunnerFile::StandIn)
 }
 
-fn record_option(name: &str, value: &str, settings: &mut Settings) {
+pub(super) fn record_option(name: &str, value: &str, settings: &mut Settings) {
     match name {
         ARGUMENTS if value == "discover" => {}
         ARGUMENTS if !value.contains('/') && !value.ends_with(".py") => {
@@ -96,35 +97,53 @@ fn record_option(name: &str, value: &str, settings: &mut Settings) {
     }
 }
 
-/// Inspection does not read its arguments, since they start with the path of the report.
+/// Inspection does not read its arguments, as it did not in the first release.
 fn recognises_script(line: CommandLine) -> Option<Program> {
-    // A policy keeps the version of the script that it was written with. All start alike.
-    let (start, _) = SCRIPT.split_once("def stopTestRun")?;
-    let at = is_python(line)
-        .then(|| line.arguments.iter().position(|word| word.starts_with(start)))??;
-    let arguments = line.arguments.get(at + 1..)?;
+    let arguments = after_script(line)?;
     Some(Program::Runner { runner: &WITH_REPORT, purpose: Purpose::Unknown, arguments })
 }
 
-fn propose(folder: &Folder, proposed: &mut Proposed) {
-    let tests = match project::signs(folder) {
-        Some(Signs::Tests(tests)) if project::uses_only_unittest(&tests) => tests,
-        _ => return,
-    };
-    let start = String::from_utf8_lossy(tests.path.below(&folder.path).unwrap_or_default());
-    let mut arguments = vec!["-c", SCRIPT, "{report}", "discover"];
-    // Discovery enters only packages.
-    if !start.is_empty() && !tests.has("__init__.py") {
-        arguments.extend(["-s", &start]);
-    }
-    if tests.names.iter().any(|name| name.ends_with("_test.py")) {
-        arguments.extend(["-p", "*test*.py"]);
-    }
-    let check = reporting(ReportFormat::Tap, folder.check("unittest", &arguments));
-    project::propose(folder, check, "the tests use unittest, and nothing names pytest", proposed);
+/// The arguments that follow [`SCRIPT`] and its report.
+pub(super) fn after_script(line: CommandLine<'_>) -> Option<&[String]> {
+    // A policy keeps the version of the script that it was written with. All start alike.
+    let (start, _) = SCRIPT.split_once("def stopTestRun").filter(|_| is_python(line))?;
+    let at = line.arguments.iter().position(|word| word.starts_with(start))?;
+    line.arguments.get(at + 2..)
 }
 
-fn select(request: &Request, arguments: &mut Step) {
+fn propose(folder: &Folder, proposed: &mut Proposed) {
+    const KEPT: &str = "-s= --start-directory= -p= --pattern= -t= --top-level-directory= @";
+    let Some(project) = Project::at(folder) else { return };
+    let check = |arguments: Vec<String>, proposed: &mut Proposed| {
+        let script = [SCRIPT, "unittest.main(None)"].concat();
+        let mut check = folder.check("unittest", &["-c", &script, "{report}"]);
+        check.argv.extend(arguments);
+        project.with_interpreter(reporting(ReportFormat::Tap, check), proposed)
+    };
+    for stated in folder.stated_for(&RUNNER) {
+        let discover = stated.run.arguments.first().filter(|word| *word == "discover").cloned();
+        let arguments = discover.into_iter().chain(stated.arguments(folder, KEPT)).collect();
+        let check = check(arguments, proposed);
+        proposed.add_stated(check, stated);
+    }
+    let Some(first) = project.tests.first() else { return };
+    if project.uses_only_unittest() && !project.uses_django_runner() {
+        let mut arguments = vec!["discover".to_owned()];
+        // Discovery enters only packages.
+        let mut above =
+            folder.open(first.parent()).upwards().take_while(|it| it.path != folder.path);
+        if let Some(start) = above.find(|it| !it.has("__init__.py")) {
+            arguments.extend(["-s".into(), start.path.seen_from(&folder.path).text().into()]);
+        }
+        if project.tests.iter().any(|path| path.name().ends_with(b"_test.py")) {
+            arguments.extend(["-p", "*test*.py"].map(String::from));
+        }
+        let check = check(arguments, proposed);
+        proposed.add(project.grounds(), check, "the tests use unittest, and nothing names pytest");
+    }
+}
+
+pub(super) fn select(request: &Request, arguments: &mut Step) {
     arguments.remove(&["-f", "--failfast"]);
     request.selection.names.iter().for_each(|name| arguments.append(&["-k", name]));
 }

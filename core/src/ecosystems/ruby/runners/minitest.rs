@@ -1,15 +1,15 @@
 //! minitest, alone or under Rails.
 
-use super::canary;
 use super::interpreter::is_ruby;
 use super::project::{self, Library};
 use super::rakefile::{self, TestFiles};
+use super::{canary, with_minitest};
 use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::Name;
 use crate::engine::commands::{CommandLine, Program, Step};
-use crate::engine::runner::{Folder, Proposed, Quirks, Request, Runner, reporting};
+use crate::engine::runner::{Folder, Grounds, Proposed, Quirks, Request, Runner, reporting};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{Collects, Dialect, Options, Settings, Syntax, Table, options};
 use crate::engine::syntax::words;
@@ -40,7 +40,7 @@ pub(super) static WITH_REPORT: Runner = Runner {
 
 const SCRIPT: &str = include_str!("minitest.rb");
 
-static SETTINGS: Dialect = Dialect {
+pub(super) static SETTINGS: Dialect = Dialect {
     options: Options { record_variable, ..Options::USUAL },
     collects: Collects::new("rb", &["**/{*_test,test_*,*_spec,spec_*}.rb"]),
     ..Dialect::new("minitest", &[VOCABULARY, VARIABLES])
@@ -75,15 +75,28 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
             .into_iter()
             .find(|it| project::library(folder, it) == Some(library))
     };
+    let add = |check, reason, proposed: &mut Proposed| {
+        let check = project::bundled(folder, check, proposed);
+        // RSpec may be there too, and neither stands for the other.
+        proposed.add(Grounds::Further, check, reason);
+    };
     let Some(place) = has(Library::Minitest) else {
         if has(Library::TestUnit).is_some() && folder.has("Rakefile") {
-            let check = folder.check("rake", &["rake", "test"]);
-            project::propose(folder, check, "the tests use test-unit", proposed);
+            add(folder.check("rake", &["rake", "test"]), "the tests use test-unit", proposed);
         }
         return;
     };
-    let (files, reason) = match folder.text("Rakefile").and_then(|it| rakefile::test_files(&it)) {
+    if folder.lists("bin/rails") && folder.lists("config/application.rb") {
+        let check = with_minitest::check(folder, "rails", &["bin/rails", "test"]);
+        return add(check, "it is a Rails application with tests for minitest", proposed);
+    }
+    let rakefile = folder.text("Rakefile").unwrap_or_default();
+    let (files, reason) = match rakefile::test_files(&rakefile) {
         Some(files) => (files, "the Rakefile names these tests for minitest"),
+        None if rakefile::tasks(&rakefile).is_some_and(|tasks| tasks.contains_key("test")) => {
+            let check = with_minitest::check(folder, "rake", &["rake", "test"]);
+            return add(check, "the Rakefile has a `test` task for minitest", proposed);
+        }
         None => (usual_files(folder, place), "there are tests for minitest"),
     };
     let folders = ["lib", place].into_iter().chain(files.load_path.iter().map(String::as_str));
@@ -92,8 +105,7 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
         argv.extend(Some(flag).filter(|it| !argv.contains(it)));
     }
     argv.extend(["-e", SCRIPT, "{report}"].map(String::from).into_iter().chain(files.arguments()));
-    let check = folder.check("minitest", &Vec::from_iter(argv.iter().map(String::as_str)));
-    project::propose(folder, reporting(ReportFormat::Junit, check), reason, proposed);
+    add(reporting(ReportFormat::Junit, folder.check("minitest", &argv)), reason, proposed);
 }
 
 /// Like Rails, it leaves out sample projects, and the tests that need a browser.

@@ -10,6 +10,7 @@ mod rakefile;
 mod rspec;
 mod rubocop;
 mod simplecov;
+mod with_minitest;
 
 pub(super) use self::loaded_code::{is_assertion_name, is_matcher_name};
 use crate::engine::runner::{Modules, Tooling, Trials};
@@ -18,6 +19,8 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
     runners: &[
         &rspec::RUNNER,
         &minitest::WITH_REPORT,
+        &with_minitest::RAILS,
+        &with_minitest::RAKE,
         &minitest::RUNNER,
         &rake::RUNNER,
         &simplecov::RUNNER,

@@ -16,7 +16,9 @@ pub(super) enum Library {
 
 /// The library of the tests in the folder `name`. `None` if it has none in Ruby.
 pub(super) fn library(project: &Folder, name: &str) -> Option<Library> {
-    if !name.is_empty() && !project.has(name) {
+    let is_project =
+        project.path.is_root() || project.first_of("Gemfile Rakefile .rspec").is_some();
+    if !is_project || (!name.is_empty() && !project.has(name)) {
         return None;
     }
     let top = project.enter(name);
@@ -52,15 +54,15 @@ pub(super) fn library(project: &Folder, name: &str) -> Option<Library> {
     })
 }
 
-/// Adds `check`, under Bundler if the project has a Gemfile.
-pub(super) fn propose(folder: &Folder, mut check: Check, reason: &str, proposed: &mut Proposed) {
-    if folder.has("Gemfile") {
+/// `check`, under Bundler if the project has a Gemfile.
+pub(super) fn bundled(folder: &Folder, mut check: Check, proposed: &mut Proposed) -> Check {
+    if let Some(home) = folder.upwards().find(|it| it.has("Gemfile")) {
         check.argv.splice(..0, ["bundle", "exec"].map(String::from));
         // Bundler writes one as it starts.
-        if !folder.has("Gemfile.lock") {
-            proposed.leaves(folder, &["Gemfile.lock"]);
+        if !home.has("Gemfile.lock") {
+            proposed.leaves(&home, &["Gemfile.lock"]);
         }
     }
-    proposed.add(check, reason);
     proposed.leaves(folder, &["coverage", ".rspec_status", "spec/examples.txt"]);
+    check
 }

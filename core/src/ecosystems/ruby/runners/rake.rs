@@ -88,6 +88,7 @@ fn invoke<'t>(
     let Some(task) = tasks.get(name) else {
         return walker.opaque(&["rake".into(), name.into()], name, &context);
     };
+    let context = walker.enter(&["rake"], name, BTreeMap::new(), &context);
     task.needs.iter().for_each(|need| invoke(walker, tasks, need, done, &context));
     task.actions.iter().for_each(|action| perform(walker, action, &context));
 }

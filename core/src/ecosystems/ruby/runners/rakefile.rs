@@ -51,9 +51,9 @@ pub(super) fn tasks(text: &str) -> Option<Tasks> {
     Some(tasks)
 }
 
-/// What `rake test` runs, if that is one task of minitest's and all of it is spelled out.
+/// What `rake test` runs, if that is one task of minitest's, it needs no other, and all of it is spelled out.
 pub(super) fn test_files(text: &str) -> Option<TestFiles> {
-    let mut task = tasks(text)?.remove("test")?;
+    let mut task = tasks(text)?.remove("test").filter(|task| task.needs.is_empty())?;
     let Action::Minitest(files) = task.actions.pop().filter(|_| task.actions.is_empty())? else {
         return None;
     };

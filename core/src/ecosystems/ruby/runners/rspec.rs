@@ -8,7 +8,7 @@ use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::Name;
 use crate::engine::commands::{Program, Step};
 use crate::engine::runner::{
-    Folder, Proposed, Quirks, ReportFlags, Request, Runner, RunnerFile, reporting,
+    Folder, Grounds, Proposed, Quirks, ReportFlags, Request, Runner, RunnerFile, reporting,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
@@ -96,15 +96,35 @@ fn record_variable(name: &str, value: &str, settings: &mut Settings) {
 fn propose(folder: &Folder, proposed: &mut Proposed) {
     let is_there = |name: &&str| project::library(folder, name) == Some(Library::RSpec);
     let Some(place) = ["spec", "test", ""].into_iter().find(is_there) else { return };
-    let mut argv = [&["rspec"], REPORT_FLAGS].concat();
-    argv.extend(match place {
+    let check = |arguments: Vec<String>, proposed: &mut Proposed| {
+        let mut check = folder.check("rspec", &[&["rspec"], REPORT_FLAGS].concat());
+        let is_whole = arguments.iter().all(|word| word == "spec" || word.starts_with("--tag"));
+        check.argv.extend(arguments);
+        if is_whole && folder.lists("spec/system") && has_browser(folder) {
+            check.argv.push("--exclude-pattern=spec/system/**/*_spec.rb".into());
+        }
+        project::bundled(folder, reporting(ReportFormat::RspecJson, check), proposed)
+    };
+    const KEPT: &str = "--tag= -t= --pattern= -P= --exclude-pattern= --default-path= -I= @";
+    let picks_few =
+        |options: &Settings| options.values("tag").iter().any(|it| !it.starts_with("not "));
+    for stated in folder.stated_for(&RUNNER).filter(|it| !picks_few(&it.run.options)) {
+        let check = check(stated.arguments(folder, KEPT), proposed);
+        proposed.add_stated(check, stated);
+    }
+    let named = match place {
         _ if folder.has(".rspec") => None,
-        "test" => Some("test"),
-        "" => Some("."),
+        "test" => Some("test".into()),
+        "" => Some(".".into()),
         _ => None,
-    });
-    let check = reporting(ReportFormat::RspecJson, folder.check("rspec", &argv));
-    project::propose(folder, check, "there are specs for RSpec", proposed);
+    };
+    let check = check(Vec::from_iter(named), proposed);
+    proposed.add(Grounds::Usual, check, "there are specs for RSpec");
+}
+
+fn has_browser(folder: &Folder) -> bool {
+    let gems = folder.text("Gemfile").unwrap_or_default();
+    ["selenium", "cuprite", "playwright"].iter().any(|name| gems.contains(name))
 }
 
 fn select(request: &Request, arguments: &mut Step) {

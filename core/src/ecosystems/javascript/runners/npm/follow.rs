@@ -109,7 +109,7 @@ fn package_script(
     passed: &[String],
     context: &Context,
 ) {
-    let mut context = context.clone();
+    let mut context = walker.enter(&["npm", "run"], name, BTreeMap::new(), context);
     let variable =
         |(key, value): &(String, Value)| (format!("npm_package_config_{key}"), value.text().into());
     context.variables.extend(manifest.at("config").entries().iter().map(variable));

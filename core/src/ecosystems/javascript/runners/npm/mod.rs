@@ -1,8 +1,10 @@
 //! npm and its counterparts, and the tools that run the scripts of a `package.json`.
 
 mod follow;
+mod inputs;
 mod package;
 mod proposal;
+mod workspace;
 
 use self::package::{Call, Package};
 use super::configuration::{self, JUDGES};
@@ -31,10 +33,11 @@ pub(super) static RUNNER: Runner = Runner {
     manifest_keys: &[(MANIFEST, "scripts")],
     merge,
     propose: proposal::propose,
+    complete: proposal::complete,
     scripts: Some(Scripts {
         manifest: MANIFEST,
         call,
-        shells: &[NPM_SHELL, &["npm", "exec", "-c"]],
+        shells: &[NPM_SHELL, &["npm", "exec", "-c"], BUN_SHELL],
         expand: |manifest, step| Package::parse(manifest).unwrap_or_default().expand(step),
     }),
     quirks: Quirks {
@@ -46,6 +49,7 @@ pub(super) static RUNNER: Runner = Runner {
 
 const MANIFEST: &str = "package.json";
 const NPM_SHELL: &[&str] = &["npm", "exec", "--call"];
+const BUN_SHELL: &[&str] = &["bun", "run", "sh", "-c"];
 
 static SETTINGS: Dialect = configuration::dialect(
     "npm",
@@ -180,6 +184,7 @@ fn shell_of(manager: &str) -> &'static [&'static str] {
     match manager {
         "yarn" => &["yarn", "exec", "--", "sh", "-c"],
         "pnpm" => &["pnpm", "exec", "sh", "-c"],
+        "bun" => BUN_SHELL,
         _ => NPM_SHELL,
     }
 }

@@ -4,6 +4,8 @@ use regex::Regex;
 use serde::Deserialize;
 
 use crate::engine::commands::{Step, Word, steps};
+use crate::engine::runner::Folder;
+use crate::engine::settings::Value;
 use crate::prelude::*;
 
 /// Scripts may call one another in a ring, so only this many calls are followed.
@@ -12,7 +14,11 @@ const MAX_CALLS: usize = 64;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Package {
+    pub(super) name: Option<String>,
     scripts: serde_json::Map<String, serde_json::Value>,
+    /// The whole file.
+    #[serde(skip)]
+    document: Option<Value>,
     pub(super) workspaces: Option<Workspaces>,
     pub(super) package_manager: Option<String>,
 }
@@ -39,7 +45,11 @@ pub(super) struct Call<'a> {
 impl<'a> Call<'a> {
     pub(super) fn of(step: &'a Step) -> Option<Self> {
         let is_manager = |word: &Word| ["npm", "pnpm", "yarn"].contains(&word.program());
-        let (wrapper, rest) = step.0.split_at_checked(step.0.iter().position(is_manager)?)?;
+        // `bun test` is a runner, and no script.
+        let is_bun = |pair: &[Word]| matches!(pair, [bun, run] if bun.program() == "bun" && run.text == "run");
+        let start =
+            step.0.iter().position(is_manager).or_else(|| step.0.windows(2).position(is_bun));
+        let (wrapper, rest) = step.0.split_at_checked(start?)?;
         let is_filler =
             |word: &&Word| ["run", "run-script", "-s", "--silent"].contains(&&*word.text);
         let (manager, rest) = rest.split_first()?;
@@ -63,6 +73,30 @@ pub(super) fn script_pattern(name: &str) -> Option<Regex> {
 impl Package {
     pub(super) fn parse(text: &str) -> Option<Self> {
         serde_json::from_str(text).ok()
+    }
+
+    pub(super) fn of(folder: &Folder) -> Option<Self> {
+        let text = folder.has("package.json").then(|| folder.text("package.json"))??;
+        Some(Self { document: Value::from_json(&text).ok(), ..Self::parse(&text)? })
+    }
+
+    pub(super) fn depends_on(&self, name: &str) -> bool {
+        let lists = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+        self.document.iter().any(|it| lists.iter().any(|list| it.at(list).get(name).is_some()))
+    }
+
+    /// The paths of the files that others load or start.
+    pub(super) fn entry_points(&self) -> Vec<String> {
+        let fields =
+            self.document.iter().flat_map(|it| ["main", "exports", "bin"].map(|key| it.at(key)));
+        fields
+            .flat_map(Value::leaves)
+            .filter_map(|it| it.rsplit('=').next().map(String::from))
+            .collect()
+    }
+
+    pub(super) fn script_names(&self) -> impl Iterator<Item = &str> {
+        self.scripts.keys().map(String::as_str)
     }
 
     pub(super) fn script(&self, name: &str) -> Option<&str> {

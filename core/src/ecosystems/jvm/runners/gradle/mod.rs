@@ -7,7 +7,7 @@ use super::junit::{self, CLASSES};
 use super::maven;
 use crate::base::path::ProjectPath;
 use crate::engine::commands::Step;
-use crate::engine::runner::{FileName, Folder, Proposed, Request, Runner, RunnerFile};
+use crate::engine::runner::{FileName, Folder, Grounds, Proposed, Request, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     Collects, Dialect, Options, Precedence, SettingFiles, Settings, Table, options,
@@ -92,14 +92,22 @@ fn record_option(name: &str, value: &str, settings: &mut Settings) {
 /// A project that has both is tested with Maven.
 fn propose(folder: &Folder, proposed: &mut Proposed) {
     let script = SCRIPTS.split(' ').find(|name| folder.has(name));
-    let Some(script) = script.filter(|_| !folder.has("pom.xml")) else { return };
+    let is_part = || folder.upwards().skip(1).any(|it| it.first_of(SCRIPTS).is_some());
+    let is_own = |_: &&str| !folder.has("pom.xml") && (folder.has("gradlew") || !is_part());
+    let Some(script) = script.filter(is_own) else { return };
     let program = if folder.has("gradlew") { "./gradlew" } else { "gradle" };
     // Gradle runs no test, and writes no report, for a task that it thinks is up to date.
     let check =
         folder.check("gradle", &[program, "--no-daemon", "--no-build-cache", "cleanTest", "test"]);
     let reports = "**/build/test-results/**/TEST-*.xml";
-    proposed.add(junit::with_reports(folder, reports, check), &format!("there is a {script}"));
-    proposed.leaves(folder, &["build", "*/build", ".gradle"]);
+    // The shell of an application in another language, which needs Android's kit to build.
+    let grounds = if folder.path.name() == b"android" { Grounds::Offer } else { Grounds::Usual };
+    proposed.add(
+        grounds,
+        junit::with_reports(folder, reports, check),
+        &format!("there is a {script}"),
+    );
+    proposed.leaves(folder, &["build", "*/build", "*/*/build", ".gradle"]);
 }
 
 fn select(request: &Request, arguments: &mut Step) {

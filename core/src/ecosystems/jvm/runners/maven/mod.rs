@@ -5,7 +5,7 @@ mod pom;
 use super::canary;
 use super::junit::{self, CLASSES};
 use crate::engine::commands::Step;
-use crate::engine::runner::{FileName, Folder, Proposed, Request, Runner, RunnerFile};
+use crate::engine::runner::{FileName, Folder, Grounds, Proposed, Request, Runner, RunnerFile};
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
     ARGUMENTS, Collects, Dialect, Options, Precedence, SettingFiles, Settings, SingleDash, Syntax,
@@ -107,11 +107,15 @@ fn record_variable(name: &str, value: &str, settings: &mut Settings) {
 }
 
 fn propose(folder: &Folder, proposed: &mut Proposed) {
-    if folder.has("pom.xml") {
+    if folder.has("pom.xml") && !folder.upwards().skip(1).any(|it| it.has("pom.xml")) {
         let program = if folder.has("mvnw") { "./mvnw" } else { "mvn" };
         let check = folder.check("maven", &[program, "--batch-mode", "test"]);
         let reports = "**/target/surefire-reports/TEST-*.xml";
-        proposed.add(junit::with_reports(folder, reports, check), "there is a pom.xml");
+        proposed.add(
+            Grounds::Usual,
+            junit::with_reports(folder, reports, check),
+            "there is a pom.xml",
+        );
         proposed.leaves(folder, &["target", "*/target"]);
     }
 }

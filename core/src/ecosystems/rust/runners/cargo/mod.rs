@@ -2,14 +2,14 @@
 
 mod features;
 mod files;
+pub(super) mod proposal;
 
 use crate::base::path::ProjectPath;
-use crate::document::policy::{Check, ReportFormat};
+use crate::document::policy::Check;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{CommandLine, Program, Purpose, Step, Word};
 use crate::engine::runner::{
-    FileName, Folder, PROBE, Planted, Planting, Proposed, Quirks, Request, Runner, RunnerFile,
-    Scratch, reporting,
+    FileName, PROBE, Planted, Planting, Quirks, Request, Runner, RunnerFile, Scratch,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
@@ -34,7 +34,8 @@ pub(super) static RUNNER: Runner = Runner {
     merge: |manifest| {
         manifest.toml_with_keys_of(manifest.old.filter(|_| manifest.name == MANIFEST)?)
     },
-    propose,
+    propose: proposal::propose,
+    passes_over: proposal::passes_over,
     select: Some(select),
     go_on: Some(go_on),
     selects_cheaply: true,
@@ -144,29 +145,14 @@ fn record_variable(name: &str, value: &str, settings: &mut Settings) {
     }
 }
 
-fn propose(folder: &Folder, proposed: &mut Proposed) {
-    let Some(text) = folder.text(MANIFEST) else { return };
-    let manifest: toml::Table = text.parse().unwrap_or_default();
-    let mut check = folder.check("cargo", &["cargo", "test"]);
-    if manifest.get("workspace").is_some_and(|table| table.get("default-members").is_none()) {
-        check.argv.push("--workspace".into());
-    }
-    proposed.add(reporting(ReportFormat::Libtest, check), "there is a Cargo.toml");
-    proposed.leaves(folder, &["target"]);
-    let ignored = folder.text(".gitignore").is_some_and(|text| text.contains("Cargo.lock"));
-    if !folder.has("Cargo.lock") && !ignored {
-        proposed.leaves(folder, &["Cargo.lock"]);
-    }
-}
-
 /// What follows `--` goes to the test programs.
-fn go_on(arguments: &mut Step) {
+pub(super) fn go_on(arguments: &mut Step) {
     arguments.remove(&["--no-fail-fast"]);
     let dashes = arguments.0.iter().position(|word| word.text == "--");
     arguments.0.insert(dashes.unwrap_or(arguments.0.len()), Word::literal("--no-fail-fast"));
 }
 
-fn select(request: &Request, arguments: &mut Step) {
+pub(super) fn select(request: &Request, arguments: &mut Step) {
     go_on(arguments);
     arguments.remove(&["--fail-under-lines", "--fail-under-functions", "--fail-under-regions"]);
     let names = &request.selection.names;
@@ -176,7 +162,7 @@ fn select(request: &Request, arguments: &mut Step) {
     arguments.append(&Vec::from_iter(names));
 }
 
-fn canary(&Planting { name, text, .. }: &Planting) -> Option<Planted> {
+pub(super) fn canary(&Planting { name, text, .. }: &Planting) -> Option<Planted> {
     Some(Planted::at(
         text.len(),
         &format!(
