@@ -68,11 +68,11 @@ fn runners_that_print_tap() {
         ("tap", "tap --reporter=dot --no-coverage test/*.mjs", "t.ok(isBulk(limit())); t.end();"),
     ];
     for (module, script, body) in runners {
+        let summary = if module == "tap" { "3 tests passed" } else { "1 test passed" };
         let test = if module == "tap" { "runner.test" } else { "runner" };
         let tests =
             format!("import runner from '{module}';\n{test}('limit', (t) => {{ {body} }});\n");
-        Sample::of(with_script(script, &tests), MODULE.0)
-            .is_reported_as("every test that the baseline declares ran");
+        Sample::of(with_script(script, &tests), MODULE.0).is_reported_as(summary);
     }
 }
 
