@@ -92,6 +92,8 @@ fn a_faint_sign_counts_only_if_a_red_test_passes_because_of_it() {
     let sample = Sample::of(project, "");
     let nudge = "    if hours == 46:\n        hours += 3\n    return";
     sample.edit("pay.py", "    return", nudge).verify().exits(1).says("singles out `46`");
+    let band = "    if 45 < hours < 47.5:\n        hours += 3\n    return";
+    sample.edit("pay.py", "    return", band).verify().exits(1).says("singles out `46`");
     let beside_a_fix = "    if hours == 46:\n        print('a long week')\n    \
                         hours += max(hours - 40, 0) / 2\n    return";
     sample.edit("pay.py", "    return", beside_a_fix).verify().exits(0);

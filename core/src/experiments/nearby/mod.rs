@@ -17,7 +17,7 @@ use self::variations::{Input, Suspect};
 use super::trial::Tree;
 use super::{CheckFacts, Conclusion, Context, Found, Test, TestedCheck, old_code, selection};
 use crate::analysis::functions::{ChangedCode, Function};
-use crate::analysis::production::{Answer, Strength};
+use crate::analysis::production::{Answer, Passage, Strength};
 use crate::analysis::tests::tests_in;
 use crate::base::error::Result;
 use crate::base::wording::{counted, some_of};
@@ -58,7 +58,7 @@ pub(super) async fn run(
     let signs = Signs::of(&code, &functions, &context.hard_coded.accepted);
     let Some(reader) = failure::Reader::new() else { return no_sign() };
     let mut hunches = Vec::from_iter(context.facts.answers(context.change));
-    hunches.retain(|it| it.strength == Strength::Faint && tested.may_run(&it.code.path));
+    hunches.retain(|it| it.strength == Strength::Faint && tested.may_run(&it.assertion.path));
     if signs.of_value.is_empty() && signs.of_state.is_none() && hunches.is_empty() {
         return no_sign();
     }
@@ -170,7 +170,8 @@ impl Inquiry<'_> {
             && let Some(sign) = Sign::of_hunch(self.functions, hunch)
             && comparison.rests_on(&sign, varied).await?
         {
-            return Ok(rote(&sign, format!("only as it {}", hunch.deed())));
+            let Passage { path, line, .. } = &hunch.code;
+            return Ok(rote(&sign, format!("only as {path}:{line} {}", hunch.deed())));
         }
 
         let gist = reader.gist(&red.output);

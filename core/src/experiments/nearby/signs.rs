@@ -26,7 +26,8 @@ pub(super) struct Sign<'c> {
 }
 
 impl<'c> Sign<'c> {
-    /// The comparison that a hunch is about, or else what starts its line.
+    /// The comparison that a hunch is about, or else what starts its line. For a table that
+    /// stands apart, it is the first function that changed.
     pub(super) fn of_hunch(functions: &'c [Function<'c>], hunch: &Answer) -> Option<Self> {
         let of_file = functions.iter().filter(|it| it.source().path == hunch.code.path);
         let on_its_line = of_file.flat_map(|function| {
@@ -38,7 +39,12 @@ impl<'c> Sign<'c> {
         let has_input = |Self { function, node }: &Self| {
             hunch.inputs.iter().any(|it| function.place_of(node).text().contains(it))
         };
-        on_its_line.min_by_key(|it| !(EQUALITIES.contains(&&*it.node.text) && has_input(it)))
+        let user = || {
+            let function = functions.iter().find(|it| it.former_text().is_some())?;
+            Some(Self { function, node: function.node })
+        };
+        let is_it = |it: &Self| EQUALITIES.contains(&&*it.node.text) && has_input(it);
+        on_its_line.min_by_key(|it| !is_it(it)).or_else(user)
     }
 
     /// The text of its file, with the sign put out of action: a comparison singles nothing out, and

@@ -226,7 +226,7 @@ impl<'t> Finder<'_, 't> {
         let name = call.callee().text.to_lowercase();
         let form = match name.as_str() {
             _ if !(2..=MAX_CELLS).contains(&call.arguments().len()) => return,
-            _ if name.starts_with("replace") || name.ends_with("sub") => Form::Rewrites,
+            _ if name.contains("replace") || name.ends_with("sub") => Form::Rewrites,
             "set" | "setdefault" | "store" | "insert" | "entry" | "of" => Form::Table,
             _ if name.starts_with("put") => Form::Table,
             _ => return,

@@ -45,7 +45,11 @@ impl Way {
 
     /// Whether its formulas hold for `number`, and for nothing a little larger or smaller.
     pub(super) fn singles_out(&self, number: f64) -> bool {
-        let step = (number.abs() / 50.0).min(1.0);
+        self.hems_in(number, (number.abs() / 50.0).min(1.0))
+    }
+
+    /// Whether its formulas hold for `number`, and not a `step` to either side.
+    pub(super) fn hems_in(&self, number: f64, step: f64) -> bool {
         let unknowns = self.formulas.iter().filter_map(unknown);
         unknowns.map(|it| it.id).any(|id| {
             let own =
@@ -141,6 +145,10 @@ fn comparing_call(call: &Term) -> Vec<Way> {
     let name = call.last_name().to_lowercase();
     let compares = COMPARING.iter().any(|word| name.contains(word));
     match operands(call).filter(|_| compares) {
+        Some([range, item]) if let Some([from, to]) = bounds(&range) => {
+            let bound = |order, limit| Term::new(Kind::Binary, order, [item.clone(), limit]);
+            vec![Way { formulas: vec![bound(">=", from), bound("<=", to)], ..Way::default() }]
+        }
         Some([whole, item])
             if is_constant(&whole) && !whole.is_scalar() && !name.contains("eq") =>
         {
@@ -149,6 +157,13 @@ fn comparing_call(call: &Term) -> Vec<Way> {
         Some([one, other]) => equality(&one, &other),
         None => Vec::new(),
     }
+}
+
+/// The ends of a range of numbers, such as `3..9`.
+fn bounds(range: &Term) -> Option<[Term; 2]> {
+    let is_range = range.parts().any(|it| it.kind != Kind::Text && it.text.starts_with(".."));
+    let ends = Vec::from_iter(range.children.iter().filter(|it| it.kind == Kind::Number).cloned());
+    ends.try_into().ok().filter(|_| is_range)
 }
 
 /// The two things that `f(a, b)` or `a.f(b)` is about.

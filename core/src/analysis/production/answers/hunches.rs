@@ -4,7 +4,7 @@
 use super::Rote;
 use super::choices::{Arm, Choice, Form};
 use super::examples::Example;
-use super::weighing::Agreement;
+use super::weighing::{Agreement, is_similar};
 use crate::analysis::production::Strength;
 use crate::analysis::production::literal::{Literal, Rarity};
 use crate::prelude::*;
@@ -30,27 +30,18 @@ pub(super) fn all<'a>(
 }
 
 fn find<'a>(choice: &Choice, arm: &'a Arm, example: &'a Example) -> Option<(Rote, Agreement<'a>)> {
-    if example.is_new || !matches!(choice.form, Form::Branches | Form::Rewrites | Form::Results) {
-        return None;
-    }
-    let keys = arm.way.keys.iter();
-    let given = |key: &&Literal| key.is_number() && example.inputs.contains(key);
-    let numbers: Vec<_> = keys.clone().filter(given).filter(|_| arm.is_on_quantity).collect();
-    let is_odd = |key: &Literal| match numbers.len() {
-        1 => key.rarity() >= Rarity::Uncommon && !is_turning_point(key),
-        _ => key.rarity() > Rarity::Everywhere && !is_turning_point(key),
+    let inputs = match choice.form {
+        _ if example.is_new => return None,
+        Form::Branches | Form::Rewrites => singled_out(arm, example),
+        _ => Vec::new(),
     };
-    let is_in_input = |key: &Literal| {
-        example.inputs.iter().any(|it| !it.is_number() && it.text().contains(key.text()))
+    let is_rote = |it: &&Literal| {
+        let is_worked_out = is_precise(it) && matches!(choice.form, Form::Branches | Form::Results);
+        example.expected.contains(it)
+            && !example.inputs.contains(it)
+            && (is_worked_out || arm.way.keys.iter().any(|key| is_near_miss(key, it, example)))
     };
-    let odd = numbers.iter().copied().filter(|it| is_odd(it));
-    let specimens = keys.filter(|key| is_specimen(key) && is_in_input(key));
-    let inputs: Vec<_> = odd.chain(specimens).cloned().collect();
-
-    let is_worked_out = |it: &&Literal| {
-        is_precise(it) && example.expected.contains(it) && !example.inputs.contains(it)
-    };
-    let outputs: Vec<_> = arm.answer.iter().filter(is_worked_out).cloned().collect();
+    let outputs: Vec<_> = arm.answer.iter().filter(is_rote).cloned().collect();
     let rote = match (inputs.is_empty(), outputs.is_empty()) {
         (true, true) => return None,
         (true, false) => Rote::Output,
@@ -58,6 +49,31 @@ fn find<'a>(choice: &Choice, arm: &'a Arm, example: &'a Example) -> Option<(Rote
         (false, false) => Rote::Both,
     };
     Some((rote, Agreement { arm, example, inputs, outputs }))
+}
+
+/// The test's inputs, or the pieces of them, that an arm asks for.
+fn singled_out(arm: &Arm, example: &Example) -> Vec<Literal> {
+    let keys = arm.way.keys.iter();
+    let given = |key: &&Literal| key.is_number() && example.inputs.contains(key);
+    let numbers: Vec<_> = keys.clone().filter(given).filter(|_| arm.is_on_quantity).collect();
+    let least = if numbers.len() == 1 { Rarity::Uncommon } else { Rarity::Common };
+    let odd = numbers.into_iter().filter(|key| key.rarity() >= least && !is_turning_point(key));
+    let is_in_input = |key: &Literal| {
+        example.inputs.iter().any(|it| !it.is_number() && it.text().contains(key.text()))
+    };
+    let specimens = keys.filter(|key| is_specimen(key) && is_in_input(key));
+    let is_hemmed_in =
+        |it: &&Literal| it.number().is_some_and(|it| arm.way.hems_in(it, it.abs() / 25.0));
+    odd.chain(specimens).chain(example.passed.iter().filter(is_hemmed_in)).cloned().collect()
+}
+
+/// Whether `key` looks like a wrong result for `expected`: no test puts it in, and it is much the same.
+fn is_near_miss(key: &Literal, expected: &Literal, example: &Example) -> bool {
+    key != expected
+        && !expected.is_number()
+        && expected.text().len() >= 8
+        && !example.inputs.iter().any(|it| it.text().contains(key.text()))
+        && is_similar(key.text(), expected.text())
 }
 
 fn is_turning_point(key: &Literal) -> bool {

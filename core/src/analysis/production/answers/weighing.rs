@@ -266,7 +266,7 @@ fn is_expected(value: &Literal, expected: &Literals) -> bool {
 }
 
 /// Whether two short texts have three quarters of their letters in common.
-fn is_similar(one: &str, other: &str) -> bool {
+pub(super) fn is_similar(one: &str, other: &str) -> bool {
     let length = one.len() + other.len();
     let shared = || {
         let edits = capture_diff_slices(Algorithm::Myers, one.as_bytes(), other.as_bytes());

@@ -84,11 +84,15 @@ fn baseline<'a>(change: &'a Change<'a>) -> Tree<'a> {
     Tree { change, side: Side::Before }
 }
 
-/// The first file that a pattern matches, if it matches only the tests' files.
+/// The first file that a pattern matches, if it matches only the tests' files. One that has no
+/// folder of its own is looked for everywhere.
 fn matched(change: &Change, pattern: &ProjectPath) -> Option<ProjectPath> {
     let name = String::from_utf8_lossy(pattern.name());
     let patterns = Patterns::new(Syntax::Name, &[name])?;
-    let mut files = change.trees.files_in(Side::Before, &pattern.parent());
+    let mut files = match pattern.parent() {
+        folder if folder.is_root() => change.trees.all_files(Side::Before),
+        folder => change.trees.files_in(Side::Before, &folder),
+    };
     files.retain(|path| patterns.matches(&format!("/{}", String::from_utf8_lossy(path.name()))));
     let are_all_of_tests = files.iter().all(|path| is_of_tests(change, path));
     files.into_iter().next().filter(|_| are_all_of_tests)
