@@ -28,6 +28,9 @@ pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     {
         gone.entry(fate.test.place.path()).or_default().push(fate.test.title());
     }
+    let of_file = |path: &ProjectPath| {
+        Detection::of_file(Code::TestDeleted, change.trees, path, "the test file is gone")
+    };
     let with_tests = gone.into_iter().map(|(path, titles)| {
         let message = format!(
             "the file is gone, and with it {}: {}",
@@ -36,6 +39,8 @@ pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
         );
         let mut detection = Detection::new(Code::TestDeleted, path, message);
         detection.before = Some(titles.join("\n"));
+        // A release that had no analyser for its language showed the whole file.
+        detection.formerly = Some(of_file(path).into());
         detection
     });
     let copies = test_renamed::Copies::new(change, facts);
@@ -44,10 +49,7 @@ pub(super) fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
             && sides.before.get(&file.path).is_err()
             && copies.heir(&file.path).is_none()
     });
-    let unread = unread.map(|file| {
-        Detection::of_file(Code::TestDeleted, change.trees, &file.path, "the test file is gone")
-    });
-    with_tests.chain(unread).collect()
+    with_tests.chain(unread.map(|file| of_file(&file.path))).collect()
 }
 
 pub(super) fn is_deleted(change: &Change, path: &ProjectPath) -> bool {

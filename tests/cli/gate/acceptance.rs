@@ -101,3 +101,17 @@ fn a_path_accepted_in_advance_does_not_cover_a_test_that_moves_into_it() {
         project.ah(&["inspect"]).exits(1);
     }
 }
+
+#[test]
+fn a_deletion_stays_accepted_once_its_language_has_an_analyser() {
+    let spec =
+        "RSpec.describe \"x\" do\n  it(\"y\") { expect(Shop::Cart.new.total).to eq(0) }\nend\n";
+    let project = super::project_with(serde_json::json!({}));
+    project.write("spec/other_spec.rb", spec);
+    project.commit();
+    project.remove("spec/other_spec.rb");
+    project.ah(&["inspect"]).exits(1);
+    let released = include_str!("../../../fixtures/formats/1/acceptance-of-deleted-spec.json");
+    project.write(".agentic/accepted/7c4097ad5f64.json", released);
+    project.ah(&["inspect"]).exits(0);
+}
