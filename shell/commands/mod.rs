@@ -11,6 +11,7 @@ pub mod hook;
 pub mod init;
 pub mod inspect;
 pub mod install;
+mod judging;
 pub mod prove;
 pub mod start;
 pub mod status;

@@ -1,31 +1,21 @@
 //! `ah verify`.
 
-use std::path::PathBuf;
-
 use ah_core::base::error::Result;
 use ah_core::execution::ledger::OnFailure;
 use ah_core::gate::verification::{Aim, Options};
 
+use super::judging::Judging;
 use crate::cli::Exit;
 use crate::driver::verification;
-use crate::gate::Gate;
-use crate::output::{Format, Output};
-use crate::project::Project;
+use crate::output::Output;
 use crate::store::Store;
 
 /// Inspect the change, run the checks, and write a receipt for these exact bytes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ah verify")]
 pub struct Arguments {
-    /// The project, or any folder inside it
-    #[arg(default_value = ".")]
-    target: PathBuf,
-    /// Judge against the merge base with this ref, and not against the pin
-    #[arg(long, value_name = "REF")]
-    base_ref: Option<String>,
-    /// How to print the result
-    #[arg(long, value_name = "F")]
-    format: Option<Format>,
+    #[command(flatten)]
+    judging: Judging,
     /// Run the remaining checks after a required one fails
     #[arg(long)]
     continue_on_failure: bool,
@@ -38,13 +28,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
-    let output = Output::new(arguments.format, json)?;
-    let project = Project::at_base(&arguments.target, arguments.base_ref.as_deref())?;
+    let output = Output::new(arguments.judging.format, json)?;
+    let project = arguments.judging.project()?;
     let store = Store::of(&project);
     let lock = store.lock()?;
     store.withdraw_receipt(&lock)?;
 
-    let gate = Gate::local(&project, arguments.base_ref.as_deref())?;
+    let gate = arguments.judging.gate(&project)?;
     let on_failure =
         if arguments.continue_on_failure { OnFailure::Continue } else { OnFailure::Stop };
     let options =
