@@ -238,14 +238,17 @@ impl<'t, 'j> Judge<'t, 'j> {
     }
 
     /// `None` if `old`, of which a like one is left, gave way to a new assertion that says as much.
-    fn fewer(&self, old: &'t Assertion) -> Option<Loss<'t>> {
+    fn fewer(&mut self, old: &'t Assertion) -> Option<Loss<'t>> {
         let says_as_much = |new: &&Assertion| {
             !self.own.contains(&new.id)
                 && new.guards.len() <= old.guards.len()
                 && compare(&old.claim, &new.claim) == Some(Strength::Kept)
         };
-        let heir = self.candidates(old).into_iter().find(says_as_much);
-        heir.is_none().then_some(Loss { old, new: None, kind: LossKind::Unclear(Doubt::Fewer) })
+        if self.candidates(old).iter().any(says_as_much) {
+            return None;
+        }
+        let gone = Loss { old, new: None, kind: LossKind::Unclear(Doubt::Fewer) };
+        Some(self.same_subject(old).unwrap_or(gone))
     }
 
     /// `old` is found again word for word, after other steps.
