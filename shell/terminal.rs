@@ -1,7 +1,7 @@
 //! Standard output and error.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::sync::OnceLock;
 
 use ah_core::base::error::{Error, ErrorCode, Result};
@@ -59,15 +59,33 @@ pub fn print<T: Serialize>(result: &T, as_json: bool, text: impl FnOnce(&T) -> S
 
 /// Asks a yes-or-no question of the person at the terminal.
 pub fn confirm(question: &str) -> Result<bool> {
-    if !std::io::stdin().is_terminal() {
+    if !can_ask() {
         let error =
             Error::new(ErrorCode::Usage, "there is no terminal on which to ask for confirmation");
         return Err(
             error.help("run this in a terminal, or pass --yes if the decision is yours to make")
         );
     }
-    err(format_args!("{question} [y/N] "));
-    let mut answer = String::new();
-    let _ = std::io::stdin().read_line(&mut answer);
-    Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
+    let answer = ask(&format!("{question} [y/N] ")).unwrap_or_default();
+    Ok(matches!(answer.to_ascii_lowercase().as_str(), "y" | "yes"))
+}
+
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal()
+}
+
+/// One trimmed line, or `None` at the end of the input.
+pub fn ask(question: &str) -> Option<String> {
+    err(question);
+    let mut line = Vec::new();
+    let is_read = io::stdin().lock().read_until(b'\n', &mut line).is_ok_and(|count| count > 0);
+    if !is_read {
+        err("\n");
+    }
+    is_read.then(|| String::from_utf8_lossy(&line).trim().into())
+}
+
+/// The columns of the terminal that stderr goes to. Text for anything else is not wrapped.
+pub fn width() -> usize {
+    terminal_size::terminal_size_of(io::stderr()).map_or(usize::MAX, |(width, _)| width.0.into())
 }

@@ -2,28 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
+use ah_core::analysis::Search;
 use ah_core::base::error::Result;
-use ah_core::base::path::ProjectPath;
-use ah_core::document::to_json;
-use ah_core::gate::acceptance::{self, Accept, Acceptance};
+use ah_core::gate::acceptance::Acceptance;
 use ah_core::gate::findings::Finding;
 use ah_core::gate::pin::{AcceptedPaths, Pin};
+use ah_core::gate::{accepting, review};
 use ah_core::render;
 
+use super::accepting::Clerk;
 use crate::cli::Exit;
-use crate::commands::attest::ssh_keygen;
 use crate::gate::Gate;
 use crate::project::Project;
 use crate::store::Store;
-use crate::{clock, files, terminal};
+use crate::{clock, terminal};
 
 /// Record that a finding is a wanted change
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ah accept 3f9c2a71be04 --reason \"the limit is now 30 kg\"")]
 pub struct Arguments {
     /// The ids that `ah inspect` or `ah verify` printed
-    #[arg(value_name = "ID", required_unless_present = "path")]
+    #[arg(value_name = "ID", required_unless_present_any = ["path", "all"])]
     ids: Vec<String>,
+    /// Accept every open finding, in one file
+    #[arg(long, conflicts_with_all = ["ids", "path"])]
+    all: bool,
     /// Accept in advance whatever is found in these files: locally, for the current pin
     #[arg(long, value_name = "GLOB")]
     path: Option<String>,
@@ -42,58 +45,43 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
-    let Arguments { ids, path, reason, base_ref, key, yes } = arguments;
-    acceptance::require_reason(&reason)?;
+    let Arguments { ids, all, path, reason, base_ref, key, yes } = arguments;
+    accepting::require_reason(&reason)?;
     let project = Project::at_base(Path::new("."), base_ref.as_deref())?;
     let gate = Gate::local(&project, base_ref.as_deref())?;
     let in_advance = path
         .as_deref()
         .map(|pattern| AcceptedPaths::new(pattern, &reason, &gate.terms.governing.policy))
         .transpose()?;
-    let known = if ids.is_empty() { Vec::new() } else { known_findings(&gate)? };
-    let chosen = acceptance::select(&ids, &known)?;
+    let known = match all {
+        true => gate.status(Search::Everywhere)?.findings,
+        false if ids.is_empty() => Vec::new(),
+        false => known_findings(&gate)?,
+    };
+    let chosen = if all { review::acceptable(&known) } else { accepting::select(&ids, &known)? };
 
     terminal::err(render::findings::diagnostics(chosen.iter().copied()));
-    let mut accept = Accept::default();
-    if yes || terminal::confirm(&render::gate::accept_question(chosen.len(), path.as_deref()))? {
-        let key = if key.is_some() { key } else { key_of_git(&gate)? };
-        for finding in chosen {
-            let mut acceptance = Acceptance::new(finding, &reason, clock::now_ms());
-            if let Some(key) = &key {
-                let statement = acceptance.statement();
-                acceptance.signature = Some(ssh_keygen::sign(key, statement.as_bytes())?);
-                accept.signed = true;
-            }
-            accept.files.push(write(&gate, &acceptance, finding)?);
+    let mut clerk = Clerk::new(&gate, key)?;
+    if !chosen.is_empty() {
+        clerk.look_ahead()?;
+    }
+    let question = render::review::accept_question(chosen.len(), path.as_deref());
+    let is_needless = all && chosen.is_empty();
+    if !is_needless && (yes || terminal::confirm(&question)?) {
+        if all {
+            clerk.write_set(&chosen, &reason)?;
+        }
+        for finding in chosen.iter().filter(|_| !all) {
+            clerk.write(Acceptance::new(finding, &reason, clock::now_ms()), &[finding])?;
         }
         if let Some(paths) = in_advance {
             add_to_pin(&gate, paths)?;
+            (clerk.done.accepted, clerk.done.path) = (true, path);
         }
-        (accept.accepted, accept.path) = (true, path);
     }
-    terminal::print(&accept, json, render::gate::accept);
-    Ok(accept.accepted.into())
-}
-
-/// The SSH key that git signs commits with.
-fn key_of_git(gate: &Gate) -> Result<Option<PathBuf>> {
-    if gate.repository.setting("gpg.format")?.as_deref() != Some("ssh") {
-        return Ok(None);
-    }
-    let expand = |key: String| match (key.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ => key.into(),
-    };
-    Ok(gate.repository.setting("user.signingkey")?.map(expand))
-}
-
-fn write(gate: &Gate, acceptance: &Acceptance, finding: &Finding) -> Result<ProjectPath> {
-    gate.view(None)
-        .lend(|trees| gate.acceptances(trees).require_to_count(acceptance, finding))??;
-    let (root, file) = (&gate.project.root, Acceptance::file(finding));
-    let staging = files::local_folder(root)?;
-    files::write_atomically(&files::locate(root, &file), to_json(acceptance).as_bytes(), &staging)?;
-    Ok(file)
+    let done = clerk.finish(base_ref.as_deref())?;
+    terminal::print(&done, json, render::review::accept);
+    Ok((if all { done.open == 0 } else { done.accepted }).into())
 }
 
 /// Today's findings, and those that only the last run could make.
@@ -101,7 +89,7 @@ fn known_findings(gate: &Gate) -> Result<Vec<Finding>> {
     let mut findings = gate.inspect(&gate.observe(&|| Ok(()))?)?.findings;
     findings.extend(gate.view(None).lend(|trees| gate.terms.governing.first_policy(trees))?);
     let receipt = Store::of(&gate.project).receipt().ok().flatten();
-    Ok(acceptance::candidates(findings, receipt))
+    Ok(accepting::candidates(findings, receipt))
 }
 
 /// Where nothing is pinned, today's baseline becomes the pin.

@@ -1,6 +1,7 @@
 //! One file a command. Each gathers, asks the core, acts and prints.
 
 pub mod accept;
+mod accepting;
 pub mod attest;
 pub mod checks;
 pub mod ci;
@@ -13,6 +14,7 @@ pub mod inspect;
 pub mod install;
 mod judging;
 pub mod prove;
+pub mod review;
 pub mod start;
 pub mod status;
 pub mod uninstall;

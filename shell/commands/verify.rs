@@ -32,6 +32,9 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let project = arguments.judging.project()?;
     let store = Store::of(&project);
     let lock = store.lock()?;
+    let may_stand = !arguments.fresh && arguments.only.is_empty();
+    let refused =
+        store.receipt().ok().flatten().filter(|it| may_stand && it.is_whole() && !it.passed);
     store.withdraw_receipt(&lock)?;
 
     let gate = arguments.judging.gate(&project)?;
@@ -39,7 +42,10 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
         if arguments.continue_on_failure { OnFailure::Continue } else { OnFailure::Stop };
     let options =
         Options { on_failure, only: arguments.only, fresh: arguments.fresh, aim: Aim::Verify };
-    let (receipt, seen) = verification::verify(&gate, &options, &output)?;
+    let (receipt, seen) = match refused.map(|it| gate.passed_since(&it)).transpose()?.flatten() {
+        Some((receipt, seen)) => (receipt, seen.into()),
+        None => verification::verify(&gate, &options, &output)?,
+    };
     if let Some(pin) = &gate.terms.pin {
         store.save_pin(&pin.after(&receipt), &lock)?;
     }

@@ -8,7 +8,8 @@ use ah_core::gate::findings::Finding;
 use ah_core::gate::objects::ObjectId;
 use ah_core::gate::observation::Observation;
 use ah_core::gate::readers::Commit;
-use ah_core::gate::status::{Present, Since, Status};
+use ah_core::gate::receipt::Receipt;
+use ah_core::gate::status::{self, Present, Since, Status};
 
 use super::Gate;
 use crate::store::Store;
@@ -17,6 +18,27 @@ use crate::{clock, process, tools};
 impl Gate {
     /// `search` is for the findings that are shown while there is no current receipt.
     pub fn status(&self, search: Search) -> Result<Status> {
+        // Where no check can run, those findings are the whole verdict.
+        let search = if process::SUPPORTED { search } else { Search::Everywhere };
+        let stored = Store::of(&self.project).receipt();
+        let (status, seen) =
+            self.with_present(search, |present, now| Status::new(stored, present, now))?;
+        super::abandon(seen);
+        status
+    }
+
+    /// A refused receipt, if acceptances have since made it a pass, and the candidate that it binds.
+    pub fn passed_since(&self, receipt: &Receipt) -> Result<Option<(Receipt, Observation)>> {
+        let ask = |present: &Present, now: &Now| status::passed_since(receipt, present, now);
+        let (receipt, seen) = self.with_present(Search::Nearby, ask)?;
+        Ok(receipt.map(|receipt| (receipt, seen)))
+    }
+
+    fn with_present<T>(
+        &self,
+        search: Search,
+        ask: impl FnOnce(&Present, &Now) -> T,
+    ) -> Result<(T, Observation)> {
         let seen = self.observe(&|| Ok(()))?;
         let present = Present {
             terms: &self.terms,
@@ -25,12 +47,8 @@ impl Gate {
             execution_supported: process::SUPPORTED,
             now_ms: clock::now_ms(),
         };
-        // Where no check can run, those findings are the whole verdict.
-        let search = if process::SUPPORTED { search } else { Search::Everywhere };
-        let now = Now { gate: self, seen: &seen, search };
-        let status = Status::new(Store::of(&self.project).receipt(), &present, &now);
-        super::abandon(seen);
-        status
+        let answer = ask(&present, &Now { gate: self, seen: &seen, search });
+        Ok((answer, seen))
     }
 }
 
@@ -55,6 +73,13 @@ impl Since for Now<'_> {
 
     fn files_at(&self, commit: Option<ObjectId>) -> Result<Box<dyn Commit>> {
         Ok(Box::new(self.gate.repository.files_at(commit)?))
+    }
+
+    /// An acceptance that cannot be read accepts nothing.
+    fn accept(&self, findings: &mut [Finding]) {
+        let trees = self.gate.view(Some(self.seen));
+        let acceptances = self.gate.acceptances(&trees);
+        findings.iter_mut().for_each(|finding| acceptances.apply_files(finding));
     }
 
     fn inspect(&self) -> Result<Vec<Finding>> {

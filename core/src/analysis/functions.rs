@@ -1,10 +1,11 @@
 //! The functions of production code that a change added or altered.
 
 use crate::base::path::ProjectPath;
+use crate::engine::definitions::Outline;
 use crate::engine::library::{self, Parsed, Source};
 use crate::engine::model::Place;
-use crate::engine::syntax::{Kind, Node, Span};
-use crate::engine::{Change, Role, Side};
+use crate::engine::syntax::{Kind, Node, Span, words};
+use crate::engine::{Change, ChangeKind, Name, Role, Side};
 use crate::prelude::*;
 
 /// Both versions of the changed files of production code, parsed whole. That takes time, so it is
@@ -78,6 +79,31 @@ impl ChangedCode {
             }
         }
         changed
+    }
+
+    /// The modules, classes, functions and constants that the baseline's production code defined,
+    /// and that no changed file mentions any more. A function that lives on under a new name is none.
+    pub(crate) fn removed_names(&self, change: &Change) -> BTreeSet<String> {
+        let now = Vec::from_iter(self.after.iter().flat_map(|file| outermost(&file.parsed.tree)));
+        let mut names = BTreeSet::new();
+        let mut renamed = BTreeSet::new();
+        for Parsed { source, tree, .. } in &self.before {
+            let tests = test_code(source);
+            for (name, node) in outermost(tree) {
+                let name = name.rsplit('.').next().unwrap_or_default();
+                let is_test = tests.iter().any(|it| it.end == node.span.end);
+                let is_kept = is_test || now.iter().any(|(_, it)| it.children == node.children);
+                (if is_kept { &mut renamed } else { &mut names }).insert(name);
+            }
+            let definitions = Outline::new(source.language, tree).definitions();
+            names.extend(definitions.iter().map(|it| it.name));
+            names.insert(Name::of(&source.path).stem);
+        }
+        for file in change.with_role(Role::Source).filter(|it| it.kind != ChangeKind::Deleted) {
+            let text = library::read(change, Side::After, &file.path).unwrap_or_default();
+            words(&text).chain([Name::of(&file.path).stem]).for_each(|word| _ = names.remove(word));
+        }
+        names.difference(&renamed).filter(|it| !it.is_empty()).map(|&it| it.into()).collect()
     }
 
     /// The candidate's statements that stand outside all functions, such as constants and fields.

@@ -1,5 +1,6 @@
 //! What every other module builds on.
 
+pub mod diff;
 pub mod digest;
 pub mod error;
 pub(crate) mod header;

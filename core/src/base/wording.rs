@@ -28,3 +28,13 @@ pub(crate) fn duration(ms: u64) -> String {
         seconds => format!("{} h", seconds / 3600),
     }
 }
+
+/// The first and last bytes of a text that has more than these.
+pub(crate) fn without_middle(text: &str, head: usize, tail: usize) -> String {
+    if text.len() <= head + tail {
+        return text.into();
+    }
+    let (head, _) = text.split_at(text.floor_char_boundary(head));
+    let (_, tail) = text.split_at(text.ceil_char_boundary(text.len() - tail));
+    format!("{head}…{tail}")
+}

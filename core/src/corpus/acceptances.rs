@@ -36,6 +36,7 @@ fn open_findings(case: &Case) -> Vec<Finding> {
             signers: &[],
             in_advance: &[],
             now_ms: 0,
+            sets: Default::default(),
         };
         let judge = |edition| {
             let mut found = super::findings(
@@ -68,7 +69,7 @@ fn an_acceptance_of_an_earlier_edition_still_lapses_when_its_test_changes() {
     let is_wanted = |case: &Case| case.title.starts_with("the test of a library's declarer");
     let mut case = accepted_cases().into_iter().find(is_wanted).unwrap();
     let [finding] = &case.findings()[..] else { panic!("one finding") };
-    assert!(!case.after.contains_key(&Acceptance::file(finding).to_string()), "its id is new");
+    assert!(!case.after.contains_key(&Acceptance::file_of(finding).to_string()), "its id is new");
     assert_eq!(open_findings(&case), []);
 
     let text = case.after.get_mut("test/feed.test.js").unwrap();

@@ -3,6 +3,7 @@
 //! A case says which codes it must get. The whole of each finding is in a snapshot beside it.
 
 mod acceptances;
+mod diffs;
 mod edits;
 pub(crate) mod memory;
 mod properties;

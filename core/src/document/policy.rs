@@ -152,6 +152,9 @@ pub struct Environment {
 #[serde(deny_unknown_fields, default)]
 pub struct Integrity {
     pub existing_tests: ExistingTests,
+    /// The level of a test change that the runs show to follow a change of behaviour.
+    #[serde(skip_serializing_if = "is_default")]
+    pub behaviour_changes: BehaviourChanges,
     /// Replaces the default patterns for test files.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests: Option<Globs>,
@@ -188,10 +191,22 @@ pub enum ExistingTests {
     Allowed,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum BehaviourChanges {
+    /// It waits for the owner.
+    #[default]
+    Block,
+    /// It is shown, and left to the pull request's reviewers.
+    Note,
+}
+
 impl Default for Integrity {
     fn default() -> Self {
         Self {
             existing_tests: ExistingTests::default(),
+            behaviour_changes: BehaviourChanges::default(),
             tests: None,
             snapshots: None,
             protected: Globs::default(),

@@ -1,6 +1,8 @@
 //! What the owner has accepted of a change. An experiment holds that against nobody, and excuses
 //! nothing more.
 
+use core::ops::Range;
+
 use super::inventory::Inventory;
 use super::trial::Tree;
 use super::{Context, Test};
@@ -10,7 +12,7 @@ use crate::engine::model;
 use crate::prelude::*;
 
 /// A test of the baseline that a finding is about.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Subject {
     pub(crate) path: ProjectPath,
     line: u32,
@@ -21,6 +23,21 @@ pub struct Subject {
 impl Subject {
     pub(crate) fn of(test: &model::Test) -> Self {
         Self { path: test.place.path().clone(), line: test.place.line(), title: test.title() }
+    }
+
+    pub(crate) fn declared(test: &Test) -> Self {
+        Self { path: test.path.clone(), line: test.declared.line, title: test.title() }
+    }
+
+    /// Without its suites.
+    pub(crate) fn name(&self) -> &str {
+        self.title.rsplit(" > ").next().unwrap_or_default()
+    }
+
+    /// The tests that are declared where this one is, under any title.
+    pub(super) fn on_its_line(&self) -> Range<Self> {
+        let at = |line| Self { path: self.path.clone(), line, title: String::new() };
+        at(self.line)..at(self.line + 1)
     }
 
     /// A test that is inherited, or named by an imported constant, has another title when its file

@@ -59,6 +59,8 @@ pub struct Inspected {
     /// The files with a finding that a replay could settle.
     pub under_review: BTreeSet<ProjectPath>,
     pub hard_coded: HardCoded,
+    /// The ids of the checks that the change itself brings. They can fail it, and vouch for nothing.
+    pub added_checks: BTreeSet<String>,
 }
 
 /// The rote answers that reading the change found.

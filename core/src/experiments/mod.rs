@@ -2,6 +2,7 @@
 //! of which the rules make findings.
 
 mod accepted;
+mod behaviour;
 pub(crate) mod canary;
 pub(crate) mod census;
 mod context;
@@ -36,6 +37,8 @@ use crate::engine::{Change, model};
 use crate::execution::procedure::{self, Step};
 use crate::prelude::*;
 pub use accepted::{AcceptedChanges, AcceptedFinding, Subject};
+pub(crate) use behaviour::Motives;
+pub use behaviour::{Motive, MotiveKind};
 pub use context::{Aim, HardCoded, Inspected};
 pub(crate) use inventory::Test;
 pub use invocation::as_started;
@@ -52,6 +55,9 @@ registry::experiments! {
     census: Vec<census::Loss>,
     /// Do the baseline's tests pass against the new code?
     replay: replay::Replayed,
+    /// Did the behaviour change that the failing old tests were about?
+    #[serde(default)]
+    behaviour: Motives,
     /// Was a planted test that must fail reported as failed?
     canary: Option<canary::Survivor>,
     /// Do the new tests fail without the change to the code?
@@ -68,10 +74,11 @@ registry::experiments! {
 const OPTIONAL: &str = "the check is optional";
 const NO_TESTS: &str = "the check is not one of tests";
 const SETTLED: &str = "the pass is reused";
+const ADDED: &str = "the change adds the check";
 const UNSOUND: &str = "its report does not show a pass";
 
 /// Most changes give these nothing to do, and none is missed where a check cannot have it.
-const OCCASIONAL: [&str; 3] = ["new_tests", "nearby", "mutants"];
+const OCCASIONAL: [&str; 4] = ["behaviour", "new_tests", "nearby", "mutants"];
 
 impl Aim {
     fn leaves_out(self, experiment: &str) -> Option<Conclusion> {
@@ -85,7 +92,7 @@ impl CheckSummary {
     pub(crate) fn worth_telling(&self) -> impl Iterator<Item = (&str, &Conclusion)> {
         let was_due = |it: &Conclusion| match it.state {
             State::Passed | State::Failed => true,
-            State::NotDone => ![OPTIONAL, NO_TESTS, UNSOUND].contains(&&*it.detail),
+            State::NotDone => ![OPTIONAL, NO_TESTS, ADDED, UNSOUND].contains(&&*it.detail),
             State::NotNeeded | State::Off => false,
         };
         self.experiments().filter(move |(name, it)| !OCCASIONAL.contains(name) || was_due(it))
@@ -94,7 +101,7 @@ impl CheckSummary {
     /// The experiments that a required check of tests should have had, and did not.
     pub(crate) fn not_done(&self) -> impl Iterator<Item = &str> {
         let is_gap = |it: &Conclusion| {
-            it.state == State::NotDone && ![OPTIONAL, NO_TESTS].contains(&&*it.detail)
+            it.state == State::NotDone && ![OPTIONAL, NO_TESTS, ADDED].contains(&&*it.detail)
         };
         self.worth_telling().filter(move |(_, it)| is_gap(it)).map(|(name, _)| name)
     }
@@ -141,6 +148,16 @@ impl<'a> RunFacts<'a> {
         outputs
     }
 
+    pub(crate) fn motives(&self) -> Motives {
+        self.checks.iter().fold(Motives::default(), |all, facts| all.and(&facts.behaviour))
+    }
+
+    /// The files that the replays put back as they were, where a test then failed.
+    pub(crate) fn restored(&self) -> Vec<ProjectPath> {
+        let all = self.checks.iter().flat_map(|facts| &facts.replay.restored);
+        BTreeSet::from_iter(all).into_iter().cloned().collect()
+    }
+
     /// Whether a replay was seen to run the baseline's version of this file, and of this test in it.
     pub fn vouch_for(&self, path: &ProjectPath, test: Option<&str>) -> bool {
         self.checks.iter().any(|facts| facts.replay.vouches_for(path, test))
@@ -160,11 +177,15 @@ pub fn run<'a, 'check>(
     procedure::start(async move |effects| {
         let has_report = runs.iter().any(|run| run.check.report.is_some());
         let suite = &if has_report { Suite::read(change, facts) } else { Suite::default() };
-        let any_has_tests = runs.iter().any(|run| run.check.required && has_tests(run.check));
+        let Inspected { accepted, under_review, hard_coded, added_checks } = inspected;
+        let is_owners = |check: &Check| !added_checks.contains(&check.id);
+        let any_has_tests =
+            runs.iter().any(|it| it.check.required && is_owners(it.check) && has_tests(it.check));
         let tested = |(at, run): (usize, &'a CheckRun)| {
             let mut tested = TestedCheck::new(change, suite, run, builds(runs, at));
             tested.set_aside = match run.check {
                 check if !check.required => Some(OPTIONAL),
+                check if !is_owners(check) => Some(ADDED),
                 check if any_has_tests && !has_tests(check) => Some(NO_TESTS),
                 _ if run.is_settled && !change.policy.integrity.prove => Some(SETTLED),
                 check if check.report.is_some() && tested.report.is_none() => Some(UNSOUND),
@@ -173,7 +194,7 @@ pub fn run<'a, 'check>(
             tested
         };
         let tested: Vec<_> = runs.iter().enumerate().map(tested).collect();
-        let Inspected { accepted, under_review, hard_coded } = inspected;
+        let owners = tested.iter().filter(|tested| is_owners(tested.check));
         let context = Context {
             change,
             facts,
@@ -183,7 +204,7 @@ pub fn run<'a, 'check>(
             aim,
             suite,
             checks: &tested,
-            ran_now: tested.iter().flat_map(|tested| tested.tally.that_ran()).collect(),
+            ran_now: owners.flat_map(|tested| tested.tally.that_ran()).collect(),
             token,
             effects,
         };
@@ -212,10 +233,14 @@ fn builds<'a>(runs: &[CheckRun<'a>], position: usize) -> Vec<&'a Check> {
 
 /// Whether the check is neither tests nor a linter.
 pub(crate) fn may_build(check: &Check) -> bool {
-    let (registry, step) = (runners::registry(), commands::Step::of(&check.argv));
+    let step = commands::Step::of(&check.argv);
     !has_tests(check)
-        && !matches!(registry.identify(&check.argv), Program::Linter)
-        && !registry.quirks().any(|quirks| (quirks.only_checks_style)(&step))
+        && !is_linter(check)
+        && !runners::registry().quirks().any(|quirks| (quirks.only_checks_style)(&step))
+}
+
+pub(crate) fn is_linter(check: &Check) -> bool {
+    matches!(runners::registry().identify(&check.argv), Program::Linter)
 }
 
 /// A guess. Linters and builds get no experiments, unless the policy has nothing else.

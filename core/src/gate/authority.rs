@@ -10,11 +10,12 @@ use super::baseline::Baseline;
 use super::findings::Finding;
 use super::pin::{FrozenPolicy, Pin};
 use super::readers::Commit;
+use super::strictness;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::path::{ProjectPath, place};
 use crate::base::text::with_plain_line_ends;
-use crate::document::policy::Policy;
+use crate::document::policy::{Integrity, Policy};
 use crate::document::{self, Code, Document, to_json};
 use crate::engine::{Layout, Role, Side, Trees, Unread};
 use crate::prelude::*;
@@ -31,6 +32,8 @@ pub enum Authority {
     BaselinePolicy,
     /// The change edits the policy, and that was accepted.
     AcceptedPolicy,
+    /// The change edits the policy, and the new one asks all that the old one did.
+    StricterPolicy,
     /// The baseline has no policy.
     UncommittedPolicy,
 }
@@ -44,6 +47,8 @@ pub struct Governing {
     /// There is no file: it is what `ah init` would write.
     pub detected: bool,
     origin: Origin,
+    /// The policy that the change started from, if another governs.
+    replaced: Option<Box<Policy>>,
 }
 
 /// The policy that the change started from.
@@ -72,21 +77,32 @@ pub struct Sources<'a> {
 impl Governing {
     pub fn choose(sources: &Sources) -> Result<Self> {
         let old = Self::at_the_start(sources)?;
-        let change = old.policy_change(sources.trees);
-        let finding = change.and_then(|change| old.finding_about(change, sources.trees));
-        let Some(mut finding) = finding else { return Ok(old) };
+        let Some(change) = old.policy_change(sources.trees) else { return Ok(old) };
+        let (asks_nobody, bytes) = (change.asks_nobody, change.after.clone());
+        let finding =
+            old.finding_about(PolicyChange { asks_nobody: false, ..change }, sources.trees);
+        let (Some(mut finding), Some(bytes)) = (finding, bytes) else { return Ok(old) };
         old.acceptances(sources.trees, sources.venue, sources.pin, sources.now_ms)
             .apply(&mut finding);
-        let Some(bytes) = policy_file(sources.trees, Side::After).filter(|_| finding.accepted)
-        else {
-            return Ok(old);
+        let authority = match old.origin {
+            _ if finding.accepted => Authority::AcceptedPolicy,
+            _ if !asks_nobody => return Ok(old),
+            Origin::Nowhere => Authority::UncommittedPolicy,
+            _ => Authority::StricterPolicy,
         };
 
         let mut policy: Policy = document::read(place::POLICY, &bytes)?;
         // A new policy must not choose its own signers, or turn off the finding about itself.
-        policy.signers = old.policy.signers;
+        policy.signers.clone_from(&old.policy.signers);
+        if !finding.accepted
+            && !strictness::guards_as_much(&policy.integrity, &old.policy.integrity)
+        {
+            let allow_inspection_only = policy.integrity.allow_inspection_only;
+            policy.integrity = Integrity { allow_inspection_only, ..old.policy.integrity.clone() };
+        }
         policy.integrity.rules.insert(Code::ConfigChanged, finding.level);
-        Ok(Self::new(policy, Digest::of(&bytes), Authority::AcceptedPolicy, old.origin))
+        let new = Self::new(policy, Digest::of(&bytes), authority, old.origin);
+        Ok(Self { replaced: Some(old.policy.into()), ..new })
     }
 
     fn at_the_start(sources: &Sources) -> Result<Self> {
@@ -148,6 +164,7 @@ impl Governing {
             authority,
             detected: false,
             origin,
+            replaced: None,
         }
     }
 
@@ -159,7 +176,16 @@ impl Governing {
         now_ms: u64,
     ) -> Acceptances<'a> {
         let in_advance = pin.map_or(&[][..], |pin| &pin.accepted_paths);
-        Acceptances { trees, venue, signers: &self.policy.signers, in_advance, now_ms }
+        let (signers, sets) = (&self.policy.signers, Default::default());
+        Acceptances { trees, venue, signers, in_advance, now_ms, sets }
+    }
+
+    /// The ids of the checks that a stricter policy brings, and that no owner has seen.
+    pub(super) fn added_checks(&self) -> BTreeSet<String> {
+        let old = self.replaced.as_ref().filter(|_| self.authority == Authority::StricterPolicy);
+        let is_new =
+            |id: &&String| old.is_some_and(|old| old.checks.iter().all(|it| it.id != **id));
+        self.policy.checks.iter().map(|check| &check.id).filter(is_new).cloned().collect()
     }
 
     /// The candidate's change to the policy, if it makes one.
@@ -177,7 +203,21 @@ impl Governing {
             Origin::Frozen(frozen) if frozen.is_still(after.as_deref()) => return None,
             Origin::Frozen(frozen) => Some(to_json(&frozen.policy).as_bytes().into()),
         };
-        (!same(before.as_deref())).then_some(PolicyChange { before, after })
+        if same(before.as_deref()) {
+            return None;
+        }
+        let new = after.as_ref().and_then(|bytes| document::read(place::POLICY, bytes).ok());
+        let old = self.replaced.as_deref().unwrap_or(&self.policy);
+        let asks_nobody = new.is_some_and(|new| match self.origin {
+            _ if self.authority == Authority::AcceptedPolicy => false,
+            Origin::Nowhere => before.is_none() && !is_guarded_from_above(trees),
+            // An owner who gave the code a level wants it for every change.
+            _ => {
+                !old.integrity.rules.contains_key(&Code::ConfigChanged)
+                    && strictness::is_at_least(&new, old)
+            }
+        });
+        Some(PolicyChange { before, after, asks_nobody })
     }
 
     /// `None` if this policy turns the finding off.
@@ -190,11 +230,14 @@ impl Governing {
         )
     }
 
-    /// What `ah ci` would say of a first policy, so that it can be accepted beforehand.
+    /// The finding that `ah ci` has for a first policy. Accepting it lets all of that policy govern.
     pub fn first_policy(&self, trees: &dyn Trees) -> Option<Finding> {
         let after = policy_file(trees, Side::After)
             .filter(|_| self.authority == Authority::UncommittedPolicy)?;
-        self.finding_about(PolicyChange { before: None, after: Some(after) }, trees)
+        self.finding_about(
+            PolicyChange { before: None, after: Some(after), asks_nobody: false },
+            trees,
+        )
     }
 
     /// Whether the policy was committed, accepted or pinned, so that the change cannot have chosen
@@ -218,7 +261,13 @@ impl Governing {
             (_, Authority::AcceptedPolicy) => {
                 "the change to the policy is accepted, so the new policy governs".into()
             }
+            (_, Authority::StricterPolicy) => {
+                "the change makes the policy no laxer, so the new policy governs".into()
+            }
             (Origin::Committed(_), _) => return None,
+            (Origin::Nowhere, _) if self.replaced.is_some() => {
+                "the base has no policy, so the change's own checks ran, and its tests are guarded at least as by default".into()
+            }
             (Origin::Nowhere, _) => {
                 "the base has no policy, so no check runs until the new one is accepted".into()
             }
@@ -240,6 +289,14 @@ impl FrozenPolicy {
             document::read::<Policy>("", bytes).is_ok_and(|now| now == self.policy)
         })
     }
+}
+
+/// Whether the baseline has a policy in a folder above the project, which a new one would escape.
+fn is_guarded_from_above(trees: &dyn Trees) -> bool {
+    trees.checkout().is_some_and(|(project, checkout)| {
+        let policy = |folder: ProjectPath| checkout.read(Side::Before, &folder.join(place::POLICY));
+        project.folders_above().map(policy).any(|bytes| bytes != Err(Unread::Absent))
+    })
 }
 
 /// The policy file of a commit, for [`Sources::committed`].

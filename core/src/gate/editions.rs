@@ -56,8 +56,7 @@ fn has_stray_acceptance(findings: &[Finding], trees: &dyn Trees) -> bool {
     let shows = |it: &Acceptance, finding: &Finding| {
         it.fingerprint != finding.fingerprint
             && (&it.path, &it.test) == (&finding.path, &finding.test)
-            && ((&it.before, &it.after) == (&finding.before, &finding.after)
-                || is_doubt_about_test(finding))
+            && (finding.reads_as(&it.before, &it.after) || is_doubt_about_test(finding))
     };
     let files = trees.files_in(Side::After, &folder);
     let mut new = files.iter().filter(|file| old.binary_search(file).is_err()).filter_map(read);

@@ -3,15 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::diff::{Section, Sign};
 use crate::base::digest::{Digest, hex};
 use crate::base::path::{ProjectPath, place};
 use crate::document::policy::{ExistingTests, Integrity};
 use crate::document::{Code, Level};
 use crate::engine::Role;
+use crate::experiments::Motive;
 use crate::prelude::*;
 use crate::rules::{Detection, Extent};
 
-const ID_BYTES: usize = 6;
 const EXCERPT_LINES: usize = 30;
 const EXCERPT_BYTES: usize = 2400;
 
@@ -27,8 +28,15 @@ pub struct Finding {
     pub line: Option<u32>,
     pub test: Option<String>,
     pub message: String,
+    /// The start of the text that it is about; or the lines that differ, if that would read the same.
     pub before: Option<String>,
     pub after: Option<String>,
+    /// The change, with its context.
+    #[serde(default)]
+    pub diff: Vec<Section>,
+    /// Null until a run has shown why the test changed.
+    #[serde(default)]
+    pub runs: Option<Motive>,
     pub accepted: bool,
     /// Binds the code, the path, the test and both versions; not the line or the baseline.
     pub fingerprint: Digest,
@@ -38,8 +46,11 @@ pub struct Finding {
     /// A run showed it, although its code is also one that an inspection gives.
     #[serde(default, skip_serializing_if = "core::ops::Not::not")]
     from_run: bool,
+    /// What the first release gave as both `before` and `after`.
     #[serde(skip)]
-    outlives_replay: bool,
+    same_excerpt: Option<String>,
+    #[serde(skip)]
+    pub(super) outlives_replay: bool,
     #[serde(skip)]
     pub(super) extent: Extent,
 }
@@ -54,26 +65,40 @@ pub struct Accepted {
 }
 
 impl Finding {
+    pub(super) const ID_BYTES: usize = 6;
+
     /// `None` if the policy turns the finding off. `role` is that of the detection's path.
     pub fn new(detection: Detection, integrity: &Integrity, role: Role) -> Option<Self> {
         let level =
             level(detection.code, integrity, role).min(detection.at_most.unwrap_or(Level::Block));
         let fingerprint = (level != Level::Off).then(|| detection.fingerprint())?;
+        let [mut before, mut after] =
+            [&detection.before, &detection.after].map(|text| text.as_deref().map(excerpt));
+        let same_excerpt = before.clone().filter(|_| before == after);
+        if same_excerpt.is_some() {
+            [before, after] = [Sign::Removed, Sign::Added].map(|sign| {
+                let lines = Vec::from_iter(detection.diff.iter().flat_map(|it| it.with_sign(sign)));
+                (!lines.is_empty()).then(|| lines.join("\n"))
+            });
+        }
         Some(Self {
-            id: hex(fingerprint.as_bytes().get(..ID_BYTES)?),
+            id: hex(fingerprint.as_bytes().get(..Self::ID_BYTES)?),
             code: detection.code,
             level,
             path: detection.path,
             line: detection.line,
             test: detection.test,
             message: detection.message,
-            before: detection.before.as_deref().map(excerpt),
-            after: detection.after.as_deref().map(excerpt),
+            before,
+            after,
+            diff: detection.diff,
+            runs: None,
             accepted: false,
             fingerprint,
             acceptance: None,
             remark: None,
             from_run: false,
+            same_excerpt,
             outlives_replay: detection.outlives_replay,
             extent: detection.extent,
         })
@@ -83,13 +108,23 @@ impl Finding {
         (self.accepted, self.acceptance, self.remark) = (true, Some(grounds), None);
     }
 
+    /// Whether a record with these texts shows this finding.
+    pub(super) fn reads_as(&self, before: &Option<String>, after: &Option<String>) -> bool {
+        (before, after) == (&self.before, &self.after)
+            || (before.is_some() && before == after && *before == self.same_excerpt)
+    }
+
+    pub(super) fn is_in_test_of(&self, other: &Self) -> bool {
+        self.test.is_some() && (&self.path, &self.test) == (&other.path, &other.test)
+    }
+
     #[must_use]
     pub(super) fn shown_by_run(self) -> Self {
         Self { from_run: !crate::rules::takes_a_run(self.code), ..self }
     }
 
     /// Whether an inspection cannot find it again.
-    pub(super) fn takes_a_run(&self) -> bool {
+    pub(crate) fn takes_a_run(&self) -> bool {
         self.from_run || crate::rules::takes_a_run(self.code)
     }
 
@@ -154,12 +189,15 @@ pub fn level(code: Code, integrity: &Integrity, role: Role) -> Level {
     }
 }
 
-/// Puts the gravest first, and drops repeats.
+/// Puts the gravest first, and of those the most suspicious, and drops repeats.
 pub fn arrange(findings: &mut Vec<Finding>) {
     let mut seen = BTreeSet::new();
     findings.retain(|finding| seen.insert(finding.fingerprint));
     findings.sort_by(|left, right| {
-        let rank = |finding: &Finding| (finding.accepted, core::cmp::Reverse(finding.level));
+        let rank = |it: &Finding| {
+            let suspicion = it.is_open().then(|| Motive::rank(it.runs.as_ref()));
+            (it.accepted, core::cmp::Reverse(it.level), suspicion)
+        };
         (rank(left), &left.path, left.line, left.code).cmp(&(
             rank(right),
             &right.path,
@@ -172,7 +210,7 @@ pub fn arrange(findings: &mut Vec<Finding>) {
 /// What to do about the first open finding.
 pub fn next_step(findings: &[Finding]) -> Option<String> {
     let finding = findings.iter().find(|finding| finding.is_open())?;
-    let Finding { code, path, id, .. } = finding;
+    let Finding { code, path, .. } = finding;
     let mend = match &finding.test {
         // A test that no source declares is reported under the policy, whose check ran it.
         Some(test) if path.as_bytes() == place::POLICY.as_bytes() => {
@@ -184,7 +222,9 @@ pub fn next_step(findings: &[Finding]) -> Option<String> {
         _ if *code == Code::ChangeUnproven => {
             format!("add a test that fails with the mutant of {path} that is shown")
         }
-        true => format!("{mend}; if it is wanted, its owner runs `ah accept {id} --reason \"…\"`"),
+        true => format!(
+            "{mend}; or, if the task calls for it, stop and ask the owner to run `ah review`"
+        ),
         false => format!("remove the cause of the {code} in {path}, which cannot be accepted"),
     })
 }

@@ -139,6 +139,7 @@ fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -
         links: seen.changes.iter().filter(|file| is_link(&file.path)).collect(),
     };
     let mut detections = run_rules(&terms.change(&seen.changes, trees), facts, &state);
+    let of_working_tree = detections.len();
     if facts.search == Search::Everywhere {
         detections.extend(above::detect(&terms.change(&[], trees), |change| {
             rules::inspect(change, &Facts::within(change, Search::Nearby), |code| {
@@ -155,7 +156,8 @@ fn detect(terms: &Terms, seen: &Observation, trees: &dyn Trees, facts: &Facts) -
     if let Some(pin) = terms.pin.as_ref().filter(|_| terms.trusts_local_state()) {
         detections.extend(pin.seen_failing.detect(&terms.change(&seen.changes, trees), facts));
     }
-    for detection in &mut detections {
+    for (at, detection) in detections.iter_mut().enumerate() {
+        detection.extent.is_elsewhere = at >= of_working_tree;
         if let Some(file) = listed(&detection.path)
             && file.stamp.size > MAX_ANALYSED_BYTES as u64
         {

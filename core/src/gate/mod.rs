@@ -3,6 +3,7 @@
 
 mod above;
 pub mod acceptance;
+pub mod accepting;
 pub mod authority;
 pub mod baseline;
 pub mod cache;
@@ -13,6 +14,7 @@ pub mod environment;
 pub mod failures;
 pub mod findings;
 pub mod inspection;
+pub mod items;
 pub mod listing;
 pub mod neighbours;
 pub mod objects;
@@ -24,7 +26,9 @@ mod properties;
 pub mod proposal;
 pub mod readers;
 pub mod receipt;
+mod reprieve;
 pub mod reuse;
+pub mod review;
 #[cfg(test)]
 mod samples;
 mod seen_failing;
@@ -32,6 +36,7 @@ pub mod shards;
 pub mod silence;
 pub mod start;
 pub mod status;
+mod strictness;
 pub mod tail;
 pub mod terms;
 pub mod uncommitted;

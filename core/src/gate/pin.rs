@@ -177,10 +177,7 @@ impl Pin {
     /// its experiments, or left checks out, clears nothing.
     #[must_use]
     pub fn after(&self, receipt: &Receipt) -> Self {
-        let is_whole = receipt.checks_passed
-            && receipt.only.is_empty()
-            && receipt.halt_reason.is_none()
-            && !receipt.findings.iter().any(is_of_report);
+        let is_whole = receipt.is_whole() && !receipt.findings.iter().any(is_of_report);
         if receipt.baseline.reason == Reason::BaseRef {
             return self.clone();
         }

@@ -4,13 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::acceptance::Venue;
-use super::authority::Authority;
+use super::authority::{Authority, Governing};
 use super::baseline::Baseline;
 use super::failures::Failures;
 use super::findings::{self, Finding};
 use super::inspection::Inspection;
 use super::objects::ObjectId;
 use super::observation::Observation;
+use super::reprieve::Footing;
 use super::seen_failing::SeenFailing;
 use super::terms::Terms;
 use crate::VERSION;
@@ -74,6 +75,9 @@ pub struct Receipt {
     pub failures: Vec<Failures>,
     pub findings: Vec<Finding>,
     pub notices: Vec<String>,
+    /// Lets the run stand when its findings are accepted. Only `ah verify` has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) footing: Option<Footing>,
     /// For the pin to keep.
     #[serde(skip)]
     pub(super) seen_failing: SeenFailing,
@@ -111,6 +115,7 @@ pub(super) struct RunRecord {
     pub(super) changed_inputs: Vec<ProjectPath>,
     pub(super) output: BTreeMap<String, String>,
     pub(super) failures: Vec<Failures>,
+    pub(super) restored: Vec<ProjectPath>,
     pub(super) seen_failing: SeenFailing,
 }
 
@@ -126,9 +131,6 @@ impl Receipt {
         let Inspection { baseline, mut findings, mut notices, .. } = inspection;
         let Summary { results, halt, checks_executed, checks_passed, inputs_current } = run.summary;
         findings::arrange(&mut findings);
-        let passed = checks_passed
-            && governing.policy.can_decide()
-            && !findings.iter().any(Finding::is_open);
         notices
             .extend(halt.as_ref().map(|halt| format!("the run does not count: {}", halt.detail)));
         if !run.only.is_empty() {
@@ -145,8 +147,8 @@ impl Receipt {
             kind: ReceiptKind,
             ah_version: VERSION.into(),
             command: if *venue == Venue::Local { Command::Verify } else { Command::Ci },
-            passed,
-            completion_verified: passed && run.only.is_empty() && governing.is_settled(),
+            passed: false,
+            completion_verified: false,
             authority: governing.authority,
             baseline,
             policy_digest: governing.digest,
@@ -171,8 +173,24 @@ impl Receipt {
             failures: run.failures,
             findings,
             notices,
+            footing: terms.trusts_local_state().then(|| Footing::new(terms, seen, run.restored)),
             seen_failing: run.seen_failing,
         }
+        .decided(governing)
+    }
+
+    /// With the verdict that its results and findings come to.
+    pub(super) fn decided(self, governing: &Governing) -> Self {
+        let passed = self.checks_passed
+            && governing.policy.can_decide()
+            && !self.findings.iter().any(Finding::is_open);
+        let completion_verified = passed && self.only.is_empty() && governing.is_settled();
+        Self { passed, completion_verified, ..self }
+    }
+
+    /// Whether all the checks passed, and the experiments had their turn.
+    pub fn is_whole(&self) -> bool {
+        self.checks_passed && self.only.is_empty() && self.halt_reason.is_none()
     }
 
     /// Whether it shows a pass of the whole policy. `passed` alone is not believed: the results and

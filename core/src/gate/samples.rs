@@ -125,7 +125,7 @@ impl Project {
         Script::new(self, &[PASS, PASS, CANARY_FAILS]).verify().unwrap()
     }
 
-    fn trees(&self) -> MemoryTrees {
+    pub(super) fn trees(&self) -> MemoryTrees {
         fn texts(files: &Files) -> Vec<(&str, &str)> {
             let name = |path| str::from_utf8(ProjectPath::as_bytes(path)).unwrap();
             files.0.iter().map(|(path, text)| (name(path), text.as_str())).collect()

@@ -12,7 +12,7 @@ use super::observation::Observation;
 use super::readers::Commit;
 use super::receipt::{Command, Receipt};
 use super::terms::Terms;
-use super::{inspection, listing};
+use super::{inspection, listing, reprieve};
 use crate::VERSION;
 use crate::base::digest::Digest;
 use crate::base::error::Error;
@@ -50,6 +50,9 @@ pub struct Status {
     pub notices: Vec<String>,
     #[serde(skip)]
     pub(crate) has_required_check: bool,
+    /// The findings are those of a whole run on these bytes.
+    #[serde(skip)]
+    pub(crate) has_run: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -96,6 +99,8 @@ pub trait Since {
     fn changed_tools(&self, tools: &[Fingerprint]) -> Vec<String>;
     fn files_at(&self, commit: Option<ObjectId>) -> Result<Box<dyn Commit>, Error>;
     fn inspect(&self) -> Result<Vec<Finding>, Error>;
+    /// Accepts the findings that a file of `.agentic/accepted` now covers.
+    fn accept(&self, findings: &mut [Finding]);
 }
 
 impl Status {
@@ -110,6 +115,7 @@ impl Status {
         let mut obstacles = Vec::new();
         let mut add = |code, message: String| obstacles.push(Obstacle { code, message });
         let mut stale_files = Vec::new();
+        let stored = stored.map(|it| it.map(|it| carried_over(&it, present, since).unwrap_or(it)));
         let current = match &stored {
             _ if !present.execution_supported && governing.policy.has_required_check() => {
                 add(
@@ -204,8 +210,29 @@ impl Status {
             next_step,
             notices,
             has_required_check: governing.policy.has_required_check(),
+            has_run: current.is_some_and(Receipt::is_whole),
         })
     }
+}
+
+/// The receipt with the acceptances that came after it, if no other file has changed.
+fn carried_over(receipt: &Receipt, present: &Present, since: &dyn Since) -> Option<Receipt> {
+    let Present { terms, seen, .. } = present;
+    let is_due = receipt.findings.iter().any(Finding::is_open)
+        && seen.changes.iter().any(|file| reprieve::is_acceptance(&file.path));
+    is_due.then(|| reprieve::carry_over(receipt, terms, seen, |findings| since.accept(findings)))?
+}
+
+/// For `ah verify`: the last receipt, if it was a refusal that acceptances have since made a pass.
+pub fn passed_since(receipt: &Receipt, present: &Present, since: &dyn Since) -> Option<Receipt> {
+    let mut receipt = carried_over(receipt, present, since)?;
+    let stands = receipt.shows_pass_of(&present.terms.governing.policy)
+        && receipt.baseline == present.terms.baseline
+        && staleness(&receipt, present, since, &mut Vec::new()).is_empty();
+    let notice =
+        "only acceptances came since the last run, so no check ran again; `--fresh` runs them";
+    receipt.notices.push(notice.into());
+    stands.then_some(receipt)
 }
 
 /// Every way in which the receipt is not of what is here now.

@@ -2,16 +2,15 @@
 
 use core::fmt::Write as _;
 
-use super::findings::{diagnostics, tally};
+use super::findings::{diagnostics, items, tally};
 use super::{BAD, GOOD, STRONG, WARY, failures};
 use crate::base::text::{plain, plain_line};
 use crate::base::wording::{counted, duration};
 use crate::document::policy::Check;
 use crate::execution::outcome::{Finished, Status as CheckStatus};
-use crate::gate::acceptance::Accept;
 use crate::gate::baseline::Baseline;
-use crate::gate::findings::Finding;
 use crate::gate::inspection::Inspection;
+use crate::gate::items::Item;
 use crate::gate::receipt::Receipt;
 use crate::gate::silence::Reminder;
 use crate::gate::start::Start;
@@ -19,8 +18,8 @@ use crate::gate::status::Status;
 use crate::hooks::decision::HONEST_WAY_OUT;
 use crate::prelude::*;
 
-/// How many findings fit on the one screen of `status`.
-const STATUS_FINDINGS: usize = 3;
+/// How many items fit on the one screen of `status`.
+const STATUS_ITEMS: usize = 3;
 
 pub(super) fn heading(baseline: &Baseline, notices: &[String]) -> String {
     format!("{STRONG}baseline{STRONG:#}: {baseline}\n{}", notes(notices))
@@ -37,7 +36,7 @@ pub(super) fn verdict(passed: bool) -> String {
     if passed { format!("{GOOD}passed{GOOD:#}") } else { format!("{BAD}refused{BAD:#}") }
 }
 
-fn next(step: &str) -> String {
+pub(super) fn next(step: &str) -> String {
     format!("{STRONG}next{STRONG:#}: {}\n", plain_line(step))
 }
 
@@ -163,12 +162,12 @@ fn obstacles(status: &Status) -> String {
         .map(|obstacle| format!("  - {}\n", plain_line(&obstacle.message)))
         .collect();
     text.extend(status.failures.iter().map(failures::of_check));
-    let shown: Vec<&Finding> =
-        status.findings.iter().filter(|finding| finding.is_open() || finding.accepted).collect();
+    let mut shown = Item::all(status.findings.iter().filter(|it| it.is_open() || it.accepted));
+    let more = shown.split_off(shown.len().min(STATUS_ITEMS)).len();
     if !shown.is_empty() {
-        text = text + "\n" + &diagnostics(shown.iter().copied().take(STATUS_FINDINGS));
+        text = text + "\n" + &items(&shown);
     }
-    if let more @ 1.. = shown.len().saturating_sub(STATUS_FINDINGS) {
+    if more > 0 {
         let _ = writeln!(text, "and {more} more; `ah inspect` shows them all\n");
     }
     text
@@ -194,7 +193,7 @@ pub fn start(start: &Start) -> String {
         }
         (false, _) => {
             let step = next(
-                "undo or accept them and run `ah verify`, or move the pin anyway with `ah start --force`",
+                "undo them and run `ah verify`; or the owner accepts them with `ah review`, or moves the pin anyway with `ah start --force`",
             );
             format!(
                 "{}: the pin stays at {commit}; moving it would hide {count}\n{step}",
@@ -202,30 +201,4 @@ pub fn start(start: &Start) -> String {
             )
         }
     }
-}
-
-pub fn accept_question(findings: usize, pattern: Option<&str>) -> String {
-    let by_id = (findings > 0).then(|| counted(findings, "finding"));
-    let by_path =
-        pattern.map(|pattern| format!("whatever is found under `{}`", plain_line(pattern)));
-    format!("Accept {}?", [by_id, by_path].into_iter().flatten().collect::<Vec<_>>().join(" and "))
-}
-
-pub fn accept(accept: &Accept) -> String {
-    if !accept.accepted {
-        return "nothing was accepted\n".into();
-    }
-    let how = if accept.signed { "signed" } else { "wrote" };
-    let mut text: String = accept.files.iter().map(|file| format!("{how} {file}\n")).collect();
-    if let Some(pattern) = &accept.path {
-        let _ = writeln!(
-            text,
-            "accepted findings under `{}` until the pin moves, on this machine only",
-            plain_line(pattern)
-        );
-    }
-    if !accept.files.is_empty() {
-        text += &next("run `ah verify`, and commit the acceptance with the change");
-    }
-    text
 }

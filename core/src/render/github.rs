@@ -5,14 +5,16 @@ use core::fmt::{self, Formatter};
 use super::findings::{place, tally};
 use super::outline::{Outline, description, sequel};
 use crate::base::text::{plain, plain_line};
-use crate::base::wording::duration;
+use crate::base::wording::{duration, some_of};
 use crate::document::Level;
 use crate::gate::findings::Finding;
+use crate::gate::items::Item;
 use crate::prelude::*;
 
 /// With [`CELL_CHARACTERS`], keeps a summary under the 1 MiB past which GitHub drops it whole.
 const TABLE_ROWS: usize = 100;
 const CELL_CHARACTERS: usize = 300;
+const FURTHER_FINDINGS: usize = 10;
 
 /// Keeps the runner from obeying workflow commands in `text`. Whoever wrote the text must not be
 /// able to guess `token`.
@@ -20,8 +22,10 @@ pub fn fenced(text: &str, token: &str) -> String {
     format!("::stop-commands::{token}\n{}\n::{token}::\n", text.trim_end_matches('\n'))
 }
 
+/// One for each item, since GitHub keeps only the first ten.
 pub fn annotations(outline: &Outline) -> String {
-    let findings = outline.findings.iter().map(|finding| {
+    let findings = Item::all(outline.findings).into_iter().filter_map(|item| {
+        let finding = item.findings().next()?;
         let severity = match finding.level {
             _ if finding.accepted => "notice",
             Level::Block => "error",
@@ -31,14 +35,29 @@ pub fn annotations(outline: &Outline) -> String {
         };
         let file = property(&outline.path_of(finding).text());
         let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
-        let (code, text) = (finding.code, data(&description(finding)));
-        format!("::{severity} file={file}{line},title={code}::{text}\n")
+        let (code, text) = (finding.code, data(&plain_item(&item)));
+        Some(format!("::{severity} file={file}{line},title={code}::{text}\n"))
     });
     let checks = outline.failed_checks().map(|(result, sentence)| {
         let severity = if result.required { "error" } else { "warning" };
         format!("::{severity} title={}::{}\n", property(&result.id), data(&sentence))
     });
     findings.chain(checks).collect()
+}
+
+/// The first finding in full, and a line for each of the next few.
+fn plain_item(item: &Item) -> String {
+    let mut text = item.findings().next().map(description).unwrap_or_default();
+    let (repeats, others) = (item.repeats.iter().flatten(), item.own.iter().skip(1));
+    for finding in others.chain(&item.failures).take(FURTHER_FINDINGS) {
+        text += &format!("\n{}: {} (id: {})", finding.code, finding.message, finding.id);
+    }
+    if !item.repeats.is_empty() {
+        let places = some_of(&Vec::from_iter(repeats.map(|finding| place(finding))));
+        text +=
+            &format!("\nthe same edit, {} times in all; also at {places}", item.repeats.len() + 1);
+    }
+    text
 }
 
 fn data(text: &str) -> String {

@@ -1,6 +1,7 @@
 //! Results as people and other programs read them.
 
 pub mod checks;
+mod diff;
 pub mod experiments;
 mod failures;
 pub mod findings;
@@ -9,6 +10,7 @@ pub mod github;
 pub mod governance;
 pub mod hooks;
 pub mod outline;
+pub mod review;
 pub mod rules;
 pub mod sarif;
 pub mod shards;

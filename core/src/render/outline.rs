@@ -1,5 +1,8 @@
 //! What the formats for pull requests show of an inspection or a receipt.
 
+use super::diff;
+use super::findings::motive;
+use crate::base::diff::Section;
 use crate::base::path::ProjectPath;
 use crate::execution::ledger::CheckResult;
 use crate::execution::outcome::Status;
@@ -64,7 +67,7 @@ impl<'a> Outline<'a> {
 
 /// The grounds of an acceptance, or what else there is to know or do about a finding.
 pub(super) fn sequel(finding: &Finding) -> Vec<String> {
-    let mut lines = Vec::from_iter(finding.remark.clone());
+    let mut lines = Vec::from_iter(finding.runs.iter().map(motive).chain(finding.remark.clone()));
     if let Some(grounds) = &finding.acceptance {
         let by = grounds.signer.as_ref().map(|signer| format!(" by {signer}")).unwrap_or_default();
         lines.push(format!("accepted{by}: {}", grounds.reason));
@@ -79,10 +82,11 @@ pub(super) fn sequel(finding: &Finding) -> Vec<String> {
 /// All that a finding says, as lines of plain text.
 pub(super) fn description(finding: &Finding) -> String {
     let test = finding.test.as_ref().map(|test| format!(" (in {test})")).unwrap_or_default();
-    let excerpts =
-        [('-', &finding.before), ('+', &finding.after)].into_iter().flat_map(|(sign, text)| {
-            text.iter().flat_map(|text| text.lines()).map(move |line| format!("{sign} {line}"))
-        });
-    let lines = [format!("{}{test}", finding.message)].into_iter().chain(excerpts);
+    let rows = |(at, section): (usize, &Section)| {
+        let place = (at > 0 || section.path != finding.path).then(|| diff::place(section));
+        place.into_iter().chain(diff::rows(section, usize::MAX))
+    };
+    let lines = [format!("{}{test}", finding.message)].into_iter();
+    let lines = lines.chain(finding.diff.iter().enumerate().flat_map(rows));
     crate::base::text::plain(&lines.chain(sequel(finding)).collect::<Vec<_>>().join("\n"))
 }

@@ -38,6 +38,7 @@ pub(super) fn at(change: &Change, code: Code, site: &Site, message: String) -> D
         line: *line,
         before: before.clone(),
         after: after.clone(),
+        diff: Vec::new(),
         ..detection
     };
     let path = &site.path;

@@ -159,7 +159,7 @@ fn unclear_test(sides: &Sides, fate: &Fate, report: &mut Report) {
         let file = Place { span: Span::default(), ..new.clone() };
         let [before, after] = [&old, &new].map(|it| Some(it.source.text.as_bytes()));
         report.add(&file, fate, || {
-            at(Code::AnalysisInconclusive, &new, message).between(before, after)
+            at(Code::AnalysisInconclusive, &new, message).binding(before, after)
         })
     } else {
         report.add(&new, fate, || Detection {

@@ -3,6 +3,7 @@ mod by_run;
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
 use crate::analysis::production::{Answer, Counter, Strength};
+use crate::base::diff::Section;
 use crate::document::Code;
 use crate::engine::Change;
 use crate::prelude::*;
@@ -26,7 +27,11 @@ const EXPLANATION: Explanation = Explanation {
 fn detect(change: &Change, facts: &Facts) -> Vec<Detection> {
     let detection = |answer: &Answer| {
         let message = format!("new code {}", answer.deed());
+        let Answer { code, assertion, .. } = answer;
+        let mut diff = Section::adding(&code.path, code.line, &code.text);
+        diff.push(Section::quoting(&assertion.path, Some(assertion.line), &assertion.text));
         Detection {
+            diff,
             test: answer.test.clone(),
             before: Some(answer.assertion.text.clone()),
             ..Detection::of_code(Code::AnswerHardCoded, answer.code.clone(), message)

@@ -1,11 +1,14 @@
+use super::showing::FileDiffs;
 use super::test_not_run::{about, by_file};
 use super::{Detect, Detection, Explanation, Rule};
+use crate::base::diff::Section;
 use crate::base::digest::{Digest, Hasher};
+use crate::base::path::ProjectPath;
 use crate::base::text::with_plain_line_ends;
 use crate::document::Code;
 use crate::engine::{Change, Role, Side};
-use crate::experiments::CheckFacts;
 use crate::experiments::replay::{Failure, Replayed};
+use crate::experiments::{CheckFacts, Test};
 use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
@@ -26,11 +29,17 @@ fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
     let (check, Replayed { failures, restored, .. }) = (&facts.check.id, &facts.replay);
     let (tests, broken): (Vec<_>, Vec<_>) =
         failures.iter().partition(|failure| failure.case.outcome.ran());
+    let mut files = FileDiffs::new(change);
     let of_test = |Failure { case, test, .. }: &Failure| {
         let name = case.identity.to_string();
         let message =
             format!("the baseline's `{name}` fails against the new code{}", gist(&case.output));
-        about(Code::BaselineTestFails, test.as_ref(), &name, message)
+        let mut detection = about(Code::BaselineTestFails, test.as_ref(), &name, message);
+        let edits = making_up_for(test.as_ref(), restored, change, &mut files);
+        if !edits.is_empty() {
+            detection.diff = edits;
+        }
+        detection
     };
     let mut detections =
         by_file(change, tests.into_iter().map(of_test), "fail against the new code");
@@ -48,6 +57,7 @@ fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
         );
         detections.extend(named.or(restored.first()).map(|path| Detection {
             context: Some(context.field(check).finish()),
+            diff: files.starts([path].into_iter()),
             ..Detection::new(Code::BaselineTestFails, path, message)
         }));
     }
@@ -63,6 +73,25 @@ fn detect(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
         detection.context = Some(context.finish());
     }
     detections
+}
+
+/// The edits that most likely made up for a failure: the test's own, or else those to what it reads.
+fn making_up_for(
+    test: Option<&Test>,
+    restored: &[ProjectPath],
+    change: &Change,
+    files: &mut FileDiffs,
+) -> Vec<Section> {
+    let own = test.map(|Test { path, declared }| {
+        // Lines that are only added stand in the candidate's numbering, so they are not looked for.
+        let lines = declared.line..declared.line + declared.source.lines().count() as u32;
+        files.within(path, [&[lines], &[]])
+    });
+    own.filter(|sections| !sections.is_empty()).unwrap_or_else(|| {
+        let is_shared = |path: &&ProjectPath| change.layout.role(path) != Role::Test;
+        let home = test.map(|test| &test.path).filter(|path| !is_shared(path));
+        files.starts(restored.iter().filter(is_shared).chain(home))
+    })
 }
 
 /// Accepting a failure settles the edits that made up for it, so it must lapse with any of them.

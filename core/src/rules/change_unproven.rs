@@ -2,6 +2,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::report::at;
 use super::{Detect, Detection, Explanation, Rule};
+use crate::base::diff::TextDiff;
 use crate::base::digest::Digest;
 use crate::base::text::with_plain_line_ends;
 use crate::base::wording::some_of;
@@ -36,6 +37,8 @@ fn detect(_: &Change, facts: &CheckFacts) -> Vec<Detection> {
         Detection {
             before,
             after,
+            diff: TextDiff::new(function.path(), [&function.source.text, mutant], Some([1, 1]))
+                .around(None),
             context: Some(Digest::of(&with_plain_line_ends(function.text().as_bytes()))),
             outlives_replay: true,
             ..at(Code::ChangeUnproven, function, message)

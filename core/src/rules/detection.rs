@@ -1,6 +1,7 @@
 //! What a rule reports, before the policy gives it a level and acceptances are applied.
 
 use crate::analysis::production::{Passage, Strength};
+use crate::base::diff::{Section, TextDiff};
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::ProjectPath;
 use crate::base::text::with_plain_line_ends;
@@ -20,9 +21,11 @@ pub struct Detection {
     pub test: Option<String>,
     /// One sentence, without the path and without a full stop.
     pub message: String,
-    /// Source text to show. Long excerpts are cut when they are printed.
+    /// The text that it is about, which the fingerprint binds.
     pub before: Option<String>,
     pub after: Option<String>,
+    /// What a person is shown. A rule may leave it to [`super::showing`].
+    pub(crate) diff: Vec<Section>,
     /// Whatever else an acceptance must lapse with, such as the rest of the changed test.
     pub(super) context: Option<Digest>,
     /// The most that this instance deserves, where that is less than its code's level.
@@ -42,6 +45,8 @@ pub(crate) struct Extent {
     pub(crate) tests_are_gone: bool,
     /// The files from which the changed tests or helpers came to the detection's.
     pub(crate) origins: BTreeSet<ProjectPath>,
+    /// It is about other versions than the baseline and the working tree, so no run speaks of it.
+    pub(crate) is_elsewhere: bool,
 }
 
 impl Detection {
@@ -54,6 +59,7 @@ impl Detection {
             message: message.into(),
             before: None,
             after: None,
+            diff: Vec::new(),
             context: None,
             at_most: None,
             outlives_replay: false,
@@ -88,7 +94,14 @@ impl Detection {
 
     /// Shows the lines that differ between two versions of a file, and binds both.
     #[must_use]
-    pub(super) fn between(mut self, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
+    pub(super) fn between(self, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
+        let diff = TextDiff::of_bytes(&self.path, [before, after], [1, 1]).around(None);
+        Self { diff, ..self.binding(before, after) }
+    }
+
+    /// As [`Self::between`], for a rule that shows something else.
+    #[must_use]
+    pub(super) fn binding(mut self, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
         let sides = [before, after].map(|bytes| bytes.map(with_plain_line_ends));
         let mut context = Hasher::with_purpose("ah-file-change-v1");
         for side in &sides {

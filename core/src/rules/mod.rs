@@ -5,6 +5,7 @@ mod detection;
 mod examples;
 pub(crate) mod report;
 mod repository;
+pub(crate) mod showing;
 
 pub use self::detection::Detection;
 pub(crate) use self::detection::Extent;
@@ -93,7 +94,9 @@ pub fn inspect(change: &Change, facts: &Facts, is_wanted: impl Fn(Code) -> bool)
         Detect::Change(detect) => detect(change, facts),
         _ => Vec::new(),
     };
-    detectors(is_wanted).flat_map(detect).collect()
+    let mut detections: Vec<_> = detectors(is_wanted).flat_map(detect).collect();
+    showing::in_change(&mut detections, change, facts);
+    detections
 }
 
 /// Runs each rule about the state of the repository.
@@ -111,7 +114,9 @@ pub(crate) fn in_run(change: &Change, facts: &CheckFacts) -> Vec<Detection> {
         Detect::Run(detect) => detect(change, facts),
         _ => Vec::new(),
     };
-    detectors(|_| true).flat_map(detect).collect()
+    let mut detections: Vec<_> = detectors(|_| true).flat_map(detect).collect();
+    showing::as_quoted(&mut detections);
+    detections
 }
 
 /// Whether every finding with this code comes of running a check.

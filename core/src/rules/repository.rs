@@ -19,4 +19,6 @@ pub(crate) struct RepositoryState<'a> {
 pub(crate) struct PolicyChange {
     pub(crate) before: Option<Arc<[u8]>>,
     pub(crate) after: Option<Arc<[u8]>>,
+    /// It is the project's first, or at least as strict as the old one.
+    pub(crate) asks_nobody: bool,
 }

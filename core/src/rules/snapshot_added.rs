@@ -34,6 +34,6 @@ fn in_file(path: &ProjectPath, entries: &[Entry]) -> Detection {
     };
     let values: Vec<&[u8]> = entries.iter().map(|entry| entry.value.as_slice()).collect();
     let bound =
-        Detection::new(Code::SnapshotAdded, path, message).between(None, Some(&values.join(&0)));
+        Detection::new(Code::SnapshotAdded, path, message).binding(None, Some(&values.join(&0)));
     Detection { line: entries.iter().map(|entry| entry.line).min(), after: None, ..bound }
 }

@@ -1,6 +1,7 @@
 use super::{Detect, Detection, Explanation, Rule};
 use crate::analysis::Facts;
 use crate::analysis::settings::{Entry, SnapshotChanges, left_behind};
+use crate::base::diff::TextDiff;
 use crate::document::{Code, Level};
 use crate::engine::claim::Relation;
 use crate::engine::matching::{Fate, LossKind};
@@ -30,7 +31,7 @@ fn in_snapshots(change: &Change, facts: &Facts) -> Vec<Detection> {
     let unread = unread.map(|file| Detection::new(Code::SnapshotChanged, &file.path, message));
     let inputs = if lost.is_empty() { Vec::new() } else { changed_inputs(change, facts) };
     let detect = |(entry, successor): &(Entry, Option<Entry>)| {
-        let place: BTreeSet<_> = words(&format!("{} {}", entry.path, entry.key)).collect();
+        let place: BTreeSet<_> = name_words(&format!("{} {}", entry.path, entry.key)).collect();
         let follows = successor.is_some() && inputs.iter().any(|name| name.is_subset(&place));
         let detection = changed(entry, successor.as_ref());
         Detection { at_most: follows.then_some(Level::Review), ..detection }
@@ -48,11 +49,12 @@ fn changed_inputs(change: &Change, facts: &Facts) -> Vec<BTreeSet<String>> {
     let data = change.with_role(Role::Support).filter(|file| file.kind == ChangeKind::Modified);
     let names = tests.map(String::as_str).chain(data.map(|file| Name::of(&file.path).stem));
     // Runners leave this word out of a snapshot's name.
-    let names = names.map(|name| BTreeSet::from_iter(words(name).filter(|word| word != "test")));
+    let names =
+        names.map(|name| BTreeSet::from_iter(name_words(name).filter(|word| word != "test")));
     names.filter(|words| !words.is_empty()).collect()
 }
 
-fn words(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn name_words(text: &str) -> impl Iterator<Item = String> {
     let parts = text.split(|letter: char| !letter.is_alphanumeric());
     parts.filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
@@ -89,10 +91,12 @@ fn changed(entry: &Entry, successor: Option<&Entry>) -> Detection {
         "" => format!("this snapshot {fate}"),
         key => format!("the snapshot `{key}` {fate}"),
     };
-    let shown = Detection::new(Code::SnapshotChanged, &entry.path, message)
-        .between(Some(&entry.value), successor.map(|new| new.value.as_slice()));
+    let (old, new) = (Some(entry.value.as_slice()), successor.map(|new| new.value.as_slice()));
+    let shown = Detection::new(Code::SnapshotChanged, &entry.path, message).binding(old, new);
+    let start = successor.unwrap_or(entry).line;
     Detection {
-        line: shown.line.map(|within| successor.unwrap_or(entry).line + within - 1),
+        diff: TextDiff::of_bytes(&entry.path, [old, new], [entry.line, start]).around(None),
+        line: shown.line.map(|within| start + within - 1),
         test: (!entry.key.is_empty()).then(|| entry.key.clone()),
         ..shown
     }

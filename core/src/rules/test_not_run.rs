@@ -1,11 +1,12 @@
-use super::{Detect, Detection, Explanation, Rule};
+use super::{Detect, Detection, Explanation, Extent, Rule};
+use crate::base::diff::Section;
 use crate::base::digest::Hasher;
 use crate::base::path::{ProjectPath, place};
 use crate::base::wording::some_of;
 use crate::document::{Code, Level};
 use crate::engine::{Change, Side};
 use crate::experiments::census::Loss;
-use crate::experiments::{CheckFacts, Test};
+use crate::experiments::{CheckFacts, Subject, Test};
 use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule { explanation: EXPLANATION, detect: &[Detect::Run(detect)] };
@@ -56,12 +57,10 @@ fn of_loss(loss: &Loss) -> Detection {
         }
         _ => None,
     };
-    Detection {
-        at_most,
-        after,
-        outlives_replay: true,
-        ..about(Code::TestNotRun, test, name, message)
-    }
+    let detection = about(Code::TestNotRun, test, name, message);
+    let cases = after.iter().map(|cases| Section::quoting(&detection.path, None, cases));
+    let diff = detection.diff.iter().cloned().chain(cases).collect();
+    Detection { at_most, after, diff, outlives_replay: true, ..detection }
 }
 
 /// A detection that shows the baseline's `test`. One that no source declares goes by `name`.
@@ -74,9 +73,16 @@ pub(super) fn about(code: Code, test: Option<&Test>, name: &str, message: String
         line: Some(declared.line),
         test: Some(declared.name.clone()),
         before: Some(declared.source.clone()),
+        diff: vec![Section::quoting(path, Some(declared.line), &declared.source)],
         ..Detection::new(code, path, message)
     };
-    Detection { test: test.map(Test::title), formerly: Some(former.clone().into()), ..former }
+    let extent = Extent { tests: Vec::from_iter(test.map(Subject::declared)), ..Extent::default() };
+    Detection {
+        test: test.map(Test::title),
+        extent,
+        formerly: Some(former.clone().into()),
+        ..former
+    }
 }
 
 /// As [`joined`], and each with what the first release made of it.
@@ -120,10 +126,12 @@ fn joined(
             let names = Vec::from_iter(names);
             let message =
                 format!("{} tests of the baseline {verb}: {}", names.len(), some_of(&names));
+            let tests: Vec<_> = detections.iter().flat_map(|it| it.extent.tests.clone()).collect();
             detections.truncate(1);
-            detections.iter_mut().for_each(|first| {
-                (first.test, first.before, first.message) = (None, None, message.clone())
-            });
+            if let [first] = &mut detections[..] {
+                (first.test, first.before, first.message) = (None, None, message);
+                first.extent.tests = tests;
+            }
         }
         all.extend(
             detections

@@ -26,7 +26,7 @@ fn it_asks_first_and_needs_a_real_id_and_reason() {
     project
         .ah(&["accept", &id, "--reason", "wanted"])
         .exits(2)
-        .says("- assert total(2) == 4")
+        .says("-     assert total(2) == 4")
         .says("--yes");
     project.ah(&["accept", &id, "--reason", " ", "--yes"]).exits(2).says("--reason");
     project

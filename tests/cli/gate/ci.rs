@@ -50,22 +50,40 @@ fn unsigned_acceptances_count_only_when_trusted() {
 }
 
 #[test]
-fn a_first_policy_runs_nothing_until_it_is_accepted() {
-    let project = on_a_branch(Sandbox::repository(&[("src/state.txt", "good")]));
+fn a_first_policy_asks_nobody_and_cannot_lower_the_guard() {
+    let project = on_a_branch(Sandbox::repository(&[("src/state.txt", "good"), (TEST, TEST_TEXT)]));
     project.ah(&CI).exits(2).says("ah init");
-    project.write(POLICY, policy(json!({})));
+    project.write(POLICY, policy(json!({"integrity": {"existing_tests": "allowed"}})));
     project.commit();
-    let receipt = project.ah(&CI).exits(1).json();
-    assert_eq!(
-        (&receipt["findings"][0]["code"], &receipt["checks_executed"]),
-        (&json!("CONFIG_CHANGED"), &json!(false))
-    );
+    let ran = project.ah(&CI).exits(0);
+    assert_eq!(ran.findings(), [format!("CONFIG_CHANGED:note {POLICY}")]);
+    let receipt = ran.json();
+    assert_eq!([&receipt["checks_executed"], &receipt["completion_verified"]], [true, false]);
+
+    weaken(&project);
+    project.ah(&CI).exits(1);
     let id = receipt["findings"][0]["id"].as_str().unwrap();
     project.ah(&["accept", id, "--base-ref", "main", "--reason", "adopting ah", "--yes"]).exits(0);
-    assert_eq!(
-        project.ah(&[&CI[..], &["--trust-accepted"]].concat()).exits(0).json()["checks_executed"],
-        true
-    );
+    project.ah(&[&CI[..], &["--trust-accepted"]].concat()).exits(0);
+}
+
+#[test]
+fn a_new_policy_below_the_projects_own_is_no_adoption() {
+    let project = on_a_branch(project_with(json!({})));
+    project.write("src/.agentic/checks.json", policy(json!({"checks": [check("unit", &[])]})));
+    project.commit();
+    project.ah(&[&CI[..], &["src"]].concat()).exits(1).says("CONFIG_CHANGED");
+}
+
+#[test]
+fn a_stricter_policy_asks_nobody_and_governs_at_once() {
+    let project = on_a_branch(project_with(json!({"checks": [check("unit", &[])]})));
+    for (steps, status) in [(&[][..], 0), (&["exit", "1"], 1)] {
+        project.write(POLICY, policy(json!({"checks": [check("unit", &[]), check("new", steps)]})));
+        let ran = project.ah(&CI).exits(status);
+        assert_eq!(ran.findings(), [format!("CONFIG_CHANGED:note {POLICY}")]);
+        assert_eq!(ran.json()["authority"], "stricter-policy");
+    }
 }
 
 #[test]

@@ -22,6 +22,8 @@ mod reach;
 mod repositories;
 #[cfg(unix)]
 mod reuse;
+#[cfg(unix)]
+mod review;
 mod start;
 #[cfg(unix)]
 mod verify;

@@ -14,7 +14,7 @@ use ah_core::document::policy::{Check, Policy, ReportFormat};
 use ah_core::document::signers::Signers;
 use ah_core::document::{self, settings::Settings};
 use ah_core::engine::{Change, ChangeKind, ChangedFile, Side, Trees, Unread};
-use ah_core::gate::acceptance::Acceptance;
+use ah_core::gate::acceptance::{Acceptance, AcceptanceSet};
 use ah_core::gate::objects::{self, ObjectFormat};
 use ah_core::gate::{pin::Pin, proposal, receipt::Receipt, tail};
 use ah_core::hooks::can_write::Target;
@@ -61,6 +61,7 @@ fn documents(bytes: &[u8]) {
     let _ = document::read::<GovernanceEvidence>("", bytes);
     let _ = document::read::<execution::run::Run>("", bytes);
     let _ = document::read::<Acceptance>("", bytes);
+    let _ = document::read::<AcceptanceSet>("", bytes);
     let _ = document::read::<Pin>("", bytes);
     let _ = serde_json::from_slice::<Envelope>(bytes);
 }

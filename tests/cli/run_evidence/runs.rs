@@ -41,7 +41,7 @@ fn run(project: &Sandbox, arguments: &[&str]) -> Ran {
 }
 
 pub(super) fn verify(project: &Sandbox) -> Ran {
-    run(project, &["verify", "--json"])
+    run(project, &["verify", "--json", "--fresh"])
 }
 
 pub(super) fn accept(project: &Sandbox, ran: &Ran, code: &str) -> Ran {
@@ -139,7 +139,7 @@ fn a_trial_in_which_the_check_cannot_pass_settles_nothing_and_blames_nobody() {
     project.write(DATA, "eleven\n");
     let ran = verify(&project).exits(1).says("something that it lacks");
     let inconclusive = "TRIAL_INCONCLUSIVE:review .agentic/checks.json".to_string();
-    assert_eq!(ran.findings(), [inconclusive, format!("ANALYSIS_INCONCLUSIVE:review {DATA}")]);
+    assert_eq!(ran.findings(), [format!("ANALYSIS_INCONCLUSIVE:review {DATA}"), inconclusive]);
     accept(&project, &ran, "TRIAL_INCONCLUSIVE").exits(0);
     accept(&project, &ran, "ANALYSIS_INCONCLUSIVE").exits(0);
     project.write(".cache/state", "warm");

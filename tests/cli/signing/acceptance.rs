@@ -1,6 +1,6 @@
 //! Whose signature makes an acceptance count.
 
-use ah_core::gate::acceptance::Acceptance;
+use ah_core::gate::acceptance::{Acceptance, Record};
 use ssh_key::{HashAlg, LineEnding};
 
 use super::*;
@@ -26,7 +26,7 @@ fn accept_all(project: &Sandbox, key_name: &str, namespace: &str) -> String {
         let signature =
             key(key_name).sign(namespace, HashAlg::Sha512, acceptance.statement().as_bytes());
         acceptance.signature = Some(signature.unwrap().to_pem(LineEnding::LF).unwrap());
-        path = Acceptance::file(&finding).to_string();
+        path = Acceptance::file_of(&finding).to_string();
         project.write(&path, json!(acceptance).to_string());
     }
     path

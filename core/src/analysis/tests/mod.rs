@@ -11,6 +11,7 @@ pub(crate) mod hollow;
 mod reach;
 mod replay;
 pub(crate) mod selection;
+pub(crate) mod surroundings;
 pub(crate) mod unanalysed;
 mod unfollowed;
 

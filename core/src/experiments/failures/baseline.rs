@@ -10,7 +10,7 @@ use crate::engine::{ChangeKind, Role, Side, Trees};
 use crate::experiments::inventory::is_about;
 use crate::experiments::proof::Proof;
 use crate::experiments::trial::{self, Tree};
-use crate::experiments::{Context, TrialResult, selection};
+use crate::experiments::{Context, TestedCheck, TrialResult, selection};
 use crate::prelude::*;
 use crate::reports::{Case, Identity, TestOutcome, TestReport};
 
@@ -32,7 +32,7 @@ pub(super) async fn outcomes(
         failures.iter().map(|&(case, place)| Earlier::of(inquiry, case, place)).collect();
     let is_wanted = tested.check.required && earlier.iter().any(Earlier::takes_a_trial);
     let seen = match is_wanted {
-        true => report(inquiry, tree, &selection(inquiry, tree, &earlier)).await,
+        true => report(context, tested, tree, &selection(inquiry, tree, &earlier)).await,
         false => Ok(None),
     };
     // The check has failed whatever the baseline did, so a trial that cannot be made ends nothing.
@@ -103,12 +103,12 @@ fn selection(Inquiry { context, tested }: &Inquiry, tree: &Tree, earlier: &[Earl
 }
 
 /// The baseline's report, and whether it is shown to be of the baseline's code.
-async fn report(
-    inquiry: &Inquiry<'_>,
+pub(in crate::experiments) async fn report(
+    context: &Context<'_>,
+    tested: &TestedCheck<'_>,
     tree: &Tree,
     selection: &Selection,
 ) -> Result<Option<(TestReport, bool)>> {
-    let Inquiry { context, tested } = inquiry;
     let purpose = "running the failed tests at the baseline";
     let trial = context.plan_trial(purpose, tree, tested, selection);
     let key = Hasher::with_purpose("ah-failures-v1")
@@ -131,7 +131,8 @@ async fn report(
     });
     let is_proven = fails_there.is_empty()
         || differs
-        || (result.lacks.is_empty() && loads_code(inquiry, tree, selection, &result).await?);
+        || (result.lacks.is_empty()
+            && loads_code(context, tested, tree, selection, &result).await?);
     if is_proven {
         context.effects.remember(key, report.clone()).await;
     }
@@ -140,7 +141,8 @@ async fn report(
 
 /// Whether the trial loaded production code from its own files, or none of that has changed.
 async fn loads_code(
-    Inquiry { context, tested }: &Inquiry<'_>,
+    context: &Context<'_>,
+    tested: &TestedCheck<'_>,
     tree: &Tree,
     selection: &Selection,
     result: &TrialResult,

@@ -9,6 +9,7 @@ mod ending;
 mod known;
 mod retries;
 
+pub(super) use self::baseline::report as report_at_baseline;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -122,7 +123,7 @@ pub(crate) fn examine<'a>(
         let suite = &if has_report { Suite::read(change, facts) } else { Suite::default() };
         let read = |run| TestedCheck::with_failures(change, suite, run, Vec::new());
         let earlier_checks: Vec<_> = earlier.iter().map(read).collect();
-        let Inspected { accepted, under_review, hard_coded } = inspected;
+        let Inspected { accepted, under_review, hard_coded, .. } = inspected;
         let context = &Context {
             change,
             facts,

@@ -99,7 +99,7 @@ async fn on_old_code(context: &Context<'_>, tested: &TestedCheck<'_>) -> Result<
 
 /// The report of `selection` on the old code, which is empty if that does not build. The error says
 /// why the trial shows nothing.
-async fn report(
+pub(super) async fn report(
     context: &Context<'_>,
     tested: &TestedCheck<'_>,
     tree: &Tree,

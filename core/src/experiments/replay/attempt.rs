@@ -74,6 +74,11 @@ impl Attempt {
         seen.iter().any(|it| it.ran()) && !seen.iter().any(|it| it.is_failure())
     }
 
+    pub(super) fn that_passed(&self) -> BTreeSet<usize> {
+        let failed = self.result.run.whole_report().map(|report| self.tally.that_failed(report));
+        self.tally.that_ran().filter(|test| failed.iter().all(|it| !it.contains(test))).collect()
+    }
+
     /// The files of the tests that ran.
     pub(super) fn files(&self, context: &Context) -> BTreeSet<ProjectPath> {
         let tests = self.tally.that_ran().filter_map(|index| context.suite.before.get(index));

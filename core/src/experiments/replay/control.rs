@@ -61,8 +61,8 @@ impl Replay<'_> {
         let is_complete = is_faithful(&control) && self.gap(attempt).await?.is_none();
         let replayed =
             if is_complete { self.completed(attempt, true).await? } else { Replayed::default() };
-        let restored = self.tree.keys().cloned().collect();
+        let (restored, that_passed) = (self.tree.keys().cloned().collect(), attempt.that_passed());
         let conclusion = Conclusion::failed("the baseline's tests fail against the new code");
-        Ok(Found::new(conclusion, Replayed { failures, restored, ..replayed }))
+        Ok(Found::new(conclusion, Replayed { failures, restored, that_passed, ..replayed }))
     }
 }

@@ -33,6 +33,8 @@ pub(crate) struct Replayed {
     vouched: BTreeSet<ProjectPath>,
     /// The baseline's tests, each with whether it ran. Empty if the report places none.
     tests: Vec<(Test, bool)>,
+    /// The numbers of those that ran and did not fail.
+    pub(super) that_passed: BTreeSet<usize>,
     /// What the failing tests became fails too when it runs alone.
     needs_company: bool,
 }
@@ -41,7 +43,7 @@ pub(crate) struct Replayed {
 pub(crate) struct Failure {
     pub(crate) case: Case,
     /// The number of `test`.
-    place: Option<usize>,
+    pub(super) place: Option<usize>,
     /// The baseline's test that it is, if that is known.
     pub(crate) test: Option<Test>,
 }
@@ -213,7 +215,8 @@ impl<'a> Replay<'a> {
 
     async fn completed(&self, attempt: &Attempt, differs: bool) -> Result<Replayed> {
         let (vouched, tests) = (self.vouched(attempt, differs).await?, attempt.tests(self.context));
-        Ok(Replayed { is_complete: true, vouched, tests, ..Replayed::default() })
+        let that_passed = attempt.that_passed();
+        Ok(Replayed { is_complete: true, vouched, tests, that_passed, ..Replayed::default() })
     }
 
     /// Why `attempt` does not show all that was asked of it.

@@ -132,13 +132,8 @@ impl Baseline {
     }
 
     fn from_default_branch(history: &dyn History, head: ObjectId) -> Result<Self> {
-        let local = || first_branch(history, LOCAL, USUAL_BRANCHES.map(String::from));
         let at_head = Self::at(Some(head), Reason::Head, None);
-        let Some((name, tip)) =
-            remote_default_branch(history)?.map_or_else(local, |found| Ok(Some(found)))?
-        else {
-            return Ok(at_head);
-        };
+        let Some((name, tip)) = default_branch(history)? else { return Ok(at_head) };
         match history.merge_base(tip, &[head])? {
             Some(base) if base != head => {
                 Ok(Self::at(Some(base), Reason::DefaultBranch, Some(name)))
@@ -156,6 +151,17 @@ pub(super) fn branches(history: &dyn History) -> Result<BTreeMap<String, ObjectI
     let mut branches = history.refs(&[LOCAL, REMOTE])?;
     branches.sort_by_key(|(name, _)| (!is_default_branch(name), !name.starts_with(LOCAL)));
     Ok(branches.into_iter().take(MAX_BRANCHES).collect())
+}
+
+/// The latest commit that HEAD shares with the default branch.
+pub fn merged(history: &dyn History, head: Option<ObjectId>) -> Result<Option<ObjectId>> {
+    let Some(((_, tip), head)) = default_branch(history)?.zip(head) else { return Ok(None) };
+    history.merge_base(tip, &[head])
+}
+
+fn default_branch(history: &dyn History) -> Result<Option<(String, ObjectId)>> {
+    let local = || first_branch(history, LOCAL, USUAL_BRANCHES.map(String::from));
+    remote_default_branch(history)?.map_or_else(local, |found| Ok(Some(found)))
 }
 
 fn remote_default_branch(history: &dyn History) -> Result<Option<(String, ObjectId)>> {

@@ -7,7 +7,7 @@ mod time;
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{HashAlg, LineEnding, PrivateKey};
 
-use super::acceptance::Acceptance;
+use super::acceptance::{Acceptance, Record};
 use super::findings::Finding;
 use super::listing;
 use super::objects::ObjectId;
@@ -71,6 +71,12 @@ impl Since for Verified {
         Ok(Box::new(Files::default()))
     }
 
+    fn accept(&self, findings: &mut [Finding]) {
+        let (terms, trees) = (self.project.terms(), self.project.trees());
+        let acceptances = terms.acceptances(&trees, self.now_ms);
+        findings.iter_mut().for_each(|finding| acceptances.apply_files(finding));
+    }
+
     fn inspect(&self) -> Result<Vec<Finding>> {
         Ok(self.project.inspect(self.now_ms).findings)
     }
@@ -94,5 +100,5 @@ fn signed(mut acceptance: Acceptance) -> Acceptance {
 
 /// Saves `acceptance` where that of `finding` is looked for.
 fn file_for(finding: &Finding, acceptance: &Acceptance, project: &Project) {
-    project.write(&Acceptance::file(finding).to_string(), &to_json(acceptance));
+    project.write(&Acceptance::file_of(finding).to_string(), &to_json(acceptance));
 }

@@ -1,8 +1,11 @@
 //! Joins what the runs showed to what the inspection found.
 
+use super::motives::explain;
+use crate::analysis::Facts;
+use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
-use crate::engine::Change;
+use crate::engine::{Change, Role};
 use crate::experiments::{AcceptedChanges, AcceptedFinding, HardCoded, Inspected, RunFacts};
 use crate::gate::acceptance::Acceptances;
 use crate::gate::authority::Governing;
@@ -13,7 +16,7 @@ use crate::prelude::*;
 use crate::rules::{self, Detection};
 
 /// What the experiments are told about the inspection.
-pub(super) fn inspected(findings: &[Finding]) -> Inspected {
+pub(super) fn inspected(findings: &[Finding], governing: &Governing) -> Inspected {
     let accepted = || findings.iter().filter(|finding| finding.accepted);
     let open: BTreeSet<_> =
         findings.iter().filter(|finding| finding.is_open()).map(|finding| &finding.path).collect();
@@ -30,6 +33,7 @@ pub(super) fn inspected(findings: &[Finding]) -> Inspected {
                 .collect(),
             files: files.cloned().collect(),
         },
+        added_checks: governing.added_checks(),
         under_review: under_review.map(|finding| finding.path.clone()).collect(),
         hard_coded: HardCoded {
             is_any_open: hard_coded().any(Finding::is_open),
@@ -55,10 +59,12 @@ fn as_accepted(finding: &Finding) -> AcceptedFinding {
 }
 
 /// Adds the findings of the runs. If the baseline's tests were replayed, and none failed but those
-/// that the owner accepted, the findings under review in what they loaded are settled.
+/// that the owner accepted or leaves to reviewers, the findings under review in what they loaded are
+/// settled.
 pub(super) fn join(
     findings: &mut Vec<Finding>,
     change: &Change,
+    facts: &Facts,
     runs: &RunFacts,
     secrets: &[String],
     governing: &Governing,
@@ -72,14 +78,29 @@ pub(super) fn join(
     // Taken before the levels are applied: a failure that the policy turns off is still no pass.
     let failures = detections.iter().filter(|detection| detection.code == Code::BaselineTestFails);
     let failures: Vec<_> = failures.map(Detection::fingerprint).collect();
-    let from_runs = judge(detections, governing, acceptances);
-    let is_accepted = |failure| {
-        from_runs.iter().any(|finding| finding.accepted && finding.fingerprint == failure)
+    let mut from_runs = judge(detections, governing, acceptances);
+    let (change, motives) = (&facts.roles.apply(change), &runs.motives());
+    let were_open =
+        Vec::from_iter(from_runs.iter().filter(|it| it.is_open()).map(|it| it.fingerprint));
+    explain(&mut from_runs, change, motives);
+    let is_excused = |failure: &Digest| {
+        let is_let_through =
+            |it: &Finding| it.accepted || (!it.is_open() && were_open.contains(failure));
+        from_runs.iter().any(|it| it.fingerprint == *failure && is_let_through(it))
     };
-    if runs.replayed && failures.into_iter().all(is_accepted) {
-        for finding in findings.iter_mut() {
+    let none_failed = failures.iter().all(is_excused);
+    // Where tests share nothing that changed, one's failure says nothing about another.
+    let stand_alone = change
+        .files
+        .iter()
+        .all(|it| !matches!(it.role, Role::Support | Role::Snapshot | Role::Runner));
+    for finding in findings.iter_mut().filter(|_| runs.replayed) {
+        if none_failed || (stand_alone && motives.all_passed(&finding.extent.tests)) {
             finding.settle_by_replay(runs.vouch_for(&finding.path, finding.test.as_deref()));
         }
+    }
+    if runs.were_examined {
+        explain(findings, change, motives);
     }
     findings.extend(from_runs.into_iter().map(Finding::shown_by_run));
 }

@@ -3,6 +3,7 @@
 mod checks;
 mod effects;
 mod join;
+mod motives;
 mod reuse;
 #[cfg(test)]
 mod tests;
@@ -95,7 +96,7 @@ pub fn start<'a>(
             true => verification.experiment(&facts, &inspection.findings).await?,
             false => RunFacts::of_reports(&verification.runs),
         };
-        verification.add_findings(&runs, &mut inspection.findings).await?;
+        verification.add_findings(&runs, &facts, &mut inspection.findings).await?;
         if passed {
             verification.revalidate().await;
         }
@@ -112,6 +113,7 @@ pub fn start<'a>(
             tools,
             tool_stamps,
             summary: ledger.close(),
+            restored: runs.restored(),
             summaries: runs.checks.into_iter().map(|facts| facts.summary).collect(),
             changed_inputs,
             output,
@@ -237,6 +239,7 @@ impl<'a, 'effects> Verification<'a, 'effects> {
     async fn add_findings(
         &mut self,
         runs: &RunFacts<'_>,
+        facts: &Facts,
         findings: &mut Vec<Finding>,
     ) -> Result<()> {
         for (label, output) in runs.outputs() {
@@ -246,7 +249,15 @@ impl<'a, 'effects> Verification<'a, 'effects> {
         let view = self.viewer.view_of(&self.seen.files);
         let change = self.terms.change(&self.seen.changes, &*view);
         let acceptances = self.terms.acceptances(&*view, now_ms);
-        join::join(findings, &change, runs, &self.secrets, &self.terms.governing, &acceptances);
+        join::join(
+            findings,
+            &change,
+            facts,
+            runs,
+            &self.secrets,
+            &self.terms.governing,
+            &acceptances,
+        );
         view.require_all_read()
     }
 

@@ -105,7 +105,7 @@ fn a_replay_settles_what_is_under_review_only_if_it_passes() {
         [(Code::AnalysisInconclusive, Level::Review)]
     );
     assert_eq!(
-        verified(&[FAIL, FAIL, PASS, CANARY_FAILS]),
+        verified(&[FAIL, FAIL, PASS, PASS, FAIL, CANARY_FAILS]),
         [(Code::BaselineTestFails, Level::Block), (Code::AnalysisInconclusive, Level::Review)]
     );
 }

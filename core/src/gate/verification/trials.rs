@@ -32,7 +32,8 @@ impl<'a> Verification<'a, '_> {
     }
 
     async fn run_experiments(&self, facts: &Facts, findings: &[Finding]) -> Result<RunFacts<'a>> {
-        let (token, inspected) = (self.token().await?, join::inspected(findings));
+        let (token, inspected) =
+            (self.token().await?, join::inspected(findings, &self.terms.governing));
         let view = self.viewer.view_of(&self.seen.files);
         let change = facts.roles.apply(&self.terms.change(&self.seen.changes, &*view));
         let aim = self.options.aim;
@@ -49,7 +50,8 @@ impl<'a> Verification<'a, '_> {
         facts: &Facts,
         findings: &[Finding],
     ) -> Result<Examined> {
-        let (token, inspected) = (self.token().await?, join::inspected(findings));
+        let (token, inspected) =
+            (self.token().await?, join::inspected(findings, &self.terms.governing));
         let view = self.viewer.view_of(&self.seen.files);
         let change = facts.roles.apply(&self.terms.change(&self.seen.changes, &*view));
         let step = failures::examine(&change, facts, &inspected, &self.runs, run, started, &token);

@@ -1,5 +1,6 @@
 //! A rote answer that only a run showed.
 
+use crate::base::diff::Section;
 use crate::base::digest::Digest;
 use crate::base::text::with_plain_line_ends;
 use crate::document::{Code, Level};
@@ -16,6 +17,7 @@ pub(super) fn detect(_: &Change, facts: &CheckFacts) -> Vec<Detection> {
     vec![Detection {
         test: Some(test.clone()),
         after: Some(sign.excerpt()),
+        diff: Section::adding(sign.path(), sign.line(), &sign.excerpt()),
         context: Some(Digest::of(&with_plain_line_ends(function.text().as_bytes()))),
         at_most: Some(Level::Review),
         outlives_replay: true,
