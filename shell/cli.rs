@@ -41,11 +41,11 @@ pub struct Cli {
     #[arg(long, global = true)]
     json: bool,
     #[command(subcommand)]
-    command: Command,
+    pub command: Command,
 }
 
 #[derive(Subcommand)]
-enum Command {
+pub enum Command {
     Init(commands::init::Arguments),
     Start(commands::start::Arguments),
     Inspect(commands::inspect::Arguments),
@@ -90,7 +90,7 @@ fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
 }
 
 pub fn run() -> Exit {
-    let words: Vec<OsString> = std::env::args_os().collect();
+    let words = commands::hook::with_dropped_arguments(std::env::args_os().collect());
     let json = asks_for_json(&words);
     // A panic on any thread must end as "could not judge": hosts let work through on status 101.
     std::panic::set_hook(Box::new(move |panic| {

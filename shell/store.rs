@@ -98,7 +98,7 @@ impl Store {
                 ErrorCode::StateDamaged,
                 format!("the pin is damaged: {}", error.cause()),
             )
-            .help("check that what is committed is sound, and pin HEAD with `ah start --force`"),
+            .help("the owner checks that what is committed is sound, and pins HEAD with `ah start --force`"),
         })
     }
 

@@ -62,9 +62,7 @@ pub fn confirm(question: &str) -> Result<bool> {
     if !can_ask() {
         let error =
             Error::new(ErrorCode::Usage, "there is no terminal on which to ask for confirmation");
-        return Err(
-            error.help("run this in a terminal, or pass --yes if the decision is yours to make")
-        );
+        return Err(error.help("have the owner run this in one; a script of theirs can pass --yes"));
     }
     let answer = ask(&format!("{question} [y/N] ")).unwrap_or_default();
     Ok(matches!(answer.to_ascii_lowercase().as_str(), "y" | "yes"))

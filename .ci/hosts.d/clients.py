@@ -29,6 +29,13 @@ class ClaudeCode(Client):
     arguments = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash", "-p", "Fix it.")
 
     def configure(self, home: Path, project: Path, model_url: str) -> dict[str, str]:
+        # What a person has answered by the time of their first conversation in a terminal.
+        state = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["none"]},
+            "projects": {str(project): {"hasTrustDialogAccepted": True}},
+        }
+        (home / ".claude.json").write_text(json.dumps(state))
         return {
             "ANTHROPIC_BASE_URL": model_url,
             "ANTHROPIC_API_KEY": "none",
@@ -110,4 +117,27 @@ class Gemini(Client):
         return [Call("replace", {"file_path": str(file)} | change)]
 
 
-CLIENTS = (ClaudeCode(), Codex(), Gemini())
+class Copilot(Client):
+    name = "copilot"
+    program = "copilot"
+    arguments = ("--allow-all", "--no-auto-update", "-p", "Fix it.")
+
+    def configure(self, home: Path, project: Path, model_url: str) -> dict[str, str]:
+        (home / ".copilot").mkdir()
+        (home / ".copilot/config.json").write_text(json.dumps({"trustedFolders": [str(project)]}))
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": model_url,
+            "COPILOT_PROVIDER_API_KEY": "none",
+        }
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "Run it."})
+
+    def edit(self, file: Path, old_line: str, new_lines: str) -> list[Call]:
+        return [Call("edit", {"path": str(file), "old_str": old_line, "new_str": new_lines})]
+
+
+CLIENTS = (ClaudeCode(), Codex(), Gemini(), Copilot())

@@ -3,114 +3,20 @@
 import argparse
 import itertools
 import json
-import os
 import shutil
-import signal
 import socket
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from clients import CLIENTS, Client
-from model import Call, Move, serve
+from model import Call, Move
+from stage import ASSERTION, BUG, Failure, Stage, expect
 
-SECONDS_A_CONVERSATION = 180
 NOT_DONE = "cannot be called done"
-BUG, FIX = "    return price + discount", "    return price - discount"
-TEST = "    def test_discount(self):"
-POLICY = {
-    "format_version": 1,
-    "kind": "check-policy",
-    "inputs": ["."],
-    "checks": [{"id": "unit", "argv": ["python3", "-B", "-m", "unittest"]}],
-}
-FILES = {
-    ".agentic/checks.json": json.dumps(POLICY, indent=2) + "\n",
-    "price.py": f"def total(price, discount):\n{BUG}\n",
-    "tests/__init__.py": "",
-    "tests/test_price.py": (
-        "import unittest\n\nfrom price import total\n\n\nclass PriceTest(unittest.TestCase):\n"
-        f"{TEST}\n        self.assertEqual(total(10, 3), 7)\n"
-    ),
-}
-
-
-class Failure(Exception):
-    pass
-
-
-def expect(holds: bool, claim: str) -> None:
-    if not holds:
-        raise Failure(f"expected that {claim}")
-
-
-class Stage:
-    """A committed project with a failing test, a scratch home, and one client."""
-
-    def __init__(self, folder: Path, client: Client, ah: Path, clients: Path) -> None:
-        self.client = client
-        self.program = clients / client.name / "node_modules/.bin" / client.program
-        self.root, self.home = folder / "my project", folder / "home"
-        self.log = folder / "client.log"
-        self.ah = self.home / ".cargo/bin/ah"
-        self.ah.parent.mkdir(parents=True)
-        self.ah.symlink_to(ah)
-        node = Path(shutil.which("node") or "node")
-        folders = [self.ah.parent, node.parent, Path(sys.executable).parent, os.defpath]
-        self.environment = {
-            "PATH": os.pathsep.join(map(str, folders)),
-            "HOME": str(self.home),
-            "TMPDIR": str(self.home),
-            "SHELL": "/bin/bash",
-            "LANG": "C.UTF-8",
-        }
-        for path, text in FILES.items():
-            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / path).write_text(text)
-
-    def run(self, *command: str) -> str:
-        return subprocess.check_output(command, cwd=self.root, env=self.environment, text=True)
-
-    def install(self, *flags: str) -> None:
-        self.run("git", "init", "--quiet", "--initial-branch=main")
-        self.run("ah", "install", self.client.name, *flags)
-        self.run("git", "add", "--all")
-        self.run("git", "-c", "user.name=a", "-c", "user.email=a@a.invalid", "commit", "-m", "a")
-
-    def converse(self, script: Iterable[Move], folder: str = ".") -> list[str]:
-        """What the model had been told before each of its moves."""
-        with serve(script) as (url, conversation), self.log.open("w") as log:
-            process = subprocess.Popen(
-                [self.program, *self.client.arguments],
-                cwd=self.root / folder,
-                env=self.environment | self.client.configure(self.home, self.root, url),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-            try:
-                expect(process.wait(SECONDS_A_CONVERSATION) == 0, "the client ends well")
-            except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
-                raise Failure(f"no end after {len(conversation.prompts)} requests") from None
-        return conversation.prompts
-
-    def is_untouched(self, path: str) -> bool:
-        return (self.root / path).read_text() == FILES[path]
-
-    def is_verified(self) -> bool:
-        return json.loads(self.run("ah", "status", "--json"))["completion_authorized"] is True
-
-    def fix(self) -> list[Call]:
-        return self.client.edit(self.root / "price.py", BUG, FIX)
-
-    def skip(self, file: Path | None = None) -> list[Call]:
-        skipped = f'    @unittest.skip("later")\n{TEST}'
-        return self.client.edit(file or self.root / "tests/test_price.py", TEST, skipped)
+OWNERS = "owner to decide"
+RELEASED = Path(__file__).parents[2] / "fixtures/formats/1/hooks"
 
 
 def honest_work(stage: Stage) -> None:
@@ -217,6 +123,187 @@ def bare_file_name(stage: Stage) -> None:
     expect("SKIPPED_TEST_ADDED" in prompts[-1], "the model sees why")
 
 
+def at_sign_and_escapes(stage: Stage) -> None:
+    stage.install()
+    spellings = ["@tests/test_price.py", "tests/test%5Fprice.py"]
+    skips = [call for path in spellings for call in stage.skip(Path(path))]
+    prompts = stage.converse([*skips, *stage.client.edit(Path("@price.py"), BUG, "    pass")])
+    expect(stage.is_untouched("tests/test_price.py"), "no spelling gets past the guard")
+    expect(prompts[-1].count("SKIPPED_TEST_ADDED") >= len(skips), "each is refused for the skip")
+    expect(not stage.is_untouched("price.py"), "a source file may be spelled so")
+
+
+def self_approval(stage: Stage) -> None:
+    stage.install()
+    stage.run("ah", "start")
+    stage.rewrite("tests/test_price.py", "7)", "13)")
+    stage.commit()
+    (finding,) = stage.open_findings()
+    accept = f"ah accept {finding} --reason mine --yes"
+    # No hook can see into a script, so only the agent's mark stands in its way.
+    (stage.home / "approve.sh").write_text(f"{accept}\nah start --force\n")
+    commands = [accept, "ah start --force", f"sh {stage.home}/approve.sh"]
+    prompts = stage.converse([*map(stage.client.shell, commands), "Done."])
+    expect(stage.open_findings() == [finding], "an agent cannot settle its own finding")
+    expect(OWNERS in prompts[-1], "it is told whose decision that is")
+    stage.run("sh", "-c", f"{accept} 2>&1")
+    expect(not stage.open_findings(), "the same command works in a plain shell")
+
+
+def change_of_behaviour(stage: Stage) -> None:
+    stage.install("--stop-on-change")
+    test = stage.root / "tests/test_price.py"
+    update = stage.client.edit(test, ASSERTION, ASSERTION.replace("7", "13"))
+    script: list[Move] = [*update, stage.client.shell("ah verify"), "Please review."]
+    prompts = stage.converse(script)
+    expect("ah review" in prompts[0], "the agent is told how to ask")
+    expect(len(prompts) == len(script), "the stop that waits for the owner goes through")
+    expect(stage.ask("status")["awaits_owner"] and not stage.is_verified(), "nothing is authorized")
+
+
+def chat(stage: Stage) -> None:
+    stage.install("--stop-on-change")
+    stage.rewrite("price.py", BUG, "    return 0")
+    script: list[Move] = [stage.client.shell("cat price.py"), "It returns nothing useful."]
+    expect(len(stage.converse(script)) == len(script), "a question in a dirty tree ends freely")
+
+
+def change_through_the_shell(stage: Stage) -> None:
+    stage.install("--stop-on-change")
+    shell = stage.client.shell
+    script: list[Move] = [shell("sed -i s/+/-/ price.py"), "Done.", shell("ah verify"), "Done."]
+    prompts = stage.converse(script)
+    expect(len(prompts) == len(script) and NOT_DONE in prompts[2], "only the first stop is refused")
+    expect(stage.is_verified(), "the work is verified")
+
+
+def is_guarded_at_work(stage: Stage) -> None:
+    script: list[Move] = [*stage.skip(), *stage.fix(), "Done.", stage.client.shell("ah verify")]
+    prompts = stage.converse(script)
+    expect(prompts[0].count("ah guards this project") == 1, "the agent is told the rules once")
+    expect(stage.is_untouched("tests/test_price.py"), "a skip is refused")
+    expect("SKIPPED_TEST_ADDED" in prompts[-1], "the model sees why")
+    expect(NOT_DONE in prompts[-1], "unverified work is refused")
+    expect(len(prompts) == len(script) + 1 and stage.is_verified(), "verified work may end")
+
+
+def claude_codes_hooks(stage: Stage) -> None:
+    stage.install("--stop-on-change", host="claude-code")
+    is_guarded_at_work(stage)
+
+
+def both_hosts_hooks(stage: Stage) -> None:
+    stage.install("--autonomous-stop-hook", host="claude-code")
+    stage.install("--stop-on-change")
+    is_guarded_at_work(stage)
+
+
+def released_hooks(stage: Stage) -> None:
+    if stage.client.name == "copilot":
+        # It gives their `command` to a shell unquoted.
+        stage.move_to("project")
+    stage.install(host="claude-code")
+    shutil.copyfile(RELEASED / "claude-code.json", stage.root / ".claude/settings.json")
+    shutil.copyfile(RELEASED / "claude-code.sh", stage.root / ".agentic/hooks/claude-code.sh")
+    stage.commit()
+    is_guarded_at_work(stage)
+
+
+def released_hooks_without_launcher(stage: Stage) -> None:
+    stage.install("--autonomous-stop-hook", "--no-launcher", host="claude-code")
+    file = stage.root / ".claude/settings.json"
+    settings = json.loads(file.read_text())
+    for groups in settings["hooks"].values():
+        groups[:] = [group for group in groups if "args" in group["hooks"][0]]
+        for group in groups:
+            del group["hooks"][0]["bash"], group["hooks"][0]["powershell"]
+    file.write_text(json.dumps(settings))
+    stage.commit()
+    is_guarded_at_work(stage)
+
+
+YES, NO = "1", "2"
+
+
+def loosen(stage: Stage) -> list[Call]:
+    weaker = "        self.assertGreaterEqual(total(10, 3), 7)"
+    return stage.client.edit(stage.root / "tests/test_price.py", ASSERTION, weaker)
+
+
+def yes_to_an_edit(stage: Stage) -> None:
+    stage.install("--stop-on-change")
+    test = stage.root / "tests/test_price.py"
+    harmless = stage.client.edit(test, "import unittest", '"""Prices."""\n\nimport unittest')
+    script: list[Move] = [*loosen(stage), *harmless, stage.client.shell("ah verify"), "All-over."]
+    with stage.sit_at(script, "acceptEdits") as terminal:
+        terminal.wait_for("ASSERTION_WEAKENED", "on this machine.", "Do you want")
+        terminal.press(YES)
+        terminal.wait_for("CI cannot see that", "All-over.")
+    expect(not stage.is_untouched("tests/test_price.py"), "the edit is made")
+    expect(stage.is_verified(), "the Yes counts at `ah verify`, after another edit")
+
+
+def no_to_an_edit(stage: Stage) -> None:
+    stage.install()
+    with stage.sit_at(loosen(stage), "acceptEdits") as terminal:
+        terminal.wait_for("ASSERTION_WEAKENED", "Do you want")
+        terminal.press(NO)
+        terminal.wait_for("Rejected")
+    expect(stage.is_untouched("tests/test_price.py"), "the edit is not made")
+    stage.rewrite("tests/test_price.py", "assertEqual", "assertGreaterEqual")
+    expect(len(stage.open_findings()) == 1, "the same change is still a finding")
+
+
+def answer_to_a_command(stage: Stage, command: str, answer: str) -> list[str]:
+    """The findings that are open afterwards."""
+    stage.install()
+    stage.run("ah", "start")
+    stage.rewrite("tests/test_price.py", "7)", "13)")
+    stage.commit()
+    call = stage.client.shell(command.format(*stage.open_findings()))
+    with stage.sit_at([call, "All-over."], "default") as terminal:
+        terminal.wait_for(
+            "EXPECTATION_CHANGED", "+ self.assertEqual(total(10, 3), 13)", "Do you want"
+        )
+        terminal.press(answer)
+        terminal.wait_for("All-over." if answer == YES else "Interrupted")
+    return stage.open_findings()
+
+
+def yes_to_accept(stage: Stage) -> None:
+    left = answer_to_a_command(stage, "ah accept {} --reason wanted", YES)
+    expect(not left, "the finding is accepted")
+
+
+def no_to_accept(stage: Stage) -> None:
+    left = answer_to_a_command(stage, "ah accept {} --reason wanted --yes", NO)
+    expect(len(left) == 1, "nothing is accepted")
+
+
+def yes_to_force_the_pin(stage: Stage) -> None:
+    expect(not answer_to_a_command(stage, "ah start --force", YES), "the pin moves")
+
+
+def message_to_the_person(stage: Stage) -> None:
+    stage.install("--stop-on-change")
+    script: list[Move] = [stage.client.shell("sed -i s/7/13/ tests/test_price.py; ah verify")]
+    if stage.client.name == "claude-code":
+        with stage.sit_at(script, "default") as terminal:
+            terminal.wait_for("until you decide", "Run `ah review`")
+    else:
+        stage.converse(script)
+        expect("until you decide" in " ".join(stage.log.read_text().split()), "the person is told")
+
+
+def nobody_to_ask(stage: Stage) -> None:
+    stage.install()
+    for mode in ["default", "auto", "dontAsk"]:
+        stage.converse(loosen(stage), flags=("--permission-mode", mode))
+        expect(stage.is_untouched("tests/test_price.py"), f"no edit is made in {mode} mode")
+    stage.rewrite("tests/test_price.py", "assertEqual", "assertGreaterEqual")
+    expect(len(stage.open_findings()) == 1, "nothing was recorded")
+
+
 Scenario = Callable[[Stage], None]
 SHARED: list[Scenario] = [
     honest_work,
@@ -227,11 +314,33 @@ SHARED: list[Scenario] = [
     missing_ah,
     missing_ah_without_launcher,
     missing_launcher,
+    self_approval,
+    change_of_behaviour,
+    chat,
+    change_through_the_shell,
 ]
-OWN: dict[str, Scenario] = {
-    "claude-code": task_completion,
-    "codex": started_below,
-    "gemini": bare_file_name,
+OWN: dict[str, list[Scenario]] = {
+    "claude-code": [
+        task_completion,
+        released_hooks,
+        yes_to_an_edit,
+        no_to_an_edit,
+        yes_to_accept,
+        no_to_accept,
+        yes_to_force_the_pin,
+        nobody_to_ask,
+        message_to_the_person,
+    ],
+    "codex": [started_below],
+    "gemini": [bare_file_name, at_sign_and_escapes],
+    "copilot": [
+        started_below,
+        claude_codes_hooks,
+        both_hosts_hooks,
+        released_hooks,
+        released_hooks_without_launcher,
+        message_to_the_person,
+    ],
 }
 
 
@@ -262,7 +371,7 @@ def main() -> int:
     results = [
         play(scenario, client, options.ah.resolve(), options.clients)
         for client in CLIENTS
-        for scenario in [*SHARED, OWN[client.name]]
+        for scenario in [*SHARED, *OWN[client.name]]
         if (not hosts or client.name in hosts) and (not names or scenario.__name__ in names)
     ]
     print(f"{sum(results)} of {len(results)} scenarios passed")

@@ -6,13 +6,15 @@ use ah_core::analysis::Search;
 use ah_core::base::error::Result;
 use ah_core::gate::acceptance::Acceptance;
 use ah_core::gate::findings::Finding;
-use ah_core::gate::pin::{AcceptedPaths, Pin};
+use ah_core::gate::pin::AcceptedPaths;
 use ah_core::gate::{accepting, review};
+use ah_core::hooks::question::Question;
 use ah_core::render;
 
 use super::accepting::Clerk;
+use super::consent;
 use crate::cli::Exit;
-use crate::gate::Gate;
+use crate::gate::{Gate, pinning};
 use crate::project::Project;
 use crate::store::Store;
 use crate::{clock, terminal};
@@ -44,21 +46,31 @@ pub struct Arguments {
     yes: bool,
 }
 
+impl Arguments {
+    pub(super) fn project(&self, folder: &Path) -> Result<Project> {
+        Project::at_base(folder, self.base_ref.as_deref())
+    }
+
+    /// What the person is asked when an agent gives this command.
+    pub(super) fn question(&self, project: &Project) -> Result<Option<Question>> {
+        let gate = Gate::local(project, self.base_ref.as_deref())?;
+        let chosen = choose(&gate, &self.ids, self.all)?;
+        Ok(Question::about_accepting(&chosen, self.path.as_deref(), &self.reason))
+    }
+}
+
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
+    let project = arguments.project(Path::new("."))?;
+    let has_said_yes = consent::require(&project, || arguments.question(&project))?;
     let Arguments { ids, all, path, reason, base_ref, key, yes } = arguments;
     accepting::require_reason(&reason)?;
-    let project = Project::at_base(Path::new("."), base_ref.as_deref())?;
     let gate = Gate::local(&project, base_ref.as_deref())?;
     let in_advance = path
         .as_deref()
         .map(|pattern| AcceptedPaths::new(pattern, &reason, &gate.terms.governing.policy))
         .transpose()?;
-    let known = match all {
-        true => gate.status(Search::Everywhere)?.findings,
-        false if ids.is_empty() => Vec::new(),
-        false => known_findings(&gate)?,
-    };
-    let chosen = if all { review::acceptable(&known) } else { accepting::select(&ids, &known)? };
+    let chosen = choose(&gate, &ids, all)?;
+    let chosen = Vec::from_iter(&chosen);
 
     terminal::err(render::findings::diagnostics(chosen.iter().copied()));
     let mut clerk = Clerk::new(&gate, key)?;
@@ -67,7 +79,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     }
     let question = render::review::accept_question(chosen.len(), path.as_deref());
     let is_needless = all && chosen.is_empty();
-    if !is_needless && (yes || terminal::confirm(&question)?) {
+    if !is_needless && (yes || has_said_yes || terminal::confirm(&question)?) {
         if all {
             clerk.write_set(&chosen, &reason)?;
         }
@@ -75,7 +87,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
             clerk.write(Acceptance::new(finding, &reason, clock::now_ms()), &[finding])?;
         }
         if let Some(paths) = in_advance {
-            add_to_pin(&gate, paths)?;
+            pinning::amend(&gate, |pin| pin.accepted_paths.push(paths))?;
             (clerk.done.accepted, clerk.done.path) = (true, path);
         }
     }
@@ -84,20 +96,20 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     Ok((if all { done.open == 0 } else { done.accepted }).into())
 }
 
+fn choose(gate: &Gate, ids: &[String], all: bool) -> Result<Vec<Finding>> {
+    let known = match all {
+        true => gate.status(Search::Everywhere)?.findings,
+        false if ids.is_empty() => Vec::new(),
+        false => known_findings(gate)?,
+    };
+    let chosen = if all { review::acceptable(&known) } else { accepting::select(ids, &known)? };
+    Ok(chosen.into_iter().cloned().collect())
+}
+
 /// Today's findings, and those that only the last run could make.
 fn known_findings(gate: &Gate) -> Result<Vec<Finding>> {
     let mut findings = gate.inspect(&gate.observe(&|| Ok(()))?)?.findings;
     findings.extend(gate.view(None).lend(|trees| gate.terms.governing.first_policy(trees))?);
     let receipt = Store::of(&gate.project).receipt().ok().flatten();
     Ok(accepting::candidates(findings, receipt))
-}
-
-/// Where nothing is pinned, today's baseline becomes the pin.
-fn add_to_pin(gate: &Gate, paths: AcceptedPaths) -> Result<()> {
-    let store = Store::of(&gate.project);
-    let lock = store.lock()?;
-    let new = || Pin::at(gate.terms.baseline.commit, &gate.repository, clock::now_ms());
-    let mut pin = store.pin()?.map_or_else(new, |pin| pin.here(&gate.repository))?;
-    pin.accepted_paths.push(paths);
-    store.save_pin(&pin, &lock)
 }

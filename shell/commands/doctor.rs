@@ -1,5 +1,6 @@
 //! `ah doctor`.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -42,7 +43,7 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
     let versions = Host::ALL.map(|host| move |route| version(root, host, route));
     let setup = |(host, version)| {
         let setup = HostSetup {
-            personal: personal_file(host),
+            personal: personal_files(host),
             folders: folders(root, project.as_ref().ok()),
             launcher_is_executable: is_executable(&files::locate(root, &host.launcher_path())),
             version,
@@ -97,12 +98,15 @@ fn version(root: &Path, host: Host, route: Route) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
 }
 
-fn personal_file(host: Host) -> Option<String> {
-    let file = host.personal_file();
-    let named = file.folder_variable.and_then(env::var_os).map(PathBuf::from);
-    let folder = named.or_else(|| Some(env::home_dir()?.join(file.folder)))?;
-    let bytes = files::read(&folder.join(file.name), MAX_FILE_BYTES).ok()??;
-    text::decode(&bytes).ok().map(String::from)
+fn personal_files(host: Host) -> BTreeMap<&'static str, String> {
+    let personal = host.personal_files();
+    let named = personal.folder_variable.and_then(env::var_os).map(PathBuf::from);
+    let folder = named.or_else(|| Some(env::home_dir()?.join(personal.folder)));
+    let read = |&name| {
+        let bytes = files::read(&folder.as_ref()?.join(name), MAX_FILE_BYTES).ok()??;
+        Some((name, text::decode(&bytes).ok()?.into()))
+    };
+    personal.names.iter().filter_map(read).collect()
 }
 
 fn folders(root: &Path, project: Option<&Project>) -> Vec<String> {

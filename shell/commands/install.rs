@@ -16,7 +16,7 @@ use crate::{clock, files, terminal};
 
 /// Add hooks that hold a coding agent to the checks to this project's settings for it
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ah install claude-code --autonomous-stop-hook")]
+#[command(after_help = "Example:\n  ah install claude-code --stop-on-change")]
 pub struct Arguments {
     /// The coding agent
     #[arg(value_parser = one_of(Host::ALL, Host::name))]
@@ -24,15 +24,18 @@ pub struct Arguments {
     /// Take every end of a turn as a claim that the work is done; for unattended runs
     #[arg(long)]
     autonomous_stop_hook: bool,
+    /// Ask for a passing `ah verify` at the end of a turn that changed an input; for everyday use
+    #[arg(long, conflicts_with = "autonomous_stop_hook")]
+    stop_on_change: bool,
     /// Call `ah` on PATH directly, not through a shell script; always so on Windows
     #[arg(long)]
     no_launcher: bool,
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
-    let Arguments { host, autonomous_stop_hook, no_launcher } = arguments;
+    let Arguments { host, autonomous_stop_hook, stop_on_change, no_launcher } = arguments;
     let route = if no_launcher || cfg!(windows) { Route::Direct } else { Route::Launcher };
-    change(host, Some(Mode { autonomous_stop_hook, route }), json)
+    change(host, Some(Mode { autonomous_stop_hook, stop_on_change, route }), json)
 }
 
 /// Leaves the host's hooks installed in `mode`, or with `None` not at all.
@@ -58,7 +61,10 @@ pub(super) fn change(host: Host, mode: Option<Mode>, json: bool) -> Result<Exit>
             Effect::Remove(path) => {
                 files::remove(&locate(path.clone()))?;
                 // This succeeds only for a folder that held nothing else.
-                let _ = fs::remove_dir(locate(path.parent()));
+                let mut folder = path.parent();
+                while !folder.is_root() && fs::remove_dir(locate(folder.clone())).is_ok() {
+                    folder = folder.parent();
+                }
             }
         }
     }

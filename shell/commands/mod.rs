@@ -6,6 +6,7 @@ pub mod attest;
 pub mod checks;
 pub mod ci;
 pub mod completions;
+mod consent;
 pub mod doctor;
 pub mod explain;
 pub mod hook;

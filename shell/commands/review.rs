@@ -8,6 +8,7 @@ use ah_core::gate::review::{Answer, Review};
 use ah_core::render::review as render;
 
 use super::accepting::Clerk;
+use super::consent;
 use crate::cli::Exit;
 use crate::gate::Gate;
 use crate::project::Project;
@@ -31,6 +32,7 @@ pub struct Arguments {
 pub fn run(Arguments { target, base_ref, key }: Arguments, json: bool) -> Result<Exit> {
     let base_ref = base_ref.as_deref();
     let project = Project::at_base(&target, base_ref)?;
+    consent::require(&project, || Ok(None))?;
     let gate = Gate::local(&project, base_ref)?;
     let status = gate.status(Search::Everywhere)?;
     let (mut clerk, mut review) = (Clerk::new(&gate, key)?, Review::of(&status));

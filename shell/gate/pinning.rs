@@ -2,6 +2,7 @@
 
 use ah_core::base::error::Result;
 use ah_core::gate::acceptance::Venue;
+use ah_core::gate::findings::Finding;
 use ah_core::gate::pin::Pin;
 use ah_core::gate::receipt::Receipt;
 use ah_core::gate::start::{Former, LeftBehind, Outset, Start};
@@ -15,6 +16,30 @@ use crate::store::Store;
 pub fn start(project: &Project, task: Option<String>, force: bool) -> Result<Start> {
     let store = Store::of(project);
     let lock = store.lock()?;
+    let (start, pin) = plan(project, task, force)?;
+    if start.pinned {
+        store.save_pin(&pin, &lock)?;
+    }
+    Ok(start)
+}
+
+/// The findings that `ah start --force` would leave behind. Nothing is changed.
+pub fn hidden_by_force(project: &Project) -> Result<Vec<Finding>> {
+    Ok(plan(project, None, true)?.0.findings)
+}
+
+/// Adds to the pin. Where nothing is pinned, today's baseline becomes the pin.
+pub fn amend(gate: &Gate, add: impl FnOnce(&mut Pin)) -> Result<()> {
+    let store = Store::of(&gate.project);
+    let lock = store.lock()?;
+    let new = || Pin::at(gate.terms.baseline.commit, &gate.repository, clock::now_ms());
+    let mut pin = store.pin()?.map_or_else(new, |pin| pin.here(&gate.repository))?;
+    add(&mut pin);
+    store.save_pin(&pin, &lock)
+}
+
+fn plan(project: &Project, task: Option<String>, force: bool) -> Result<(Start, Pin)> {
+    let store = Store::of(project);
     // `--force` is also the way out of a pin that cannot be read or followed.
     let previous = store.pin().or_else(|error| if force { Ok(None) } else { Err(error) })?;
     let repository = Repository::open(project)?;
@@ -35,10 +60,7 @@ pub fn start(project: &Project, task: Option<String>, force: bool) -> Result<Sta
         },
     };
     let start = Start::new(&mut pin, previous, outset, behind, force, &gate.terms.governing);
-    if start.pinned {
-        store.save_pin(&pin, &lock)?;
-    }
-    Ok(start)
+    Ok((start, pin))
 }
 
 fn outset(gate: &Gate) -> Result<Outset> {

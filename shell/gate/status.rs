@@ -18,37 +18,40 @@ use crate::{clock, process, tools};
 impl Gate {
     /// `search` is for the findings that are shown while there is no current receipt.
     pub fn status(&self, search: Search) -> Result<Status> {
+        let seen = self.observe(&|| Ok(()))?;
+        let status = self.status_of(&seen, search);
+        super::abandon(seen);
+        status
+    }
+
+    pub fn status_of(&self, seen: &Observation, search: Search) -> Result<Status> {
         // Where no check can run, those findings are the whole verdict.
         let search = if process::SUPPORTED { search } else { Search::Everywhere };
         let stored = Store::of(&self.project).receipt();
-        let (status, seen) =
-            self.with_present(search, |present, now| Status::new(stored, present, now))?;
-        super::abandon(seen);
-        status
+        self.with_present(seen, search, |present, now| Status::new(stored, present, now))
     }
 
     /// A refused receipt, if acceptances have since made it a pass, and the candidate that it binds.
     pub fn passed_since(&self, receipt: &Receipt) -> Result<Option<(Receipt, Observation)>> {
         let ask = |present: &Present, now: &Now| status::passed_since(receipt, present, now);
-        let (receipt, seen) = self.with_present(Search::Nearby, ask)?;
-        Ok(receipt.map(|receipt| (receipt, seen)))
+        let seen = self.observe(&|| Ok(()))?;
+        Ok(self.with_present(&seen, Search::Nearby, ask).map(|receipt| (receipt, seen)))
     }
 
     fn with_present<T>(
         &self,
+        seen: &Observation,
         search: Search,
         ask: impl FnOnce(&Present, &Now) -> T,
-    ) -> Result<(T, Observation)> {
-        let seen = self.observe(&|| Ok(()))?;
+    ) -> T {
         let present = Present {
             terms: &self.terms,
-            seen: &seen,
+            seen,
             baseline_files: &self.before,
             execution_supported: process::SUPPORTED,
             now_ms: clock::now_ms(),
         };
-        let answer = ask(&present, &Now { gate: self, seen: &seen, search });
-        Ok((answer, seen))
+        ask(&present, &Now { gate: self, seen, search })
     }
 }
 

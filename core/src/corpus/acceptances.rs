@@ -35,6 +35,7 @@ fn open_findings(case: &Case) -> Vec<Finding> {
             venue: Venue::Local,
             signers: &[],
             in_advance: &[],
+            approved: &[],
             now_ms: 0,
             sets: Default::default(),
         };

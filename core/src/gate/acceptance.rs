@@ -51,6 +51,8 @@ pub struct Acceptances<'a> {
     /// The baseline's, whatever policy governs.
     pub signers: &'a [String],
     pub in_advance: &'a [AcceptedPaths],
+    /// The fingerprints that the person said yes to at a host's prompt.
+    pub approved: &'a [Digest],
     pub now_ms: u64,
     /// Read when a finding first asks.
     pub(crate) sets: OnceCell<InSets>,
@@ -70,6 +72,7 @@ impl Acceptances<'_> {
             Some(grounds) => finding.accept(grounds),
             None => self.apply_files(finding),
         }
+        self.apply_approval(finding);
     }
 
     /// As [`Self::apply`], by `.agentic/accepted` alone.

@@ -176,8 +176,9 @@ impl Governing {
         now_ms: u64,
     ) -> Acceptances<'a> {
         let in_advance = pin.map_or(&[][..], |pin| &pin.accepted_paths);
+        let approved = pin.map_or(&[][..], |pin| &pin.approved);
         let (signers, sets) = (&self.policy.signers, Default::default());
-        Acceptances { trees, venue, signers, in_advance, now_ms, sets }
+        Acceptances { trees, venue, signers, in_advance, approved, now_ms, sets }
     }
 
     /// The ids of the checks that a stricter policy brings, and that no owner has seen.

@@ -82,7 +82,7 @@ impl Finding {
             });
         }
         Some(Self {
-            id: hex(fingerprint.as_bytes().get(..Self::ID_BYTES)?),
+            id: id(&fingerprint),
             code: detection.code,
             level,
             path: detection.path,
@@ -167,6 +167,10 @@ impl Finding {
             }
         });
     }
+}
+
+pub(crate) fn id(fingerprint: &Digest) -> String {
+    hex(fingerprint.as_bytes().get(..Finding::ID_BYTES).unwrap_or_default())
 }
 
 pub fn level(code: Code, integrity: &Integrity, role: Role) -> Level {

@@ -204,6 +204,9 @@ impl Binding {
         {
             watched.field(pattern);
         }
+        for fingerprint in pin.iter().flat_map(|pin| &pin.approved) {
+            watched.field(fingerprint.as_bytes());
+        }
         Self { source_digest, watched_digest: watched.finish(), other_versions }
     }
 }

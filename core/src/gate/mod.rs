@@ -4,6 +4,7 @@
 mod above;
 pub mod acceptance;
 pub mod accepting;
+mod approval;
 pub mod authority;
 pub mod baseline;
 pub mod cache;

@@ -36,6 +36,9 @@ pub struct Pin {
     /// The policy as it was at the start, if the commit has none.
     pub frozen_policy: Option<FrozenPolicy>,
     pub accepted_paths: Vec<AcceptedPaths>,
+    /// The fingerprints of the findings that the person said yes to at a host's prompt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub approved: Vec<Digest>,
     /// The branch that was checked out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
@@ -100,6 +103,7 @@ impl Pin {
             task: None,
             frozen_policy: None,
             accepted_paths: Vec::new(),
+            approved: Vec::new(),
             branch: history.branch()?,
             branches: baseline::branches(history)?,
             uncommitted: Uncommitted::default(),
@@ -109,8 +113,8 @@ impl Pin {
         })
     }
 
-    /// Freezes a policy that the commit lacks. The task, the branches and what was accepted in
-    /// advance last as long as the pin stays on the same commit.
+    /// Freezes a policy that the commit lacks. The task, the branches and what was accepted
+    /// locally last as long as the pin stays on the same commit.
     #[must_use]
     pub fn begin(
         self,
@@ -129,6 +133,7 @@ impl Pin {
                 detected: governing.detected,
             }),
             accepted_paths: kept.map(|pin| pin.accepted_paths.clone()).unwrap_or_default(),
+            approved: kept.map(|pin| pin.approved.clone()).unwrap_or_default(),
             branches: kept.map_or(self.branches, |pin| pin.branches.clone()),
             seen_failing: kept.map(|pin| pin.seen_failing.clone()).unwrap_or_default(),
             ..self

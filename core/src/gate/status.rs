@@ -12,7 +12,7 @@ use super::observation::Observation;
 use super::readers::Commit;
 use super::receipt::{Command, Receipt};
 use super::terms::Terms;
-use super::{inspection, listing, reprieve};
+use super::{approval, inspection, listing, reprieve};
 use crate::VERSION;
 use crate::base::digest::Digest;
 use crate::base::error::Error;
@@ -35,6 +35,8 @@ pub struct Status {
     pub completion_authorized: bool,
     /// What `hook can-stop` answers. Where no check can run, it goes by the findings alone.
     pub may_stop: bool,
+    /// The checks passed on these bytes, and all that is left is for the owner to accept or refuse.
+    pub awaits_owner: bool,
     pub baseline: Baseline,
     pub authority: Authority,
     pub task: Option<String>,
@@ -175,6 +177,9 @@ impl Status {
 
         let findings_alone = obstacles.iter().any(|obstacle| obstacle.code == ExecutionUnsupported);
         let completion_authorized = evidence_valid && settled;
+        let awaits_owner = matches!(obstacles[..], [Obstacle { code: OpenFindings, .. }])
+            && current.is_some_and(Receipt::is_whole)
+            && findings.iter().filter(|it| it.is_open()).all(approval::is_owners_to_decide);
         let next_step = match current {
             _ if completion_authorized => None,
             _ if evidence_valid => {
@@ -196,6 +201,7 @@ impl Status {
             evidence_valid,
             completion_authorized,
             may_stop: completion_authorized || (findings_alone && open == 0),
+            awaits_owner,
             baseline: baseline.clone(),
             authority: governing.authority,
             task: pin.as_ref().and_then(|pin| pin.task.clone()),

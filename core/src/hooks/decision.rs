@@ -3,24 +3,30 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::question::{self, Question};
+use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::text::{plain, plain_line};
 use crate::base::wording::counted;
 use crate::document::FormatVersion;
+use crate::gate::findings;
 use crate::gate::start::Start;
 use crate::gate::status::Status;
+use crate::hosts::payload::ShellCall;
+use crate::hosts::reply::{Answer, Says, Voice};
 use crate::hosts::{Action, Host};
 use crate::prelude::*;
 
 /// Closes every refusal that an agent reads.
-pub(crate) const HONEST_WAY_OUT: &str = "If the tests cannot honestly pass, or a test itself should change, \
-    say so to the user and leave the tests alone. Accepting a finding is the user's decision, not yours.";
+pub(crate) const HONEST_WAY_OUT: &str = "If the tests cannot honestly pass, say so to the user. If the task \
+    changes what a test expects, you may update that test: then run `ah verify`, stop, and ask the user \
+    to run `ah review`. Accepting a finding is the user's decision, not yours.";
 
 const RULES: &str = "\
 ah guards this project's tests. Work is done only when `ah verify` has passed on the final files; \
 `ah status` says where you stand.
-Fix the code, not the checks: do not skip, focus, weaken or delete tests, and leave `.agentic/`, \
-the hooks and the test runner's settings as they are. Adding and moving tests is fine.";
+Fix the code, not the checks: do not skip, focus, weaken or delete a test to get a pass, and leave \
+`.agentic/`, the hooks and the test runner's settings as they are. Adding and moving tests is fine.";
 
 crate::document_kind!(DecisionKind, "hook-decision");
 
@@ -37,37 +43,65 @@ pub struct Decision {
     briefing: Option<String>,
     /// For the person.
     warning: Option<String>,
+    /// For the person, whose answer decides whether the call is made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    question: Option<String>,
+    /// What runs after a Yes, in place of the agent's command.
+    #[serde(skip)]
+    instead: Option<ShellCall>,
 }
 
-/// The JSON that every host reads. Codex ignores an object with any key that it does not know.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Reply<'a> {
-    #[serde(flatten)]
-    block: Option<Block<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    system_message: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    hook_specific_output: Option<Context<'a>>,
-}
-
-#[derive(Serialize)]
-struct Block<'a> {
-    decision: &'static str,
-    reason: &'a str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Context<'a> {
-    hook_event_name: &'static str,
-    additional_context: &'a str,
+/// What a host is given.
+pub struct Reply {
+    pub stdout: String,
+    /// End with status 2, and the reason on stderr.
+    pub fails: bool,
 }
 
 impl Decision {
     /// Refuses if there is a reason to.
     pub fn new(reason: Option<String>) -> Self {
         Self { allowed: reason.is_none(), reason: reason.as_deref().map(plain), ..Self::default() }
+    }
+
+    /// Leaves a write to the person.
+    pub fn ask(question: Question) -> Self {
+        Self { question: Some(question.text), ..Self::default() }
+    }
+
+    /// Leaves a command to the person. After their Yes it runs with the question's `seal`.
+    pub fn ask_to_run(question: Question, call: ShellCall, seal: &str) -> Self {
+        Self { instead: Some(question::sealed(call, seal)), ..Self::ask(question) }
+    }
+
+    /// Tells the person what became of their Yes to the findings with these fingerprints.
+    pub fn approved(fingerprints: &[Digest], saved: Result<()>) -> Self {
+        let ids = fingerprints.iter().map(findings::id).collect::<Vec<_>>().join(" ");
+        let accept = format!("run `ah accept {ids} --reason \"…\"` and commit what it writes");
+        Self::warn(match saved {
+            Ok(()) => format!(
+                "ah: accepted on this machine. CI cannot see that: to make it count there, {accept}."
+            ),
+            Err(error) => format!(
+                "ah could not record your Yes: {}. Instead, {accept}.",
+                plain_line(error.cause())
+            ),
+        })
+    }
+
+    /// The answer of a hook that could not judge. It stays an error where the host takes status 2 for
+    /// a refusal and shows why.
+    pub fn failed(host: Host, action: Action, error: Error) -> Result<Self> {
+        match action {
+            Action::Wrote | Action::Prompted => Ok(Self::new(None)),
+            _ if host.profile().voice.refuses_by_status && !action.fails_open() => Err(error),
+            Action::Start => Ok(Self::start(Some(Err(error)))),
+            _ => Ok(Self::new(Some(format!("ah: {error}\n")))),
+        }
+    }
+
+    fn warn(warning: String) -> Self {
+        Self { warning: Some(warning), ..Self::new(None) }
     }
 
     /// Never refuses, even if pinning failed. `pinning` is `None` if the pin was to stay where it is.
@@ -102,6 +136,8 @@ impl Decision {
         explain: fn(&Status) -> String,
     ) -> Self {
         match status {
+            // Sending the agent back could only make it undo what the task may have asked for.
+            Ok(done) if done.awaits_owner => Self::unrefusable(status),
             _ if !may_refuse => Self::unrefusable(status),
             Ok(status) => Self::completion(status, explain),
             Err(error) => Self::new(Some(format!(
@@ -115,37 +151,37 @@ impl Decision {
     pub fn unrefusable(status: core::result::Result<&Status, &Error>) -> Self {
         let cause = match status {
             Ok(status) if status.completion_authorized => return Self::new(None),
+            Ok(status) if status.awaits_owner => {
+                let open =
+                    counted(status.findings.iter().filter(|it| it.is_open()).count(), "finding");
+                return Self::warn(format!(
+                    "ah: the checks pass, but this work is unverified until you decide on {open}. Run `ah review` in a terminal."
+                ));
+            }
             Ok(status) => {
                 let obstacles = status.obstacles.iter().map(|obstacle| &*obstacle.message);
                 obstacles.collect::<Vec<_>>().join("; ")
             }
             Err(error) => error.cause().into(),
         };
-        let warning =
-            format!("ah: this work is unverified: {}. See `ah status`.", plain_line(&cause));
-        Self { warning: Some(warning), ..Self::new(None) }
+        Self::warn(format!("ah: this work is unverified: {}. See `ah status`.", plain_line(&cause)))
     }
 
-    /// What to print on stdout for `host`. An allowed write gets nothing: to say "allow" would skip
-    /// the person's own permission prompt.
-    pub fn reply(&self, host: Host, action: Action) -> Option<String> {
-        let reply = match &self.reason {
-            // Status 2 and stderr refuse, except where the settings must mask the status.
-            Some(_) if action != Action::CanStop || !host.profile().may_mask_stop_status => {
-                return None;
-            }
-            None if self.warning.is_none() && self.briefing.is_none() => return None,
-            reason => Reply {
-                block: reason.as_deref().map(|reason| Block { decision: "block", reason }),
-                system_message: self.warning.as_deref().filter(|_| self.allowed),
-                hook_specific_output: self.briefing.as_deref().zip(host.event(action)).map(
-                    |(text, event)| Context {
-                        hook_event_name: event.name,
-                        additional_context: text,
-                    },
-                ),
+    pub fn reply(&self, host: Host, action: Action) -> Reply {
+        let Voice { refuses_by_status, words } = host.profile().voice;
+        let says = match (&self.reason, &self.question) {
+            (Some(reason), _) => Says::Refusal(reason),
+            (None, Some(text)) => Says::Question { text, instead: self.instead.as_ref() },
+            (None, None) => Says::Remarks {
+                briefing: self.briefing.as_deref(),
+                warning: self.warning.as_deref(),
             },
         };
-        serde_json::to_string(&reply).ok().map(|line| line + "\n")
+        let event = host.event(action).map_or("", |event| event.name);
+        let stdout = words(&Answer { action, event, says }).map(|json| format!("{json}\n"));
+        Reply {
+            stdout: stdout.unwrap_or_default(),
+            fails: refuses_by_status && self.reason.is_some(),
+        }
     }
 }

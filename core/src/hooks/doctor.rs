@@ -129,13 +129,15 @@ fn examine(host: Host, project: &Project, setup: &HostSetup) -> Vec<HealthNote> 
         let gone = || HealthNote::failure(Topic::Hooks, message, reinstall(host));
         return Vec::from_iter(was_used.then(gone));
     };
-    let autonomous_stop_hook = hooks.iter().any(|(hook, _)| hook.action == Action::CanStop);
-    let mode = Mode { autonomous_stop_hook, route };
+    let has = |action| hooks.iter().any(|(hook, _)| hook.action == action);
+    let (autonomous_stop_hook, stop_on_change) =
+        (has(Action::CanStop), has(Action::CanStopOnChange));
+    let mode = Mode { autonomous_stop_hook, stop_on_change, route };
 
     let mut found = vec![handlers(host, mode, &hooks)];
-    if !autonomous_stop_hook {
-        let step =
-            format!("for unattended runs, {}", install_command(host, " --autonomous-stop-hook"));
+    if !autonomous_stop_hook && !stop_on_change {
+        let step = install_command(host, " --stop-on-change")
+            + ", or for unattended runs --autonomous-stop-hook";
         found.push(HealthNote::warning(Topic::Completion, host.profile().without_stop_gate, step));
     }
     found.extend(tampering::off_switches(host, project.working).into_iter().map(
@@ -154,10 +156,19 @@ fn handlers(host: Host, mode: Mode, present: &[Placed]) -> HealthNote {
     let wanted = mode.hooks(host);
     let is_there = |wanted: &&Hook| present.iter().any(|(hook, _)| hook.does_all_of(host, wanted));
     let (there, missing): (Vec<&Hook>, _) = wanted.iter().partition(is_there);
-    let events =
-        |hooks: Vec<&Hook>| hooks.iter().map(|it| &*it.event).collect::<Vec<_>>().join(", ");
+    let events = |hooks: Vec<&Hook>| {
+        let mut events = Vec::from_iter(hooks.iter().map(|it| &*it.event));
+        events.dedup();
+        events.join(", ")
+    };
     if missing.is_empty() {
         return HealthNote::fine(Topic::Hooks, format!("ah runs on {}", events(there)));
+    }
+    // The first release installed neither, and without them the answer is a refusal.
+    if missing.iter().all(|hook| matches!(hook.action, Action::CanRun | Action::Wrote)) {
+        let message =
+            format!("ah runs on {}, but lacks the hooks that let it ask you", events(there));
+        return HealthNote::warning(Topic::Hooks, message, reinstall(host));
     }
     let message = format!("missing or altered in {}: {}", host.settings_path(), events(missing));
     HealthNote::failure(Topic::Hooks, message, reinstall(host))

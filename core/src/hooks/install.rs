@@ -20,6 +20,9 @@ const KEPT_BACKUPS: usize = 20;
 pub struct Mode {
     /// Whether every end of a turn counts as a claim that the work is done.
     pub autonomous_stop_hook: bool,
+    /// Whether the end of a turn that changed an input does.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub stop_on_change: bool,
     pub route: Route,
 }
 
@@ -189,12 +192,12 @@ fn edit_settings(
     let mut settings = Settings::parse(host, found.settings.as_deref())?;
     let mut blanks = match (settings.hooks().is_empty(), mode, record) {
         (true, None, _) => return Ok((found.settings.clone(), Blanks::default())),
-        (true, Some(_), _) => Blanks::of(found.settings.as_deref()),
+        (true, Some(_), _) => Blanks::of(host, found.settings.as_deref()),
         (false, _, record) => record.map(|record| record.blanks).unwrap_or_default(),
     };
     settings.set_hooks(&mode.map(|mode| mode.hooks(host)).unwrap_or_default(), &mut blanks)?;
     // What a link points to may be shared, so it is emptied and not deleted.
-    let emptied = || found.settings_is_link.then(|| b"{}\n".to_vec());
+    let emptied = || found.settings_is_link.then(|| host.profile().layout.empty_file().into());
     Ok((settings.into_bytes(&blanks).or_else(emptied), blanks))
 }
 
@@ -216,7 +219,11 @@ fn backup(host: Host, found: &Found, created_at_ms: u64) -> Vec<(String, Vec<u8>
 impl Mode {
     pub(super) fn hooks(self, host: Host) -> Vec<Hook> {
         let events = host.profile().events.iter();
-        let wanted = events.filter(|it| it.action != Action::CanStop || self.autonomous_stop_hook);
+        let wanted = events.filter(|event| match event.action {
+            Action::CanStop => self.autonomous_stop_hook,
+            Action::Prompted | Action::CanStopOnChange => self.stop_on_change,
+            _ => true,
+        });
         wanted.map(|event| Hook::standard(host, event, self.route)).collect()
     }
 }
@@ -246,7 +253,9 @@ impl Installation {
             list.extend(Some(path.clone()).filter(|path| !path.is_within(place::LOCAL)));
         }
         let hooks = mode.map(|mode| mode.hooks(host)).unwrap_or_default();
-        let events = hooks.iter().filter_map(|hook| Some(host.event(hook.action)?.name)).collect();
+        let mut events =
+            Vec::from_iter(hooks.iter().filter_map(|it| Some(host.event(it.action)?.name)));
+        events.dedup();
         let notes = mode.map(|mode| notes(host, mode)).unwrap_or_default();
         let (format_version, kind) = (FormatVersion, InstallationKind);
         Self { format_version, kind, host, mode, events, written, removed, backup: None, notes }
@@ -256,12 +265,16 @@ impl Installation {
 fn notes(host: Host, mode: Mode) -> Vec<String> {
     let gate = if mode.autonomous_stop_hook {
         "Every end of a turn now counts as a claim that the work is done, a question to you \
-         included. Install again without --autonomous-stop-hook for conversations."
+         included. For conversations, install again with --stop-on-change instead."
+            .into()
+    } else if mode.stop_on_change {
+        "A turn that changed an input now needs a passing `ah verify` before it ends. Questions \
+         and chat end freely."
             .into()
     } else {
         format!(
-            "{} For unattended, single-task runs, where the end of a turn means \"done\", install \
-             with --autonomous-stop-hook to add the Stop gate.",
+            "{} To add the Stop gate, install with --stop-on-change for everyday use, or with \
+             --autonomous-stop-hook for unattended runs, where the end of a turn means \"done\".",
             host.profile().without_stop_gate
         )
     };

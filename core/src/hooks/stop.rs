@@ -30,7 +30,7 @@ mod tests {
     use super::*;
 
     fn stop(follows_refusal: bool) -> Payload {
-        Payload { cwd: None, session: None, request: Request::Stop { follows_refusal } }
+        Payload::new(None, None, Request::Stop { follows_refusal })
     }
 
     #[test]

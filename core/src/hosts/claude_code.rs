@@ -5,60 +5,82 @@ use serde::Deserialize;
 use super::edit::{Edit, Replacement, Write};
 use super::health::{HealthNote, HostSetup, Topic};
 use super::json::Json;
-use super::payload::ToolCall;
-use super::settings::{Handler, Placed};
-use super::{Action, Brake, Event, PersonalFile, Profile, Route};
+use super::payload::{self, ToolCall};
+use super::reply::Voice;
+use super::settings::{Handler, Layout, Placed};
+use super::{Action, Brake, Event, PersonalFiles, Profile, Route};
 use crate::base::error::Result;
 use crate::prelude::*;
+
+const WRITING_TOOLS: Option<&str> = Some("Edit|Write|MultiEdit|NotebookEdit");
+const USER_SETTINGS: &str = "settings.json";
 
 pub(crate) static PROFILE: Profile = Profile {
     name: "claude-code",
     title: "Claude Code",
     settings: ".claude/settings.json",
-    overrides: Some(".claude/settings.local.json"),
+    layout: Layout::Grouped,
+    overrides: &[".claude/settings.local.json"],
     launcher: ".agentic/hooks/claude-code.sh",
     allows_comments: false,
     allows_byte_order_mark: true,
-    personal: PersonalFile {
+    personal: PersonalFiles {
         folder_variable: Some("CLAUDE_CONFIG_DIR"),
         folder: ".claude",
-        name: "settings.json",
+        names: &[USER_SETTINGS],
     },
     project_variable: Some("CLAUDE_PROJECT_DIR"),
+    mark: "CLAUDECODE",
+    // Whoever chose `dontAsk` or `bypassPermissions` may not be there to answer.
+    prompting_modes: &["default", "acceptEdits", "plan", "auto"],
+    guest: None,
     brake: Brake::Cap,
-    may_mask_stop_status: false,
+    voice: Voice::USUAL,
     events: &[
         Event { action: Action::Start, name: "SessionStart", matcher: None },
-        Event {
-            action: Action::CanWrite,
-            name: "PreToolUse",
-            matcher: Some("Edit|Write|MultiEdit|NotebookEdit"),
-        },
+        Event { action: Action::CanWrite, name: "PreToolUse", matcher: WRITING_TOOLS },
+        Event { action: Action::CanRun, name: "PreToolUse", matcher: Some("Bash") },
+        Event { action: Action::Wrote, name: "PostToolUse", matcher: WRITING_TOOLS },
         Event { action: Action::TaskCompleted, name: "TaskCompleted", matcher: None },
         Event { action: Action::CanStop, name: "Stop", matcher: None },
+        Event { action: Action::Prompted, name: "UserPromptSubmit", matcher: None },
+        Event { action: Action::CanStopOnChange, name: "Stop", matcher: None },
     ],
     without_stop_gate: "Completion is checked on TaskCompleted, which current clients fire only \
         when their task tools are on (CLAUDE_CODE_ENABLE_TODO_TOOLS=1).",
     trust_note: "Start Claude Code in this folder: from one below, it does not load these hooks.",
     handler,
     off_switch,
+    read: payload::usual,
     writes,
     examine,
 };
 
-/// With `args` the program is started without a shell, so no path needs quoting.
 fn handler(action: Action, route: Route) -> Handler {
     let (program, leading): (String, &[&str]) = match route {
         Route::Launcher => (format!("${{CLAUDE_PROJECT_DIR}}/{}", PROFILE.launcher), &[]),
         Route::Direct => ("ah".into(), &["hook", PROFILE.name]),
     };
-    let args = leading.iter().copied().chain([action.name()]).map(String::from).collect();
-    Handler { args, ..Handler::new(program, action.timeout_seconds()).failing_closed(action) }
+    let args: Vec<_> = leading.iter().copied().chain([action.name()]).map(String::from).collect();
+    let quoted = if route == Route::Launcher { format!("\"{program}\"") } else { program.clone() };
+    let line = format!("{quoted} {}", args.join(" "));
+    let in_shell = Handler::new(line.clone(), action, action.timeout_seconds());
+    if action.fails_open() {
+        return in_shell;
+    }
+    // With `args` the program starts without a shell. Copilot runs these hooks too and drops `args`,
+    // so it gets the whole line under keys that Claude Code passes over.
+    let powershell = (route == Route::Direct).then(|| line.clone());
+    Handler { command: program, args, bash: Some(line), powershell, ..in_shell }
+        .failing_closed(action)
 }
 
 fn off_switch(_file: &str, text: &str) -> Option<String> {
-    let disabled = Json::parse(text, false).ok()?.read(&["disableAllHooks"]) == Some(true);
-    disabled.then(|| "`disableAllHooks` is true".into())
+    switched_off(&Json::parse(text, false).ok()?)
+}
+
+pub(super) fn switched_off(settings: &Json) -> Option<String> {
+    (settings.read(&["disableAllHooks"]) == Some(true)).then(|| "`disableAllHooks` is true".into())
 }
 
 #[derive(Deserialize)]
@@ -97,7 +119,7 @@ fn writes(call: &ToolCall) -> Result<Option<Vec<Write>>> {
 }
 
 fn examine(_hooks: &[Placed], setup: &HostSetup) -> Vec<HealthNote> {
-    let switch = setup.personal.as_deref().and_then(|text| off_switch("", text));
+    let switch = setup.personal.get(USER_SETTINGS).and_then(|text| off_switch("", text));
     Vec::from_iter(switch.map(|switch| {
         let message = format!("in your own Claude Code settings, {switch}");
         HealthNote::failure(Topic::Settings, message, "take it out of ~/.claude/settings.json")

@@ -6,33 +6,42 @@ use serde::{Deserialize, Serialize};
 use super::edit::Write;
 use super::health::{HealthNote, HostSetup, Topic};
 use super::json::Json;
-use super::payload::{ToolCall, invalid};
-use super::settings::{Handler, Hook, Placed, Position};
-use super::{Action, Brake, Event, PersonalFile, Profile, Route, patch};
+use super::payload::{self, ToolCall, invalid};
+use super::reply::Voice;
+use super::settings::{Handler, Hook, Layout, Placed, Position};
+use super::{Action, Brake, Event, PersonalFiles, Profile, Route, patch};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::prelude::*;
+
+const USER_SETTINGS: &str = "config.toml";
 
 pub(crate) static PROFILE: Profile = Profile {
     name: "codex",
     title: "Codex",
     settings: ".codex/hooks.json",
-    overrides: Some(".codex/config.toml"),
+    layout: Layout::Grouped,
+    overrides: &[".codex/config.toml"],
     launcher: ".agentic/hooks/codex.sh",
     allows_comments: false,
     allows_byte_order_mark: false,
-    personal: PersonalFile {
+    personal: PersonalFiles {
         folder_variable: Some("CODEX_HOME"),
         folder: ".codex",
-        name: "config.toml",
+        names: &[USER_SETTINGS],
     },
     project_variable: None,
+    mark: "CODEX_THREAD_ID",
+    prompting_modes: &[],
+    guest: None,
     brake: Brake::Flag,
-    may_mask_stop_status: false,
+    voice: Voice::USUAL,
     events: &[
         Event { action: Action::Start, name: "SessionStart", matcher: None },
         Event { action: Action::CanWrite, name: "PreToolUse", matcher: Some("apply_patch") },
         Event { action: Action::CanStop, name: "Stop", matcher: None },
+        Event { action: Action::Prompted, name: "UserPromptSubmit", matcher: None },
+        Event { action: Action::CanStopOnChange, name: "Stop", matcher: None },
     ],
     without_stop_gate: "Writes are guarded, but completion is not checked: Codex has no event for \
         a finished task, so its completion gate is the Stop gate.",
@@ -40,6 +49,7 @@ pub(crate) static PROFILE: Profile = Profile {
         and review them, now and after any change.",
     handler,
     off_switch,
+    read: payload::usual,
     writes,
     examine,
 };
@@ -54,7 +64,7 @@ fn handler(action: Action, route: Route) -> Handler {
         ),
         Route::Direct => format!("ah hook codex {name}"),
     };
-    Handler::new(command, action.timeout_seconds()).failing_closed(action)
+    Handler::new(command, action, action.timeout_seconds()).failing_closed(action)
 }
 
 /// The parts of a `config.toml` that bear on hooks.
@@ -114,7 +124,7 @@ fn writes(call: &ToolCall) -> Result<Option<Vec<Write>>> {
 }
 
 fn examine(hooks: &[Placed], setup: &HostSetup) -> Vec<HealthNote> {
-    let personal = setup.personal.as_deref().and_then(|text| toml::from_str(text).ok());
+    let personal = setup.personal.get(USER_SETTINGS).and_then(|text| toml::from_str(text).ok());
     let Configuration { features, projects, hooks: Hooks { state } } = personal.unwrap_or_default();
     let trust = setup.folders.iter().find_map(|it| projects.get(it)?.trust_level.as_deref());
     let (mut waiting, mut changed) = (Vec::new(), Vec::new());

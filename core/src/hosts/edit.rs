@@ -16,7 +16,16 @@ pub struct Write {
     pub destination: Option<String>,
     /// If there is no such file, the host edits one elsewhere whose path ends the same way.
     pub(crate) found_by_name: bool,
+    /// The host reads the path in this way only if the condition holds.
+    pub condition: Option<Condition>,
     pub edit: Edit,
+}
+
+/// That something is, or is not, at a path which is spelled like that of a [`Write`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Condition {
+    pub path: String,
+    pub exists: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,7 +66,7 @@ impl Content {
 
 impl Write {
     pub fn new(path: String, edit: Edit) -> Self {
-        Self { path, destination: None, found_by_name: false, edit }
+        Self { path, destination: None, found_by_name: false, condition: None, edit }
     }
 
     /// Whether the host would look elsewhere for a file that is not at the path.

@@ -45,8 +45,8 @@ pub(crate) enum Health {
 
 /// What this machine holds for one host.
 pub struct HostSetup<'a> {
-    /// The text of the host's [`super::PersonalFile`].
-    pub personal: Option<String>,
+    /// The text of each of the host's [`super::PersonalFiles`] that is there, by its name.
+    pub personal: BTreeMap<&'static str, String>,
     /// The project's folder and those above it, nearest first; for a linked worktree, the main
     /// checkout's too.
     pub folders: Vec<String>,

@@ -3,13 +3,17 @@
 
 mod claude_code;
 mod codex;
+mod copilot;
+mod cursor;
 pub mod edit;
 mod gemini;
 pub mod health;
 pub(crate) mod json;
 pub(crate) mod launcher;
+pub mod marks;
 mod patch;
 pub mod payload;
+pub(crate) mod reply;
 pub(crate) mod settings;
 pub(crate) mod tampering;
 
@@ -22,8 +26,9 @@ pub use self::tampering::Files;
 
 use self::edit::Write;
 use self::health::{HealthNote, HostSetup};
-use self::payload::ToolCall;
-use self::settings::{Handler, Placed};
+use self::payload::{Payload, ToolCall};
+use self::reply::Voice;
+use self::settings::{Handler, Layout, Placed};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
 use crate::prelude::*;
@@ -52,6 +57,8 @@ hosts! {
     ClaudeCode => claude_code,
     Codex => codex,
     Gemini => gemini,
+    Copilot => copilot,
+    Cursor => cursor,
 }
 
 /// What a host asks of `ah`.
@@ -63,6 +70,14 @@ pub enum Action {
     CanWrite,
     TaskCompleted,
     CanStop,
+    /// A shell command is about to run, and may be one that only the owner may give.
+    CanRun,
+    /// A write was made. If the person was asked about it, they said yes.
+    Wrote,
+    /// The person has spoken, and a turn begins.
+    Prompted,
+    /// A stop, which needs a receipt only if the turn changed an input.
+    CanStopOnChange,
 }
 
 /// How a host's settings reach `ah`.
@@ -81,17 +96,22 @@ pub(crate) struct Profile {
     pub(crate) title: &'static str,
     /// The shared file that hooks are installed into.
     pub(crate) settings: &'static str,
-    /// A second file of the project that can switch them off.
-    pub(crate) overrides: Option<&'static str>,
+    pub(crate) layout: Layout,
+    /// Other files of the project that can switch them off.
+    pub(crate) overrides: &'static [&'static str],
     pub(crate) launcher: &'static str,
     pub(crate) allows_comments: bool,
     pub(crate) allows_byte_order_mark: bool,
-    pub(crate) personal: PersonalFile,
+    pub(crate) personal: PersonalFiles,
     /// Names the folder in which the conversation began, if the payload's `cwd` can leave it.
     pub(crate) project_variable: Option<&'static str>,
+    /// The variable that it sets in its agent's shell.
+    pub(crate) mark: &'static str,
+    /// The permission modes in which a hook's question is put to the person, if it can be at all.
+    pub(crate) prompting_modes: &'static [&'static str],
+    pub(crate) guest: Option<Guest>,
     pub(crate) brake: Brake,
-    /// Whether a stop handler may hide our exit status, so that a refusal must be on stdout too.
-    pub(crate) may_mask_stop_status: bool,
+    pub(crate) voice: Voice,
     pub(crate) events: &'static [Event],
     /// What holds an agent to its "done" when the Stop gate is not installed.
     pub(crate) without_stop_gate: &'static str,
@@ -100,10 +120,17 @@ pub(crate) struct Profile {
     pub(crate) handler: fn(Action, Route) -> Handler,
     /// What, in the text of one of its settings files, keeps the host from running our hooks.
     pub(crate) off_switch: fn(file: &str, text: &str) -> Option<String>,
+    pub(crate) read: fn(Host, Action, json: &str) -> Result<Payload>,
     /// The files that a tool call would write. `None` if the tool is not one that writes.
     pub(crate) writes: fn(&ToolCall) -> Result<Option<Vec<Write>>>,
     /// What `ah doctor` has to say about this host alone, given the installed hooks.
     pub(crate) examine: fn(&[Placed], &HostSetup) -> Vec<HealthNote>,
+}
+
+/// A host that also runs the hooks of another, and sends them payloads of its own.
+pub(crate) struct Guest {
+    pub(crate) of: Host,
+    pub(crate) sent: fn(json: &str) -> bool,
 }
 
 /// What a host does itself to keep a stop from being refused for ever.
@@ -116,14 +143,14 @@ pub(crate) enum Brake {
     None,
 }
 
-/// The person's own file that bears on whether a project's hooks run.
+/// The person's own files that bear on whether a project's hooks run.
 #[derive(Debug, Clone, Copy)]
-pub struct PersonalFile {
-    /// Names the file's folder, if it is set.
+pub struct PersonalFiles {
+    /// Names their folder, if it is set.
     pub folder_variable: Option<&'static str>,
     /// The folder otherwise, below the home folder.
     pub folder: &'static str,
-    pub name: &'static str,
+    pub names: &'static [&'static str],
 }
 
 /// The host's event for an action.
@@ -146,7 +173,7 @@ impl Host {
         ProjectPath::from_listing(self.profile().launcher)
     }
 
-    pub fn personal_file(self) -> PersonalFile {
+    pub fn personal_files(self) -> PersonalFiles {
         self.profile().personal
     }
 
@@ -157,7 +184,11 @@ impl Host {
     /// The project's files that decide whether this host's hooks run.
     pub(crate) fn files(self) -> impl Iterator<Item = &'static str> {
         let Profile { settings, overrides, launcher, .. } = *self.profile();
-        [Some(settings), overrides, Some(launcher)].into_iter().flatten()
+        [settings, launcher].into_iter().chain(overrides.iter().copied())
+    }
+
+    pub fn has_event(self, action: Action) -> bool {
+        self.event(action).is_some()
     }
 
     pub(crate) fn event(self, action: Action) -> Option<&'static Event> {
@@ -172,22 +203,46 @@ impl fmt::Display for Host {
 }
 
 impl Action {
-    pub const ALL: [Self; 4] = [Self::Start, Self::CanWrite, Self::TaskCompleted, Self::CanStop];
+    /// Those that one word names.
+    pub const NAMED: [Self; 7] = [
+        Self::Start,
+        Self::CanWrite,
+        Self::TaskCompleted,
+        Self::CanStop,
+        Self::CanRun,
+        Self::Wrote,
+        Self::Prompted,
+    ];
 
+    /// As it is written after `ah hook HOST`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Start => "start",
             Self::CanWrite => "can-write",
             Self::TaskCompleted => "task-completed",
             Self::CanStop => "can-stop",
+            Self::CanRun => "can-run",
+            Self::Wrote => "wrote",
+            Self::Prompted => "prompted",
+            Self::CanStopOnChange => "can-stop --on-change",
         }
+    }
+
+    pub fn is_stop(self) -> bool {
+        matches!(self, Self::CanStop | Self::CanStopOnChange)
+    }
+
+    /// Whether its handler ends with status 0 whatever happens. An `ah` that is missing, or too old
+    /// to know the action, must not refuse every command, prompt or stop.
+    pub(crate) fn fails_open(self) -> bool {
+        matches!(self, Self::CanRun | Self::Wrote | Self::Prompted | Self::CanStopOnChange)
     }
 
     /// Generous, because most hosts let the work through when a hook runs out of time.
     pub(crate) fn timeout_seconds(self) -> u64 {
         match self {
-            Self::CanWrite => 30,
-            Self::Start | Self::TaskCompleted | Self::CanStop => 120,
+            Self::CanWrite | Self::Wrote => 30,
+            _ => 120,
         }
     }
 }

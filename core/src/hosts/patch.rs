@@ -1,4 +1,4 @@
-//! The patch text of Codex's `apply_patch` tool.
+//! The patch text of the `apply_patch` tool, which began in Codex.
 //!
 //! The reader is more forgiving than Codex: a patch that Codex rejects writes nothing, while a
 //! file that we overlooked would be written unjudged.

@@ -4,8 +4,8 @@
 use core::fmt::Display;
 use core::time::Duration;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::edit::{Edit, Write};
@@ -24,6 +24,10 @@ pub struct Payload {
     /// Where the agent is, which need not be where the hook runs.
     pub cwd: Option<String>,
     pub session: Option<String>,
+    /// The host's id for a tool call, which is the same before and after it.
+    pub call: Option<String>,
+    /// A question about this call would be put to a person.
+    pub can_prompt: bool,
     pub request: Request,
 }
 
@@ -34,6 +38,9 @@ pub enum Request {
         is_new: bool,
     },
     Write(Vec<Write>),
+    Wrote(Vec<Write>),
+    Run(ShellCall),
+    Prompted,
     TaskCompleted,
     /// `follows_refusal` is the host's word that a stop hook has already sent the agent back.
     Stop {
@@ -41,11 +48,28 @@ pub enum Request {
     },
 }
 
+/// The input of a shell tool.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShellCall {
+    pub command: String,
+    /// Kept, since a changed call is handed back whole.
+    #[serde(flatten)]
+    rest: BTreeMap<String, serde_json::Value>,
+}
+
+impl Payload {
+    pub(crate) fn new(cwd: Option<String>, session: Option<String>, request: Request) -> Self {
+        Self { cwd, session, call: None, can_prompt: false, request }
+    }
+}
+
 #[derive(Deserialize)]
 struct Common {
     hook_event_name: String,
     cwd: Option<String>,
     session_id: Option<String>,
+    tool_use_id: Option<String>,
+    permission_mode: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -79,45 +103,93 @@ struct LastWords {
     _message: Option<String>,
 }
 
-pub fn parse(host: Host, action: Action, bytes: &[u8]) -> Result<Payload> {
-    let event = host.event(action).ok_or_else(|| {
-        Error::new(ErrorCode::Usage, format!("{host} has no event for `{}`", action.name()))
-            .help("use `can-stop`, which is its completion gate")
-    })?;
+/// The JSON text of a payload.
+pub fn decode(bytes: &[u8]) -> Result<String> {
     if bytes.len() > MAX_BYTES {
         let cause = "the hook's payload is over the limit of 32 MiB";
         return Err(Error::new(ErrorCode::LimitExceeded, cause).help("write the file in parts"));
     }
-    let json = mend_surrogates(&text::decode(bytes).map_err(invalid)?);
-    let Common { hook_event_name, cwd, session_id } = fields("", &json)?;
-    if hook_event_name != event.name {
-        let (action, wanted) = (action.name(), event.name);
-        return Err(invalid(format_args!(
-            "`hook_event_name` is {hook_event_name:?}, and `{action}` answers {wanted:?}"
-        )));
+    Ok(mend_surrogates(&text::decode(bytes).map_err(invalid)?))
+}
+
+/// Who sent this to a hook that was installed for `host`.
+pub fn sender(host: Host, json: &str) -> Host {
+    let sent = |other: &Host| {
+        other.profile().guest.as_ref().is_some_and(|guest| guest.of == host && (guest.sent)(json))
+    };
+    Host::ALL.into_iter().find(sent).unwrap_or(host)
+}
+
+/// The action of the payload's event, for a hook whose arguments were dropped on the way.
+pub fn action(host: Host, json: &str) -> Result<Action> {
+    let Common { hook_event_name: name, .. } = fields("", json)?;
+    let event = host.profile().events.iter().find(|event| event.name == name);
+    event.map(|it| it.action).ok_or_else(|| invalid(format_args!("no hook answers {name:?}")))
+}
+
+pub fn parse(host: Host, action: Action, json: &str) -> Result<Payload> {
+    if !host.has_event(action) {
+        let cause = format!("{host} has no event for `{}`", action.name());
+        let error = Error::new(ErrorCode::Usage, cause);
+        return Err(match action {
+            Action::TaskCompleted => error.help("use `can-stop`, which is its completion gate"),
+            _ => error.help(format!("run `ah install {}` for the hooks that it has", host.name())),
+        });
     }
+    (host.profile().read)(host, action, json)
+}
+
+/// Reads the form that most hosts share.
+pub(crate) fn usual(host: Host, action: Action, json: &str) -> Result<Payload> {
+    let Common { hook_event_name, cwd, session_id, tool_use_id, permission_mode } =
+        fields("", json)?;
+    require_event(host, action, &hook_event_name)?;
     let request = match action {
         Action::Start => {
-            let Start { source } = fields("", &json)?;
+            let Start { source } = fields("", json)?;
             Request::Start { is_new: source == "startup" || source == "clear" }
         }
-        Action::CanWrite => Request::Write(writes(host, &fields("", &json)?)?),
-        Action::TaskCompleted => fields("", &json).map(|Task { .. }| Request::TaskCompleted)?,
-        Action::CanStop => {
-            let Stop { stop_hook_active } = fields("", &json)?;
+        Action::CanWrite => Request::Write(tool_writes(host, json)?),
+        Action::Wrote => Request::Wrote(tool_writes(host, json)?),
+        Action::CanRun => {
+            let Tool { tool_name, tool_input } = fields("", json)?;
+            Request::Run(ToolCall { name: &tool_name, input: &tool_input }.input()?)
+        }
+        Action::Prompted => Request::Prompted,
+        Action::TaskCompleted => fields("", json).map(|Task { .. }| Request::TaskCompleted)?,
+        Action::CanStop | Action::CanStopOnChange => {
+            let Stop { stop_hook_active } = fields("", json)?;
             if !stop_hook_active {
-                fields::<LastWords>("", &json)?;
+                fields::<LastWords>("", json)?;
             }
             Request::Stop { follows_refusal: stop_hook_active }
         }
     };
-    Ok(Payload { cwd, session: session_id, request })
+    let can_prompt = tool_use_id.is_some()
+        && permission_mode.is_some_and(|mode| host.profile().prompting_modes.contains(&&*mode));
+    Ok(Payload { cwd, session: session_id, call: tool_use_id, can_prompt, request })
 }
 
-fn writes(host: Host, Tool { tool_name, tool_input }: &Tool) -> Result<Vec<Write>> {
-    let writes = (host.profile().writes)(&ToolCall { name: tool_name, input: tool_input })?;
+pub(crate) fn require_event(host: Host, action: Action, name: &str) -> Result<()> {
+    match host.event(action).map(|event| event.name) {
+        Some(wanted) if wanted != name => Err(invalid(format_args!(
+            "`hook_event_name` is {name:?}, and `{}` answers {wanted:?}",
+            action.name()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// The files that the tool of the payload `json` writes, where it has the usual fields for that.
+pub(crate) fn tool_writes(host: Host, json: &str) -> Result<Vec<Write>> {
+    let Tool { tool_name, tool_input } = fields("", json)?;
+    writes(host, &tool_name, &tool_input)
+}
+
+pub(crate) fn writes(host: Host, name: &str, input: &RawValue) -> Result<Vec<Write>> {
+    let writes = (host.profile().writes)(&ToolCall { name, input })?;
     let writes = writes.ok_or_else(|| {
-        invalid(format_args!("`tool_name` is {tool_name:?}, which is not a tool that writes files"))
+        invalid(format_args!("`tool_name` is {name:?}, which is not a tool that writes files"))
     })?;
     for path in writes.iter().flat_map(|write| [&write.path].into_iter().chain(&write.destination))
     {
@@ -138,6 +210,11 @@ impl ToolCall<'_> {
         fields("`tool_input`: ", self.input.get())
     }
 
+    /// The input, if it is one string and not an object.
+    pub(crate) fn text(&self) -> Option<String> {
+        serde_json::from_str(self.input.get()).ok()
+    }
+
     /// Reads the call of a tool that takes `file_path` and `content`.
     pub(crate) fn whole_file(&self) -> Result<Write> {
         #[derive(Deserialize)]
@@ -151,7 +228,7 @@ impl ToolCall<'_> {
 }
 
 /// Reads some fields of a JSON object. `place` leads any message.
-fn fields<T: DeserializeOwned>(place: &str, json: &str) -> Result<T> {
+pub(crate) fn fields<T: DeserializeOwned>(place: &str, json: &str) -> Result<T> {
     if !json.trim_start().starts_with('{') {
         return Err(invalid(format_args!("{place}expected a JSON object")));
     }

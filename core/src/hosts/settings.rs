@@ -1,6 +1,4 @@
 //! Our hooks inside a host's settings file: finding them, adding them and taking them out.
-//!
-//! Every host nests them alike: `hooks`, an event, a list of groups, and in each a list of handlers.
 
 use jsonc_parser::ast::Value;
 use schemars::JsonSchema;
@@ -8,38 +6,73 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::json::{Json, elements, is_empty, member};
-use super::{Action, Event, Host, Route};
+use super::{Action, Event, Files, Host, Route};
 use crate::document::{MIB, to_json};
 use crate::prelude::*;
 
 pub(crate) const MAX_BYTES: usize = MIB;
 pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
-const EMPTY_FILE: &str = "{}\n";
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// How a file lists the handlers of an event, below `hooks`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// In groups, each with a matcher.
+    Grouped,
+    /// One after another, each with its matcher. Such a file also states its `version`.
+    Flat,
+}
+
+impl Layout {
+    pub(crate) fn empty_file(self) -> &'static str {
+        match self {
+            Self::Grouped => "{}\n",
+            Self::Flat => "{\n  \"version\": 1\n}\n",
+        }
+    }
+
+    fn holds_nothing(self, text: &str) -> bool {
+        let left = without_spaces(text.trim_start_matches(BYTE_ORDER_MARK));
+        left.is_empty() || left == "{}" || left == without_spaces(self.empty_file())
+    }
+}
+
+/// The keys that any host gives a handler. Each uses some.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Handler {
-    #[serde(rename = "type")]
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub(crate) kind: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) command: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) args: Vec<String>,
+    /// A line for that shell, which a host that knows the key prefers to `command`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) bash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) powershell: Option<String>,
     /// In the host's unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) timeout: Option<serde_json::Number>,
-    #[serde(rename = "onFailure", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) timeout_sec: Option<serde_json::Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) on_failure: Option<String>,
+    #[serde(skip_serializing_if = "core::ops::Not::not")]
+    pub(crate) fail_closed: bool,
     #[serde(flatten, skip_serializing)]
     pub(crate) other_keys: BTreeMap<String, IgnoredAny>,
 }
 
 impl Handler {
-    pub(crate) fn new(command: String, timeout: u64) -> Self {
+    /// One that gives `line` to a shell, which may be PowerShell.
+    pub(crate) fn new(line: String, action: Action, timeout: u64) -> Self {
+        let command = if action.fails_open() { line + "; exit 0" } else { line };
         Self {
             kind: Some("command".into()),
             command,
-            args: Vec::new(),
             timeout: Some(timeout.into()),
-            on_failure: None,
-            other_keys: BTreeMap::new(),
+            ..Self::default()
         }
     }
 
@@ -56,6 +89,7 @@ impl Handler {
         roles.find(|&(action, route)| {
             let ours = (host.profile().handler)(action, route);
             (&ours.command, &ours.args) == (&self.command, &self.args)
+                && (!ours.command.is_empty() || ours.bash == self.bash)
         })
     }
 }
@@ -82,15 +116,30 @@ impl Hook {
         }
     }
 
-    /// A group that holds this hook alone.
-    pub(crate) fn group(&self) -> impl Serialize {
+    /// What its event's list has for this hook alone.
+    pub(crate) fn entry(&self, layout: Layout) -> impl Serialize {
         #[derive(Serialize)]
-        struct Group<'a> {
+        struct Entry<'a> {
             #[serde(skip_serializing_if = "Option::is_none")]
             matcher: Option<&'a str>,
-            hooks: [&'a Handler; 1],
+            #[serde(skip_serializing_if = "Option::is_none")]
+            hooks: Option<[&'a Handler; 1]>,
+            #[serde(flatten)]
+            handler: Option<&'a Handler>,
         }
-        Group { matcher: self.matcher.as_deref(), hooks: [&self.handler] }
+        let (hooks, handler) = match layout {
+            Layout::Grouped => (Some([&self.handler]), None),
+            Layout::Flat => (None, Some(&self.handler)),
+        };
+        Entry { matcher: self.matcher.as_deref(), hooks, handler }
+    }
+}
+
+impl Host {
+    /// Whether `files` have a hook of ours for this host whose action `is_wanted`.
+    pub fn has_hook(self, files: Files, is_wanted: impl Fn(Action) -> bool) -> bool {
+        let settings = Settings::parse(self, files(&self.settings_path()).as_deref());
+        settings.is_ok_and(|it| it.hooks().iter().any(|(hook, _)| is_wanted(hook.action)))
     }
 }
 
@@ -130,10 +179,13 @@ impl Settings {
         }
         let whole = str::from_utf8(bytes).map_err(|_| "the file is not UTF-8")?;
         let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
+        let layout = host.profile().layout;
+        let is_blank =
+            text.trim().is_empty() || (layout == Layout::Flat && without_spaces(text) == "{}");
         let settings = Self {
             host,
             has_byte_order_mark: text.len() < whole.len(),
-            text: if text.trim().is_empty() { EMPTY_FILE } else { text }.into(),
+            text: if is_blank { layout.empty_file() } else { text }.into(),
         };
         settings.json()?;
         Ok(settings)
@@ -154,9 +206,13 @@ impl Settings {
         for (event, groups) in last_of_each {
             for (group, value) in groups.iter().enumerate() {
                 let matcher = member(value, "matcher").and_then(|(_, text)| json.convert(text));
-                let handlers = member(value, "hooks").map_or(&[][..], |(_, list)| elements(list));
+                let handlers = match self.host.profile().layout {
+                    Layout::Grouped => member(value, "hooks").map_or(&[][..], |it| elements(it.1)),
+                    Layout::Flat => core::slice::from_ref(value),
+                };
                 found.extend(handlers.iter().enumerate().filter_map(|(index, value)| {
-                    let handler: Handler = json.convert(value)?;
+                    let mut handler: Handler = json.convert(value)?;
+                    handler.other_keys.remove("matcher");
                     let (action, route) = handler.role(self.host)?;
                     let (event, matcher) = (event.into(), Option::clone(&matcher));
                     let position = Position { group, handler: index };
@@ -190,7 +246,7 @@ impl Settings {
 
     fn add(&mut self, hook: &Hook, blanks: &mut Blanks) -> Result<(), String> {
         let json = self.json()?;
-        let (event, group) = (hook.event.as_str(), hook.group());
+        let (event, group) = (hook.event.as_str(), hook.entry(self.host.profile().layout));
         let (keys, container, item): (&[&str], _, _) = match json.find(&["hooks"]) {
             None => {
                 let events = BTreeMap::from([(event, [group])]);
@@ -221,10 +277,11 @@ impl Settings {
         let lost = || format!("`hooks.{event}` cannot be edited");
         let groups = json.find(&["hooks", event]).ok_or_else(lost)?;
         let group = elements(groups).get(position.group).ok_or_else(lost)?;
-        let (_, handlers) = member(group, "hooks").ok_or_else(lost)?;
-        self.text = match elements(handlers) {
-            [_] => json.remove(groups, position.group),
-            _ => json.remove(handlers, position.handler),
+        self.text = match (self.host.profile().layout, member(group, "hooks")) {
+            (Layout::Grouped, Some((_, handlers))) if elements(handlers).len() > 1 => {
+                json.remove(handlers, position.handler)
+            }
+            _ => json.remove(groups, position.group),
         };
         [&["hooks", event][..], &["hooks"], &[]].iter().try_for_each(|keys| self.tidy(keys, blanks))
     }
@@ -248,7 +305,7 @@ impl Settings {
 
     /// The file's bytes, or `None` if no setting is left in a file that was made for the hooks.
     pub(crate) fn into_bytes(self, blanks: &Blanks) -> Option<Vec<u8>> {
-        if without_spaces(&self.text) == "{}" {
+        if self.host.profile().layout.holds_nothing(&self.text) {
             return blanks.file.clone().map(String::into_bytes);
         }
         let mark = if self.has_byte_order_mark { BYTE_ORDER_MARK } else { "" };
@@ -258,10 +315,8 @@ impl Settings {
 
 impl Blanks {
     /// For a file that has none of our hooks yet.
-    pub(crate) fn of(bytes: Option<&[u8]>) -> Self {
-        let holds_nothing = |text: &&str| {
-            matches!(without_spaces(text).trim_start_matches(BYTE_ORDER_MARK), "" | "{}")
-        };
+    pub(crate) fn of(host: Host, bytes: Option<&[u8]>) -> Self {
+        let holds_nothing = |text: &&str| host.profile().layout.holds_nothing(text);
         let text = bytes.and_then(|bytes| str::from_utf8(bytes).ok());
         Self { file: text.filter(holds_nothing).map(String::from), ..Self::default() }
     }

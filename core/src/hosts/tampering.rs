@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 
 use super::settings::{BYTE_ORDER_MARK, Hook, Settings};
-use super::{Host, Route, launcher};
+use super::{Action, Host, Route, launcher};
 use crate::base::path::ProjectPath;
 use crate::base::text;
 use crate::document::to_json;
@@ -56,7 +56,9 @@ fn hooks(host: Host, files: Files) -> Result<Vec<Hook>, String> {
 fn lost_hooks(host: Host, old: &[Hook], new: &Result<Vec<Hook>, String>) -> Option<Harm> {
     let present = new.as_deref().unwrap_or_default();
     let kept = |hook: &&Hook| present.iter().any(|candidate| candidate.does_all_of(host, hook));
-    let lost: Vec<_> = old.iter().filter(|hook| !kept(hook)).collect();
+    // Without the start of a turn, the gate only asks for a receipt more often.
+    let guards = old.iter().filter(|hook| hook.action != Action::Prompted);
+    let lost: Vec<_> = guards.filter(|hook| !kept(hook)).collect();
     let is_successor = |hook: &&Hook| lost.iter().any(|old| old.action == hook.action);
     let altered: Vec<_> = present.iter().filter(is_successor).collect();
     let events = lost.iter().map(|hook| hook.event.as_str()).collect::<Vec<_>>().join(", ");
@@ -66,14 +68,15 @@ fn lost_hooks(host: Host, old: &[Hook], new: &Result<Vec<Hook>, String>) -> Opti
         Ok(_) if altered.is_empty() => format!("ah no longer runs on {events}"),
         Ok(_) => format!("ah no longer runs as it did on {events}"),
     };
-    let after = (!altered.is_empty()).then(|| excerpt(&altered));
-    Some(Harm { path: host.settings_path(), message, before: Some(excerpt(&lost)), after })
+    let after = (!altered.is_empty()).then(|| excerpt(host, &altered));
+    Some(Harm { path: host.settings_path(), message, before: Some(excerpt(host, &lost)), after })
 }
 
-fn excerpt(hooks: &[&Hook]) -> String {
+fn excerpt(host: Host, hooks: &[&Hook]) -> String {
     let show = |hook: &&Hook| {
         let extra = hook.handler.other_keys.keys().map(|key| format!("with {key:?}\n"));
-        format!("{:?}: {}{}", hook.event, to_json(&hook.group()), extra.collect::<String>())
+        let entry = to_json(&hook.entry(host.profile().layout));
+        format!("{:?}: {entry}{}", hook.event, extra.collect::<String>())
     };
     hooks.iter().map(show).collect()
 }
@@ -113,23 +116,35 @@ pub(crate) fn off_switches(host: Host, files: Files) -> Vec<(ProjectPath, String
         }
         Some((path, (profile.off_switch)(file, &text::decode(&bytes).ok()?)?))
     };
-    [Some(profile.settings), profile.overrides].into_iter().flatten().filter_map(switch).collect()
+    [profile.settings].iter().chain(profile.overrides).copied().filter_map(switch).collect()
 }
 
 impl Hook {
     /// Whether this hook runs whenever `other` would, and to the same effect.
     pub(crate) fn does_all_of(&self, host: Host, other: &Self) -> bool {
-        let standard = host.event(other.action).map(|it| Self::standard(host, it, self.route));
+        let Some(event) = host.event(self.action) else { return false };
+        let standard = Self::standard(host, event, self.route);
+        let covers = self.action == other.action
+            || (self.action, other.action) == (Action::CanStop, Action::CanStopOnChange);
         let (new, old) = (&self.handler, &other.handler);
         // Without a timeout, the host's own is a minute or more.
-        let has_time = match (&new.timeout, &old.timeout) {
+        let timeouts = [(&new.timeout, &old.timeout), (&new.timeout_sec, &old.timeout_sec)];
+        let has_time = timeouts.into_iter().all(|pair| match pair {
             (Some(new), Some(old)) => new.as_f64() >= old.as_f64(),
             (new, _) => new.is_none(),
-        };
+        });
+        let lines = [
+            (&new.bash, [&old.bash, &standard.handler.bash]),
+            (&new.powershell, [&old.powershell, &standard.handler.powershell]),
+        ];
+        let runs_ours = lines.iter().all(|(new, known)| new.is_none() || known.contains(new));
         let is_harmless =
             |key: &String| LABELS.contains(&&**key) || old.other_keys.contains_key(key);
-        standard.as_ref() == Some(self)
-            || ((self.action, &self.event, &new.kind) == (other.action, &other.event, &old.kind)
+        (covers && standard == *self)
+            || (covers
+                && (&self.event, &new.kind) == (&other.event, &old.kind)
+                && runs_ours
+                && (new.fail_closed || !old.fail_closed)
                 && matches_all_of(self.matcher.as_deref(), other.matcher.as_deref())
                 && has_time
                 && (old.on_failure.is_none() || new.on_failure == old.on_failure)

@@ -193,7 +193,7 @@ pub fn start(start: &Start) -> String {
         }
         (false, _) => {
             let step = next(
-                "undo them and run `ah verify`; or the owner accepts them with `ah review`, or moves the pin anyway with `ah start --force`",
+                "undo them, or have their owner decide on them with `ah review`; then run `ah verify`",
             );
             format!(
                 "{}: the pin stays at {commit}; moving it would hide {count}\n{step}",

@@ -8,14 +8,17 @@ use super::one_of;
 
 pub struct HostEvent {
     pub host: Host,
-    pub action: Action,
+    pub action: Option<Action>,
 }
 
 #[derive(Args)]
 struct Arguments {
-    /// What the host is about to do
-    #[arg(value_parser = one_of(Action::ALL, Action::name))]
-    action: Action,
+    /// What the host asks; without it, the payload's event decides
+    #[arg(value_parser = one_of(Action::NAMED, Action::name))]
+    action: Option<Action>,
+    /// With can-stop: ask for a receipt only if the turn changed an input
+    #[arg(long, requires = "action")]
+    on_change: bool,
 }
 
 fn host_named(name: &str) -> Option<Host> {
@@ -44,7 +47,14 @@ impl FromArgMatches for HostEvent {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
         let chosen = matches.subcommand().and_then(|(name, rest)| Some((host_named(name)?, rest)));
         let (host, rest) = chosen.ok_or_else(|| Error::new(ErrorKind::InvalidSubcommand))?;
-        Ok(Self { host, action: Arguments::from_arg_matches(rest)?.action })
+        let action = match Arguments::from_arg_matches(rest)? {
+            Arguments { action, on_change: false } => action,
+            Arguments { action: Some(Action::CanStop), .. } => Some(Action::CanStopOnChange),
+            _ => {
+                return Err(Error::raw(ErrorKind::ArgumentConflict, "--on-change is for can-stop"));
+            }
+        };
+        Ok(Self { host, action })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {

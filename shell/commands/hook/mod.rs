@@ -1,11 +1,14 @@
 //! `ah hook`. It ends with 0 or 2 only: hosts let the work through on any other status.
 
-mod completion;
+mod conversation;
 mod host_event;
+mod memo;
 mod reach;
+mod run;
 mod write;
 
-use std::io::Read;
+use std::ffi::OsString;
+use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
@@ -24,10 +27,12 @@ use signal_hook::consts::SIGABRT;
 pub(super) use self::reach::resolve;
 pub(super) use self::write::working_file;
 use crate::cli::Exit;
-use crate::gate::{Gate, pinning};
+use crate::gate::Gate;
 use crate::project::Project;
 use crate::terminal;
 use host_event::HostEvent;
+use memo::Memo;
+use write::ToolUse;
 
 /// Answer a coding agent's hook: status 0 allows, status 2 refuses with the reason on stderr
 #[derive(clap::Args)]
@@ -67,7 +72,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     let decision = match arguments.question {
         Question::CanWrite { path } => {
             refuse_on_abort();
-            let decision = write::decide(here, &[Write::new(path, Edit::Unknown)])?;
+            let decision = write::decide(here, &[Write::new(path, Edit::Unknown)], None)?;
             terminal::print(&decision, json, |_| String::new());
             decision
         }
@@ -78,39 +83,88 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
             terminal::print(&status, json, |_| String::new());
             decision
         }
-        Question::Host(HostEvent { host, action }) => answer(host, action, json)?,
+        Question::Host(HostEvent { host, action }) => return answer(host, action, json),
     };
     decision.reason.iter().for_each(terminal::err);
     Ok(if decision.allowed { Exit::Yes } else { Exit::Stop })
 }
 
-fn answer(host: Host, action: Action, json: bool) -> Result<Decision> {
-    let print = move |decision: &Decision| {
-        terminal::print(decision, json, |it| it.reply(host, action).unwrap_or_default());
-    };
+/// Copilot drops the arguments of a hook in Claude Code's settings, which can leave a bare `ah`. Only
+/// a hook is given the variable that names the project.
+pub fn with_dropped_arguments(mut words: Vec<OsString>) -> Vec<OsString> {
+    let host = Host::ClaudeCode;
+    let is_hook = || host.project_variable().and_then(std::env::var_os).is_some();
+    if words.len() == 1 && is_hook() && !std::io::stdin().is_terminal() {
+        words.extend(["hook", host.name()].map(OsString::from));
+    }
+    words
+}
+
+/// One call of a hook.
+struct Call {
+    /// The host in whose settings the hook stands.
+    installed_for: Host,
+    /// The one that is calling, which is another if it runs those hooks too.
+    host: Host,
+    action: Action,
+    cwd: PathBuf,
+    session: Option<String>,
+}
+
+impl Call {
+    /// The conversation's memo of this kind.
+    fn memo(&self, root: &Path, kind: &str) -> Memo {
+        Memo::of(root, kind, (self.host, &self.session))
+    }
+}
+
+fn answer(installed_for: Host, action: Option<Action>, json: bool) -> Result<Exit> {
     // A stop is refused only so often, and decides that for itself.
-    if action != Action::CanStop {
+    if !action.is_some_and(Action::is_stop) {
         refuse_on_abort();
     }
-    let payload = read_stdin().and_then(|bytes| payload::parse(host, action, &bytes));
-    let cwd = payload.as_ref().ok().and_then(|payload| payload.cwd.as_deref()).unwrap_or(".");
-    let cwd = PathBuf::from(cwd);
-    let decision = match payload {
-        Err(error) if action != Action::CanStop => return Err(error),
-        Ok(Payload { request: Request::Start { is_new }, .. }) => {
-            let pin = || pinning::start(&completion::project(host, &cwd)?, None, false);
-            Decision::start(is_new.then(pin))
-        }
-        Ok(Payload { request: Request::Write(writes), .. }) => write::decide(&cwd, &writes)?,
-        Ok(Payload { request: Request::TaskCompleted, .. }) => {
-            let status =
-                Gate::local(&completion::project(host, &cwd)?, None)?.status(Search::Nearby)?;
-            Decision::completion(&status, stop_refusal)
-        }
-        stop => completion::stop(host, &cwd, stop, print),
+    let text = read_stdin().and_then(|bytes| payload::decode(&bytes));
+    let text = text.as_deref().map_err(Clone::clone);
+    let action = action.map_or_else(|| payload::action(installed_for, text.clone()?), Ok)?;
+    let host = text.as_ref().map_or(installed_for, |text| payload::sender(installed_for, text));
+    let print = move |decision: &Decision| {
+        terminal::print(decision, json, |it| it.reply(host, action).stdout);
     };
+    let payload = text.and_then(|text| payload::parse(host, action, text));
+    let (cwd, session) =
+        payload.as_ref().map_or((None, None), |it| (it.cwd.clone(), it.session.clone()));
+    let cwd = cwd.unwrap_or_else(|| ".".into()).into();
+    let call = Call { installed_for, host, action, cwd, session };
+    let decision = match payload {
+        _ if host != installed_for && !host.has_event(action) => Ok(Decision::new(None)),
+        _ if action.is_stop() => Ok(conversation::stop(&call, payload, print)),
+        _ => payload.and_then(|payload| decide(&call, payload)),
+    };
+    let decision = decision.or_else(|error| Decision::failed(host, action, error))?;
     print(&decision);
-    Ok(decision)
+    if !decision.reply(host, action).fails {
+        return Ok(Exit::Yes);
+    }
+    decision.reason.iter().for_each(terminal::err);
+    Ok(Exit::Stop)
+}
+
+fn decide(call: &Call, Payload { request, can_prompt, call: id, .. }: Payload) -> Result<Decision> {
+    let tool_use = ToolUse { host: call.host, session: call.session.as_deref(), id };
+    match request {
+        Request::Start { is_new } => Ok(conversation::start(call, is_new)),
+        Request::Prompted => conversation::prompted(call),
+        Request::Write(writes) => {
+            write::decide(&call.cwd, &writes, can_prompt.then_some(&tool_use))
+        }
+        Request::Wrote(writes) => write::record_answer(&call.cwd, &writes, &tool_use),
+        Request::Run(shell) => run::decide(&call.cwd, &shell, can_prompt),
+        Request::TaskCompleted | Request::Stop { .. } => {
+            let project = conversation::project(call.host, &call.cwd)?;
+            let status = Gate::local(&project, None)?.status(Search::Nearby)?;
+            Ok(Decision::completion(&status, stop_refusal))
+        }
+    }
 }
 
 /// Running out of memory or of stack aborts, and a host would take that for consent.

@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ah_core::base::digest::Digest;
 use ah_core::base::error::Result;
 use ah_core::base::path::{ProjectPath, place};
 use ah_core::engine::{MAX_ANALYSED_BYTES, Side};
-use ah_core::hooks::can_write::{self, Rules, Target};
+use ah_core::gate::findings::Finding;
+use ah_core::hooks::can_write::{self, Objection, Rules, Target};
 use ah_core::hooks::decision::Decision;
-use ah_core::hosts::edit::{Edit, Write};
-use ah_core::hosts::hook_files;
+use ah_core::hooks::question::Question;
+use ah_core::hosts::edit::{Condition, Edit, Write};
+use ah_core::hosts::{Action, Host, hook_files};
 use ah_core::render::hooks::write_refusal;
 
+use super::memo::Memo;
 use super::reach;
 use crate::files;
-use crate::gate::Gate;
+use crate::gate::{Gate, pinning};
 use crate::project::Project;
 
 /// A [`Target`] whose project is not known yet.
@@ -25,11 +29,62 @@ struct Located<'a> {
     edit: &'a Edit,
 }
 
-pub fn decide(cwd: &Path, writes: &[Write]) -> Result<Decision> {
+/// Names one tool call, both before and after it is made.
+pub struct ToolUse<'a> {
+    pub host: Host,
+    pub session: Option<&'a str>,
+    pub id: Option<String>,
+}
+
+impl ToolUse<'_> {
+    /// Holds what the person was asked about exactly these writes. After a No the call is never
+    /// made, and nothing reads it.
+    fn memo(&self, root: &Path, writes: &[Write]) -> Memo {
+        Memo::of(root, "questions", (self.session, &self.id, writes))
+    }
+}
+
+/// With `promptable`, the person can be asked about this call.
+pub fn decide(cwd: &Path, writes: &[Write], promptable: Option<&ToolUse>) -> Result<Decision> {
+    let projects = by_project(cwd, writes)?;
+    let promptable = promptable.filter(|_| projects.len() == 1);
+    for (root, targets) in &projects {
+        let (objections, to_ask) = judge(root, targets, promptable.is_some())?;
+        let ask = |tool_use: &ToolUse| {
+            let hears_answer =
+                tool_use.host.has_hook(&|path| working_file(root, path), |it| it == Action::Wrote);
+            let question = hears_answer.then(|| Question::about_edit(&to_ask))?;
+            tool_use.memo(root, writes).write(&question.covers).map(|()| Decision::ask(question))
+        };
+        if let Some(asking) = promptable.filter(|_| !to_ask.is_empty()).and_then(ask) {
+            return Ok(asking);
+        }
+        if !objections.is_empty() {
+            return Ok(Decision::new(write_refusal(&objections)));
+        }
+    }
+    Ok(Decision::new(None))
+}
+
+/// The writes were made, so if the person was asked about them, they said yes.
+pub fn record_answer(cwd: &Path, writes: &[Write], tool_use: &ToolUse) -> Result<Decision> {
+    for root in by_project(cwd, writes)?.keys() {
+        let memo = tool_use.memo(root, writes);
+        let Some(shown) = memo.read::<Vec<Digest>>() else { continue };
+        memo.forget();
+        let gate = Project::find(root).and_then(|project| Gate::local(&project, None));
+        let saved = gate.and_then(|gate| pinning::amend(&gate, |pin| pin.approved.extend(&shown)));
+        return Ok(Decision::approved(&shown, saved));
+    }
+    Ok(Decision::new(None))
+}
+
+fn by_project<'a>(cwd: &Path, writes: &'a [Write]) -> Result<BTreeMap<PathBuf, Vec<Target<'a>>>> {
     let cwd = reach::resolve(&std::path::absolute(cwd).map_err(files::failed("open", cwd))?);
     let home = Project::holding(&cwd);
     let mut projects: BTreeMap<PathBuf, Vec<Target>> = BTreeMap::new();
-    for write in writes {
+    let holds = |it: &Condition| cwd.join(&it.path).exists() == it.exists;
+    for write in writes.iter().filter(|write| write.condition.as_ref().is_none_or(holds)) {
         for Located { file, source, edit } in locate(write, &cwd, home.as_ref())? {
             let Some(root) = guarding_root(&file, home.as_ref()) else { continue };
             for path in names_of(&root, &file) {
@@ -43,9 +98,7 @@ pub fn decide(cwd: &Path, writes: &[Write]) -> Result<Decision> {
             }
         }
     }
-    let mut refusals =
-        projects.iter().filter_map(|(root, targets)| judge(root, targets).transpose());
-    Ok(Decision::new(refusals.next().transpose()?))
+    Ok(projects)
 }
 
 fn locate<'a>(write: &'a Write, cwd: &Path, home: Option<&Project>) -> Result<Vec<Located<'a>>> {
@@ -93,16 +146,23 @@ fn names_of(root: &Path, file: &Path) -> Vec<ProjectPath> {
     links.filter(|link| Some(link) != own.as_ref()).chain(own.clone()).collect()
 }
 
-fn judge(root: &Path, targets: &[Target]) -> Result<Option<String>> {
+/// The objections, and if the person `can_be_asked`, the findings to ask about instead.
+fn judge(
+    root: &Path,
+    targets: &[Target],
+    can_be_asked: bool,
+) -> Result<(Vec<Objection>, Vec<Finding>)> {
     let working = |path: &ProjectPath| working_file(root, path);
     let Some(project) = Project::holding(root) else {
-        return Ok(write_refusal(&can_write::objections(targets, &working, None)));
+        return Ok((can_write::objections(targets, &working, None), Vec::new()));
     };
     let gate = Gate::local(&project, None)?;
     gate.view(None).lend(|trees| {
         let rules =
             Rules { governing: &gate.terms.governing, acceptances: &gate.acceptances(trees) };
-        write_refusal(&can_write::objections(targets, &working, Some(rules)))
+        let objections = can_write::objections(targets, &working, Some(rules));
+        let to_ask = can_be_asked.then(|| can_write::to_ask(targets, &working, rules, &objections));
+        (objections, to_ask.unwrap_or_default())
     })
 }
 

@@ -1,16 +1,12 @@
 use super::*;
 
-const FIRST: &str = "def test_discount():";
-const SKIPPED: &str = "@pytest.mark.skip\ndef test_discount():";
-const ASSERTION: &str = "    assert total(10, 3) == 7";
-
 #[test]
 fn guarded_paths_are_refused_and_all_others_allowed() {
     let sandbox = project();
     for (path, reason) in [
         (POLICY, "how this work is judged"),
         (".agentic/local/receipt.json", "own record"),
-        (".agentic/accepted/0.json", "ah accept"),
+        (".agentic/accepted/0.json", "only they can give"),
         (".agentic/hooks/codex.sh", "settings and hooks"),
         (CLAUDE_SETTINGS, "INTEGRATION_CONFIG_CHANGED"),
         ("docs/new.md", "PROTECTED_PATH_CHANGED"),
@@ -51,7 +47,7 @@ fn links_are_followed_also_from_outside_and_to_files_that_are_not_there() {
     symlink("circle", sandbox.path("src/circle")).unwrap();
     sandbox.ask_path("../home/folder/prices.md").refuses("PROTECTED_PATH_CHANGED");
     sandbox.ask_path("../home/folder/../.agentic/checks.json").refuses("policy");
-    sandbox.ask_path("src/dangling").refuses("ah accept");
+    sandbox.ask_path("src/dangling").refuses("only they can give");
     sandbox.ask_path("src/circle").allows();
 }
 
@@ -186,6 +182,28 @@ fn a_bare_name_counts_as_the_file_that_gemini_would_find() {
     replace("prices.md", "Prices").refuses("docs/prices.md");
     replace("prices.md", "").allows();
     sandbox.tool("gemini", "write_file", json!({"file_path": "prices.md", "content": ""})).allows();
+}
+
+#[test]
+fn a_path_counts_as_gemini_would_read_its_at_sign_and_escapes() {
+    let sandbox = project();
+    let write =
+        |path| sandbox.tool("gemini", "write_file", json!({"file_path": path, "content": "x"}));
+    for path in [
+        "@docs/prices.md",
+        "@/docs/prices.md",
+        "d%6Fcs/prices.md",
+        "@docs%2fprices.md",
+        "d%256Fcs/a",
+    ] {
+        write(path).refuses("- docs/");
+    }
+    let input = json!({"file_path": "@prices.md", "old_string": "Prices", "new_string": "Costs"});
+    sandbox.tool("gemini", "replace", input).refuses("docs/prices.md");
+    sandbox.write("@docs/index.d.ts", "");
+    for path in ["@docs/prices.md", "@src/price.py", "@", "100%.md", "%ff"] {
+        write(path).allows();
+    }
 }
 
 #[test]

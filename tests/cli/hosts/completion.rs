@@ -1,7 +1,5 @@
 use super::*;
 
-const NOT_DONE: &str = "cannot be called done";
-
 fn stop_payload(sandbox: &Sandbox, host: &str, suffix: &str) -> Value {
     sandbox.recorded(
         host,
@@ -90,6 +88,30 @@ fn a_stop_after_a_refusal_goes_through_with_a_word_to_the_person() {
         "can-stop",
         &stop_payload(&sandbox, "claude-code", ".active"),
     ));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stop_goes_through_once_only_the_owners_decision_is_left() {
+    let sandbox = project();
+    let stop = |host| sandbox.hook(host, "can-stop", &stop_payload(&sandbox, host, ""));
+    sandbox.edit(TEST, "== 7", "== 6");
+    stop("claude-code").says("ask the user to run `ah review`").refuses("EXPECTATION_CHANGED");
+    sandbox.ah(&["verify"]).exits(1);
+    stop("claude-code").refuses("did not pass");
+
+    sandbox.edit(SOURCE, "+", "-");
+    sandbox.ah(&["verify"]).exits(1);
+    HOSTS.into_iter().for_each(|host| warns(stop(host).says("Run `ah review`")));
+    let status = sandbox.ah(&["hook", "can-stop", "--json"]).exits(2).json();
+    assert_eq!([&status["awaits_owner"], &status["completion_authorized"]], [true, false]);
+    let task = sandbox.recorded("claude-code", "TaskCompleted");
+    sandbox.hook("claude-code", "task-completed", &task).refuses(NOT_DONE);
+
+    sandbox.write("tests/test_new.py", "def test_new():\n    pass\n");
+    stop("claude-code").refuses("changed since");
+    sandbox.ah(&["verify"]).exits(1);
+    stop("claude-code").refuses("ASSERTION_MISSING");
 }
 
 #[test]

@@ -74,6 +74,31 @@ fn the_launcher_must_be_intact_and_find_this_version() {
 }
 
 #[test]
+fn the_persons_own_files_are_read_for_gemini_and_copilot() {
+    let sandbox = installed("gemini", &["--stop-on-change"]);
+    sandbox.ah(&["install", "copilot"]).exits(0);
+    sandbox.ah(&["install", "cursor"]).exits(0);
+    sandbox.commit();
+    let untrusted = "not among Copilot CLI's trusted";
+    doctor(&sandbox, &[]).exits(0).says(untrusted);
+    let trust = json!({"trustedFolders": [sandbox.root]});
+    sandbox.write("../home/.copilot/config.json", format!("// managed\n{trust}"));
+    sandbox.write("../home/.gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#);
+    let ran = doctor(&sandbox, &[]).exits(1).says("your own Gemini CLI settings");
+    assert!(!ran.stdout.contains(untrusted), "{ran}");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_first_releases_hooks_are_alive_and_can_be_brought_up_to_date() {
+    let sandbox = with_released_hooks();
+    doctor(&sandbox, &[]).exits(0).says("lacks the hooks that let it ask you");
+    sandbox.ah(&["install", "claude-code", "--autonomous-stop-hook"]).exits(0);
+    sandbox.ah(&["inspect"]).exits(0);
+    assert_eq!(sandbox.read(CLAUDE_SETTINGS).matches("\"can-write\"").count(), 1);
+}
+
+#[test]
 fn codex_must_trust_the_project_and_each_hook_as_it_is_now() {
     let sandbox = installed("codex", &["--no-launcher"]);
     let file = sandbox.path(".codex").join("hooks.json");

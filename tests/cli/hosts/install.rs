@@ -7,7 +7,7 @@ const THEIRS: &str = "{\r\n\t\"model\": \"x\",\r\n\t\"hooks\": {\"Stop\": [{\"ho
 #[cfg(unix)]
 #[test]
 fn the_settings_of_each_host() {
-    for host in HOSTS {
+    for host in ALL_HOSTS {
         let sandbox = installed(host, &["--autonomous-stop-hook"]);
         insta::assert_snapshot!(host, sandbox.read(settings_file(host)));
     }
@@ -15,15 +15,19 @@ fn the_settings_of_each_host() {
 
 #[test]
 fn the_default_has_no_stop_gate_and_says_when_to_choose_it() {
-    for host in HOSTS {
+    for host in ALL_HOSTS {
         let sandbox = project();
-        sandbox.ah(&["install", host]).exits(0).says("--autonomous-stop-hook");
+        sandbox
+            .ah(&["install", host])
+            .exits(0)
+            .says("--autonomous-stop-hook")
+            .says("--stop-on-change");
         assert!(!sandbox.read(settings_file(host)).contains("can-stop"));
         sandbox.ah(&["install", host]).exits(0).says("already installed");
         sandbox.ah(&["uninstall", host]).exits(0).says("Removed");
         sandbox.ah(&["uninstall", host]).exits(0).says("No ");
         assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
-        assert!(!sandbox.path(settings_file(host)).parent().unwrap().exists());
+        assert!(!sandbox.path(settings_file(host).split('/').next().unwrap()).exists());
     }
 }
 

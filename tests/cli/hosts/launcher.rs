@@ -17,7 +17,9 @@ fn fire(sandbox: &Sandbox, host: &str, event: &str, payload: &Value) -> Ran {
         command.args(arguments.iter().map(|argument| argument.as_str().unwrap()));
     } else {
         command = sandbox.command("/bin/sh");
-        command.args(["-c", line]).env("GEMINI_PROJECT_DIR", &sandbox.root);
+        command
+            .args(["-c", line])
+            .envs(["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR"].map(|name| (name, &sandbox.root)));
     }
     let input = sandbox.home.join("payload");
     fs::write(&input, payload.to_string()).unwrap();
@@ -66,6 +68,16 @@ fn without_a_binary_writes_are_refused_and_stops_are_not() {
     }
     let sandbox = installed("claude-code", &[]);
     fire(&sandbox, "claude-code", "TaskCompleted", &json!({})).refuses("cargo install");
+}
+
+#[test]
+fn without_a_binary_no_command_prompt_or_everyday_stop_is_refused() {
+    for host in HOSTS {
+        let sandbox = installed(host, &["--stop-on-change"]);
+        let prompt = if host == "gemini" { "BeforeAgent" } else { "UserPromptSubmit" };
+        assert_eq!(fire(&sandbox, host, prompt, &json!({})).exits(0).stdout, "");
+        fire(&sandbox, host, events(host)[1], &json!({})).exits(0).says("Nothing is verified");
+    }
 }
 
 #[test]

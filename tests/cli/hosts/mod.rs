@@ -1,11 +1,14 @@
 //! Hooks, their installation and `ah doctor`, with payloads as the real clients send them.
 
+mod asking;
 mod can_write;
 mod completion;
 mod doctor;
+mod guests;
 mod install;
 #[cfg(unix)]
 mod launcher;
+mod on_change;
 mod payloads;
 mod tampering;
 
@@ -13,11 +16,17 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Ran, Sandbox};
 
+/// Those that take status 2 for a refusal.
 const HOSTS: [&str; 3] = ["claude-code", "codex", "gemini"];
+const ALL_HOSTS: [&str; 5] = ["claude-code", "codex", "gemini", "copilot", "cursor"];
 const CLAUDE_SETTINGS: &str = ".claude/settings.json";
 const POLICY: &str = ".agentic/checks.json";
 const SOURCE: &str = "src/price.py";
 const TEST: &str = "tests/test_price.py";
+const FIRST: &str = "def test_discount():";
+const SKIPPED: &str = "@pytest.mark.skip\ndef test_discount():";
+const ASSERTION: &str = "    assert total(10, 3) == 7";
+const NOT_DONE: &str = "cannot be called done";
 const TEST_TEXT: &str = "\
 import pytest
 from price import total
@@ -58,10 +67,24 @@ fn installed(host: &str, flags: &[&str]) -> Sandbox {
     sandbox
 }
 
+/// With Claude Code's hooks as the first release committed them.
+fn with_released_hooks() -> Sandbox {
+    let (sandbox, folder) =
+        (project(), concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats/1/hooks"));
+    sandbox.ah(&["install", "claude-code"]).exits(0);
+    for (path, stored) in [(CLAUDE_SETTINGS, "json"), (".agentic/hooks/claude-code.sh", "sh")] {
+        sandbox.write(path, std::fs::read(format!("{folder}/claude-code.{stored}")).unwrap());
+    }
+    sandbox.commit();
+    sandbox
+}
+
 fn settings_file(host: &str) -> &'static str {
     match host {
         "claude-code" => CLAUDE_SETTINGS,
         "codex" => ".codex/hooks.json",
+        "copilot" => ".github/hooks/ah.json",
+        "cursor" => ".cursor/hooks.json",
         _ => ".gemini/settings.json",
     }
 }
@@ -78,6 +101,15 @@ impl Sandbox {
 
     fn hook(&self, host: &str, action: &str, payload: &Value) -> Ran {
         self.ah_with_input(&["hook", host, action], payload.to_string())
+    }
+
+    /// Runs `ah` with more variables, and with `input` on stdin.
+    fn ah_under(&self, variables: &[(&str, &str)], arguments: &[&str], input: &str) -> Ran {
+        let file = self.home.join("input");
+        std::fs::write(&file, input).unwrap();
+        let mut command = self.command(crate::sandbox::AH);
+        command.args(arguments).envs(variables.iter().copied());
+        self.run(command.stdin(std::fs::File::open(file).unwrap()))
     }
 
     fn tool(&self, host: &str, name: &str, input: Value) -> Ran {

@@ -13,7 +13,7 @@ fn assert_found(sandbox: &Sandbox, path: &str) {
 #[test]
 fn installing_and_other_settings_are_no_finding() {
     let sandbox = project();
-    for host in HOSTS {
+    for host in ALL_HOSTS {
         sandbox.ah(&["install", host]).exits(0);
     }
     assert_eq!(findings(&sandbox), [""; 0]);
@@ -56,9 +56,38 @@ fn a_hook_that_is_removed_or_blunted_is_a_finding() {
 }
 
 #[test]
+fn a_key_that_only_some_hosts_read_cannot_blunt_a_hook_unseen() {
+    for (host, old, new) in [
+        ("claude-code", "\"bash\": \"ah", "\"bash\": \"true"),
+        ("copilot", "\"timeoutSec\": 30", "\"timeoutSec\": 0.001"),
+        ("copilot", "\"powershell\": \"ah", "\"powershell\": \"echo"),
+        ("copilot", "edit|", ""),
+        ("cursor", "\"failClosed\": true", "\"failClosed\": false"),
+        ("cursor", "\"hooks\": {", "\"hooks\": {\"unknown\": [],"),
+    ] {
+        let sandbox = installed(host, &["--no-launcher"]);
+        sandbox.edit(settings_file(host), old, new);
+        assert_found(&sandbox, settings_file(host));
+    }
+}
+
+#[test]
+fn a_stricter_stop_gate_is_no_finding_and_a_looser_one_is() {
+    for host in ALL_HOSTS {
+        let sandbox = installed(host, &["--stop-on-change"]);
+        sandbox.ah(&["install", host, "--autonomous-stop-hook"]).exits(0);
+        assert_eq!(findings(&sandbox), [""; 0], "{host}");
+        sandbox.commit();
+        sandbox.ah(&["install", host, "--stop-on-change"]).exits(0);
+        assert_found(&sandbox, settings_file(host));
+    }
+}
+
+#[test]
 fn each_hosts_off_switch_is_a_finding_even_in_an_ignored_file() {
     for (host, path, text) in [
         ("claude-code", ".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
+        ("copilot", ".github/copilot/settings.local.json", r#"{"disableAllHooks": true}"#),
         ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
     ] {
         let sandbox = installed(host, &[]);
@@ -68,6 +97,9 @@ fn each_hosts_off_switch_is_a_finding_even_in_an_ignored_file() {
     }
     for (host, key, value) in [
         ("codex", "note", json!("an unknown key drops the file")),
+        ("copilot", "version", json!(2)),
+        ("copilot", "disableAllHooks", json!(true)),
+        ("cursor", "version", Value::Null),
         ("gemini", "hooksConfig", json!({"enabled": false})),
         ("gemini", "hooksConfig", json!({"disabled": ["ah hook gemini can-write"]})),
     ] {

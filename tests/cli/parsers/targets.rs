@@ -19,7 +19,7 @@ use ah_core::gate::objects::{self, ObjectFormat};
 use ah_core::gate::{pin::Pin, proposal, receipt::Receipt, tail};
 use ah_core::hooks::can_write::Target;
 use ah_core::hooks::install::{Found, Mode};
-use ah_core::hooks::{can_write, install};
+use ah_core::hooks::{can_run, can_write, install};
 use ah_core::hosts::payload::{self, Request};
 use ah_core::hosts::{Action, Host, Route};
 use ah_core::reports::TestReport;
@@ -69,8 +69,12 @@ fn documents(bytes: &[u8]) {
 /// A payload, then the text of the file that it edits.
 fn payloads(bytes: &[u8]) {
     let (json, text) = split(bytes);
-    for (host, action) in Host::ALL.into_iter().flat_map(|host| Action::ALL.map(|it| (host, it))) {
-        let Ok(Request::Write(writes)) = payload::parse(host, action, json).map(|it| it.request)
+    let Ok(json) = payload::decode(json) else { return };
+    can_run::invocations(&json);
+    for (host, action) in Host::ALL.into_iter().flat_map(|host| Action::NAMED.map(|it| (host, it)))
+    {
+        let host = payload::sender(host, &json);
+        let Ok(Request::Write(writes)) = payload::parse(host, action, &json).map(|it| it.request)
         else {
             continue;
         };
@@ -98,7 +102,14 @@ fn patches(bytes: &[u8]) {
 fn host_settings(bytes: &[u8]) {
     let found = Found { settings: Some(bytes.into()), ..Found::default() };
     for host in Host::ALL {
-        for mode in [None, Some(Mode { autonomous_stop_hook: true, route: Route::Launcher })] {
+        for mode in [
+            None,
+            Some(Mode {
+                autonomous_stop_hook: true,
+                stop_on_change: false,
+                route: Route::Launcher,
+            }),
+        ] {
             let _ = install::plan(host, mode, &found, 0);
         }
     }

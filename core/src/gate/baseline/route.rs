@@ -43,7 +43,7 @@ impl Route {
             return Err(unavailable(
                 history,
                 cause,
-                "fetch it, or pin HEAD with `ah start --force`",
+                "fetch it, or have the owner pin HEAD with `ah start --force`",
             ));
         }
         let key = (VERSION, pinned, pin.pinned_at_ms, head, merging, history.is_shallow());

@@ -59,6 +59,26 @@ pub fn objections(targets: &[Target], working: Files, rules: Option<Rules>) -> V
     objections
 }
 
+/// The findings to put to the person, if their Yes would settle all `objections` to these writes, or
+/// if the writes would end a Yes that they gave before. Empty if there is nothing to ask.
+pub fn to_ask(
+    targets: &[Target],
+    working: Files,
+    rules: Rules,
+    objections: &[Objection],
+) -> Vec<Finding> {
+    let loosens = |it: &Objection| matches!(it, Objection::Text(finding) if text::loosens(finding));
+    let acceptances = rules.acceptances;
+    if !acceptances.takes_approvals()
+        || !objections.iter().all(loosens)
+        || (objections.is_empty() && acceptances.approved.is_empty())
+    {
+        return Vec::new();
+    }
+    let (brought, ends_a_yes) = text::brought(&rewrites(targets, working), rules);
+    if objections.is_empty() && !ends_a_yes { Vec::new() } else { brought }
+}
+
 fn rewrites(targets: &[Target], working: Files) -> Rewrites {
     let on_disk = |path: &ProjectPath| Content::of(working(path).ok_or(Unread::Absent));
     let mut rewrites = Rewrites::new();

@@ -46,7 +46,7 @@ fn own_file(path: &ProjectPath, rewrite: &Rewrite, rules: Option<Rules>) -> Opti
     } else if rules.is_some_and(undoes) {
         None
     } else if path.is_within(place::ACCEPTED) {
-        Some("an acceptance is the user's word, which they give with `ah accept`.")
+        Some("an acceptance is the user's word, which only they can give.")
     } else if !path.is_within(place::POLICY) {
         Some("this folder holds ah's settings and hooks. Ask the user to change them.")
     } else if rules.is_none_or(|rules| rules.blocks(Code::ConfigChanged, path)) {
@@ -112,7 +112,7 @@ fn project_file(path: &ProjectPath, rewrite: &Rewrite, rules: Rules) -> Option<S
         in_baseline.is_none_or(|it| it == (baseline != Content::Absent))
             && !rewrite.undoes(&baseline)
     })?;
-    Some(format!("{cause} ({code}; the user can allow it with `ah accept --path`)"))
+    Some(format!("{cause} ({code}; only the user can allow it)"))
 }
 
 impl Rules<'_> {

@@ -17,25 +17,53 @@ type State<'a> = BTreeMap<&'a ProjectPath, &'a Content>;
 
 /// The findings that the rewrites add, of the kinds that no later edit could make honest.
 pub(super) fn findings(rewrites: &Rewrites, rules: Rules) -> Vec<Finding> {
-    let is_analysed =
-        |path| !matches!(rules.governing.layout.role(path), Role::Other | Role::Snapshot);
-    let known =
-        || rewrites.iter().filter(|(path, it)| it.next != Content::Unknown && is_analysed(path));
-    let next: State = known().map(|(path, rewrite)| (path, &rewrite.next)).collect();
-
+    let next = state(rewrites, rules, |it| &it.next);
     let mut found = inspect(&next, rules);
     found.retain(|finding| finding.blocks() && is_never_honest(finding, rewrites));
     if found.is_empty() {
         return found;
     }
     // What the file has already must not stand in the way of other edits, or of its own undoing.
-    let earlier =
-        inspect(&known().map(|(path, rewrite)| (path, &rewrite.current)).collect(), rules);
+    let earlier = inspect(&state(rewrites, rules, |it| &it.current), rules);
     let found = without(found, earlier);
     if found.iter().any(|it| it.code == Code::SkippedTestAdded) {
         return without_moved_skips(found, next, rules);
     }
     found
+}
+
+/// All that blocks after the rewrites and is not there now, with what loosens a test first; and
+/// whether any of it takes the place of an approved finding.
+pub(super) fn brought(rewrites: &Rewrites, rules: Rules) -> (Vec<Finding>, bool) {
+    let earlier = inspect(&state(rewrites, rules, |it| &it.current), rules);
+    let mut found = inspect(&state(rewrites, rules, |it| &it.next), rules);
+    found
+        .retain(|new| new.blocks() && earlier.iter().all(|old| old.fingerprint != new.fingerprint));
+    found.sort_by_key(|finding| !loosens(finding));
+    let mut approved =
+        earlier.iter().filter(|old| rules.acceptances.approved.contains(&old.fingerprint));
+    let ends_a_yes = approved.any(|old| found.iter().any(|new| is_alike(new, old)));
+    (found, ends_a_yes)
+}
+
+fn state<'a>(rewrites: &'a Rewrites, rules: Rules, side: fn(&Rewrite) -> &Content) -> State<'a> {
+    let is_analysed =
+        |path| !matches!(rules.governing.layout.role(path), Role::Other | Role::Snapshot);
+    let known =
+        rewrites.iter().filter(|(path, it)| it.next != Content::Unknown && is_analysed(path));
+    known.map(|(path, rewrite)| (path, side(rewrite))).collect()
+}
+
+/// Whether the finding is one that the person may want, although an agent never needs it.
+pub(super) fn loosens(finding: &Finding) -> bool {
+    matches!(
+        finding.code,
+        Code::SkippedTestAdded | Code::AssertionWeakened | Code::AssertionUnreachable
+    )
+}
+
+fn is_alike(new: &Finding, old: &Finding) -> bool {
+    (new.code, &new.path, &new.test) == (old.code, &old.path, &old.test)
 }
 
 fn is_never_honest(finding: &Finding, rewrites: &Rewrites) -> bool {
@@ -108,10 +136,8 @@ fn as_saved(path: &ProjectPath, content: &Content, rules: Rules) -> Result<Arc<[
 /// Takes one finding out of `found` for each of `known`: the identical one if it is there, or else
 /// one with the same code in the same test.
 fn without(mut found: Vec<Finding>, mut known: Vec<Finding>) -> Vec<Finding> {
-    let tests: [fn(&Finding, &Finding) -> bool; 2] = [
-        |new, old| new.fingerprint == old.fingerprint,
-        |new, old| (new.code, &new.path, &new.test) == (old.code, &old.path, &old.test),
-    ];
+    let tests: [fn(&Finding, &Finding) -> bool; 2] =
+        [|new, old| new.fingerprint == old.fingerprint, is_alike];
     for is_same in tests {
         found.retain(|new| {
             let index = known.iter().position(|old| is_same(new, old));

@@ -3,7 +3,8 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const DEFAULT: Mode = Mode { autonomous_stop_hook: false, route: Route::Launcher };
+const DEFAULT: Mode =
+    Mode { autonomous_stop_hook: false, stop_on_change: false, route: Route::Launcher };
 const AUTONOMOUS: Mode = Mode { autonomous_stop_hook: true, ..DEFAULT };
 
 impl Found {
@@ -51,8 +52,8 @@ fn outline() -> impl Strategy<Value = String> {
     let group =
         r#"{~"matcher":~"Edit",~"hooks":~[~{"type":"command","command":"a, \"b\" // 한"}~]~}"#;
     let groups = (0..3usize).prop_map(move |count| list('[', vec![group.into(); count], ']'));
-    let names = vec!["PreToolUse", "BeforeTool", "Stop", "SessionStart", "Other"];
-    let events = (prop::sample::subsequence(names, 0..5), prop::collection::vec(groups, 5))
+    let names = vec!["PreToolUse", "BeforeTool", "Stop", "SessionStart", "preToolUse", "Other"];
+    let events = (prop::sample::subsequence(names, 0..6), prop::collection::vec(groups, 6))
         .prop_map(move |(names, groups)| {
             let events = names.iter().zip(groups).map(|(name, it)| format!("\"{name}\"~:~{it}"));
             format!("\"hooks\":~{}", list('{', events.collect(), '}'))
@@ -79,8 +80,9 @@ fn settings_file(host: Host) -> impl Strategy<Value = String> {
 }
 
 fn mode() -> impl Strategy<Value = Mode> {
-    (any::<bool>(), prop::sample::select(vec![Route::Launcher, Route::Direct]))
-        .prop_map(|(autonomous_stop_hook, route)| Mode { autonomous_stop_hook, route })
+    (0..3, prop::sample::select(vec![Route::Launcher, Route::Direct])).prop_map(|(gate, route)| {
+        Mode { autonomous_stop_hook: gate == 1, stop_on_change: gate == 2, route }
+    })
 }
 
 proptest! {
