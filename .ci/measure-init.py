@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Counts the projects of fixtures/first-run/suites.tsv for which `ah init` chooses the right suites.
+"""Counts the projects of a table in fixtures/first-run for which `ah init` chooses the right suites.
 
 It is right if each suite of the project's row has a required check, and no other check is required.
 CLONES holds a clone of each project, at the row's commit, as OWNER+NAME. Nothing of theirs is run.
@@ -11,8 +11,6 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
-
-SUITES = Path(__file__).parent.parent / "fixtures/first-run/suites.tsv"
 
 
 def required_checks(ah: Path, clone: Path) -> list[tuple[str, str]]:
@@ -44,8 +42,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ah", type=Path)
     parser.add_argument("clones", type=Path)
+    parser.add_argument("table", type=Path)
     arguments = parser.parse_args()
-    rows = [line.split("\t") for line in SUITES.read_text().splitlines() if line[0] != "#"]
+    lines = arguments.table.read_text().splitlines()
+    rows = [line.split("\t") for line in lines if line[0] != "#"]
     right = 0
     for project, commit, *suites in rows:
         clone = arguments.clones / project.replace("/", "+")
