@@ -28,8 +28,8 @@ def required_checks(ah: Path, clone: Path) -> list[tuple[str, str]]:
 def faults(suites: list[str], checks: list[tuple[str, str]]) -> list[str]:
     found, needless = [], set(checks)
     for suite in suites:
-        folder, pattern = suite.removeprefix("?").split(" ", 1)
-        fitting = [it for it in checks if it[0] == folder and re.search(pattern, it[1])]
+        folders, pattern = suite.removeprefix("?").split(" ", 1)
+        fitting = [it for it in checks if it[0] in folders.split("|") and re.search(pattern, it[1])]
         if not fitting and not suite.startswith("?"):
             found.append(f"lacks {suite}")
         needless -= set([it for it in fitting if it in needless][:1] or fitting[:1])
