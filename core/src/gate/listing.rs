@@ -121,6 +121,16 @@ impl Scope<'_> {
             && (!cover.hides() || (!cover.dependency && (steers_tests() || is_ours(path))))
     }
 
+    /// Whether the owner lets a check write this file, as long as its bytes end up the same. A
+    /// pattern does not say so of a test or a runner's file, since it may be there for other reasons.
+    fn may_be_rewritten(&self, path: &ProjectPath) -> bool {
+        let exclude = &self.policy.exclude;
+        match self.layout.role(path) {
+            Role::Source | Role::Other if !is_ours(path) => exclude.matches(path),
+            _ => exclude.patterns().iter().any(|it| it.as_bytes() == path.as_bytes()),
+        }
+    }
+
     /// Whether a change to this file can make a finding.
     pub fn can_matter(&self, path: &ProjectPath, kind: EntryKind) -> bool {
         self.layout.role(path) != Role::Other
@@ -222,20 +232,20 @@ pub fn watched_digest(files: &[File]) -> Digest {
 }
 
 /// The bound files that were written to between two listings, even if the old bytes were then put
-/// back.
-pub fn touched(before: &[File], after: &[File]) -> Vec<ProjectPath> {
-    fn marks(files: &[File]) -> Vec<(&Entry, Option<Stamp>)> {
+/// back. Of an excluded file, only the bytes count.
+pub fn touched(before: &[File], after: &[File], scope: Scope) -> Vec<ProjectPath> {
+    fn marks<'a>(files: &'a [File], scope: Scope) -> Vec<(&'a Entry, Option<Stamp>)> {
         let steady = |file: &&File| {
             file.standing.input || (file.standing.watched && !file.standing.generated)
         };
         // A folder's stamp moves with every temporary file that is made in it.
-        files
-            .iter()
-            .filter(steady)
-            .map(|file| (&file.entry, file.blob.map(|_| file.stamp)))
-            .collect()
+        let goes_by_stamp = |file: &File| {
+            file.blob.is_some() && (file.standing.input || !scope.may_be_rewritten(file.path()))
+        };
+        let mark = |file: &'a File| (&file.entry, goes_by_stamp(file).then_some(file.stamp));
+        files.iter().filter(steady).map(mark).collect()
     }
-    inputs::differences(&marks(before), &marks(after), |(entry, _)| &entry.path)
+    inputs::differences(&marks(before, scope), &marks(after, scope), |(entry, _)| &entry.path)
 }
 
 /// Lists the bound files in a form that [`changed_since`] reads. It serves only to name what made a

@@ -221,7 +221,8 @@ impl Receipt {
         let again =
             if self.command == Command::Verify { "run `ah verify` again" } else { "run it again" };
         if !self.changed_inputs.is_empty() {
-            let fix = "if a check writes those files, add them to .gitignore or to the policy's `exclude`";
+            let fix = "if a check writes those files, name them in the policy's `exclude`, or in \
+                .gitignore if git does not track them";
             return Some(format!("{fix}; otherwise leave the files alone and {again}"));
         }
         let step = match (self.halt_reason, self.failed_check()) {

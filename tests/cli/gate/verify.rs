@@ -49,6 +49,22 @@ fn a_check_that_writes_an_input_is_told_the_path_and_the_fix() {
 }
 
 #[test]
+fn a_check_may_write_a_committed_file_again_if_the_owner_excludes_it() {
+    let verify = |path: &str, written: &str, exclude: &str| {
+        let checks = [check("unit", &["write", path, written])];
+        let project = project_with(json!({"checks": checks, "exclude": [exclude]}));
+        project.write(path, "same");
+        project.commit();
+        project.ah(&["verify"])
+    };
+    verify("src/made.ts", "same", "other").exits(1).says("name them in the policy's `exclude`");
+    verify("src/made.ts", "same", "src/*.ts").exits(0);
+    verify("src/made.ts", "another", "src/*.ts").exits(1).says("src/made.ts changed while");
+    verify("tests/made.ts", "same", "tests").exits(1).says("tests/made.ts changed while");
+    verify("tests/made.ts", "same", "tests/made.ts").exits(0);
+}
+
+#[test]
 fn a_file_fixed_for_the_run_and_restored_is_noticed() {
     let steps = [
         "write",

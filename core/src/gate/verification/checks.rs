@@ -141,7 +141,7 @@ impl<'a> Verification<'a, '_> {
             ErrorCode::Cancelled => Halt::new(HaltReason::Cancelled, error.cause()),
             _ => Halt::new(HaltReason::InputRevalidation, error.cause()),
         })?;
-        self.changed_inputs = listing::touched(&self.seen.files, &now.files);
+        self.changed_inputs = listing::touched(&self.seen.files, &now.files, self.terms.scope());
         if !self.changed_inputs.is_empty() {
             let halt = changed(&some_of(&self.changed_inputs));
             self.changed_inputs.retain(|path| !path.is_within(".."));
