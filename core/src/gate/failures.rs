@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tail::mask;
+use crate::base::path::place;
 use crate::base::wording::{duration, some_of};
 use crate::document::policy::Check;
 use crate::ecosystems::symptoms::{self, Lack};
@@ -101,6 +102,8 @@ impl Failures {
             flaky.iter().map(|it| test(it, AtBaseline::Unknown, false, Some(Excuse::Flaky)));
         let tests = others.into_iter().chain(known).map(failed).chain(flaky);
         let of_machine = of_machine(check, examined, around);
+        let of_project =
+            || of_tests(check, examined).or_else(|| of_set_up(check, examined, around));
         let told = Self {
             check: String::new(),
             tests: tests.take(MAX_TESTS).collect(),
@@ -109,7 +112,7 @@ impl Failures {
             to_list: to_list(failures).into_iter().map(name).collect(),
             passing_again: passing_again(check, result).into_iter().cloned().collect(),
             machine: of_machine.is_some(),
-            remedy: of_machine.or_else(|| of_tests(check, examined)).as_deref().map(masked),
+            remedy: of_machine.or_else(of_project).as_deref().map(masked),
         };
         (told != Self::default()).then(|| Self { check: check.id.clone(), ..told })
     }
@@ -142,6 +145,20 @@ fn of_tests(Check { id, .. }: &Check, examined: &Examined) -> Option<String> {
     } else {
         None
     }
+}
+
+/// What to do if a runner did not get as far as its tests, with the code as it always was.
+fn of_set_up(check: &Check, examined: &Examined, around: &Circumstances) -> Option<String> {
+    let (id, result) = (&check.id, &examined.result);
+    let is_unchanged =
+        around.changes.iter().all(|it| it.path.as_bytes() == place::POLICY.as_bytes());
+    let is_untold = check.report.is_some() && result.whole_report().is_none();
+    (is_unchanged && is_untold && !result.passed()).then(|| {
+        format!(
+            "the check `{id}` fails without a report, and no code has changed: read its output, \
+             and see whether the project is set up as its own notes say"
+        )
+    })
 }
 
 /// What to do if the machine is the cause, as a clause.

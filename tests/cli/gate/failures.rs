@@ -242,3 +242,13 @@ fn what_the_machine_lacks_is_never_put_down_to_the_code() {
     let own = project_with(json!({"checks": [failing("Error: Cannot find module './price'")]}));
     verify(&own).exits(1).says("fixing the code");
 }
+
+#[test]
+fn a_runner_that_does_not_start_on_unchanged_code_is_not_put_down_to_the_code() {
+    let mut unit = check("unit", &["warn", "unable to open database file", "exit", "1"]);
+    unit["report"] = json!({"format": "junit", "path": "report.xml"});
+    let project = project_with(json!({"checks": [unit]}));
+    verify(&project).exits(1).says("whether the project is set up");
+    project.write("src/new.py", "");
+    verify(&project).exits(1).says("fixing the code");
+}
