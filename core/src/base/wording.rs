@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::text::plain_line;
 use crate::prelude::*;
 
 /// "1 file", "2 files".
@@ -17,6 +18,17 @@ pub(crate) fn some_of(items: &[impl fmt::Display]) -> String {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
+}
+
+/// A command on one line. An argument of several lines is a whole program, and is left out.
+pub(crate) fn command(argv: &[String]) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_=./:".contains(letter);
+    let shown = |word: &String| match word {
+        _ if word.trim().contains('\n') => "...".into(),
+        _ if !word.is_empty() && word.chars().all(is_plain) => word.clone(),
+        _ => shlex::try_quote(word).unwrap_or_default().into_owned(),
+    };
+    plain_line(&Vec::from_iter(argv.iter().map(shown)).join(" "))
 }
 
 /// A length of time, as precisely as a person wants it.

@@ -5,7 +5,7 @@ use core::fmt::Write as _;
 use super::findings::{diagnostics, items, tally};
 use super::{BAD, GOOD, STRONG, WARY, failures};
 use crate::base::text::{plain, plain_line};
-use crate::base::wording::{counted, duration};
+use crate::base::wording::{command, counted, duration};
 use crate::document::policy::Check;
 use crate::execution::outcome::{Finished, Status as CheckStatus};
 use crate::gate::baseline::Baseline;
@@ -54,10 +54,7 @@ pub fn inspection(inspection: &Inspection) -> String {
 }
 
 pub fn check_started(check: &Check) -> String {
-    // An argument of several lines is a whole program.
-    let words = check.argv.iter().map(|it| if it.trim().contains('\n') { "..." } else { it });
-    let command = shlex::try_join(words).unwrap_or_default();
-    format!("{STRONG}running{STRONG:#} {}: {}\n", check.id, plain_line(&command))
+    format!("{STRONG}running{STRONG:#} {}: {}\n", check.id, command(&check.argv))
 }
 
 pub fn check_reused(check: &Check) -> String {

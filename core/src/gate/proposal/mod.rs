@@ -19,12 +19,13 @@ use self::choice::Choice;
 use crate::analysis::settings::{files_with_roles, unrun_notice, unrun_tests};
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::path::{ProjectPath, place};
-use crate::base::wording::some_of;
+use crate::base::text::plain_line;
+use crate::base::wording::{command, some_of};
 use crate::document::FormatVersion;
 use crate::document::globs::Globs;
 use crate::document::policy::{Check, Policy};
 use crate::ecosystems::runners::registry;
-use crate::engine::commands::{Purpose, Step};
+use crate::engine::commands::Purpose;
 use crate::engine::runner::Survey;
 use crate::engine::settings::{Tree, options};
 use crate::engine::{Change, Side, Trees};
@@ -121,6 +122,7 @@ fn offer_checkers(survey: &Survey, choice: &mut Choice) {
             && stated.is_in_pipeline()
             && context.tasks.is_empty()
             && context.line.iter().all(is_plain)
+            && !survey.folder(context.folder.clone()).names.is_empty()
         {
             let folder = survey.folder(context.folder.clone());
             let check = folder.check(&checker.name().to_lowercase(), &context.line);
@@ -176,34 +178,27 @@ impl fmt::Display for InitResult {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(formatter, "Wrote {}", self.path)?;
         for choice in &self.choices {
-            writeln!(formatter, "  {}", printable(choice))?;
+            writeln!(formatter, "  {}", plain_line(choice))?;
             let chosen = |check: &&Check| choice.starts_with(&format!("{}: ", check.id));
             if let Some(check) = self.policy.checks.iter().find(chosen) {
-                writeln!(formatter, "    $ {}", command(check))?;
+                writeln!(formatter, "    $ {}", command(&check.argv))?;
             }
         }
         if !self.offers.is_empty() {
             writeln!(formatter, "Left out; `ah init --force --with ID` adds one:")?;
         }
         for Offer { check, reason } in &self.offers {
-            writeln!(formatter, "  {}: {}\n    $ {}", check.id, printable(reason), command(check))?;
+            writeln!(
+                formatter,
+                "  {}: {}\n    $ {}",
+                check.id,
+                plain_line(reason),
+                command(&check.argv)
+            )?;
         }
         if let Some(notice) = unrun_notice(&self.unrun_tests) {
-            writeln!(formatter, "Note: {}", printable(&notice))?;
+            writeln!(formatter, "Note: {}", plain_line(&notice))?;
         }
         writeln!(formatter, "Next: read it, commit it, and run `ah verify`.")
     }
-}
-
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// On one line: a program that is given as an argument is left out.
-fn command(check: &Check) -> String {
-    let shown = |word: &String| match word.contains('\n') {
-        true => "…".into(),
-        false => Step::of(&[word]).to_string(),
-    };
-    printable(&Vec::from_iter(check.argv.iter().map(shown)).join(" "))
 }
