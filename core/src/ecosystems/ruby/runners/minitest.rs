@@ -40,6 +40,11 @@ pub(super) static WITH_REPORT: Runner = Runner {
 
 const SCRIPT: &str = include_str!("minitest.rb");
 
+/// Puts in the module that writes a report to `path`. A policy holds each script whole.
+pub(super) fn with_reporter(script: &str) -> String {
+    script.replace("# reporter.rb\n", include_str!("reporter.rb"))
+}
+
 pub(super) static SETTINGS: Dialect = Dialect {
     options: Options { record_variable, ..Options::USUAL },
     collects: Collects::new("rb", &["**/{*_test,test_*,*_spec,spec_*}.rb"]),
@@ -104,7 +109,8 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
     for flag in folders.filter(|it| !it.is_empty()).map(|it| format!("-I{it}")) {
         argv.extend(Some(flag).filter(|it| !argv.contains(it)));
     }
-    argv.extend(["-e", SCRIPT, "{report}"].map(String::from).into_iter().chain(files.arguments()));
+    argv.extend(["-e".into(), with_reporter(SCRIPT), "{report}".into()]);
+    argv.extend(files.arguments());
     add(reporting(ReportFormat::Junit, folder.check("minitest", &argv)), reason, proposed);
 }
 

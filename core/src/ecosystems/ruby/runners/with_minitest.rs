@@ -44,7 +44,8 @@ pub(super) static RAKE: Runner = Runner {
 const SCRIPT: &str = include_str!("with_minitest.rb");
 
 pub(super) fn check(folder: &Folder, name: &str, command: &[&str]) -> Check {
-    let argv = [&["ruby", "-e", SCRIPT, "{report}"], command].concat();
+    let script = minitest::with_reporter(SCRIPT);
+    let argv = [&["ruby", "-e", &script, "{report}"], command].concat();
     reporting(ReportFormat::Junit, folder.check(name, &argv))
 }
 
