@@ -43,6 +43,13 @@ fn pytest_goes_on_after_a_known_failure() {
 }
 
 #[test]
+fn a_test_that_the_check_leaves_out_by_name_is_not_one_that_a_failure_kept_from_running() {
+    let argv = json!(["python3", "-m", "pytest", "--junitxml={report}", "-k", "not small"]);
+    let sample = pytest().with_policy(|it| it["checks"][0]["argv"] = argv.clone());
+    sample.add("# Prices.\n").verify().exits(0);
+}
+
+#[test]
 fn the_steps_after_a_known_failure_still_run() {
     let line = "python3 -m pytest --junitxml={report} && grep -q return price.py";
     let sample = pytest().with_policy(|it| it["checks"][0]["argv"] = json!(["sh", "-c", line]));

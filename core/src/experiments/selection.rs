@@ -4,6 +4,7 @@ use super::inventory::fixed_parts;
 use super::trial::{Content, Tree};
 use super::{Context, Test, TestedCheck};
 use crate::analysis::functions::Function;
+use crate::analysis::settings::filters_tests;
 use crate::base::path::ProjectPath;
 use crate::engine::runner::Selection;
 use crate::engine::syntax::has_word;
@@ -52,7 +53,11 @@ pub(super) fn if_run(context: &Context, tested: &TestedCheck, tests: &[&Test]) -
     if selection.files.is_empty() {
         selection.files.extend(reported.first().copied().cloned());
     }
-    if tests.len() <= MAX_NAMES && tests.iter().all(|it| fixed_parts(&it.declared.name).is_none()) {
+    // Names would take the place of the check's own filter, and bring in what that leaves out.
+    if tests.len() <= MAX_NAMES
+        && tests.iter().all(|it| fixed_parts(&it.declared.name).is_none())
+        && !filters_tests(tested.check, context.change)
+    {
         selection.names = tests.iter().map(|test| test.declared.name.clone()).collect();
     }
     selection

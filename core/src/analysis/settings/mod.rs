@@ -35,7 +35,7 @@ pub(crate) use baseline_runs::{Collected, is_among, loaded_by_settings, runs_of_
 pub(crate) use coverage_comments::CoverageComment;
 pub(crate) use examples::{ExampleFate, LostExamples};
 pub use reach::unrun_tests;
-pub(crate) use reach::{Reach, files_with_roles, unrun_notice};
+pub(crate) use reach::{Reach, files_with_roles, filters_tests, unrun_notice};
 pub use replay::{Restored, for_replay};
 pub(crate) use snapshots::{Entry, SnapshotChanges, left_behind};
 pub(crate) use standing::time_limit;

@@ -28,6 +28,8 @@ pub(crate) struct Reach<'a> {
     pub(crate) possible: BTreeSet<&'a ProjectPath>,
     /// Those among them that its settings show it to run.
     pub(crate) sure: BTreeSet<&'a ProjectPath>,
+    /// The names of the known runners that it starts.
+    pub(crate) runners: BTreeSet<&'static str>,
 }
 
 impl<'a> Reach<'a> {
@@ -65,6 +67,7 @@ impl<'a> Reach<'a> {
         let near = near.take_while(|(path, _)| path.as_bytes().starts_with(folder.as_bytes()));
         let below: Vec<_> = near.filter(|(path, _)| path.is_within(folder)).collect();
 
+        self.runners.extend(run.runner.map(|it| it.name));
         let settings = settings_of(run, tree);
         let dialect = run.runner.and_then(|it| it.settings).unwrap_or(run.options.dialect);
         let collects = run.runner.and_then(|it| it.collects).unwrap_or(&dialect.collects);
@@ -100,7 +103,7 @@ impl<'a> Reach<'a> {
         let mut found: Vec<_> = tests.clone().filter(is_collected).collect();
         let selects = settings.iter().any(|it| matches!(it.meaning, Meaning::Selects(_)));
         let mut is_sure = (!has_more || members.is_some()) && !is_left_open(&settings);
-        if found.is_empty() && selects {
+        if found.is_empty() && selects && !is_left_open(&settings) {
             found = code.map(|(path, _)| path).filter(is_collected).collect();
         }
         // It is pointed to what a build makes of the tests.
@@ -113,7 +116,8 @@ impl<'a> Reach<'a> {
 }
 
 fn runs_of(check: &Check, tree: Tree, registry: &RunnerRegistry) -> Vec<Run> {
-    let (mut walker, context) = (Walker::new(tree, registry), &Context::at(&check.cwd));
+    let context = Context { variables: check.env.clone(), ..Context::at(&check.cwd) };
+    let (mut walker, context) = (Walker::new(tree, registry), &context);
     let shells = registry.scripts().map_or(&[][..], |scripts| scripts.shells);
     match check.argv.split_last() {
         Some((script, start)) if shells.iter().any(|shell| start == *shell) => {
@@ -123,6 +127,16 @@ fn runs_of(check: &Check, tree: Tree, registry: &RunnerRegistry) -> Vec<Run> {
     }
     walker.runs.retain(|run| run.purpose != Purpose::Lints);
     walker.runs
+}
+
+/// Whether a check may choose among the tests of a file, as by their names or marks.
+pub(crate) fn filters_tests(check: &Check, change: &Change) -> bool {
+    let tree = Tree { change, side: Side::After };
+    let filters = |run: &Run| {
+        let settings = settings_of(run, tree);
+        settings.as_ref().unwrap_or(&run.options).with_meaning(Meaning::Filter).is_some()
+    };
+    runs_of(check, tree, &registry()).iter().filter(|run| run.runner.is_some()).any(filters)
 }
 
 /// `None` if they cannot be read.
