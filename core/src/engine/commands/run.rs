@@ -128,6 +128,10 @@ pub(crate) struct Context {
     pub(crate) job: String,
     /// The job has servers started for it.
     pub(crate) has_servers: bool,
+    /// The job runs only on Windows, where `ah` runs no checks.
+    pub(crate) is_on_windows: bool,
+    /// Its script goes on while it runs.
+    pub(crate) is_in_background: bool,
     /// The tasks that led to it, the outermost first.
     pub(crate) tasks: Vec<Arc<Task>>,
     /// The command as its script has it, wrappers and all.

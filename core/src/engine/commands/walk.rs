@@ -142,7 +142,9 @@ impl<'a> Walker<'a> {
             }
             Command::Subshell(inner) => self.walk(inner, &mut shell.clone(), around),
             Command::Detached(inner) => {
-                self.walk(inner, &mut shell.clone(), &around.ignoring(true))
+                let mut shell = shell.clone();
+                shell.context.is_in_background = true;
+                self.walk(inner, &mut shell, &around.ignoring(true))
             }
             Command::Pipe(parts) => {
                 for (index, part) in parts.iter().enumerate() {

@@ -17,7 +17,7 @@ mod wrappers;
 use super::{Change, ChangedFile};
 use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
-use crate::engine::commands::{CommandLine, EntryPoint, Program, Run, Step};
+use crate::engine::commands::{CommandLine, EntryPoint, Program, Run, Start, Step};
 use crate::engine::settings::{Collects, Dialect, Project, Settings, Tree};
 use crate::prelude::*;
 
@@ -28,8 +28,8 @@ pub(crate) use files::{FileName, Manifest, RunnerFile, UNREAD};
 pub(crate) use loaded_code::{Influence, LoadedCode, Sign, SignKind};
 pub(crate) use marks::{MarkedTest, Marks};
 pub(crate) use proposal::{
-    Folder, Grounds, Proposed, ReportFlags, Stated, Suite, Survey, Weight, names_build,
-    names_end_to_end, reporting,
+    Folder, Grounds, Members, Proposed, Reading, ReportFlags, Stated, Suite, Survey, Weight,
+    names_build, names_end_to_end, reporting,
 };
 pub(crate) use registry::{Fallback, RunnerRegistry};
 pub(crate) use selection::{Naming, Request, Selection};
@@ -79,6 +79,9 @@ pub(crate) struct Runner {
     pub(crate) merge: fn(&Manifest) -> Option<String>,
 
     // For `ah init`.
+    /// The commands for testing that a file has, besides its `entry_points`. They are read too
+    /// loosely for inspection. Every file is shown to it.
+    pub(crate) hints: fn(Tree, &ProjectPath) -> Vec<Start>,
     /// Adds the ways in which it could test a folder. Every folder is shown to it, so it should
     /// look for a name there before it reads anything.
     pub(crate) propose: fn(&Folder, &mut Proposed),
@@ -131,6 +134,7 @@ impl Runner {
             checkers: &[],
             manifest_keys: &[],
             merge: |_| None,
+            hints: |_, _| Vec::new(),
             propose: |_, _| {},
             complete: |_, _| {},
             collects: None,

@@ -79,7 +79,9 @@ fn candidates<'a>(
     notes: &mut Vec<String>,
 ) -> Vec<Candidate<'a>> {
     let is_aside = || {
-        let is_among_tests = Folders::of(&folder.path.join("file")).tests;
+        // A folder such as `test-projects` holds what the tests are run on.
+        let is_among_tests = Folders::of(&folder.path.join("file")).tests
+            || folder.path.parent().names().any(has_test_word);
         is_sample(&folder.path)
             || is_submodule(folder)
             || (is_among_tests && !folder.stated().any(|it| it.is_in_pipeline()))
@@ -113,6 +115,10 @@ fn candidates<'a>(
     found
 }
 
+fn has_test_word(name: &[u8]) -> bool {
+    name.split(|it| b"-_.".contains(it)).any(|word| matches!(word, b"test" | b"tests"))
+}
+
 fn is_submodule(folder: &Folder) -> bool {
     let modules = folder.open(ProjectPath::ROOT).text(".gitmodules").unwrap_or_default();
     let mut paths = modules.lines().filter_map(|line| line.trim().strip_prefix("path = "));
@@ -140,11 +146,17 @@ fn is_superseded(candidate: &Candidate, all: &[Candidate], chosen: &[&Candidate]
     }
 }
 
-/// A suite further up is trusted to run a file only if its settings show that it does.
+/// A suite further up is trusted to run a file only if its settings show that it does. So is one of
+/// another runner, for a file that the candidate's settings name.
 fn runs_mostly_new_files(candidate: &Candidate, chosen: &[&Candidate]) -> bool {
     let above: Vec<_> = chosen.iter().filter(|it| candidate.folder.is_within(&it.folder)).collect();
     let is_run = |file: &ProjectPath| {
-        above.iter().any(|it| match it.folder == candidate.folder {
+        let is_claimed = |it: &Candidate| {
+            candidate.reach.sure.contains(file)
+                && !it.reach.runners.is_empty()
+                && it.reach.runners.is_disjoint(&candidate.reach.runners)
+        };
+        above.iter().any(|it| match it.folder == candidate.folder && !is_claimed(it) {
             true => it.reach.possible.contains(file),
             false => it.reach.sure.contains(file),
         })

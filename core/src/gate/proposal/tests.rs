@@ -414,3 +414,169 @@ fn a_runner_behind_a_wrapper_is_asked_for_its_report() {
     assert_eq!(scripts(r#""test": "timeout 60 env A=b npx ava""#), ["test: npm test -- --tap"]);
     assert_eq!(scripts(r#""test": "./with-database.sh ava""#), ["test: CI=true npm test"]);
 }
+
+#[test]
+fn a_taskfile_is_followed_with_its_folders_and_variables() {
+    let taskfile = "vars: {TAGS: sqlite}\ntasks:\n  generate: go generate\n  lint: go vet
+  test:\n    dir: api\n    env: {MODE: test}\n    cmds: ['go test -tags {{.TAGS}} {{.CLI_ARGS}} ./...']\n";
+    let files = [("Taskfile.yml", taskfile), ("api/go.mod", ""), ("api/a_test.go", GO)];
+    let go = "api:go: MODE=test go test -json -count=1 -tags sqlite ./...";
+    assert_eq!(outcome(&files), [go, "? lint: task lint"]);
+}
+
+#[test]
+fn tasks_of_nox_hatch_and_composer_give_their_options() {
+    let nox = "@nox.session\ndef tests(session):\n    session.install('.')
+    session.run('pytest', '-m', 'not conda', *session.posargs, env=env)\n";
+    let files = [("noxfile.py", nox), ("tests/test_a.py", PYTHON)];
+    assert_eq!(checks(&files), [format!("pytest: {PYTEST} -m not conda")]);
+
+    let hatch = "[tool.hatch.envs.test.scripts]\ntest = 'unit'\nunit = 'pytest checks'\n";
+    let files = [("pyproject.toml", hatch), ("checks/test_a.py", PYTHON)];
+    assert_eq!(checks(&files), [format!("pytest: {PYTEST} checks")]);
+
+    let composer = r#"{"scripts": {"test": ["@putenv APP_MODE=test", "@unit"],
+        "unit": "@php -d memory_limit=1G vendor/bin/phpunit -c unit.xml"}}"#;
+    let files = [("composer.json", composer), ("tests/ATest.php", "")];
+    assert_eq!(checks(&files), ["phpunit: APP_MODE=test phpunit --log-junit={report} -c unit.xml"]);
+}
+
+#[test]
+fn a_command_that_is_known_in_full_goes_before_one_that_is_not() {
+    let ci = workflow(&[("", "go test -tags sqlite ./...")]);
+    let makefile = ("Makefile", "test:\n\tgo test -tags $(shell cat tags) ./...\n");
+    let files = [(CI, &*ci), makefile, ("go.mod", ""), ("a_test.go", GO)];
+    assert_eq!(checks(&files), ["go: go test -json -count=1 -tags sqlite ./..."]);
+}
+
+#[test]
+fn a_job_for_windows_counts_only_if_no_other_runs_tests() {
+    let with = |jobs| {
+        let ci = workflow(jobs);
+        checks(&[(CI, &ci), ("test/a_test.exs", ""), ("test/ATests.cs", "")])
+    };
+    let windows = ("runs-on: windows-latest", "dotnet test");
+    let (alone, beside) = ([windows], [windows, ("", "mix test")]);
+    assert_eq!(with(&alone), ["test: dotnet test"]);
+    assert_eq!(with(&beside), ["test: mix test"]);
+}
+
+#[test]
+fn projects_that_tests_are_run_on_get_no_check() {
+    let files = [
+        ("go.mod", ""),
+        ("a_test.go", GO),
+        ("test-projects/a/setup.py", ""),
+        ("test-projects/a/test_a.py", PYTHON),
+    ];
+    assert_eq!(checks(&files), ["go: go test -json -count=1 ./..."]);
+}
+
+#[test]
+fn a_runner_of_another_language_is_not_started_by_a_package_manager() {
+    let ci = workflow(&[("", "bundle exec rspec")]);
+    let spec = ("spec/a_spec.rb", "RSpec.describe A do\n  it('a') { expect(a).to eq 1 }\nend\n");
+    let files = [(CI, &*ci), ("package.json", "{}"), ("Gemfile", "gem 'rspec'"), spec];
+    assert!(checks(&files).concat().starts_with("rspec: bundle exec rspec"));
+}
+
+#[test]
+fn a_runner_with_no_test_to_run_gets_no_check() {
+    let settings = "export default {test: {root: fileURLToPath(import.meta.url)}};";
+    let files = [
+        ("go.mod", ""),
+        ("a_test.go", GO),
+        ("web/package.json", &*manifest(r#""test": "vitest", "test:b": "echo none yet""#)),
+        ("web/vitest.config.ts", settings),
+        ("web/main.ts", ""),
+    ];
+    assert_eq!(outcome(&files), ["go: go test -json -count=1 ./..."]);
+}
+
+#[test]
+fn a_second_runner_keeps_the_files_that_its_settings_name() {
+    let files = [
+        ("package.json", &*manifest(r#""test": "mocha $SPECS", "test:new": "vitest""#)),
+        ("vitest.config.ts", "export default {test: {include: ['test/new/*.ts']}};"),
+        ("test/old.ts", SCRIPT),
+        ("test/new/a.ts", SCRIPT),
+    ];
+    assert_eq!(checks(&files).len(), 2);
+}
+
+#[test]
+fn a_script_that_takes_in_browser_tests_gives_way_to_its_unit_tests() {
+    let first = |end_to_end: &str| {
+        let all = format!(r#""test": "jest", "test:unit": "jest src", "test:e2e": "{end_to_end}""#);
+        checks(&[("package.json", &manifest(&all)), ("src/a.test.js", SCRIPT)]).concat()
+    };
+    assert_eq!(first("jest e2e"), format!("test:unit: npm run test:unit -- {JEST}"));
+    assert_eq!(first("jest --config e2e.json"), format!("test: npm test -- {JEST}"));
+}
+
+#[test]
+fn a_suite_for_which_ci_starts_the_application_is_only_offered() {
+    let ci = workflow(&[("", "npm start & npm run test:api")]);
+    let scripts = r#""start": "node src/main.js", "test": "jest src", "test:api": "jest api""#;
+    let files = [
+        (CI, &*ci),
+        ("package.json", &*manifest(scripts)),
+        ("src/a.test.js", SCRIPT),
+        ("api/a.test.js", SCRIPT),
+    ];
+    assert_eq!(outcome(&files)[1..], ["? test:api: npm run test:api", "! api/a.test.js"]);
+}
+
+#[test]
+fn a_python_project_depends_on_those_whose_names_it_has() {
+    let reached = |more: &[(&str, &str)]| {
+        let files = [
+            ("libs/a/pyproject.toml", "[project]\ndependencies = ['shop-money', 'pytest']"),
+            ("libs/a/tests/test_a.py", PYTHON),
+            ("libs/second/pyproject.toml", "[project]\nname = 'shop_money'"),
+            ("libs/third/pyproject.toml", ""),
+            ("libs/third/src/taxes/__init__.py", ""),
+            ("libs/third/tests/helper.py", ""),
+            ("libs/fourth/pyproject.toml", ""),
+        ];
+        let inputs = proposal(&[&files, more].concat()).policy.checks.remove(0).inputs;
+        let has = |name: &&str| inputs.matches(&format!("libs/{name}/new.py").parse().unwrap());
+        Vec::from_iter(["a", "second", "third", "fourth"].into_iter().filter(has)).join(" ")
+    };
+    assert_eq!(reached(&[("libs/a/b.py", "import tests")]), "a second");
+    assert_eq!(reached(&[("libs/second/b.py", "from taxes.vat import x")]), "a second third");
+    assert_eq!(reached(&[("conftest.py", "import taxes")]), "a second third");
+    let through_root = [("libs/a/b.py", "import shop"), ("src/shop/c.py", "import taxes")];
+    assert_eq!(reached(&through_root), "a second third");
+    let plugin = "[project.entry-points.pytest11]\nx = 'x'";
+    assert_eq!(reached(&[("libs/third/pyproject.toml", plugin)]), "a second third");
+}
+
+#[test]
+fn a_task_of_gulp_gives_the_options_that_it_writes_out() {
+    let gulpfile = "function test() {
+        const words = ['run', 'python', 'manage.py', 'test', '--exclude-tag', 'alone'];
+        spawn('pipenv', words);
+    }";
+    let files = [("gulpfile.js", gulpfile), ("manage.py", "django"), ("a/tests.py", PYTHON)];
+    assert_eq!(
+        checks(&files),
+        ["django: python3 -c … {report} manage.py test --exclude-tag alone"]
+    );
+}
+
+#[test]
+fn a_variable_for_one_target_is_not_another_targets() {
+    let makefile = "TESTS ?= tests/unit\nslow: TESTS = tests/slow\ntest slow:\n\tpytest $(TESTS)\n";
+    let tests = ["tests/unit/test_a.py", "tests/slow/test_b.py"].map(|path| (path, PYTHON));
+    let files = [&[("Makefile", makefile), ("setup.py", "")], &tests[..]].concat();
+    assert_eq!(checks(&files), [format!("pytest: {PYTEST} tests/unit")]);
+}
+
+#[test]
+fn a_recipe_may_start_a_runner_for_which_there_is_no_script() {
+    let makefile = ("Makefile", "test:\n\tTZ=GMT npx jest src\n");
+    let files = [makefile, ("package.json", "{}"), ("src/a.test.js", SCRIPT)];
+    let jest = "jest: TZ=GMT npm exec --call jest src --json '--outputFile={report}'";
+    assert_eq!(checks(&files), [jest]);
+}

@@ -26,6 +26,9 @@ pub(super) static JUST: Runner = Runner {
     ..Runner::named("just")
 };
 
+/// The recipes by which people run tests.
+pub(super) const USUAL: &str = "test tests check ci unit test-all test-unit unit-test";
+
 /// In the order in which make looks for them.
 const MAKEFILES: &str = "GNUmakefile makefile Makefile";
 const JUSTFILES: &str = "justfile Justfile .justfile";
@@ -50,10 +53,7 @@ fn usual_targets(
     }
     let [old, new] =
         Tree::both(change).map(|tree| Recipes::read(tree, path).unwrap_or_default().targets);
-    let is_usual = |name: &&String| {
-        listed("test tests check ci unit test-all test-unit unit-test", name)
-            && new.contains_key(*name)
-    };
+    let is_usual = |name: &&String| listed(USUAL, name) && new.contains_key(*name);
     let entry_point = |name| EntryPoint {
         folder: path.parent(),
         start: Start::Line(format!("{program} {name}")),
@@ -104,12 +104,12 @@ fn follow(
         goals.extend(recipes.first.clone());
     }
     context.via.extend(recipes.files.iter().cloned());
-    context.variables.extend(recipes.environment());
     let mut made = BTreeSet::new();
-    for goal in goals.iter().filter(|_| !recipes.is_idle()) {
+    context.variables.extend(recipes.environment());
+    for goal in &goals {
         if recipes.targets.contains_key(goal) {
             follow_target(walker, &recipes, goal, &mut made, &context);
-        } else if recipes.targets.keys().any(|name| name.contains(['%', '$'])) {
+        } else if !recipes.is_idle() && recipes.targets.keys().any(|it| it.contains(['%', '$'])) {
             walker.opaque(words, goal, &context);
         }
     }
@@ -127,6 +127,11 @@ fn follow_target(
     if !made.insert(name.into()) || !walker.may_go_on(&context) {
         return;
     }
+    let (recipes, mut context) = (&*recipes.within(name), context);
+    if recipes.is_idle() {
+        return;
+    }
+    context.variables.extend(recipes.environment());
     let is_make = recipes.files.iter().all(|file| !file.name().ends_with(b"ustfile"));
     let program = if is_make { "make" } else { "just" };
     let context = walker.enter(&[program], name, recipes.exports(), &context);
@@ -160,10 +165,20 @@ fn follow_target(
 fn propose(program: &str, files: &'static str, folder: &Folder, proposed: &mut Proposed) {
     let Some(file) = folder.first_of(files) else { return };
     let targets = Recipes::read(folder.tree(), &folder.path.join(file)).unwrap_or_default().targets;
-    if let Some(name) = ["test", "tests", "check"].into_iter().find(|it| targets.contains_key(*it))
-    {
+    propose_recipes(program, file, &Vec::from_iter(targets.into_keys()), folder, proposed);
+}
+
+pub(super) fn propose_recipes(
+    program: &str,
+    file: &str,
+    names: &[String],
+    folder: &Folder,
+    proposed: &mut Proposed,
+) {
+    let is_there = |wanted: &&str| names.iter().any(|name| name == wanted);
+    if let Some(name) = ["test", "tests", "check"].into_iter().find(is_there) {
         let reason = format!("the {file} has a `{name}` target");
         proposed.add(Grounds::Unread, folder.check(program, &[program, name]), &reason);
     }
-    targets.keys().for_each(|name| proposed.offer_if_lint(folder, name, &[program, name]));
+    names.iter().for_each(|name| proposed.offer_if_lint(folder, name, &[program, name]));
 }

@@ -3,12 +3,14 @@
 mod ah;
 mod cmake;
 mod codecov;
+mod composer;
 mod gitlab;
 mod lcov;
 mod make;
 mod phpunit;
 mod recipes;
 mod shell;
+pub(in crate::ecosystems) mod taskfile;
 mod triggers;
 mod unknown;
 mod workflows;
@@ -27,8 +29,10 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
         &lcov::RUNNER,
         &cmake::RUNNER,
         &phpunit::RUNNER,
+        &composer::RUNNER,
         &make::RUNNER,
         &make::JUST,
+        &taskfile::RUNNER,
         &shell::RUNNER,
         &unknown::RUNNER,
     ],

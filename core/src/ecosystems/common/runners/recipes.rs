@@ -1,5 +1,7 @@
 //! Makefiles and justfiles: their variables, and each target's recipe.
 
+use alloc::borrow::Cow;
+
 use crate::base::path::ProjectPath;
 use crate::engine::settings::{Tree, listed};
 use crate::prelude::*;
@@ -7,17 +9,27 @@ use crate::prelude::*;
 const MAX_INCLUDES: usize = 16;
 const MAX_EXPANSIONS: usize = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Recipes {
     pub(super) files: Vec<ProjectPath>,
     variables: BTreeMap<String, String>,
+    own: Vec<Own>,
     /// The names of those that recipes get as variables of their environment.
     exported: BTreeSet<String>,
     pub(super) targets: BTreeMap<String, Target>,
     pub(super) first: Option<String>,
 }
 
-#[derive(Default)]
+/// A variable for one target and those that it needs.
+#[derive(Clone)]
+struct Own {
+    target: String,
+    name: String,
+    value: String,
+    adds: bool,
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Target {
     pub(super) needs: Vec<String>,
     /// Each line, with the conditional that it stands in.
@@ -101,9 +113,15 @@ impl Recipes {
         let (head, tail) = line.split_once(':')?;
         let (needs, inline) = tail.trim_start_matches(':').split_once(';').unwrap_or((tail, ""));
         if let Some((_, value)) = needs.split_once('=').filter(|_| !is_just) {
-            // A variable for one target, taken here as if it were for all.
             let name = needs.split(['=', ':', '+', '?']).next()?.split_whitespace().last()?;
-            self.variables.entry(name.into()).or_default().extend([" ", value]);
+            let adds = needs.contains("+=");
+            let own = |target: &str| Own {
+                target: target.into(),
+                name: name.into(),
+                value: value.into(),
+                adds,
+            };
+            self.own.extend(self.expand(head).split_whitespace().map(own));
             return None;
         }
         let (head, needs) = (self.expand(head), self.expand(needs));
@@ -119,7 +137,21 @@ impl Recipes {
         Some((names, inline))
     }
 
+    /// With the variables that are set for `target`. Those for a pattern are taken to be for all.
+    pub(super) fn within(&self, target: &str) -> Cow<'_, Self> {
+        let mut recipes = Cow::Borrowed(self);
+        let applies = |it: &&Own| it.target == target || it.target.contains(['%', '$']);
+        for Own { target, name, value, adds } in self.own.iter().filter(applies) {
+            let recipes = recipes.to_mut();
+            recipes.own.retain(|it| it.target != *target);
+            let known = recipes.variables.entry(name.clone()).or_default();
+            *known = if *adds { format!("{known} {value}") } else { value.trim().into() };
+        }
+        recipes
+    }
+
     pub(super) fn set(&mut self, name: &str, value: &str) {
+        self.own.retain(|it| it.name != name);
         self.variables.insert(name.into(), value.into());
     }
 

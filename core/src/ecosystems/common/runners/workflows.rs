@@ -61,6 +61,7 @@ fn workflow(walker: &mut Walker, path: &ProjectPath, workflow: &Value, outer: &C
         };
         context.job = format!("{path} {name}");
         context.has_servers = job.get("services").is_some();
+        context.is_on_windows = job.at("runs-on").text().starts_with("windows");
         let shell = job.find("defaults.run.shell").or(workflow.find("defaults.run.shell"));
         action(walker, job, &context);
         steps(walker, job.at("steps"), shell, &context);

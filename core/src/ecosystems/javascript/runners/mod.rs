@@ -7,6 +7,7 @@ mod checkers;
 mod configuration;
 mod deno;
 mod evaluate;
+mod gulp;
 mod in_source;
 mod istanbul;
 mod jest;
@@ -38,6 +39,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
         &node::RUNNER,
         &istanbul::RUNNER,
         &npm::RUNNER,
+        &gulp::RUNNER,
         &tools::RUNNER,
     ],
     installed_in: &["node_modules/"],

@@ -5,11 +5,13 @@ mod coverage;
 mod django;
 mod doctest;
 mod environments;
+mod inputs;
 mod interpreter;
 mod linters;
 mod loaded_code;
 mod manifest;
 mod marks;
+mod nox;
 mod project;
 mod pytest;
 mod syrupy;
@@ -28,6 +30,7 @@ pub(in crate::ecosystems) static TOOLING: Tooling = Tooling {
         &doctest::RUNNER,
         &coverage::RUNNER,
         &tox::RUNNER,
+        &nox::RUNNER,
         &syrupy::RUNNER,
         &interpreter::RUNNER,
         &environments::RUNNER,

@@ -110,7 +110,7 @@ impl<'a> Project<'a> {
             && self.pytest_settings().is_none()
             && self.names("pytest").is_none()
             && texts().any(|text| text.contains("unittest"))
-            && texts().all(|text| !text.contains("pytest") && !text.contains("\ndef test"))
+            && texts().all(|text| !text.contains("pytest") && !text.contains("\ndef test_"))
     }
 
     /// `check`, with the project's interpreter before its words.
@@ -157,6 +157,11 @@ impl<'a> Project<'a> {
         let best = with_pytest.min_by_key(|it| (it != " --group=dev", !it.contains("test")));
         best.filter(|it| it != " --group=dev").unwrap_or_default()
     }
+}
+
+/// Whether a check is one that [`Project::with_interpreter`] made.
+pub(super) fn is_python_check(check: &Check) -> bool {
+    listed("python3 uv poetry", check.program()) && check.report.is_some()
 }
 
 fn manifests<'a>(folder: &Folder<'a>) -> impl Iterator<Item = &'a String> + use<'a> {

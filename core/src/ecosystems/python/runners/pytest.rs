@@ -2,7 +2,7 @@
 
 use super::manifest::{lines, parse, parse_text};
 use super::project::Project;
-use super::{canary, coverage, doctest, marks};
+use super::{canary, coverage, doctest, inputs, marks};
 use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
@@ -31,6 +31,7 @@ pub(super) static RUNNER: Runner = Runner {
     marks: Some(&marks::MARKS),
     examples: Some(&doctest::IN_PYTEST),
     propose,
+    complete: inputs::complete,
     select: Some(select),
     go_on: Some(|arguments| arguments.append(&["--maxfail=0"])),
     selects_cheaply: true,

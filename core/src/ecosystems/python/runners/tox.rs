@@ -1,4 +1,4 @@
-//! tox, and nox, whose sessions are code that is not followed.
+//! tox. Inspection takes nox for the same, since its sessions are code.
 
 use super::tasks::task_line;
 use crate::base::path::ProjectPath;

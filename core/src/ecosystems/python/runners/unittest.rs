@@ -135,7 +135,7 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
         if let Some(start) = above.find(|it| !it.has("__init__.py")) {
             arguments.extend(["-s".into(), start.path.seen_from(&folder.path).text().into()]);
         }
-        if project.tests.iter().any(|path| path.name().ends_with(b"_test.py")) {
+        if project.tests.iter().any(|path| !path.name().starts_with(b"test")) {
             arguments.extend(["-p", "*test*.py"].map(String::from));
         }
         let check = check(arguments, proposed);

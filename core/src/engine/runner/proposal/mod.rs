@@ -1,8 +1,10 @@
 //! What a runner is shown when `ah init` asks it for checks, and how it answers.
 
+mod members;
 mod stated;
 mod survey;
 
+pub(crate) use self::members::{Members, Reading};
 pub(crate) use self::stated::{Stated, Weight, names_build, names_end_to_end};
 pub(crate) use self::survey::{Folder, Survey};
 use crate::document::policy::{Check, Report, ReportFormat};

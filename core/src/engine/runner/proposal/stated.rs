@@ -8,7 +8,7 @@ use alloc::sync::Arc;
 use super::{Folder, Grounds};
 use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
-use crate::engine::commands::{Run, Scrutiny, Step, Task, Walker, steps};
+use crate::engine::commands::{EntryPoint, Purpose, Run, Scrutiny, Step, Task, Walker, steps};
 use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Tree, is_dynamic, listed, look_up};
 use crate::engine::{ChangeKind, ChangedFile, Role};
@@ -21,6 +21,8 @@ pub(crate) struct Stated {
     pub(crate) follows_build: bool,
     /// Its CI job starts a database or the like.
     pub(crate) has_servers: bool,
+    /// A program of the project's is left running for it.
+    follows_application: bool,
     /// The tasks that its own task has built first.
     builds: Vec<Arc<Task>>,
     variables: BTreeMap<String, String>,
@@ -39,6 +41,11 @@ pub(super) fn find(
             entries.extend((runner.entry_points)(tree.change, &file, &scripts));
         }
     }
+    for (path, _) in files.iter().filter(|(_, role)| *role != Role::Test) {
+        let entry =
+            |start| EntryPoint { folder: path.parent(), start, scrutiny: Scrutiny::TestRuns };
+        entries.extend(registry.runners().flat_map(|it| (it.hints)(tree, path)).map(entry));
+    }
     // A pipeline's files are all walked together. One that came with vendored code never runs.
     let homes = registry.runners().filter_map(|runner| runner.entry_folder).chain([""]);
     let mut unwalked: BTreeSet<_> = homes.map(ProjectPath::from_listing).collect();
@@ -51,6 +58,14 @@ pub(super) fn find(
         let counted = walker.runs.iter().enumerate().filter(|(_, run)| !run.context.ignored);
         found.extend(counted.map(|(index, run)| Stated::new(&walker, index, run)));
     }
+    let tests_elsewhere = |it: &Stated| {
+        it.is_in_pipeline() && it.run.purpose == Purpose::Tests && !it.run.context.is_on_windows
+    };
+    if found.iter().any(tests_elsewhere) {
+        found.retain(|it| !it.run.context.is_on_windows);
+    }
+    // Of two commands that run the same files, the one that is known in full is taken.
+    found.sort_by_key(Stated::has_unknown_option);
     found
 }
 
@@ -76,7 +91,7 @@ pub(crate) enum Weight {
 
 impl Weight {
     pub(crate) fn of(text: &str) -> Self {
-        if has_word(text, "e2e browser playwright cypress selenium webdriver smoke") {
+        if has_word(text, "e2e browser playwright cypress selenium webdriver smoke storybook") {
             Self::EndToEnd
         } else if has_word(text, "integration functional acceptance system") {
             Self::Integration
@@ -109,8 +124,14 @@ impl Stated {
         let earlier = || walker.runs.iter().take(index).filter(|it| it.context.job == context.job);
         let starts_containers =
             |it: &Run| it.line.starts_with("docker") && has_word(&it.line, "up run");
+        let is_application = |it: &Run| {
+            let is_file = it.line.split(' ').next().is_some_and(|it| it.find('/') > Some(0));
+            let is_task = it.context.tasks.last().is_some_and(|task| !is_its_own(task));
+            it.context.is_in_background && it.purpose == Purpose::Unknown && (is_file || is_task)
+        };
         Self {
             run: run.clone(),
+            follows_application: earlier().any(is_application),
             follows_build: follows_build || earlier().any(|it| names_build(&it.line)),
             has_servers: context.has_servers || earlier().any(starts_containers),
             builds,
@@ -120,6 +141,11 @@ impl Stated {
 
     pub(crate) fn is_in_pipeline(&self) -> bool {
         !self.run.context.job.is_empty()
+    }
+
+    /// Whether a variable that could not be worked out has a say in which tests it runs.
+    fn has_unknown_option(&self) -> bool {
+        self.run.options.iter().flat_map(|it| &it.values).any(|value| is_dynamic(value))
     }
 
     /// The name of the program, without its folder.
@@ -165,11 +191,13 @@ impl Stated {
             previous = word;
         }
         let is_test_task = context.tasks.first().is_none_or(|it| listed("test tests", &it.name));
+        let is_main = is_test_task && !self.is_in_pipeline() && !self.has_unknown_option();
         match Weight::of(&words.join(" ")) {
+            _ if self.follows_application => (Grounds::Offer, ", beside the running application"),
             Weight::EndToEnd => (Grounds::Offer, ", which may need a browser or servers"),
             Weight::Integration if self.has_servers => (Grounds::Offer, ", beside servers"),
             Weight::Integration => (Grounds::Further, ""),
-            Weight::Light if is_test_task && !self.is_in_pipeline() => (Grounds::Main, ""),
+            Weight::Light if is_main => (Grounds::Main, ""),
             Weight::Light => (Grounds::Stated, ""),
         }
     }

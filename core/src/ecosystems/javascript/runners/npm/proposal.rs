@@ -1,12 +1,12 @@
 //! The checks that `ah init` proposes for a `package.json`.
 
-use super::inputs::Graph;
 use super::package::{Call, Package};
-use super::shell_of;
 use super::workspace::{self, Workspace};
+use super::{inputs, shell_of};
 use crate::document::policy::Check;
+use crate::ecosystems::javascript::runners::TOOLING;
 use crate::ecosystems::runners::registry;
-use crate::engine::commands::{Step, steps};
+use crate::engine::commands::{Program, Step, steps};
 use crate::engine::runner::{
     Folder, Grounds, Proposed, ReportFlags, Stated, Suite, Weight, names_build, reporting,
 };
@@ -37,15 +37,22 @@ pub(super) fn propose(folder: &Folder, proposed: &mut Proposed) {
         Scripts { folder, package, manager: workspace::manager(folder), has_tested_members };
     // Of two scripts that seem to run the same tests, the first is taken.
     let mut names = Vec::from_iter(package.script_names());
-    names.sort_by_cached_key(|name| (scripts.in_pipeline(name).is_none(), *name != "test"));
+    names.sort_by_cached_key(|name| {
+        (!scripts.is_reached_by_pipeline(name), *name != "test", !names_unit_tests(name))
+    });
     for name in names {
         proposed.suites.extend(scripts.suite(name));
         proposed.offer_if_lint(folder, name, &[scripts.manager, "run", name]);
     }
-    // A runner that CI starts with no script.
-    for stated in
-        folder.stated().filter(|it| it.is_in_pipeline() && it.run.context.tasks.is_empty())
-    {
+    // A runner that is started with no script. A recipe gives way to any script for tests.
+    let has_script =
+        package.script_names().any(|name| names_tests(name) && Weight::of(name) == Weight::Light);
+    let is_direct = |stated: &&Stated| match stated.run.context.tasks.last() {
+        Some(task) => !has_script && !task.argv.iter().any(|it| listed("npm deno", it)),
+        None => stated.is_in_pipeline(),
+    };
+    let started = TOOLING.runners.iter().flat_map(|runner| folder.stated_for(runner));
+    for stated in started.filter(is_direct) {
         let mut step = Step::of(&[stated.program()]);
         step.append(&stated.arguments(folder, "--config= -c= --test --recursive --require= @"));
         if let Some(run) = Reporting::of(&step) {
@@ -67,10 +74,7 @@ pub(super) fn complete(folder: &Folder, checks: &mut Vec<(Check, String)>) {
     let is_script = |check: &Check| listed("npm pnpm yarn bun", check.program());
     let is_members =
         |check: &Check| is_script(check) && workspace.has(&folder.open(check.cwd.clone()));
-    let mut graph = Graph::of(&workspace);
-    for (check, _) in checks.iter_mut().filter(|(check, _)| is_members(check)) {
-        check.inputs = graph.inputs(&check.cwd).unwrap_or_default();
-    }
+    inputs::give(&workspace, checks.iter_mut().map(|(check, _)| check).filter(|it| is_members(it)));
     let is_own =
         |check: &Check| is_members(check) || (is_script(check) && check.cwd == folder.path);
     if let Some(first) = checks.iter().position(|(check, _)| is_own(check))
@@ -88,15 +92,24 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
 /// Whether a script of this name runs tests once, and leaves them as they are.
 fn names_tests(name: &str) -> bool {
     const NOT: &str = "watch dev debug ui open update snapshot snapshots fix bench perf clean \
-        lint types type prepare setup build mutation";
+        lint types type prepare setup teardown build mutation headed interactive";
     words(name).any(|word| listed("test tests unit spec e2e", word))
         && !words(name).any(|word| listed(NOT, word))
+}
+
+fn names_unit_tests(name: &str) -> bool {
+    words(name).any(|word| word == "unit")
 }
 
 fn drives_browser(step: &Step) -> bool {
     const PROGRAMS: &str = "playwright cypress wdio nightwatch testcafe protractor codeceptjs \
         start-server-and-test start-test test-storybook";
     step.texts().iter().take(4).any(|word| listed(PROGRAMS, word))
+}
+
+fn does_nothing(step: &Step) -> bool {
+    let words = Vec::from_iter(step.texts().into_iter().map(String::from));
+    matches!(registry().identify(&words), Program::Inert) || step.starts(|it| it == "exit")
 }
 
 /// Whether a step only has other packages run their tests.
@@ -130,12 +143,27 @@ impl Scripts<'_> {
         self.folder.stated().filter(calls_it).map(|stated| stated.grounds().0).min()
     }
 
+    /// Whether CI runs a script as tests, be it through another.
+    fn is_reached_by_pipeline(&self, name: &str) -> bool {
+        let runs = self.folder.stated().filter(|it| it.is_in_pipeline());
+        runs.flat_map(|it| &it.run.context.tasks).any(|task| task.name == name)
+    }
+
+    /// Whether other scripts pick unit tests and browser tests from among those that `written` runs.
+    fn is_mixed(&self, written: &str) -> bool {
+        let whole = written.trim_end_matches(" --coverage");
+        let narrows = |name: &&str| {
+            let more = self.package.script(name).and_then(|it| it.strip_prefix(whole));
+            more.is_some_and(|it| !it.split([' ', '=']).any(|word| listed("-c --config", word)))
+        };
+        let parts = || self.package.script_names().filter(narrows);
+        parts().any(|name| Weight::of(name) == Weight::EndToEnd) && parts().any(names_unit_tests)
+    }
+
     fn suite(&self, name: &str) -> Option<Suite> {
         let (written, stated) = (self.package.script(name)?, self.in_pipeline(name));
-        if !(names_tests(name) || stated.is_some())
-            || written.is_empty()
-            || written.contains("no test specified")
-        {
+        let is_placeholder = steps::parse(written).is_some_and(|it| it.iter().all(does_nothing));
+        if !(names_tests(name) || stated.is_some()) || written.is_empty() || is_placeholder {
             return None;
         }
         let start: &[_] = if name == "test" && self.manager != "bun" { &[] } else { &["run"] };
@@ -155,6 +183,7 @@ impl Scripts<'_> {
         let needs_more = match (Weight::of(name), stated) {
             _ if steps.is_empty() && all.iter().any(is_members) => return None,
             _ if steps.is_empty() => true,
+            _ if self.is_mixed(written) => true,
             _ if name == "test" => false,
             (_, Some(grounds)) => grounds == Grounds::Offer,
             (weight, None) => weight != Weight::Light,

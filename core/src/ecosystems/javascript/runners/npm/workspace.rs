@@ -54,12 +54,7 @@ impl<'a> Workspace<'a> {
     pub(super) fn build(&self) -> Option<Vec<&'static str>> {
         let (root, members) = (&self.root, Vec::from_iter(self.members()));
         let package = Package::of(root).unwrap_or_default();
-        let is_used = |name: &String| {
-            members.iter().any(|(_, it)| it.depends_on(name)) || package.depends_on(name)
-        };
-        let is_needed = members
-            .iter()
-            .any(|(folder, it)| it.name.as_ref().is_some_and(is_used) && ships_output(folder, it));
+        let is_needed = used_by_tests(&package, &members).any(|(at, it)| ships_output(at, it));
         let tasks = root.text("turbo.json").and_then(|it| Value::from_json(&it).ok());
         let needs = tasks.iter().flat_map(|it| [it.at("tasks.test"), it.at("pipeline.test")]);
         let is_stated =
@@ -74,6 +69,24 @@ impl<'a> Workspace<'a> {
             _ => None,
         }
     }
+}
+
+/// The members on which the root or a member with tests depends, be it through others.
+fn used_by_tests<'m, 'a>(
+    root: &'m Package,
+    members: &'m [(Folder<'a>, Package)],
+) -> impl Iterator<Item = &'m (Folder<'a>, Package)> {
+    let tested = members.iter().filter(|(folder, _)| folder.tests(EXTENSIONS).next().is_some());
+    let mut users = Vec::from_iter(tested.map(|(_, package)| package).chain([root]));
+    let (mut unused, mut used) = (Vec::from_iter(members), Vec::new());
+    while let Some(user) = users.pop() {
+        let is_used = |it: &mut &(_, Package)| it.1.name.iter().any(|name| user.depends_on(name));
+        for member in unused.extract_if(.., is_used) {
+            users.push(&member.1);
+            used.push(member);
+        }
+    }
+    used.into_iter()
 }
 
 pub(super) fn has_lock_file(folder: &Folder) -> bool {
