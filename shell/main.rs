@@ -14,6 +14,7 @@ mod output;
 mod process;
 mod project;
 mod random;
+mod sandbox;
 mod snapshot;
 mod store;
 mod terminal;
@@ -25,5 +26,6 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     trial::keep_if_asked()
+        .or_else(process::serve_if_asked)
         .unwrap_or_else(|| threads::with_room(cli::run).unwrap_or(cli::Exit::Stop).into())
 }

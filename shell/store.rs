@@ -22,7 +22,7 @@ use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 use tempfile::NamedTempFile;
 
 use crate::project::Project;
-use crate::{files, snapshot};
+use crate::{files, snapshot, tools};
 
 const PIN: &str = "pin.json";
 const RECEIPT: &str = "receipt.json";
@@ -33,6 +33,7 @@ const ROUTE: &str = "route.json";
 const LOCK: &str = "lock";
 const REPORTS: &str = "census";
 const RUNS: &str = "runs";
+const TOOLS: &str = "tools.json";
 
 const MAX_REPORTS: usize = 32;
 
@@ -209,6 +210,19 @@ impl Store {
                 forget_the_oldest(&self.path(RUNS), MAX_CHECKS);
             }
             _ => drop(files::remove(&path)),
+        }
+    }
+
+    pub fn tools(&self) -> tools::Memory {
+        serde_json::from_slice(&self.listing(TOOLS)).unwrap_or_default()
+    }
+
+    /// Digests that cannot be saved are no failure: the tools are only read again.
+    pub fn keep_tools(&self, memory: &tools::Memory) {
+        if *memory != self.tools()
+            && let Ok(bytes) = serde_json::to_vec(memory)
+        {
+            let _ = self.write(TOOLS, &bytes);
         }
     }
 

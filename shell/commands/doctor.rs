@@ -72,10 +72,10 @@ pub fn run(_arguments: Arguments, json: bool) -> Result<Exit> {
     Ok(diagnosis.passed.into())
 }
 
-/// Looks for each check's program, as `verify` would.
+/// Looks for each check's program as `verify` would, and for the sandbox to start it in.
 fn find_programs(gate: &Gate, launcher: &Launcher) -> Vec<Result<()>> {
     let find = |check| launcher.program(check, &Site::at(&gate.project.root)).map(drop);
-    launcher.checks().iter().map(find).collect()
+    launcher.checks().iter().map(find).chain(launcher.try_sandbox().err().map(Err)).collect()
 }
 
 fn find_unrun_tests(gate: &Gate) -> Option<Vec<ProjectPath>> {

@@ -6,12 +6,13 @@ use std::path::Path;
 use ah_core::base::digest::Digest;
 use ah_core::base::error::Result;
 use ah_core::document::policy::REPORT_PLACEHOLDER;
-use ah_core::execution::outcome::{Finished, Trouble};
+use ah_core::execution::outcome::{Finished, Stream, Trouble};
 use ah_core::execution::review::Review;
-use ah_core::execution::run::{Answer, Effect, ReviewedCommand, Run};
+use ah_core::execution::run::{Answer, Effect, Printed, ReviewedCommand, Run};
 use ah_core::render::checks::progress;
 
-use crate::process::{self, Cancellation, Echo, Launch};
+use crate::process::{Cancellation, Echo, Launch, Program};
+use crate::sandbox::Enclosure;
 use crate::{clock, files};
 
 pub struct Performer<'a> {
@@ -35,22 +36,27 @@ impl Performer<'_> {
         match effect {
             Effect::ReadClock => Answer::Time(clock::now_ms()),
             Effect::Review => Answer::Reviewed((self.review)().map(Box::new)),
-            Effect::Execute(command) => Answer::Executed(self.execute(&command).into()),
+            Effect::Execute(command) => self.execute(&command),
         }
     }
 
-    fn execute(&mut self, command: &ReviewedCommand) -> Finished {
+    fn execute(&mut self, command: &ReviewedCommand) -> Answer {
         let id = &command.check.id;
         self.stderr.write(format!("running {id}\n").as_bytes());
-        let finished = self.supervise(command).unwrap_or_else(|cause| {
+        let mut printed = Printed::default();
+        let finished = self.supervise(command, &mut printed).unwrap_or_else(|cause| {
             let cause = format!("no folder for its report: {cause}");
             Finished::without_process(Trouble::NotStarted(cause))
         });
         self.stderr.write(progress(id, &finished).as_bytes());
-        finished
+        Answer::Executed(finished.into(), printed)
     }
 
-    fn supervise(&mut self, command: &ReviewedCommand) -> io::Result<Finished> {
+    fn supervise(
+        &mut self,
+        command: &ReviewedCommand,
+        [stdout, stderr]: &mut Printed,
+    ) -> io::Result<Finished> {
         let folder = command.check.has_report_placeholder().then(tempfile::tempdir).transpose()?;
         let report = folder.as_ref().map(|folder| folder.path().join("report"));
         let fill = |text: &String| match &report {
@@ -58,16 +64,26 @@ impl Performer<'_> {
             None => text.into(),
         };
         let variables = command.environment.iter();
-        let launch = Launch {
-            program: (&command.program).into(),
-            arguments: command.arguments.iter().map(fill).collect(),
-            cwd: files::locate(self.root, &command.check.cwd),
-            environment: variables.map(|(name, value)| (name.into(), fill(value))).collect(),
-            limits: command.limits,
-            namespace: None,
+        let program = Program::new(
+            (&command.program).into(),
+            command.arguments.iter().map(fill).collect(),
+            files::locate(self.root, &command.check.cwd),
+            variables.map(|(name, value)| (name.into(), fill(value))).collect(),
+        );
+        let launch = Launch { program, limits: command.limits, namespace: None, sandbox: None };
+        let enclosure = Enclosure {
+            sandbox: &command.sandbox,
+            root: self.root,
+            lent: folder.iter().map(|folder| folder.path()).collect(),
+            opens_git: false,
         };
         let mut line_is_open = false;
-        let finished = process::run(&launch, self.cancellation, &mut |_, bytes| {
+        let finished = enclosure.run(launch, self.cancellation, &mut |stream, bytes| {
+            match stream {
+                _ if !command.keeps_output => {}
+                Stream::Stdout => stdout.extend(bytes),
+                Stream::Stderr => stderr.extend(bytes),
+            }
             if self.show_output {
                 self.stderr.write(bytes);
                 line_is_open = !bytes.ends_with(b"\n");

@@ -30,6 +30,8 @@ pub fn verify(
     let launcher = Launcher::new(gate, &cancellation);
     let mut trials = Trials::new(gate, &launcher, &cancellation, trial::preference()?);
     let site = &Site::at(root);
+    let local = gate.terms.trusts_local_state().then_some(&store);
+    let memory = local.map(Store::tools).unwrap_or_default();
 
     let perform = |effect| match effect {
         Effect::ReadClock => Answer::Time(clock::now_ms()),
@@ -50,12 +52,13 @@ pub fn verify(
             Answer::Program(launcher.program(check, site).map(|path| path.to_string_lossy().into()))
         }
         Effect::FingerprintProgram(check) => Answer::Fingerprint(
-            launcher
-                .program(check, site)
-                .and_then(|path| tools::Reader::new(&proceed).fingerprint(&path)),
+            launcher.fingerprint(check, tools::Reader::with_memory(&proceed, &memory)),
         ),
         Effect::StampTools(recorded) => Answer::ToolStamps(tools::stamps(&recorded)),
-        Effect::CompareTools(recorded) => Answer::ChangedTools(tools::changed(&recorded)),
+        Effect::CompareTools(recorded) => Answer::ChangedTools(tools::changed(&recorded, &memory)),
+        Effect::RecordInstalled(tools) => {
+            Answer::Records(installed::records::take(&gate.project, &launcher, &tools))
+        }
         Effect::DigestInstalled => {
             Answer::Installed(installed::digest(&gate.project, &launcher, launcher.checks()))
         }
@@ -83,6 +86,9 @@ pub fn verify(
     let conditions = launcher.conditions();
     let verified =
         super::drive(verification::start(&gate.terms, options, &conditions, gate), perform);
+    if let Some(store) = local {
+        store.keep_tools(&memory);
+    }
     // Harm to the user's files matters more than any verdict, or any other error.
     trials.finish().and(verified)
 }

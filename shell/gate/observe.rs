@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
@@ -19,7 +20,7 @@ use rayon::prelude::*;
 use super::view::read_working;
 use super::{Gate, hashing};
 use crate::files;
-use crate::snapshot::{Found, Proceed, Walk};
+use crate::snapshot::{self, Found, Proceed, Walk};
 use crate::store::Store;
 
 impl Gate {
@@ -108,9 +109,8 @@ impl Gate {
         let location = files::locate(&self.project.root, path);
         let found =
             Found::new(path.clone(), &fs::symlink_metadata(&location).ok()?, Cover::default())?;
-        let folder = location.parent()?;
-        (found.kind != EntryKind::Directory && files::canonical(folder).ok()? == folder)
-            .then_some(found)
+        let mut way = location.ancestors().skip(1).take_while(|it| *it != self.project.root);
+        (found.kind != EntryKind::Directory && !way.any(Path::is_symlink)).then_some(found)
     }
 }
 
@@ -147,6 +147,19 @@ impl Worktree for Disk<'_> {
             paths.iter().filter_map(|path| self.gate.find_hidden(path)).map(unread).collect();
         hashing::read_the_rest(&self.gate.project.root, &mut files, self.format(), self.proceed)?;
         Ok(files)
+    }
+
+    fn spelling(&self, path: &ProjectPath) -> Option<ProjectPath> {
+        let stamp = |path: &Path| fs::symlink_metadata(path).ok().map(|it| snapshot::stamp(&it));
+        path.names().try_fold(ProjectPath::ROOT, |folder, name| {
+            let location = files::locate(&self.gate.project.root, &folder);
+            let wanted = stamp(&location.join(files::os_path(name)))?;
+            let entries = fs::read_dir(location).ok()?.flatten();
+            let entries: Vec<_> = entries.map(|entry| entry.path()).collect();
+            let exact = entries.iter().find(|entry| files::name(entry) == name);
+            let entry = exact.or_else(|| entries.iter().find(|it| stamp(it) == Some(wanted)))?;
+            Some(folder.join(files::name(entry)))
+        })
     }
 
     fn join<L: Send, R: Send>(

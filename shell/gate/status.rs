@@ -3,7 +3,7 @@
 use ah_core::analysis::Search;
 use ah_core::base::digest::Digest;
 use ah_core::base::error::Result;
-use ah_core::execution::tool::Fingerprint;
+use ah_core::execution::tool::{Fingerprint, Installed};
 use ah_core::gate::findings::Finding;
 use ah_core::gate::objects::ObjectId;
 use ah_core::gate::observation::Observation;
@@ -13,7 +13,7 @@ use ah_core::gate::status::{self, Present, Since, Status};
 
 use super::Gate;
 use crate::store::Store;
-use crate::{clock, process, tools};
+use crate::{clock, installed, process, tools};
 
 impl Gate {
     /// `search` is for the findings that are shown while there is no current receipt.
@@ -71,7 +71,11 @@ impl Since for Now<'_> {
     }
 
     fn changed_tools(&self, recorded: &[Fingerprint]) -> Vec<String> {
-        tools::changed(recorded)
+        tools::changed(recorded, &Store::of(&self.gate.project).tools())
+    }
+
+    fn changed_installed(&self, recorded: &[Installed]) -> Vec<String> {
+        installed::records::changed(recorded)
     }
 
     fn files_at(&self, commit: Option<ObjectId>) -> Result<Box<dyn Commit>> {

@@ -13,8 +13,10 @@ use std::{env, fs};
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::ProjectPath;
 use ah_core::document::policy::{Check, Policy, REPORT_PLACEHOLDER};
+use ah_core::ecosystems::identity::Start;
 use ah_core::execution::outcome::{Finished, Stream, Trouble};
 use ah_core::execution::supervisor::Limits;
+use ah_core::execution::tool::Fingerprint;
 use ah_core::experiments::RunResult;
 use ah_core::gate::readers::Commit;
 use ah_core::gate::tail::Tail;
@@ -23,21 +25,27 @@ use ah_core::reports::{MAX_REPORT_BYTES, TestReport};
 
 use crate::area::Area;
 use crate::gate::Gate;
-use crate::process::{self, Cancellation, Launch, Namespace, Sink};
+use crate::process::{self, Cancellation, Launch, Namespace, Program, Sink};
 use crate::project::Project;
+use crate::sandbox::Enclosure;
 use crate::{files, tools};
 use report_files::ReportFiles;
 
 /// Where a check runs: in the working tree, in a copy, or at the working tree's path in a namespace.
+#[derive(Clone, Copy)]
 pub struct Site<'a> {
     /// The project's root, as the check sees it.
     pub root: &'a Path,
     pub namespace: Option<&'a Arc<Namespace>>,
+    /// The top of the copy, all of which is the check's to write.
+    pub copy: Option<&'a Path>,
+    /// Whether the sandbox leaves git's folder writable, for `ah`'s own work on a trial's.
+    pub opens_git: bool,
 }
 
 impl<'a> Site<'a> {
     pub fn at(root: &'a Path) -> Self {
-        Self { root, namespace: None }
+        Self { root, namespace: None, copy: None, opens_git: false }
     }
 
     /// The path by which `ah` gets to what the check knows as `path`.
@@ -128,6 +136,36 @@ impl<'a> Launcher<'a> {
         })
     }
 
+    /// The check's program in the working tree, with all that it leads to for any check.
+    pub fn fingerprint(&self, check: &Check, mut reader: tools::Reader) -> Result<Fingerprint> {
+        let site = &Site::at(&self.project.root);
+        let program = self.program(check, site)?;
+        let start = |check: &Check| {
+            let mut variables = self.variables(check);
+            variables.insert("PATH".into(), self.search_path(check, site).to_string_lossy().into());
+            Start::new(
+                check,
+                files::locate(site.root, &check.cwd).to_string_lossy().into(),
+                variables,
+            )
+        };
+        let runs_it = |check: &&Check| self.program(check, site).is_ok_and(|it| it == program);
+        let starts = Vec::from_iter(self.checks().iter().filter(runs_it).map(start));
+        let mut tool = reader.fingerprint(&program)?;
+        reader.follow(&mut tool, &starts).map(|()| tool)
+    }
+
+    /// An error if the policy has a sandbox that the system refuses. It starts only `ah` itself.
+    pub fn try_sandbox(&self) -> Result<()> {
+        match env::current_exe().ok().filter(|_| self.policy.sandbox.is_on()) {
+            Some(ah) => {
+                let check = Check::new("ah", vec![ah.to_string_lossy().into(), "--version".into()]);
+                self.run(&check, &Site::at(&self.project.root)).map(drop)
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Runs a check, and reads the report that it leaves.
     pub fn run(&self, check: &Check, site: &Site) -> Result<RunResult> {
         let area =
@@ -143,8 +181,14 @@ impl<'a> Launcher<'a> {
 
         let keeps_stdout = check.report.is_some() && report_files.is_none();
         let (mut tail, mut stdout) = (Tail::default(), Vec::new());
+        let enclosure = Enclosure {
+            sandbox: &self.policy.sandbox,
+            root: site.root,
+            lent: area.iter().map(|area| area.path.as_path()).chain(site.copy).collect(),
+            opens_git: site.opens_git,
+        };
         let finished = reminders::while_running(check, |hear| {
-            self.supervise(&launched, site, &mut |stream, bytes| {
+            self.supervise(&launched, site, &enclosure, &mut |stream, bytes| {
                 hear(bytes);
                 tail.push(bytes);
                 if keeps_stdout && stream == Stream::Stdout && stdout.len() <= MAX_REPORT_BYTES {
@@ -152,6 +196,7 @@ impl<'a> Launcher<'a> {
                 }
             })
         });
+        finished.require_sandbox()?;
         let report = check.report.as_ref().map(|report| {
             let contents = report_files.map_or(Ok(vec![stdout]), ReportFiles::read)?;
             TestReport::read(report.format, &contents, &site.root.to_string_lossy())
@@ -159,25 +204,25 @@ impl<'a> Launcher<'a> {
         Ok(RunResult::new(finished, report, tail.shown()))
     }
 
-    fn supervise(&self, check: &Check, site: &Site, sink: Sink) -> Finished {
+    fn supervise(&self, check: &Check, site: &Site, enclosure: &Enclosure, sink: Sink) -> Finished {
         let mut environment = self.environment(check);
         if !check.tool_folders.is_empty() {
             environment.insert("PATH".into(), self.search_path(check, site));
         }
-        let launch = |program| Launch {
-            program,
-            arguments: check.argv.iter().skip(1).map(OsString::from).collect(),
-            cwd: files::locate(site.root, &check.cwd),
-            environment,
+        let arguments = check.argv.iter().skip(1).map(OsString::from).collect();
+        let cwd = files::locate(site.root, &check.cwd);
+        let launch = |path| Launch {
+            program: Program::new(path, arguments, cwd, environment),
             limits: Limits {
                 timeout_ms: check.timeout_ms,
                 max_output_bytes: check.max_output_bytes,
             },
             namespace: site.namespace.cloned(),
+            sandbox: None,
         };
         match self.program(check, site) {
             _ if !process::SUPPORTED => Finished::without_process(Trouble::Unsupported),
-            Ok(program) => process::run(&launch(program), self.cancellation, sink),
+            Ok(program) => enclosure.run(launch(program), self.cancellation, sink),
             Err(error) => Finished::without_process(Trouble::NotStarted(error.cause().into())),
         }
     }
@@ -186,7 +231,8 @@ impl<'a> Launcher<'a> {
         let path = self.environment(check).remove(&OsString::from("PATH")).unwrap_or_default();
         let own = check.tool_folders.iter().filter(|folder| self.tool_folders.contains(folder));
         let own = own.map(|folder| files::locate(site.root, folder));
-        env::join_paths(own.chain(env::split_paths(&path))).unwrap_or(path)
+        let usual = env::split_paths(&path).filter(|_| !path.is_empty());
+        env::join_paths(own.chain(usual)).unwrap_or(path)
     }
 
     fn environment(&self, check: &Check) -> BTreeMap<OsString, OsString> {

@@ -9,6 +9,8 @@ mod platform;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 #[path = "unsupported.rs"]
 mod platform;
+#[cfg(target_os = "linux")]
+pub mod unshare;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -18,35 +20,68 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::execution::outcome::{Finished, Stream, Trouble};
+use ah_core::execution::sandbox::Layout;
 use ah_core::execution::supervisor::Limits;
+use ah_core::execution::tool::given_search_path;
+use serde::{Deserialize, Serialize};
 
 pub use echo::Echo;
 pub use namespace::Namespace;
+pub use platform::serve_if_asked;
 
 /// Whether this platform can run checks. Where it cannot, [`run`] starts nothing and says so.
 pub const SUPPORTED: bool = platform::SUPPORTED;
 
+/// `ah` itself, even after its file has been replaced.
+#[cfg(target_os = "linux")]
+pub const OWN_PROGRAM: &str = "/proc/self/exe";
+
 /// A command to start without a shell or standard input.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(any(target_os = "linux", target_os = "macos")), expect(dead_code))]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub struct Launch {
-    /// An absolute path, with links unresolved: virtualenvs and rustup go by it.
-    pub program: PathBuf,
+    pub program: Program,
+    pub limits: Limits,
+    /// Where its paths are looked up, if not where `ah` runs.
+    pub namespace: Option<Arc<Namespace>>,
+    /// With this it runs in the sandbox, or not at all.
+    pub sandbox: Option<Layout>,
+}
+
+/// All that `execve` is given.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Program {
+    /// Absolute, with links unresolved: virtualenvs and rustup go by it.
+    pub path: OsString,
     /// What follows the program's name.
     pub arguments: Vec<OsString>,
-    pub cwd: PathBuf,
+    cwd: OsString,
     /// All of it; nothing is inherited.
-    pub environment: BTreeMap<OsString, OsString>,
-    pub limits: Limits,
-    /// Where the paths above are looked up, if not where `ah` runs.
-    pub namespace: Option<Arc<Namespace>>,
+    pub environment: Vec<(OsString, OsString)>,
+}
+
+impl Program {
+    pub fn new(
+        path: PathBuf,
+        arguments: Vec<OsString>,
+        cwd: PathBuf,
+        mut environment: BTreeMap<OsString, OsString>,
+    ) -> Self {
+        if let Some(path) = environment.get_mut(&OsString::from("PATH"))
+            && let Some(text) = path.to_str()
+        {
+            *path = given_search_path(text).into();
+        }
+        let environment = environment.into_iter().collect();
+        Self { path: path.into(), arguments, cwd: cwd.into(), environment }
+    }
 }
 
 /// Sees output as it arrives. Limits are not enforced while it runs, so it should not block;
 /// an [`Echo`] does not.
 pub type Sink<'a> = &'a mut dyn FnMut(Stream, &[u8]);
 
-/// Runs a command until it and its process group are gone.
+/// Runs a command until it and all that it started are gone.
 pub fn run(launch: &Launch, cancellation: &Cancellation, sink: Sink<'_>) -> Finished {
     if cancellation.is_requested() {
         return Finished::without_process(Trouble::Cancelled);

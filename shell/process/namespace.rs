@@ -3,7 +3,10 @@
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::process::CommandExt;
 use std::path::{Component, Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
 
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
@@ -34,8 +37,15 @@ impl Namespace {
         Ok(Self { user, mounts: open("ns/mnt")?, root: open("root")? })
     }
 
-    /// Moves this process in. It makes system calls and nothing else, so it may follow a fork.
-    pub(super) fn join(&self) -> rustix::io::Result<()> {
+    /// Has `command` start inside.
+    #[expect(unsafe_code, reason = "the standard library cannot join a namespace")]
+    pub(super) fn receive(self: &Arc<Self>, command: &mut Command) {
+        let namespace = Arc::clone(self);
+        // SAFETY: between fork and exec it only makes system calls, with no lock or allocation.
+        unsafe { command.pre_exec(move || Ok(namespace.join()?)) };
+    }
+
+    fn join(&self) -> rustix::io::Result<()> {
         if let Some(user) = &self.user {
             move_into_link_name_space(user.as_fd(), Some(LinkNameSpaceType::User))?;
         }

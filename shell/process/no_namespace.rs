@@ -7,11 +7,6 @@ use std::path::{Path, PathBuf};
 pub enum Namespace {}
 
 impl Namespace {
-    #[cfg(target_os = "macos")]
-    pub(super) fn join(&self) -> rustix::io::Result<()> {
-        match *self {}
-    }
-
     pub fn reach(&self, _: &Path) -> io::Result<PathBuf> {
         match *self {}
     }

@@ -134,7 +134,8 @@ impl<'a> Trials<'a> {
         overlay: &Overlay,
         listing: &[File],
     ) -> Result<TrialResult> {
-        let site = Site { root: &self.gate.project.root, namespace: Some(&overlay.namespace) };
+        let site =
+            Site { namespace: Some(&overlay.namespace), ..Site::at(&self.gate.project.root) };
         run_recipe(self.launcher, trial, listing, &site, |check| {
             let mut check = Check { env: self.launcher.variables(check), ..check.clone() };
             adapt_to_overlay(&mut check);
@@ -156,10 +157,8 @@ impl<'a> Trials<'a> {
         };
         let (lacks, root) = (replica.hold(version, &proceed)?, replica.root());
         let adapt = |check: &Check| replica.adapt(check, listing);
-        Ok(TrialResult {
-            lacks,
-            ..run_recipe(self.launcher, trial, listing, &Site::at(&root), adapt)?
-        })
+        let site = Site { copy: Some(replica.top()), ..Site::at(&root) };
+        Ok(TrialResult { lacks, ..run_recipe(self.launcher, trial, listing, &site, adapt)? })
     }
 }
 
@@ -172,7 +171,8 @@ fn run_recipe(
     adapt: impl Fn(&Check) -> Check,
 ) -> Result<TrialResult> {
     let run = |check: &Check| launcher.run(&adapt(check), site);
-    index::record(&trial.tree, listing, run)?;
+    let for_git = Site { opens_git: true, ..*site };
+    index::record(&trial.tree, listing, |git| launcher.run(&adapt(git), &for_git))?;
     let builds = trial.builds.iter().map(run).collect::<Result<_>>()?;
     Ok(TrialResult { builds, run: run(&trial.check)?, lacks: Vec::new() })
 }

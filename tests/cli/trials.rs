@@ -455,3 +455,25 @@ fn a_remembered_census_lapses_when_what_is_installed_changes() {
     }
     assert!(ran_baseline("CET"));
 }
+
+#[test]
+fn a_kept_copy_keeps_its_builds_only_while_they_are_whole() {
+    let script = r#"
+        cat source.txt
+        if test -e out/.rustc_info.json; then cat out/made; else echo built afresh; fi
+        mkdir -p out && touch out/.rustc_info.json && echo built before > out/made
+        echo "at $PWD."
+    "#;
+    let project = project(script);
+    let run = || replay(&project, &mut ah(&project, "copy"));
+    run().says("built afresh");
+    let ran = run().says("built before");
+    let shown = ran.stdout + &ran.stderr;
+    let copy = shown.lines().find_map(|line| line.split_once("at /")?.1.strip_suffix('.'));
+    let copy = Path::new("/").join(copy.unwrap());
+    assert!(copy.starts_with(temporary(&project)), "{shown}");
+    for cleaned in ["source.txt", "out/made"] {
+        fs::remove_file(copy.join(cleaned)).unwrap();
+    }
+    run().says("built afresh");
+}

@@ -6,9 +6,8 @@ pub const RUST: &str = "pub fn is_bulk(count: u32) -> bool {\n    count > 10\n}\
     #[test]\n    fn the_limit_is_bulk() {\n        assert_eq!(super::is_bulk(limit()), true);\n    }\n
     #[test]\n    #[ignore]\n    fn always_was() {\n        assert!(super::is_bulk(0));\n    }\n}\n";
 
-#[test]
-fn cargo() {
-    let sample = Sample::new(
+pub fn rust_sample() -> Sample {
+    Sample::new(
         "src/price.rs",
         &[
             (".gitignore", "target\nCargo.lock\n"),
@@ -16,7 +15,12 @@ fn cargo() {
             ("src/lib.rs", "#![deny(warnings)]\npub mod price;\n"),
             ("src/price.rs", RUST),
         ],
-    );
+    )
+}
+
+#[test]
+fn cargo() {
+    let sample = rust_sample();
     sample.fix().passes_without_replay();
     sample.fix().edit(sample.module, "5 + 5", "u32::from(10_u8)").passes_with_replay();
     sample.edit(sample.module, "5 + 5", "u32::from(11_u8)").is_refused_as("BASELINE_TEST_FAILS");
@@ -34,18 +38,22 @@ func TestSmall(t *testing.T) {\n\tfor _, name := range []string{\"once\", \"agai
 \t\tt.Run(name, func(t *testing.T) {\n\t\t\tif IsBulk(0) {\n\t\t\t\tt.Error(\"bulk\")\n\t\t\t}\n\t\t})\n\t}\n}\n
 func limit() int { return 5 + 5 }\n";
 
-#[test]
-fn go() {
+pub fn go_sample() -> Sample {
     let module =
         "package price\n\nvar Ready = true\n\nfunc IsBulk(count int) bool { return count > 10 }\n";
-    let sample = Sample::new(
+    Sample::new(
         "price/price.go",
         &[
             ("go.mod", "module shop\n\ngo 1.22\n"),
             ("price/price.go", module),
             ("price/price_test.go", GO_TESTS),
         ],
-    );
+    )
+}
+
+#[test]
+fn go() {
+    let sample = go_sample();
     sample.fix().passes_without_replay();
     sample.fix().edit("price/price_test.go", "5 + 5", "max(10, 0)").passes_with_replay();
     sample.edit("price/price_test.go", "5 + 5", "max(11, 0)").is_refused_as("BASELINE_TEST_FAILS");

@@ -7,7 +7,7 @@ use crate::{FAULT, Sample};
 
 const MODULE: &str = "exports.ready = true;\nexports.isBulk = (count) => count > 10;\n";
 const TEST: &str = "test/price.test.js";
-const HELPER: &str = "test/helpers.js";
+pub const HELPER: &str = "test/helpers.js";
 
 const TESTS: &str = "
 describe('price', () => {
@@ -18,11 +18,11 @@ describe('price', () => {
   it.skip('always was', () => { SAME(1, 2); });
 });
 ";
-const REQUIRES: &str =
+pub const REQUIRES: &str =
     "const price = require('../src/price');\nconst helpers = require('./helpers');\n";
 const ASSERT: &str = "const assert = require('node:assert');\n";
 
-fn with_assert(start: &str) -> String {
+pub fn with_assert(start: &str) -> String {
     [start, ASSERT, &TESTS.replace("SAME", "assert.strictEqual")].concat()
 }
 
@@ -34,7 +34,7 @@ fn with_expect(start: &str) -> String {
             .replace("(1, 2)", "(1).toBe(2)")
 }
 
-fn sample(script: &str, tests: &str) -> Sample {
+pub fn sample(script: &str, tests: &str) -> Sample {
     let manifest =
         json!({"name": "shop", "scripts": {"lint": "node -c src/price.js", "test": script}});
     let project = Sandbox::repository(&[

@@ -7,6 +7,7 @@ mod behaviour;
 mod compiled;
 mod failures;
 mod further;
+mod isolation;
 mod javascript;
 mod proving;
 mod python;

@@ -29,7 +29,7 @@ fn sample(tests: &str, manifest: (&str, &str)) -> Sample {
     Sample::new("shop/price.py", &files)
 }
 
-fn pytest() -> Sample {
+pub fn pytest() -> Sample {
     sample(PYTEST, ("pytest.ini", "[pytest]\naddopts = -x\nfilterwarnings = error\n"))
 }
 

@@ -29,6 +29,7 @@ pub enum ErrorCode {
     PayloadInvalid,
     InstallRefused,
     SignatureInvalid,
+    SandboxUnavailable,
     Cancelled,
     Io,
     Internal,

@@ -4,6 +4,7 @@ pub mod diff;
 pub mod digest;
 pub mod error;
 pub(crate) mod header;
+pub(crate) mod machine_path;
 pub mod path;
 pub mod text;
 pub(crate) mod wording;

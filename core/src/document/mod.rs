@@ -3,6 +3,7 @@
 mod codes;
 pub mod globs;
 pub mod policy;
+pub mod sandbox;
 pub mod settings;
 pub mod signers;
 mod strict;

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::globs::Globs;
+use super::sandbox::Sandbox;
 use super::signers::Signers;
 use super::{Code, Document, FormatVersion, Level};
 use crate::base::error::ErrorCode;
@@ -47,6 +48,8 @@ pub struct Policy {
     pub max_age_ms: u64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub environment: Environment,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sandbox: Sandbox,
     #[serde(default, skip_serializing_if = "is_default")]
     pub integrity: Integrity,
     /// Who may accept findings, as lines of an OpenSSH `allowed_signers` file.
@@ -253,6 +256,7 @@ impl Policy {
             required_controls: Vec::new(),
             max_age_ms: default_max_age_ms(),
             environment: Environment::default(),
+            sandbox: Sandbox::default(),
             integrity: Integrity::default(),
             signers: Vec::new(),
         }
@@ -385,6 +389,7 @@ impl Document for Policy {
         Signers::parse(self.signers.iter().map(String::as_str))
             .map_err(|(index, cause)| (format!("signers[{index}]"), cause))?;
         require(self.max_age_ms > 0, "max_age_ms", "give 1 or more")?;
+        self.sandbox.validate()?;
         for name in &self.environment.pass {
             validate_variable_name("environment.pass", name)?;
         }

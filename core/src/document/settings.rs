@@ -29,12 +29,27 @@ pub struct Settings {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, deny_unknown_fields)]
-#[serde(expecting = "expected a path, or an object with `interpreter` and `script` alone")]
+#[serde(
+    expecting = "expected a path, or an object with `path` or with `interpreter` and `script`, \
+    and at most `version_args` besides"
+)]
 pub enum Binding {
     /// The absolute path of a native executable.
     Native(String),
+    /// The same, with the arguments for which it prints its version.
+    Versioned {
+        path: String,
+        #[serde(default)]
+        version_args: Vec<String>,
+    },
     /// The absolute paths of a native executable, and of the script to give it.
-    Script { interpreter: String, script: String },
+    Script {
+        interpreter: String,
+        script: String,
+        /// The arguments for which the script prints its version.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        version_args: Vec<String>,
+    },
 }
 
 /// The platform that `ah` runs on, in Rust's names.
@@ -73,14 +88,25 @@ impl fmt::Display for Platform {
 
 impl Binding {
     pub fn program(&self) -> &str {
-        let (Self::Native(program) | Self::Script { interpreter: program, .. }) = self;
+        let (Self::Native(program)
+        | Self::Versioned { path: program, .. }
+        | Self::Script { interpreter: program, .. }) = self;
         program
     }
 
     pub fn script(&self) -> Option<&str> {
         match self {
-            Self::Native(_) => None,
+            Self::Native(_) | Self::Versioned { .. } => None,
             Self::Script { script, .. } => Some(script),
+        }
+    }
+
+    pub fn version_args(&self) -> &[String] {
+        match self {
+            Self::Native(_) => &[],
+            Self::Versioned { version_args, .. } | Self::Script { version_args, .. } => {
+                version_args
+            }
         }
     }
 }
@@ -144,6 +170,12 @@ impl Document for Settings {
                 "max_total_ms".into(),
                 "give 1 to 86400000; the limit is 24 hours".into(),
             ));
+        }
+        for (name, binding) in &self.tools {
+            if binding.version_args().iter().any(|word| word.contains('\0')) {
+                let field = format!("tools.{}.version_args", name.escape_debug());
+                return Err((field, "remove the NUL".into()));
+            }
         }
         validate_variables("environment", &self.environment)
     }

@@ -2,14 +2,17 @@
 
 pub(crate) mod common;
 pub(crate) mod go;
+pub mod identity;
 pub(crate) mod javascript;
 pub(crate) mod jvm;
 pub mod layout;
 pub(crate) mod python;
+pub mod records;
 pub(crate) mod ruby;
 pub(crate) mod runner_files;
 pub(crate) mod runners;
 pub(crate) mod rust;
+pub mod sandbox;
 pub mod scratch;
 mod shared;
 pub(crate) mod symptoms;

@@ -7,7 +7,7 @@ use crate::engine::Name;
 pub use crate::engine::runner::Scratch;
 use crate::prelude::*;
 
-const VIRTUALENV_MARK: &str = "pyvenv.cfg";
+pub(super) const VIRTUALENV_MARK: &str = "pyvenv.cfg";
 const CARGO_TARGET_MARK: &str = ".rustc_info.json";
 
 /// Dependency folders that tools look for in every folder above the project too.

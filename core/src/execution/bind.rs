@@ -104,7 +104,8 @@ fn bind_check(
         return Ok(Binding::Native(found.path));
     }
     let by_hand = "start `argv` with the interpreter, and give it the script as an argument";
-    let Some(Interpreter { program, has_arguments: false }) = tool::interpreter(&found.head) else {
+    let Some(Interpreter { program, has_arguments: false, .. }) = tool::interpreter(&found.head)
+    else {
         let cause = format!("{} is not native, nor a script with a plain `#!` line", found.path);
         return Err(unbound(check, &cause, by_hand));
     };
@@ -113,7 +114,11 @@ fn bind_check(
         let cause = format!("the interpreter {} is itself a script", interpreter.path);
         return Err(unbound(check, &cause, "put the real interpreter first on PATH"));
     }
-    Ok(Binding::Script { interpreter: interpreter.path, script: found.path })
+    Ok(Binding::Script {
+        interpreter: interpreter.path,
+        script: found.path,
+        version_args: Vec::new(),
+    })
 }
 
 fn unbound(check: &Check, cause: &str, help: &str) -> Error {

@@ -148,17 +148,23 @@ impl<'a> Ledger<'a> {
             return self.halt(Halt::new(HaltReason::InvalidSequence, detail));
         }
         let reason = finished.reason();
-        if finished.trouble == Some(Trouble::Cancelled) {
-            self.halt(Halt::new(HaltReason::Cancelled, Trouble::Cancelled.to_string()));
-        } else if finished.outcome.breaks_supervision() {
-            let cause = reason.as_deref().unwrap_or("its process was not seen to end cleanly");
-            let detail = format!("`{}` could not be supervised: {cause}", check.id);
-            self.halt(Halt::new(HaltReason::SupervisorIntegrity, detail));
-        }
+        self.halt_unless_supervised(&check.id, &finished);
         self.revalidated_since_outcome = false;
         let reason = reason.filter(|_| allowance.is_none());
         let result = CheckResult::new(check, reason, finished.outcome);
         self.results.push(CheckResult { allowance, ..result });
+    }
+
+    /// Halts the run if the command `name` was interrupted, or may have left a process behind.
+    pub(super) fn halt_unless_supervised(&mut self, name: &str, finished: &Finished) {
+        if finished.trouble == Some(Trouble::Cancelled) {
+            self.halt(Halt::new(HaltReason::Cancelled, Trouble::Cancelled.to_string()));
+        } else if finished.outcome.breaks_supervision() {
+            let reason = finished.reason();
+            let cause = reason.as_deref().unwrap_or("its process was not seen to end cleanly");
+            let detail = format!("`{name}` could not be supervised: {cause}");
+            self.halt(Halt::new(HaltReason::SupervisorIntegrity, detail));
+        }
     }
 
     /// Takes the result of reading the inputs and tools again. An error halts the run.

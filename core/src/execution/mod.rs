@@ -10,6 +10,7 @@ pub mod review;
 pub mod run;
 #[cfg(test)]
 pub(crate) mod samples;
+pub mod sandbox;
 pub mod supervisor;
 #[cfg(test)]
 mod tests;

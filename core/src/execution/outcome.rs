@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
 use crate::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -181,6 +182,8 @@ pub enum Trouble {
     Unsupported,
     #[error("it could not be started: {0}")]
     NotStarted(String),
+    #[error("{}", .0.cause())]
+    NoSandbox(Error),
     #[error("ah was interrupted")]
     Cancelled,
     #[error("its output could not be read")]
@@ -213,6 +216,14 @@ impl Finished {
             _ => Status::ExecutionError,
         };
         Self { outcome: Outcome::not_started(status), trouble: Some(trouble) }
+    }
+
+    /// An error if the command was not started for want of the sandbox. That says nothing of the code.
+    pub fn require_sandbox(&self) -> Result<()> {
+        match &self.trouble {
+            Some(Trouble::NoSandbox(error)) => Err(error.clone()),
+            _ => Ok(()),
+        }
     }
 
     /// Why the command did not pass, as a clause; `None` if it did.

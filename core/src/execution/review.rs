@@ -10,6 +10,7 @@ use super::plan::Plan;
 use super::tool::Fingerprint;
 use crate::base::digest::{Digest, Hasher};
 use crate::base::path::ProjectPath;
+use crate::base::wording::some_of;
 use crate::document::settings::{Platform, Settings};
 use crate::document::{Document, FormatVersion, MIB, to_json};
 use crate::prelude::*;
@@ -81,7 +82,7 @@ pub(crate) enum Difference {
     Executor,
     Tool {
         name: String,
-        path: String,
+        paths: Vec<String>,
     },
     /// The digests agree and the rest does not, so one of the two was edited.
     Other,
@@ -101,13 +102,16 @@ impl Review {
             .field(to_json(&gathered.tools))
             .field(gathered.executor_sha256.as_bytes())
             .finish();
+        let of_commands = match gathered.plan.policy.sandbox.is_on() {
+            true => "what the commands read, and what they write in the project and its caches",
+            false => "what the commands do: no sandbox limits their files or network",
+        };
+        let of_tools = [of_commands, "the tools' versions"];
+        let gaps = Vec::from_iter(of_tools.into_iter().chain(gaps_in_identity(&gathered.tools)));
         Self {
             format_version: FormatVersion,
             kind: ReviewKind,
-            not_checked: gathered.plan.not_checked_with(&[
-                "what the commands do: no sandbox limits their files or network",
-                "the tools' versions, and the programs and libraries that they load",
-            ]),
+            not_checked: gathered.plan.not_checked_with(&gaps),
             plan: gathered.plan,
             config_path: gathered.config_path,
             settings_path: gathered.settings_path,
@@ -126,7 +130,7 @@ impl Review {
         }
     }
 
-    /// Empty only if `later` equals this review.
+    /// Empty only if `later` equals this review, measured versions aside.
     pub(crate) fn differences(&self, later: &Self) -> Vec<Difference> {
         let mut found = Vec::new();
         if self.plan.source_digest != later.plan.source_digest {
@@ -150,21 +154,35 @@ impl Review {
         if self.executor_sha256 != later.executor_sha256 {
             found.push(Difference::Executor);
         }
-        for (name, tool) in &later.tools {
-            let earlier = self.tools.get(name);
-            if earlier != Some(tool) {
-                let script = tool.script.as_ref().filter(|&script| {
-                    earlier.is_some_and(|earlier| earlier.script.as_ref() != Some(script))
-                });
-                let path = script.map_or(&tool.path, |script| &script.path).clone();
-                found.push(Difference::Tool { name: name.clone(), path });
-            }
+        // What a run measured is no part of what was approved.
+        let mut approved = self.tools.clone();
+        for tool in approved.values_mut().filter(|tool| !tool.version_args.is_empty()) {
+            tool.runtime_version = None;
         }
-        if found.is_empty() && self != later {
+        for (name, tool) in later.tools.iter().filter(|&(name, it)| approved.get(name) != Some(it))
+        {
+            // An earlier `ah` may not have followed a tool at all, and that is told above.
+            let alone = Fingerprint { uses: Vec::new(), not_checked: Vec::new(), ..tool.clone() };
+            if self.executor_sha256 != later.executor_sha256 && approved.get(name) == Some(&alone) {
+                continue;
+            }
+            let paths = tool.changed_since(approved.get(name).unwrap_or(tool));
+            found.push(Difference::Tool { name: name.clone(), paths });
+        }
+        if found.is_empty() && (Self { tools: approved, ..self.clone() }) != *later {
             found.push(Difference::Other);
         }
         found
     }
+}
+
+/// What the fingerprints of `tools` leave open.
+pub(super) fn gaps_in_identity(
+    tools: &BTreeMap<String, Fingerprint>,
+) -> impl Iterator<Item = &str> {
+    let own = BTreeSet::from_iter(tools.values().flat_map(|tool| &tool.not_checked));
+    let always = "the programs, modules and libraries that a tool chooses while it runs";
+    [always].into_iter().chain(own.into_iter().map(String::as_str))
 }
 
 impl Difference {
@@ -196,7 +214,9 @@ impl fmt::Display for Difference {
             Self::Target { was } => write!(formatter, "the project's folder was {was}"),
             Self::Platform { was } => write!(formatter, "the platform was {was}"),
             Self::Executor => formatter.write_str("the ah executable changed"),
-            Self::Tool { name, path } => write!(formatter, "the tool `{name}` changed: {path}"),
+            Self::Tool { name, paths } => {
+                write!(formatter, "the tool `{name}` changed: {}", some_of(paths))
+            }
             Self::Other => formatter.write_str("the review does not match its own digests"),
         }
     }

@@ -45,15 +45,9 @@ pub(crate) fn plan(source: &[u8]) -> Plan {
 }
 
 pub(crate) fn tool(name: &str) -> Fingerprint {
-    Fingerprint {
-        path: format!("/bin/{name}"),
-        canonical_path: format!("/opt/{name}"),
-        sha256: Digest::of(name.as_bytes()),
-        size_bytes: 4,
-        mode: Some(0o755),
-        runtime_version: (),
-        script: None,
-    }
+    let real =
+        Fingerprint::new(format!("/opt/{name}"), Digest::of(name.as_bytes()), 4, Some(0o755));
+    Fingerprint { path: format!("/bin/{name}"), ..real }
 }
 
 pub(crate) fn gathered() -> Gathered {
@@ -131,6 +125,7 @@ impl Scripted {
                 self.elapsed_ms += 10;
                 Answer::Executed(
                     exited(self.exit_codes.get(turn).copied().unwrap_or(0), now_ms).into(),
+                    Default::default(),
                 )
             }
         }

@@ -178,3 +178,17 @@ fn nothing_starts_without_the_approval() {
     assert_eq!((refusal.code, script.started.len()), (ErrorCode::ApprovalMismatch, 0));
     assert!(!refusal.message.contains(&review().approval_digest.hex()));
 }
+
+#[test]
+fn a_review_from_before_tools_were_followed_blames_no_library() {
+    use super::review::Difference;
+    use super::tool::{Part, Used};
+    let mut later = gathered();
+    let library = Used { role: Part::Library, file: samples::tool("libc.so") };
+    later.tools.get_mut("node").unwrap().uses.push(library);
+    let mut later = Review::new(later);
+    let named = Difference::Tool { name: "node".into(), paths: vec!["/bin/libc.so".into()] };
+    assert_eq!(review().differences(&later), [named]);
+    later.executor_sha256 = later.approval_digest;
+    assert_eq!(review().differences(&later), [Difference::Executor]);
+}

@@ -1,5 +1,7 @@
 //! The identity of a program, and the limits on reading it.
 
+use core::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +10,7 @@ use crate::base::error::{Error, ErrorCode, Result};
 use crate::document::settings::Platform;
 use crate::prelude::*;
 
-pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
 pub(super) const MAX_TOTAL_BYTES: u64 = 512 << 20;
 
 /// How much of a file's start tells what kind of program it is.
@@ -26,11 +28,67 @@ pub struct Fingerprint {
     pub size_bytes: u64,
     /// The permission bits; null where the platform has none.
     pub mode: Option<u32>,
-    /// Always null: asking a program for its version would run it.
-    pub runtime_version: (),
+    /// The first line that it printed for `version_args`. Only the report of a run has one.
+    pub runtime_version: Option<String>,
+    /// The arguments with which a run asks it for its version.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub version_args: Vec<String>,
     /// The script that this program is given as its first argument.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub script: Option<Box<Fingerprint>>,
+    /// What else runs when it is started, and the files that choose that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<Used>,
+    /// What it leads to that could not be found or read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_checked: Vec<String>,
+}
+
+/// A file that a program leads to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Used {
+    pub role: Part,
+    pub file: Fingerprint,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Part {
+    /// A script's `#!` line names it.
+    Interpreter,
+    /// A shim starts it.
+    Toolchain,
+    /// A virtualenv was made from it.
+    BaseInterpreter,
+    Loader,
+    Library,
+    /// It says which of the others is taken.
+    Setting,
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Interpreter => "interpreter",
+            Self::Toolchain => "toolchain",
+            Self::BaseInterpreter => "base interpreter",
+            Self::Loader => "loader",
+            Self::Library => "library",
+            Self::Setting => "setting",
+        })
+    }
+}
+
+/// What the package managers' records say of one folder of dependencies.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Installed {
+    pub folder: String,
+    pub digest: Digest,
+    /// Lets `status` see that the records were not written to without reading them again.
+    pub stamps: Option<Digest>,
 }
 
 /// Counts the bytes of tools that one review reads.
@@ -40,34 +98,44 @@ pub struct ReadAllowance {
 }
 
 impl ReadAllowance {
-    /// Takes a file of `size_bytes` into the count, before it is read.
+    /// Takes a file of `size_bytes` into the count, before it is read, unless it is refused.
     pub fn admit(&mut self, path: &str, size_bytes: u64) -> Result<()> {
-        self.spent = self.spent.saturating_add(size_bytes);
+        let spent = self.spent.saturating_add(size_bytes);
         let (cause, help) = if size_bytes > MAX_FILE_BYTES {
             ("is larger than the limit of 256 MiB for a tool", "use a smaller build of it")
-        } else if self.spent > MAX_TOTAL_BYTES {
+        } else if spent > MAX_TOTAL_BYTES {
             ("takes the tools, ah included, past the limit of 512 MiB", "use fewer tools")
         } else {
+            self.spent = spent;
             return Ok(());
         };
         Err(Error::new(ErrorCode::LimitExceeded, format!("{path} {cause}")).help(help))
     }
 }
 
+/// `PATH` as a child gets it. An empty one is meant as no search path, and a shell would take it
+/// for the working folder.
+pub fn given_search_path(search_path: &str) -> &str {
+    if search_path.is_empty() { "/nonexistent" } else { search_path }
+}
+
 /// What a script's `#!` line names, looking through `env`.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Interpreter<'a> {
-    pub(super) program: &'a str,
+pub(crate) struct Interpreter<'a> {
+    /// The `env` that looks for it on `PATH`.
+    pub(crate) through: Option<&'a str>,
+    pub(crate) program: &'a str,
     pub(super) has_arguments: bool,
 }
 
-pub(super) fn interpreter(head: &[u8]) -> Option<Interpreter<'_>> {
+pub(crate) fn interpreter(head: &[u8]) -> Option<Interpreter<'_>> {
     let line = head.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
     let mut words = str::from_utf8(line).ok()?.split_ascii_whitespace().peekable();
-    if words.next_if(|word| word.ends_with("/env")).is_some() {
+    let through = words.next_if(|word| word.ends_with("/env"));
+    if through.is_some() {
         words.next_if_eq(&"-S");
     }
-    Some(Interpreter { program: words.next()?, has_arguments: words.next().is_some() })
+    Some(Interpreter { through, program: words.next()?, has_arguments: words.next().is_some() })
 }
 
 /// Whether a file starts with the platform's executable magic.
@@ -83,6 +151,44 @@ pub(super) fn is_native(head: &[u8], platform: &Platform) -> bool {
 }
 
 impl Fingerprint {
+    /// Of one file, at its real path.
+    pub fn new(path: String, sha256: Digest, size_bytes: u64, mode: Option<u32>) -> Self {
+        Self {
+            canonical_path: path.clone(),
+            path,
+            sha256,
+            size_bytes,
+            mode,
+            runtime_version: None,
+            version_args: Vec::new(),
+            script: None,
+            uses: Vec::new(),
+            not_checked: Vec::new(),
+        }
+    }
+
+    /// This file, and each that is bound with it.
+    pub fn files(&self) -> impl Iterator<Item = &Self> {
+        let used = self.uses.iter().map(|used| &used.file);
+        [self].into_iter().chain(self.script.as_deref()).chain(used)
+    }
+
+    /// Whatever either of them leads to.
+    pub fn is_same_file(&self, other: &Self) -> bool {
+        (&self.path, &self.canonical_path, self.sha256, self.size_bytes, self.mode)
+            == (&other.path, &other.canonical_path, other.sha256, other.size_bytes, other.mode)
+    }
+
+    /// The paths of the files that are new or different since `earlier`, or else of those that are gone.
+    pub(super) fn changed_since(&self, earlier: &Self) -> Vec<String> {
+        let only_in = |one: &Self, other: &Self| {
+            let own = one.files().filter(|file| !other.files().any(|it| it.is_same_file(file)));
+            Vec::from_iter(own.map(|file| file.path.clone()))
+        };
+        let mut lists = [only_in(self, earlier), only_in(earlier, self)].into_iter();
+        lists.find(|paths| !paths.is_empty()).unwrap_or_else(|| vec![self.path.clone()])
+    }
+
     /// Refuses anything but a native executable. `head` is the start of the file.
     pub fn require_native(&self, head: &[u8], platform: &Platform) -> Result<()> {
         let path = &self.path;
@@ -109,7 +215,10 @@ mod tests {
 
     #[test]
     fn a_shebang_is_read_through_env() {
-        let named = |program, has_arguments| Some(Interpreter { program, has_arguments });
+        let named = |program: &'static str, has_arguments| {
+            let through = (!program.starts_with('/')).then_some("/usr/bin/env");
+            Some(Interpreter { through, program, has_arguments })
+        };
         assert_eq!(interpreter(b"#!/usr/bin/env node\nrequire"), named("node", false));
         assert_eq!(interpreter(b"#! /v/bin/python\r\n"), named("/v/bin/python", false));
         assert_eq!(interpreter(b"#!/usr/bin/env -S node --x\n"), named("node", true));

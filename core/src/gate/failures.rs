@@ -7,6 +7,7 @@ use super::tail::mask;
 use crate::base::path::place;
 use crate::base::wording::{duration, some_of};
 use crate::document::policy::Check;
+use crate::ecosystems::sandbox::{self, Denial};
 use crate::ecosystems::symptoms::{self, Lack};
 use crate::engine::syntax::words;
 use crate::engine::{ChangeKind, ChangedFile, Name};
@@ -72,6 +73,7 @@ pub(super) struct Circumstances<'a> {
     pub(super) secrets: &'a [String],
     /// The caller's variables that say where to look for programs, and that checks do not get.
     pub(super) dropped_search_paths: &'a [&'a str],
+    pub(super) is_sandboxed: bool,
 }
 
 impl Failures {
@@ -208,6 +210,12 @@ fn of_symptoms(id: &str, examined: &Examined, around: &Circumstances) -> Option<
     let output = outputs.collect::<Vec<_>>().join("\n");
     let were_passing =
         !open.is_empty() && open.iter().all(|it| it.at_baseline == AtBaseline::Passed);
+    if around.is_sandboxed
+        && !were_passing
+        && let Some(denial) = sandbox::denial(&output)
+    {
+        return Some(of_denial(id, denial));
+    }
     let is_the_machines = |&(lack, name): &(Lack, Option<&str>)| match name {
         Some(name) => !is_the_projects(lack, name, around.changes),
         None => lack != Lack::Server || !were_passing,
@@ -233,6 +241,19 @@ fn of_symptoms(id: &str, examined: &Examined, around: &Circumstances) -> Option<
     Some(format!(
         "the check `{id}` cannot find {what}: check the name, and install it{by_variable}"
     ))
+}
+
+fn of_denial(id: &str, denial: Denial) -> String {
+    match denial {
+        Denial::Write => format!(
+            "the sandbox kept the check `{id}` from writing: have it write in the project or in \
+             $TMPDIR, or have the owner name the folder in `sandbox.caches`"
+        ),
+        Denial::Network => format!(
+            "the check `{id}` can reach nothing outside the sandbox: download what it needs \
+             beforehand, and have it start its own servers"
+        ),
+    }
 }
 
 /// Whether what is missing is a file of the project's own.

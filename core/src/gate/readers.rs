@@ -62,6 +62,10 @@ pub trait Worktree: Sync {
         standing: impl Fn(&ProjectPath, EntryKind) -> Standing,
     ) -> Result<Vec<File>>;
 
+    /// The path under which a walk finds the file that `path` opens. The two differ where the file
+    /// system ignores case or Unicode form.
+    fn spelling(&self, path: &ProjectPath) -> Option<ProjectPath>;
+
     /// Runs two jobs, side by side if the lender has threads.
     fn join<L: Send, R: Send>(
         left: impl FnOnce() -> L + Send,

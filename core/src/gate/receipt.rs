@@ -21,7 +21,7 @@ use crate::document::policy::{Check, Policy};
 use crate::document::{Document, FormatVersion, MIB};
 use crate::execution::ledger::{CheckResult, HaltReason, Summary};
 use crate::execution::outcome::Status;
-use crate::execution::tool::Fingerprint;
+use crate::execution::tool::{Fingerprint, Installed};
 use crate::experiments::CheckSummary;
 use crate::prelude::*;
 
@@ -58,6 +58,12 @@ pub struct Receipt {
     pub tools: Vec<Fingerprint>,
     /// Lets `status` see that the tools were not written to without reading them again.
     pub tool_stamps: Option<Digest>,
+    /// The dependencies, as the checks left them.
+    #[serde(default)]
+    pub installed: Vec<Installed>,
+    /// The checks and their trials ran in the policy's sandbox.
+    #[serde(default)]
+    pub sandboxed: bool,
     pub checks_executed: bool,
     pub checks_passed: bool,
     pub inputs_current: bool,
@@ -110,6 +116,7 @@ pub(super) struct RunRecord {
     pub(super) passed_variables: Vec<String>,
     pub(super) tools: Vec<Fingerprint>,
     pub(super) tool_stamps: Option<Digest>,
+    pub(super) installed: Vec<Installed>,
     pub(super) summary: Summary,
     pub(super) summaries: Vec<CheckSummary>,
     pub(super) changed_inputs: Vec<ProjectPath>,
@@ -130,6 +137,8 @@ impl Receipt {
         let (Terms { venue, governing, .. }, binding) = (terms, terms.binding(seen));
         let Inspection { baseline, mut findings, mut notices, .. } = inspection;
         let Summary { results, halt, checks_executed, checks_passed, inputs_current } = run.summary;
+        let sandboxed =
+            governing.policy.sandbox.is_on() && results.iter().any(|it| it.outcome.spawned);
         findings::arrange(&mut findings);
         notices
             .extend(halt.as_ref().map(|halt| format!("the run does not count: {}", halt.detail)));
@@ -162,6 +171,8 @@ impl Receipt {
             passed_variables: run.passed_variables,
             tools: run.tools,
             tool_stamps: run.tool_stamps,
+            installed: run.installed,
+            sandboxed,
             checks_executed,
             checks_passed,
             inputs_current,

@@ -199,6 +199,7 @@ impl<'a> Script<'a> {
             ),
             Effect::StampTools(_) => ("stamp tools".into(), Answer::ToolStamps(None)),
             Effect::CompareTools(_) => ("compare tools".into(), Answer::ChangedTools(Vec::new())),
+            Effect::RecordInstalled(_) => ("records".into(), Answer::Records(Vec::new())),
             Effect::DigestInstalled => ("installed".into(), Answer::Installed(Digest::of(b""))),
             Effect::DigestSurroundings(_) => ("surroundings".into(), Answer::Surroundings(None)),
             Effect::RecallRun(check) => (format!("recall {}", check.id), Answer::LastRun(None)),
@@ -283,6 +284,10 @@ impl Worktree for Files {
 
     fn blob(&self, _: ObjectId) -> Result<Option<Vec<u8>>> {
         panic!("nothing is staged")
+    }
+
+    fn spelling(&self, path: &ProjectPath) -> Option<ProjectPath> {
+        Some(path.clone())
     }
 
     fn list(

@@ -19,7 +19,7 @@ use crate::base::error::Error;
 use crate::base::path::ProjectPath;
 use crate::base::wording::{counted, duration, some_of};
 use crate::document::FormatVersion;
-use crate::execution::tool::Fingerprint;
+use crate::execution::tool::{Fingerprint, Installed};
 use crate::prelude::*;
 
 crate::document_kind!(StatusKind, "status");
@@ -99,6 +99,8 @@ pub trait Since {
     fn tool_stamps(&self, tools: &[Fingerprint]) -> Option<Digest>;
     /// The paths of those that are no longer as they were recorded.
     fn changed_tools(&self, tools: &[Fingerprint]) -> Vec<String>;
+    /// The folders of those that are no longer as they were recorded.
+    fn changed_installed(&self, installed: &[Installed]) -> Vec<String>;
     fn files_at(&self, commit: Option<ObjectId>) -> Result<Box<dyn Commit>, Error>;
     fn inspect(&self) -> Result<Vec<Finding>, Error>;
     /// Accepts the findings that a file of `.agentic/accepted` now covers.
@@ -305,6 +307,10 @@ fn staleness(
             ToolChanged,
             format!("a tool changed since the last `ah verify`: {}", some_of(tools)),
         ));
+    }
+    if let folders @ [_, ..] = since.changed_installed(&receipt.installed).as_slice() {
+        let what = "the installed dependencies changed since the last `ah verify`";
+        stale.push((ToolChanged, format!("{what}: {}", some_of(folders))));
     }
     stale
 }

@@ -20,6 +20,7 @@ pub(super) fn is_at_least(new: &Policy, old: &Policy) -> bool {
         required_controls,
         max_age_ms,
         environment,
+        sandbox,
         integrity,
         signers,
     } = new;
@@ -30,6 +31,7 @@ pub(super) fn is_at_least(new: &Policy, old: &Policy) -> bool {
         && has_all(required_controls, &old.required_controls)
         && *max_age_ms <= old.max_age_ms
         && *environment == old.environment
+        && (!old.sandbox.is_on() || *sandbox == old.sandbox)
         && guards_as_much(integrity, &old.integrity)
         && integrity.allow_inspection_only <= old.integrity.allow_inspection_only
         // A first signer is appointed, and a last one leaves acceptances open to all.
@@ -141,6 +143,8 @@ mod tests {
         for (pointer, lax, strict) in [
             ("/inputs", json!(["src"]), json!(["."])),
             ("/exclude", json!(["docs"]), json!([])),
+            ("/sandbox", json!(false), json!(true)),
+            ("/sandbox", json!(false), json!({"caches": ["~/.npm"]})),
             ("/max_age_ms", json!(9), json!(8)),
             ("/signers", json!(["ana", "ben"]), json!(["ana"])),
             ("/checks", json!([unit()]), json!([unit(), check("e2e", "make")])),
@@ -167,6 +171,7 @@ mod tests {
         }
         for (pointer, one, other) in [
             ("/signers", json!([]), json!(["ana"])),
+            ("/sandbox", json!(true), json!({"caches": ["~/.npm"]})),
             ("/environment", json!({}), json!({"set": {"A": "1"}})),
             ("/checks", json!([unit()]), json!([check("prepare", "make"), unit()])),
             ("/checks/0/argv", json!(["pytest"]), json!(["pytest", "-x"])),

@@ -39,7 +39,11 @@ impl Readable for Review {
         policy_and_inputs(out, &self.plan)?;
         let tools = self.tools.iter().flat_map(|(name, tool)| {
             let script = tool.script.iter().flat_map(|script| file_lines("  script", script));
-            file_lines(name, tool).into_iter().chain(script)
+            let words = Vec::from_iter(tool.version_args.iter().map(|word| quoted(word)));
+            let version = (!words.is_empty())
+                .then(|| format!("  run first, for its version, with: {}", words.join(" ")));
+            let used = tool.uses.iter().map(|used| format!("  {} {}", used.role, used.file.path));
+            file_lines(name, tool).into_iter().chain(script).chain(version).chain(used)
         });
         section(out, "Tools", tools)?;
         let variables = self.environment.iter().map(|(name, value)| assignment(name, value));
@@ -68,6 +72,10 @@ impl Readable for Run {
             result_line(&name, &result.outcome, result.reason.as_deref())
         });
         section(out, "Checks", results)?;
+        let version = |(name, tool): (&String, &Fingerprint)| {
+            Some(format!("{name}: {}", tool.runtime_version.as_ref()?))
+        };
+        section(out, "Versions", self.review.tools.iter().filter_map(version))?;
         section(out, "Halted", &self.halt_detail)?;
         section(out, "Not checked", &self.not_checked)?;
         let no = "The checks did not pass.";
@@ -125,6 +133,11 @@ fn policy_and_inputs(out: &mut Formatter<'_>, plan: &Plan) -> fmt::Result {
         [format!("{}: {}", check.id, words.join(" ")), terms]
     });
     section(out, "Commands", commands)?;
+    let caches =
+        policy.sandbox.caches().iter().map(|cache| format!("{} may be written", quoted(cache)));
+    let sandbox =
+        policy.sandbox.is_on().then(|| "no network; read-only outside the project".into());
+    section(out, "Sandbox", sandbox.into_iter().chain(caches))?;
     let roots = policy.inputs.iter().map(|root| {
         let count = plan.inputs.iter().filter(|entry| entry.path.is_within(root)).count();
         format!("{root} ({count} {})", if count == 1 { "entry" } else { "entries" })

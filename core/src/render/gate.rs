@@ -121,9 +121,10 @@ pub fn receipt(receipt: &Receipt) -> String {
         count => format!(" ({count} reused)"),
     };
     let found = tally(&receipt.findings).unwrap_or_else(|| "no findings".into());
+    let sandbox = if receipt.sandboxed { " in the sandbox" } else { "" };
     let checks = match receipt.results.len() {
         0 => "no check ran".into(),
-        count => format!("{passed} of {} passed{reused}", counted(count, "check")),
+        count => format!("{passed} of {} passed{sandbox}{reused}", counted(count, "check")),
     };
     let _ = writeln!(
         text,

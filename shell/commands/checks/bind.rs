@@ -7,11 +7,11 @@ use ah_core::execution::bind::{self, Located, Surroundings};
 use ah_core::execution::tool::HEAD_BYTES;
 
 use super::folder::Folder;
-use super::review::{self, Planner};
+use super::review::Planner;
 use crate::{files, tools};
 
 pub fn settings(planner: &Planner) -> Result<Settings> {
-    bind::bind(&planner.policy()?.0, &review::platform(), &planner.folder)
+    bind::bind(&planner.policy()?.0, &tools::platform(), &planner.folder)
 }
 
 impl Surroundings for Folder {

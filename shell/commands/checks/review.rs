@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use ah_core::base::digest::Digest;
 use ah_core::base::error::{Error, ErrorCode, Result};
 use ah_core::base::path::{ProjectPath, place};
-use ah_core::document::policy::Policy;
+use ah_core::document::policy::{Check, Policy};
 use ah_core::document::settings::{Binding, Platform, Settings};
+use ah_core::ecosystems::identity::Start;
 use ah_core::execution::plan::Plan;
 use ah_core::execution::review::{Gathered, Review};
 use ah_core::execution::run::Budget;
@@ -14,7 +15,7 @@ use ah_core::execution::tool::Fingerprint;
 
 use super::folder::{Folder, Target};
 use crate::snapshot::{self, Proceed};
-use crate::{clock, process, tools};
+use crate::{clock, files, process, tools};
 
 #[derive(clap::Args)]
 pub struct PolicyOptions {
@@ -42,10 +43,6 @@ pub struct Planner {
 pub struct Reviewer {
     planner: Planner,
     settings_path: ProjectPath,
-}
-
-pub fn platform() -> Platform {
-    Platform { os: std::env::consts::OS.into(), arch: std::env::consts::ARCH.into() }
 }
 
 impl PolicyOptions {
@@ -91,7 +88,7 @@ impl Reviewer {
 
     /// Reads everything anew, within the settings' time as counted from `started_at_ms`.
     pub fn review_from(&self, started_at_ms: u64, proceed: Proceed) -> Result<Review> {
-        let (platform, policy) = (platform(), self.planner.policy()?);
+        let (platform, policy) = (tools::platform(), self.planner.policy()?);
         let help = format!("save the output of `ah checks bind` as {}", self.settings_path);
         let (settings, settings_digest) =
             self.folder().document::<Settings>(&self.settings_path, &help)?;
@@ -110,6 +107,12 @@ impl Reviewer {
             let tool = fingerprint(&mut reader, binding, &platform).map_err(within(&field))?;
             tools.insert(name.clone(), tool);
         }
+        // After all of them, so that a library cannot take the room of a tool that the settings name.
+        for (name, tool) in &mut tools {
+            let checks = policy.0.checks.iter().filter(|check| check.program() == name);
+            reader
+                .follow(tool, &Vec::from_iter(checks.map(|check| self.start(check, &settings))))?;
+        }
         let review = Review::new(Gathered {
             plan: self.planner.plan_of(policy, &in_time)?,
             config_path: self.planner.config_path.clone(),
@@ -124,6 +127,15 @@ impl Reviewer {
         });
         in_time().map(|()| review)
     }
+
+    fn start(&self, check: &Check, settings: &Settings) -> Start {
+        let variables = settings.environment.clone().into_iter().chain(check.env.clone());
+        Start::new(
+            check,
+            files::locate(&self.folder().root, &check.cwd).to_string_lossy().into(),
+            variables.collect(),
+        )
+    }
 }
 
 fn fingerprint(
@@ -134,7 +146,11 @@ fn fingerprint(
     let (program, head) = reader.fingerprint_with_head(binding.program().as_ref())?;
     program.require_native(&head, platform)?;
     let script = binding.script().map(|script| reader.fingerprint(script.as_ref())).transpose()?;
-    Ok(Fingerprint { script: script.map(Box::new), ..program })
+    Ok(Fingerprint {
+        script: script.map(Box::new),
+        version_args: binding.version_args().into(),
+        ..program
+    })
 }
 
 /// For `map_err`: says which field led to the error.

@@ -9,7 +9,7 @@ use crate::clock;
 use crate::driver::checks::Performer;
 use crate::process::{Cancellation, Echo};
 
-/// Run the reviewed commands, with your user's rights and no sandbox
+/// Run the reviewed commands, with your user's rights
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   ah checks run --approve-review sha256:... --allow-unsandboxed > .agentic/local/run.json")]
@@ -19,7 +19,8 @@ pub struct Arguments {
     /// The approval_digest of the review that you read in `ah checks prepare`
     #[arg(long, value_name = "DIGEST")]
     approve_review: Digest,
-    /// Acknowledge that the commands can reach your files and the network
+    /// Acknowledge that the commands can reach your files and the network. It never lifts a
+    /// policy's `sandbox`
     #[arg(long, required = true)]
     allow_unsandboxed: bool,
     /// Copy the checks' output to stderr

@@ -1,15 +1,34 @@
-//! macOS refuses to signal a group in which only zombies are left. This tells that case from a
-//! group with a member that may not be signalled.
+//! macOS: a command is a child of `ah`'s own, and there is no sandbox.
 
 #![expect(unsafe_code, reason = "libproc has no safe binding")]
 
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
+use std::process::ExitCode;
 
+use ah_core::execution::outcome::Trouble;
+use ah_core::execution::sandbox::refusal;
 use rustix::process::Pid;
+
+use super::leader::{Direct, Leader, Output};
+use crate::process::Launch;
 
 const MAX_MEMBERS: usize = 1024;
 
+pub fn start(launch: &Launch, output: Output) -> Result<Box<dyn Leader>, Trouble> {
+    match launch.sandbox {
+        Some(_) => Err(Trouble::NoSandbox(refusal("macOS has no namespaces"))),
+        None => Direct::start(launch, output),
+    }
+}
+
+pub fn serve_if_asked() -> Option<ExitCode> {
+    None
+}
+
+/// macOS refuses to signal a group in which only zombies are left. This tells that case from a
+/// group with a member that may not be signalled.
+///
 /// False too when the group cannot be listed in full, or a member cannot be inspected.
 pub fn has_only_zombies(group: Pid) -> bool {
     let mut members: [libc::pid_t; MAX_MEMBERS] = [0; MAX_MEMBERS];

@@ -1,28 +1,30 @@
 //! Linux and macOS: carries out the supervisor's actions with `poll`, `waitid` and signals.
 
-#[cfg(target_os = "macos")]
-mod macos;
+mod leader;
 mod spawn;
+mod suspension;
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod system;
 mod wake;
 
-use std::io;
-use std::os::fd::OwnedFd;
-use std::os::unix::process::ExitStatusExt;
-use std::process::Child;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::AsFd;
 use std::time::Duration;
 
 use ah_core::execution::outcome::{Finished, Stream, Trouble};
 use ah_core::execution::supervisor::{Action, Event, Supervisor};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-#[cfg(target_os = "macos")]
-use self::macos::has_only_zombies;
+pub use system::serve_if_asked;
+
+use self::leader::Leader;
+use self::suspension::Suspension;
 use self::wake::Wake;
 use super::{Cancellation, Launch, Sink};
-use crate::clock::now_ms;
+use crate::clock::{self, now_ms};
 
 pub const SUPPORTED: bool = true;
 pub const CANCELLING_SIGNALS: &[i32] = &[SIGINT, SIGTERM, SIGHUP];
@@ -38,24 +40,37 @@ pub fn run(
     cancellation: &Cancellation,
     sink: Sink<'_>,
 ) -> Result<Finished, Trouble> {
-    let not_started = |cause: io::Error| {
-        let (program, cwd) = (launch.program.display(), launch.cwd.display());
-        Trouble::NotStarted(format!("{program} in {cwd}: {cause}"))
-    };
+    let not_started = |cause| launch.program.not_started(cause);
     let wake = Wake::on_signals().map_err(not_started)?;
-    let supervisor = Supervisor::new(launch.limits, now_ms());
-    let (child, pipes) = spawn::spawn(launch).map_err(not_started)?;
-    let leader = Pid::from_child(&child);
-    let buffer = vec![0; BUFFER_BYTES];
-    Ok(Driver { supervisor, child, leader, pipes, wake, buffer, cancellation, sink }.drive())
+    let suspension = Suspension::catch().map_err(not_started)?;
+    let (stdout, its_stdout) = pipe().map_err(not_started)?;
+    let (stderr, its_stderr) = pipe().map_err(not_started)?;
+    let driver = Driver {
+        supervisor: Supervisor::new(launch.limits, now_ms()),
+        leader: system::start(launch, [its_stdout, its_stderr])?,
+        pipes: [(Stream::Stdout, stdout), (Stream::Stderr, stderr)],
+        wake,
+        suspension,
+        buffer: vec![0; BUFFER_BYTES],
+        cancellation,
+        sink,
+    };
+    Ok(driver.drive())
+}
+
+/// Reading it never blocks.
+fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    rustix::io::ioctl_fionbio(&reader, true)?;
+    Ok((reader, writer))
 }
 
 struct Driver<'a> {
     supervisor: Supervisor,
-    child: Child,
-    leader: Pid,
-    pipes: [(Stream, OwnedFd); 2],
+    leader: Box<dyn Leader>,
+    pipes: [(Stream, PipeReader); 2],
     wake: Wake,
+    suspension: Suspension,
     buffer: Vec<u8>,
     cancellation: &'a Cancellation,
     sink: Sink<'a>,
@@ -66,18 +81,21 @@ impl Driver<'_> {
         loop {
             match self.supervisor.next_action(now_ms()) {
                 Action::Poll { until_ms } => self.poll(until_ms),
-                Action::KillGroup => self.kill_group(),
-                Action::InspectGroup => {
-                    let only_zombies = has_only_zombies(self.leader);
-                    self.report(Event::GroupInspected { only_zombies });
-                }
-                // If this fails the leader stays unreaped, and the outcome says so.
-                Action::KillLeader => drop(self.child.kill()),
-                Action::Reap => self.reap(),
-                Action::HandOver => self.hand_over(),
+                Action::KillGroup => self.ask(|leader| leader.kill_group()),
+                Action::InspectGroup => self.ask(|leader| Event::GroupInspected {
+                    only_zombies: leader.has_only_zombies(),
+                }),
+                Action::KillLeader => self.leader.kill(),
+                Action::Reap => self.ask(|leader| leader.reap()),
+                Action::HandOver => self.leader.hand_over(),
                 Action::Finish => return self.supervisor.finish(now_ms()),
             }
         }
+    }
+
+    fn ask(&mut self, act: impl FnOnce(&mut dyn Leader) -> Event<'static>) {
+        let event = act(&mut *self.leader);
+        self.report(event);
     }
 
     fn report(&mut self, event: Event<'_>) {
@@ -87,8 +105,11 @@ impl Driver<'_> {
     fn poll(&mut self, until_ms: u64) {
         let wait = Duration::from_millis(until_ms.saturating_sub(now_ms()).min(LONGEST_POLL_MS));
         let open = self.pipes.iter().filter(|(stream, _)| self.supervisor.allowance(*stream) > 0);
-        let mut watched: Vec<_> = open.map(|(_, pipe)| PollFd::new(pipe, PollFlags::IN)).collect();
-        watched.push(PollFd::new(&self.wake, PollFlags::IN));
+        let suspension = self.supervisor.is_running().then(|| self.suspension.as_fd());
+        let signals = [self.wake.as_fd()].into_iter().chain(suspension);
+        let watched = open.map(|(_, pipe)| pipe.as_fd()).chain(signals).chain(self.leader.news());
+        let mut watched: Vec<_> =
+            watched.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)).collect();
         let timeout = Timespec::try_from(wait).unwrap_or_default();
         if rustix::event::poll(&mut watched, Some(&timeout)).is_err_and(|why| why != Errno::INTR) {
             self.report(Event::CaptureFailed);
@@ -97,21 +118,22 @@ impl Driver<'_> {
         if self.cancellation.is_requested() {
             self.report(Event::Cancelled);
         }
-        self.look_at_leader();
+        if let Some(event) = self.leader.look() {
+            self.report(event);
+        }
         self.read_pipes();
+        if self.supervisor.is_running() && self.suspension.take_request() {
+            self.suspend();
+        }
     }
 
-    /// `NOWAIT` leaves the leader unreaped, which keeps the group's id ours.
-    fn look_at_leader(&mut self) {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        match rustix::process::waitid(WaitId::Pid(self.leader), options) {
-            // macOS also reports a child that has merely been stopped.
-            Ok(Some(status)) if status.exited() || status.killed() || status.dumped() => {
-                self.report(Event::LeaderExited);
-            }
-            Ok(_) | Err(Errno::INTR) => {}
-            Err(_) => self.report(Event::OwnershipLost),
-        }
+    /// The command and the clock stop for as long as `ah` does.
+    fn suspend(&mut self) {
+        clock::stand_still(|| {
+            self.leader.set_paused(true);
+            self.suspension.stop();
+            self.leader.set_paused(false);
+        });
     }
 
     /// Reads each pipe twice: the first read takes what it holds, and the second can see its end.
@@ -131,32 +153,4 @@ impl Driver<'_> {
             }
         }
     }
-
-    fn kill_group(&mut self) {
-        self.report(match rustix::process::kill_process_group(self.leader, Signal::KILL) {
-            Ok(()) | Err(Errno::SRCH) => Event::GroupKilledOrAbsent,
-            Err(_) => Event::GroupKillRefused,
-        });
-    }
-
-    fn reap(&mut self) {
-        let event = self.child.wait().map_or(Event::OwnershipLost, |status| Event::Reaped {
-            exit_code: status.code(),
-            signal: status.signal(),
-        });
-        self.report(event);
-    }
-
-    fn hand_over(&self) {
-        let leader = self.leader;
-        let wait = move || rustix::process::waitpid(Some(leader), WaitOptions::empty());
-        // Without a thread the child stays a zombie until `ah` ends; the outcome is the same.
-        let _ = std::thread::Builder::new().spawn(move || rustix::io::retry_on_intr(wait));
-    }
-}
-
-/// Linux lets a group of zombies be signalled, so a refusal there means a live member.
-#[cfg(target_os = "linux")]
-fn has_only_zombies(_: Pid) -> bool {
-    false
 }

@@ -5,41 +5,35 @@
 
 use std::ffi::{CString, OsStr, OsString, c_char};
 use std::io;
-use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-use ah_core::execution::outcome::Stream;
+use ah_core::execution::outcome::Trouble;
 
-use crate::process::Launch;
+use crate::process::Program;
 
-/// Gives the child and the non-blocking read ends of its output.
-pub fn spawn(launch: &Launch) -> io::Result<(Child, [(Stream, OwnedFd); 2])> {
-    let ((stdout, child_stdout), (stderr, child_stderr)) = (io::pipe()?, io::pipe()?);
-    rustix::io::ioctl_fionbio(&stdout, true)?;
-    rustix::io::ioctl_fionbio(&stderr, true)?;
-    let mut command = Command::new(&launch.program);
-    command.stdin(Stdio::null()).stdout(child_stdout).stderr(child_stderr);
+impl Program {
+    pub(super) fn not_started(&self, cause: io::Error) -> Trouble {
+        Trouble::NotStarted(format!("{} in {}: {cause}", self.path.display(), self.cwd.display()))
+    }
+}
 
-    let name = OsString::from(&launch.program);
-    let program = CString::new(name.clone().into_vec())?;
-    let argv = Strings::new([name].into_iter().chain(launch.arguments.iter().cloned()))?;
-    let variables = launch.environment.iter();
-    let environment = Strings::new(
-        variables.map(|(name, value)| [name.as_os_str(), value.as_os_str()].join(OsStr::new("="))),
-    )?;
-    let (cwd, namespace) =
-        (CString::new(launch.cwd.clone().into_os_string().into_vec())?, launch.namespace.clone());
+pub fn spawn(program: &Program, stdout: Stdio, stderr: Stdio) -> io::Result<Child> {
+    let Program { path, arguments, cwd, environment } = program.clone();
+    let mut command = Command::new(&path);
+    command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+
+    let program = CString::new(path.clone().into_vec())?;
+    let argv = Strings::new([path].into_iter().chain(arguments))?;
+    let assign = |(name, value): (OsString, OsString)| [name, value].join(OsStr::new("="));
+    let environment = Strings::new(environment.into_iter().map(assign))?;
+    let cwd = CString::new(cwd.into_vec())?;
     #[cfg(target_os = "linux")]
     let parent = rustix::process::getpid();
     let in_child = move || {
         rustix::process::setsid()?;
-        if let Some(namespace) = &namespace {
-            namespace.join()?;
-        }
         rustix::process::chdir(cwd.as_c_str())?;
-        // After the namespace, since a change of credentials undoes it.
         #[cfg(target_os = "linux")]
         die_with(parent)?;
         // `Command` would go on to execvp, which gives a file that the kernel refuses to a shell.
@@ -49,8 +43,7 @@ pub fn spawn(launch: &Launch) -> io::Result<(Child, [(Stream, OwnedFd); 2])> {
     };
     // SAFETY: between fork and exec the closure only makes system calls that are safe in a signal
     // handler. It takes no lock and allocates nothing.
-    let child = unsafe { command.pre_exec(in_child) }.spawn()?;
-    Ok((child, [(Stream::Stdout, stdout.into()), (Stream::Stderr, stderr.into())]))
+    unsafe { command.pre_exec(in_child) }.spawn()
 }
 
 /// Has the kernel kill this process when the thread that supervises it ends, even by SIGKILL.

@@ -243,8 +243,10 @@ impl FileCopy<'_> {
     }
 }
 
+/// It also counts as read just now, so that no cleaner of temporary files takes it for an old one.
 pub fn set_time(path: &Path, time: SystemTime) -> io::Result<()> {
-    File::open(path)?.set_modified(time)
+    let times = fs::FileTimes::new().set_modified(time).set_accessed(SystemTime::now());
+    File::open(path)?.set_times(times)
 }
 
 fn same_bytes(left: &Path, right: &Path) -> io::Result<bool> {

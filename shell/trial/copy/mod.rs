@@ -4,6 +4,7 @@
 //! absolute one needs only a prefix. Nothing in it is a link through which a folder of the user's
 //! could be written.
 
+mod builds;
 mod guard;
 mod mirror;
 mod plan;
@@ -60,6 +61,7 @@ impl<'a> Replica<'a> {
         named.extend(std::env::var_os("PWD").map(PathBuf::from));
 
         let plan = Plan::new(project, &top, &named, launcher.checks(), proceed)?;
+        builds::discard_damaged(&top, &plan)?;
         let bytes = |path: &Path| path.as_os_str().as_encoded_bytes().to_vec();
         let pair =
             |(from, real): (PathBuf, PathBuf)| (bytes(&from), bytes(&files::below(&top, &real)));
@@ -67,6 +69,10 @@ impl<'a> Replica<'a> {
         let guard =
             Guard::new(project, &plan, installed::package_folders(launcher, launcher.checks()));
         Ok(Self { gate, launcher, top, plan, relocation, environments, guard, _area: area })
+    }
+
+    pub fn top(&self) -> &Path {
+        &self.top
     }
 
     /// The copy of the project.
@@ -116,6 +122,12 @@ impl<'a> Replica<'a> {
     /// An error if something of the user's changed since the copy was planned.
     pub fn require_no_harm(&self) -> Result<()> {
         require_no_harm(&self.guard.changed())
+    }
+}
+
+impl Drop for Replica<'_> {
+    fn drop(&mut self) {
+        builds::note(&self.top, &self.plan);
     }
 }
 

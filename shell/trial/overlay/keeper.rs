@@ -3,8 +3,6 @@
 //! It answers with one line, and then waits for its input to close. That happens when the trial is
 //! over or `ah` dies, even by SIGKILL.
 
-#![expect(unsafe_code, reason = "rustix's unshare is unsafe, for the sake of other flags")]
-
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,11 +10,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use rustix::process::{Pid, PidfdFlags, Signal, getegid, geteuid, getpid};
+use rustix::process::{Pid, PidfdFlags, Signal, getpid};
 use rustix::thread::UnshareFlags;
 
 use super::covers::{Covers, is_own};
 use super::mounts;
+use crate::process::unshare;
 
 /// The first argument of a keeper. It is no part of the command line that users see.
 const ROLE: &str = "--keep-overlay";
@@ -66,25 +65,12 @@ fn keep(layers: &Path, covers: &Covers) -> io::Result<()> {
     Ok(())
 }
 
-/// Without the right to mount, it takes a user namespace too. That maps the user's ids to
-/// themselves, so the tests see their own id and gain no capability.
+/// In a user namespace, an overlay can take writes only to the user's own folders.
 fn leave_namespace(covers: &Covers) -> io::Result<()> {
-    // SAFETY: the danger is in `FILES`, which would part threads from each other's descriptors.
-    let unshare = |flags| unsafe { rustix::thread::unshare_unsafe(flags) };
-    if unshare(UnshareFlags::NEWNS).is_ok() {
-        return Ok(());
-    }
-    if let Some(folder) = covers.essential.iter().find(|folder| !is_own(folder)) {
-        return Err(io::Error::other(format!("{} has another owner or group", folder.display())));
-    }
-    let (user, group) = (geteuid().as_raw(), getegid().as_raw());
-    let enter = || {
-        unshare(UnshareFlags::NEWUSER | UnshareFlags::NEWNS)?;
-        fs::write("/proc/self/setgroups", "deny")?;
-        fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
-        fs::write("/proc/self/gid_map", format!("{group} {group} 1"))
-    };
-    enter().map_err(|cause| io::Error::other(format!("user namespaces are denied: {cause}")))
+    unshare::leave(UnshareFlags::empty(), || match covers.essential.iter().find(|it| !is_own(it)) {
+        Some(it) => Err(io::Error::other(format!("{} has another owner or group", it.display()))),
+        None => Ok(()),
+    })
 }
 
 /// Kills the other processes in the namespace, such as daemons that the trial started, and counts them.

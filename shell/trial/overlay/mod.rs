@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use keeper::keep_if_asked;
 
 use crate::git::Checkout;
-use crate::process::Namespace;
+use crate::process::{Namespace, OWN_PROGRAM};
 use covers::Covers;
 
 /// When it is dropped, whatever still runs in it is killed.
@@ -33,7 +33,7 @@ impl Overlay {
     /// trial is likely to write. It fails unless all of the checkout is covered.
     pub fn mount(layers: &Path, checkout: &Checkout, written: &[PathBuf]) -> io::Result<Self> {
         let covers = Covers::plan(&[&checkout.root, &checkout.own, &checkout.common], written)?;
-        let mut command = Command::new("/proc/self/exe");
+        let mut command = Command::new(OWN_PROGRAM);
         command.arg0("ah").args(keeper::arguments(layers, &covers)).env_clear();
         // In a group of its own, it outlasts a Ctrl-C and clears up after it.
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());

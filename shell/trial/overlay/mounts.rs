@@ -1,23 +1,19 @@
 //! Mounts the overlays, in a namespace that the keeper has just made.
 
-use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rustix::fs::{Mode, OFlags};
-use rustix::mount::{self, MountFlags, MountPropagationFlags};
+use rustix::mount::{self, MountFlags};
 use rustix::process::{Resource, Rlimit};
 
 use super::covers::Covers;
+use crate::process::unshare;
 
 pub fn cover(layers: &Path, covers: &Covers) -> io::Result<()> {
-    // Otherwise the mounts would show in the namespace that this one was copied from.
-    mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
-        .map_err(|cause| io::Error::other(format!("mounts are denied: {cause}")))?;
-
     // A disk cannot hold the writes if it is an overlay itself, or lies inside the covered folder
     // on a kernel before 5.13.
     let memory = layers.join("memory");
@@ -30,7 +26,8 @@ pub fn cover(layers: &Path, covers: &Covers) -> io::Result<()> {
     let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
     let folders = covers.essential.union(&covers.others);
     let folders: Vec<_> = folders.map(|folder| (folder, Held::open(folder))).collect();
-    let sockets = bound_sockets();
+    let hold = |path: PathBuf| Held::open(&path).ok().map(|socket| (path, socket));
+    let sockets: Vec<_> = unshare::bound_sockets().into_iter().filter_map(hold).collect();
     let renames = option_for_renames();
     for (number, (folder, real)) in folders.into_iter().enumerate() {
         let covered = real.and_then(|real| {
@@ -104,14 +101,4 @@ fn option_for_renames() -> &'static str {
     let map = fs::read_to_string("/proc/self/uid_map").unwrap_or_default();
     let is_first = map.split_whitespace().eq(["0", "0", "4294967295"]);
     if is_first { "redirect_dir=on" } else { "userxattr" }
-}
-
-fn bound_sockets() -> Vec<(PathBuf, Held)> {
-    let table = fs::read("/proc/net/unix").unwrap_or_default();
-    let table = String::from_utf8_lossy(&table);
-    let paths =
-        table.lines().filter_map(|line| Some(Path::new("/").join(line.split_once(" /")?.1)));
-    let is_socket = |path: &PathBuf| fs::metadata(path).is_ok_and(|it| it.file_type().is_socket());
-    let hold = |path: PathBuf| Held::open(&path).ok().map(|socket| (path, socket));
-    paths.collect::<BTreeSet<_>>().into_iter().filter(is_socket).filter_map(hold).collect()
 }

@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod complete;
 pub mod helper;
+#[cfg(unix)]
+mod identity;
 mod review;
 #[cfg(unix)]
 mod run;

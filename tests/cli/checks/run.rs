@@ -34,8 +34,10 @@ fn a_check_gets_its_arguments_its_folder_and_nothing_inherited() {
     let approval = approval(&project);
     let arguments = [&run_arguments(&approval)[..], &["--show-output"]].concat();
     let (cwd, link) = (project.path("src"), link.display());
-    let expected =
-        format!("$HOME; *\nCI=1\nOWN=2\nPATH=\n{}\nstdin: \"\"\n{link}\n", cwd.display());
+    let expected = format!(
+        "$HOME; *\nCI=1\nOWN=2\nPATH=/nonexistent\n{}\nstdin: \"\"\n{link}\n",
+        cwd.display()
+    );
     let ran = project.ah_with_input(&arguments, "typed").exits(0);
     assert!(ran.stderr.contains(&expected), "{ran}");
     assert!(!ran.stdout.contains("OWN=2"));
@@ -150,4 +152,27 @@ fn a_report_placeholder_becomes_a_path_outside_the_project() {
     let project = project(&[with(check("unit", &["write", "{report}", "x"]), reporting)]);
     run(&project).exits(0).says("test reports, which `ah verify` and `ah ci` read");
     assert!(!project.path("{report}").exists());
+}
+
+#[test]
+fn an_empty_search_path_does_not_lead_into_the_project() {
+    let project = project(&[check("unit", &["-c", "own"])]);
+    amend(&project, SETTINGS, json!({"tools": {"tool": "/bin/sh"}}));
+    symlink(helper::path(), project.path("own")).unwrap();
+    assert_eq!(run(&project).exits(1).json()["results"][0]["outcome"]["exit_code"], 127);
+}
+
+/// `tests/runners` has the sandbox's own tests, which need a system that allows it.
+#[test]
+fn a_policy_with_a_sandbox_never_runs_without_one() {
+    let project = project(&[check("unit", &["write", "ran", "", "write", "../escaped", ""])]);
+    amend(&project, POLICY, json!({"sandbox": true}));
+    let ran = run(&project);
+    match project.path("ran").exists() {
+        true => assert_eq!(ran.exits(1).json()["sandboxed"], true),
+        false => drop(ran.exits(2).says("asks for a sandbox")),
+    }
+    assert!(!project.path("../escaped").exists());
+    amend(&project, POLICY, json!({"sandbox": {"caches": ["~ana"]}}));
+    project.ah(&["checks", "plan"]).exits(2).says("sandbox.caches[0]");
 }

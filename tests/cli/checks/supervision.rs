@@ -1,5 +1,6 @@
 //! Children that linger, and signals to `ah` itself.
 
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
@@ -28,7 +29,7 @@ fn has_ended(project: &Sandbox, file: &str) -> bool {
 
 fn start(project: &Sandbox, more: &[&str]) -> Child {
     let mut command = project.command(AH);
-    command.args(run_arguments(&approval(project))).args(more);
+    command.args(run_arguments(&approval(project))).args(more).process_group(0);
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
@@ -41,6 +42,19 @@ fn a_descendant_is_stopped_with_its_group() {
     eventually(|| has_ended(&project, "id"));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn what_left_the_group_ends_with_the_check_and_a_stranger_does_not() {
+    let inner = ["child", "detach", "ignore-signals", "pid", "id", "await", "never", "end"];
+    let project = project(&[check("unit", &[&inner[..], &["await", "id"]].concat())]);
+    let mut stranger = project.command(helper::path()).args(["await", "go"]).spawn().unwrap();
+    run(&project).exits(0);
+    assert!(has_ended(&project, "id"));
+    project.write("go", "");
+    assert!(stranger.wait().unwrap().success());
+}
+
+#[cfg(target_os = "macos")]
 #[test]
 fn a_detached_process_that_holds_the_pipe_is_an_error_and_no_hang() {
     let steps = ["child", "detach", "pid", "id", "await", "release", "end", "await", "id"];
@@ -85,12 +99,34 @@ fn each_cancelling_signal_stops_the_group_and_leaves_a_report() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn even_sigkill_takes_the_direct_child_along() {
-    let project = project(&[check("slow", &["pid", "id", "await", "never"])]);
+fn even_sigkill_takes_everything_along() {
+    let daemon = ["child", "detach", "pid", "daemon", "await", "never", "end", "await", "daemon"];
+    let project =
+        project(&[check("slow", &[&daemon[..], &["pid", "id", "await", "never"]].concat())]);
     let mut ah = start(&project, &[]);
     eventually(|| project.path("id").exists());
-    ah.kill().and_then(|()| ah.wait()).unwrap();
-    eventually(|| has_ended(&project, "id"));
+    rustix::process::kill_process_group(Pid::from_child(&ah), Signal::KILL).unwrap();
+    ah.wait().unwrap();
+    eventually(|| has_ended(&project, "id") && has_ended(&project, "daemon"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_z_stops_the_check_and_its_clock() {
+    const LIMIT: Duration = Duration::from_secs(3);
+    let limit = json!({"timeout_ms": LIMIT.as_millis() as u64});
+    let project = project(&[with(check("unit", &["pid", "id", "await", "go"]), limit)]);
+    let ah = start(&project, &[]);
+    eventually(|| project.path("id").exists());
+    kill_process(Pid::from_child(&ah), Signal::TSTP).unwrap();
+    let is_stopped =
+        |id: String| std::fs::read_to_string(format!("/proc/{id}/stat")).unwrap().contains(") T ");
+    eventually(|| is_stopped(ah.id().to_string()) && is_stopped(project.read("id")));
+    project.write("go", "");
+    std::thread::sleep(LIMIT);
+    kill_process(Pid::from_child(&ah), Signal::CONT).unwrap();
+    let report = serde_json::from_slice(&ah.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(statuses(&report), ["passed"]);
 }
 
 #[test]

@@ -16,6 +16,8 @@ mod findings;
 mod freshness;
 mod hiding;
 mod history;
+#[cfg(unix)]
+mod installed;
 mod policy;
 #[cfg(unix)]
 mod reach;

@@ -2,6 +2,7 @@
 
 use crate::base::error::Result;
 use crate::document::policy::Check;
+use crate::document::sandbox::Sandbox;
 use crate::execution::outcome::Finished;
 use crate::execution::procedure::{Ask, Effects, wrong_answer};
 use crate::execution::review::Review;
@@ -19,8 +20,11 @@ pub enum Answer {
     /// In milliseconds since the Unix epoch.
     Time(u64),
     Reviewed(Result<Box<Review>>),
-    Executed(Box<Finished>),
+    Executed(Box<Finished>, Printed),
 }
+
+/// What a command wrote to stdout and to stderr, if that was to be kept.
+pub type Printed = [Vec<u8>; 2];
 
 /// A command exactly as it was reviewed.
 pub struct ReviewedCommand {
@@ -28,8 +32,10 @@ pub struct ReviewedCommand {
     pub program: String,
     pub arguments: Vec<String>,
     pub environment: BTreeMap<String, String>,
+    pub sandbox: Sandbox,
     /// The check's own, with the time cut to what is left of the budget.
     pub limits: Limits,
+    pub keeps_output: bool,
 }
 
 impl Ask for Effect {
@@ -51,9 +57,9 @@ impl Effects<Effect> {
         }
     }
 
-    pub(super) async fn execute(&self, command: ReviewedCommand) -> Finished {
+    pub(super) async fn execute(&self, command: ReviewedCommand) -> (Finished, Printed) {
         match self.ask(Effect::Execute(command.into())).await {
-            Answer::Executed(finished) => *finished,
+            Answer::Executed(finished, printed) => (*finished, printed),
             _ => wrong_answer().await,
         }
     }

@@ -1,17 +1,18 @@
 //! One approved run of a review's checks: its budget, its order of steps and its report.
 
 mod effects;
+mod versions;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use effects::{Answer, Effect, ReviewedCommand};
+pub use effects::{Answer, Effect, Printed, ReviewedCommand};
 
 use super::ledger::{CheckResult, Halt, HaltReason, Ledger, OnFailure, Summary};
 use super::outcome::Finished;
 use super::plan::Requirement;
 use super::procedure::{self, Effects, Step};
-use super::review::{Difference, Review};
+use super::review::{Difference, Review, gaps_in_identity};
 use super::supervisor::Limits;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode, Result};
@@ -34,6 +35,9 @@ pub struct Run {
     pub(crate) review: Review,
     pub(crate) approval_matched: bool,
     pub(crate) unsandboxed_acknowledged: bool,
+    /// The checks ran in the policy's sandbox.
+    #[serde(default)]
+    sandboxed: bool,
     pub(crate) checks_executed: bool,
     pub checks_passed: bool,
     pub(crate) inputs_current: bool,
@@ -113,22 +117,31 @@ impl Run {
             changed_paths: BTreeSet::new(),
             timing: RunTiming { initial_review_ms, ..RunTiming::default() },
             now_ms: started_at_ms,
+            has_started: false,
         };
+        let versions = session.measure_versions(effects).await?;
         while let Some(left_ms) = session.revalidate(effects).await
             && let Some(check) = session.ledger.next_check()
             && let Some(command) = session.command(check, left_ms)
         {
-            session.record(check, effects.execute(command).await);
+            let (finished, _) = session.execute(command, effects).await?;
+            session.ledger.record(check, finished);
         }
         let Session { ledger, changed_paths, timing, now_ms: ended_at_ms, .. } = session;
         let Summary { results, halt, checks_executed, checks_passed, inputs_current } =
             ledger.close();
+        let not_checked = not_checked(&review, &versions);
+        let mut review = review;
+        for (name, tool) in &mut review.tools {
+            tool.runtime_version = versions.get(name).cloned().and_then(|version| version.ok());
+        }
         Ok(Self {
             format_version: FormatVersion,
             kind: RunKind,
             authority: ReviewedDigest,
             approval_matched: true,
             unsandboxed_acknowledged: true,
+            sandboxed: checks_executed && review.plan.policy.sandbox.is_on(),
             checks_executed,
             checks_passed: checks_passed && review.execution_supported,
             inputs_current,
@@ -142,14 +155,25 @@ impl Run {
             timing,
             results,
             governance_controls: review.plan.control_requirements.clone(),
-            not_checked: review.plan.not_checked_with(&[
-                "required controls, which `ah checks complete` evaluates",
-                "what the commands did outside the inputs, and processes that left their group",
-                "the tools' versions, and the programs and libraries that they load",
-            ]),
+            not_checked,
             review,
         })
     }
+}
+
+fn not_checked(review: &Review, versions: &versions::Versions) -> Vec<String> {
+    let unmeasured = |name: &String| match versions.get(name) {
+        Some(Ok(_)) => None,
+        Some(Err(why)) => Some(format!("the version of `{name}`: {why}")),
+        None => Some(format!("the version of `{name}`, which was not asked for")),
+    };
+    let unmeasured = Vec::from_iter(review.tools.keys().filter_map(unmeasured));
+    let always = [
+        "required controls, which `ah checks complete` evaluates",
+        "what the commands did outside the inputs",
+    ];
+    let gaps = always.into_iter().chain(unmeasured.iter().map(String::as_str));
+    review.plan.not_checked_with(&Vec::from_iter(gaps.chain(gaps_in_identity(&review.tools))))
 }
 
 /// Does not give the right digest away: that comes with reading the review.
@@ -174,6 +198,7 @@ struct Session<'a> {
     timing: RunTiming,
     /// When the latest revalidation ended.
     now_ms: u64,
+    has_started: bool,
 }
 
 impl Session<'_> {
@@ -213,18 +238,30 @@ impl Session<'_> {
             program: tool.path.clone(),
             arguments: script.chain(check.argv.iter().skip(1)).cloned().collect(),
             environment,
+            sandbox: self.review.plan.policy.sandbox.clone(),
             limits: Limits {
                 timeout_ms: check.timeout_ms.min(left_ms),
                 max_output_bytes: check.max_output_bytes,
             },
+            keeps_output: false,
         })
     }
 
-    fn record(&mut self, check: &Check, finished: Finished) {
+    /// A refused sandbox is an error while nothing has started. Later, the outcomes must be kept.
+    async fn execute(
+        &mut self,
+        command: ReviewedCommand,
+        effects: &Effects<Effect>,
+    ) -> Result<(Finished, Printed)> {
+        let (finished, printed) = effects.execute(command).await;
+        if !self.has_started {
+            finished.require_sandbox()?;
+        }
+        self.has_started |= finished.outcome.spawned;
         let timing = finished.outcome.timing;
         self.timing.execution_ms += timing.execution_ms;
         self.timing.cleanup_ms += timing.cleanup_ms;
         self.timing.recovery_ms += timing.recovery_ms;
-        self.ledger.record(check, finished);
+        Ok((finished, printed))
     }
 }

@@ -12,6 +12,9 @@ use crate::base::digest::Hasher;
 /// The length of the cleanup window, and of the recovery window after it.
 const WINDOW_MS: u64 = 250;
 
+/// The pause between two looks at a group that refused its signal.
+const LOOK_AGAIN_MS: u64 = 10;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
     pub timeout_ms: u64,
@@ -73,6 +76,10 @@ enum Leader {
 enum Group {
     Untouched,
     KillRefused,
+    /// A member seemed alive, as one does that is exiting or is reaped while it is looked at.
+    InDoubt {
+        look_again_ms: u64,
+    },
     Settled(GroupCleanup),
 }
 
@@ -138,6 +145,11 @@ impl Supervisor {
         self.limits.max_output_bytes.saturating_add(1).saturating_sub(self.output_bytes())
     }
 
+    /// Whether the command is still to be left running, and so may be paused.
+    pub fn is_running(&self) -> bool {
+        self.cleanup_from_ms.is_none()
+    }
+
     pub fn observe(&mut self, now_ms: u64, event: Event<'_>) {
         self.watch_deadline(now_ms);
         match event {
@@ -173,11 +185,12 @@ impl Supervisor {
                 self.group = Group::KillRefused;
             }
             Event::GroupInspected { only_zombies } if self.group == Group::KillRefused => {
-                self.group = Group::Settled(if only_zombies {
-                    GroupCleanup::NoLiveGroupMembers
-                } else {
-                    GroupCleanup::Failed
-                });
+                let until_ms = self.cleanup_from_ms.unwrap_or(now_ms).saturating_add(WINDOW_MS);
+                self.group = match only_zombies {
+                    true => Group::Settled(GroupCleanup::NoLiveGroupMembers),
+                    false if now_ms >= until_ms => Group::Settled(GroupCleanup::Failed),
+                    false => Group::InDoubt { look_again_ms: until_ms.min(now_ms + LOOK_AGAIN_MS) },
+                };
             }
             // Seen before, or an answer to something that was not asked.
             _ => {}
@@ -192,6 +205,13 @@ impl Supervisor {
         match (self.leader, self.group) {
             (Leader::Running | Leader::Exited, Group::Untouched) => return Action::KillGroup,
             (Leader::Running | Leader::Exited, Group::KillRefused) => return Action::InspectGroup,
+            (Leader::Running | Leader::Exited, Group::InDoubt { look_again_ms }) => {
+                if now_ms < look_again_ms {
+                    return Action::Poll { until_ms: look_again_ms };
+                }
+                self.group = Group::KillRefused;
+                return Action::InspectGroup;
+            }
             (Leader::Exited, _) => return Action::Reap,
             (Leader::Lost | Leader::HandedOver, _) => return Action::Finish,
             (Leader::Reaped { .. }, _) if !self.is_reading() => return Action::Finish,
@@ -272,7 +292,7 @@ impl Supervisor {
     fn group_cleanup(&self) -> GroupCleanup {
         match self.group {
             Group::Untouched => GroupCleanup::NotAttempted,
-            Group::KillRefused => GroupCleanup::Failed,
+            Group::KillRefused | Group::InDoubt { .. } => GroupCleanup::Failed,
             Group::Settled(cleanup) => cleanup,
         }
     }

@@ -15,14 +15,15 @@ struct World {
     /// What polls report, and when; in order of time.
     script: Vec<(u64, Event<'static>)>,
     kill: Event<'static>,
-    only_zombies: bool,
+    /// From when on the group looks like one of zombies.
+    zombies_from_ms: u64,
     reap: Event<'static>,
 }
 
 impl World {
     fn new(script: impl IntoIterator<Item = (u64, Event<'static>)>) -> Self {
         let script = script.into_iter().collect();
-        Self { script, kill: Event::GroupKilledOrAbsent, only_zombies: false, reap: SUCCESS }
+        Self { script, kill: Event::GroupKilledOrAbsent, zombies_from_ms: u64::MAX, reap: SUCCESS }
     }
 
     fn ending_at(at_ms: u64) -> Self {
@@ -48,7 +49,7 @@ impl World {
                 }
                 Action::KillGroup => vec![self.kill],
                 Action::InspectGroup => {
-                    vec![Event::GroupInspected { only_zombies: self.only_zombies }]
+                    vec![Event::GroupInspected { only_zombies: now_ms >= self.zombies_from_ms }]
                 }
                 Action::Reap => vec![self.reap],
                 Action::KillLeader | Action::HandOver => vec![],
@@ -97,12 +98,13 @@ fn nothing_is_signalled_after_ownership_is_lost() {
 }
 
 #[test]
-fn a_refused_signal_is_forgiven_only_for_a_group_of_zombies() {
-    for (only_zombies, status, cleanup) in [
-        (true, Status::Passed, GroupCleanup::NoLiveGroupMembers),
-        (false, Status::ExecutionError, GroupCleanup::Failed),
+fn a_refused_signal_is_forgiven_only_for_a_group_of_zombies_within_the_window() {
+    for (zombies_from_ms, status, cleanup) in [
+        (0, Status::Passed, GroupCleanup::NoLiveGroupMembers),
+        (251, Status::Passed, GroupCleanup::NoLiveGroupMembers),
+        (252, Status::ExecutionError, GroupCleanup::Failed),
     ] {
-        let world = World { kill: Event::GroupKillRefused, only_zombies, ..World::ending_at(1) };
+        let world = World { kill: Event::GroupKillRefused, zombies_from_ms, ..World::ending_at(1) };
         let outcome = world.supervise().finished.outcome;
         assert_eq!((outcome.status, outcome.process_group_cleanup), (status, cleanup));
     }
@@ -167,11 +169,11 @@ fn worlds() -> impl Strategy<Value = World> {
     let kill = pick(&[Event::GroupKilledOrAbsent, Event::GroupKillRefused]);
     let failure = Event::Reaped { exit_code: Some(1), signal: None };
     let reap = pick(&[SUCCESS, SUCCESS, failure, Event::OwnershipLost]);
-    (prop::collection::vec((0..1600u64, mishap), 0..4), ending, kill, any::<bool>(), reap).prop_map(
-        |(mut script, (end_ms, delays), kill, only_zombies, reap)| {
+    (prop::collection::vec((0..1600u64, mishap), 0..4), ending, kill, 0..3200u64, reap).prop_map(
+        |(mut script, (end_ms, delays), kill, zombies_from_ms, reap)| {
             script.extend(delays.map(|delay| end_ms + delay).into_iter().zip(CLEAN_END));
             script.sort_by_key(|(at_ms, _)| *at_ms);
-            World { script, kill, only_zombies, reap }
+            World { script, kill, zombies_from_ms, reap }
         },
     )
 }
@@ -191,7 +193,8 @@ proptest! {
                 prop_assert_eq!(saw(mishap), None);
             }
             prop_assert!(outcome.stdout.observed_bytes + outcome.stderr.observed_bytes <= 8);
-            prop_assert!(world.kill == Event::GroupKilledOrAbsent || world.only_zombies);
+            let were_zombies = world.zombies_from_ms <= outcome.duration_ms;
+            prop_assert!(world.kill == Event::GroupKilledOrAbsent || were_zombies);
             prop_assert_eq!(world.reap, SUCCESS);
         }
     }

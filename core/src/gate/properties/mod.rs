@@ -20,7 +20,7 @@ use crate::base::error::Result;
 use crate::completion::signing::sshsig::ACCEPTANCE_NAMESPACE;
 use crate::document::to_json;
 use crate::execution::samples::{STARTED_AT_MS, tool};
-use crate::execution::tool::Fingerprint;
+use crate::execution::tool::{Fingerprint, Installed};
 use crate::prelude::*;
 
 /// A project, and what a passing `ah verify` saved for it.
@@ -64,6 +64,10 @@ impl Since for Verified {
     fn changed_tools(&self, tools: &[Fingerprint]) -> Vec<String> {
         let installed = [tool("pytest"), tool("ruff")];
         tools.iter().filter(|it| !installed.contains(it)).map(|it| it.path.clone()).collect()
+    }
+
+    fn changed_installed(&self, _: &[Installed]) -> Vec<String> {
+        Vec::new()
     }
 
     /// Every commit but the baseline is empty.

@@ -113,6 +113,7 @@ impl<'a> Verification<'a, '_> {
             changes: &self.seen.changes,
             secrets: &self.secrets,
             dropped_search_paths: &self.variables.dropped_search_paths(),
+            is_sandboxed: self.terms.governing.policy.sandbox.is_on(),
         };
         self.failures.extend(Failures::of(check, &examined, &around));
         let result = examined.result;

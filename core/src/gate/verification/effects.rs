@@ -8,7 +8,7 @@ use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
 use crate::execution::outcome::Finished;
 use crate::execution::procedure::{Ask, Effects, wrong_answer};
-use crate::execution::tool::Fingerprint;
+use crate::execution::tool::{Fingerprint, Installed};
 use crate::experiments::{RunResult, Trial, TrialResult};
 use crate::gate::observation::Observation;
 use crate::gate::receipt::Revision;
@@ -45,6 +45,8 @@ pub enum Effect<'a> {
     StampTools(Vec<Fingerprint>),
     /// Read these tools again, and name those that changed.
     CompareTools(Vec<Fingerprint>),
+    /// Read the package managers' records, for the project and for these tools.
+    RecordInstalled(Vec<Fingerprint>),
     /// Take one digest of the packages, programs and variables that the checks would find.
     DigestInstalled,
     /// The same for one check, with those of its inputs that git ignores.
@@ -96,6 +98,7 @@ pub enum Answer {
     Fingerprint(Result<Fingerprint>),
     ToolStamps(Option<Digest>),
     ChangedTools(Vec<String>),
+    Records(Vec<Installed>),
     Installed(Digest),
     /// `None` if they could not be read.
     Surroundings(Option<Digest>),
@@ -183,6 +186,13 @@ impl<'a> Effects<Effect<'a>> {
     pub(super) async fn changed_tools(&self, tools: &[Fingerprint]) -> Vec<String> {
         match self.ask(Effect::CompareTools(tools.to_vec())).await {
             Answer::ChangedTools(paths) => paths,
+            _ => wrong_answer().await,
+        }
+    }
+
+    pub(super) async fn record_installed(&self, tools: &[Fingerprint]) -> Vec<Installed> {
+        match self.ask(Effect::RecordInstalled(tools.to_vec())).await {
+            Answer::Records(records) => records,
             _ => wrong_answer().await,
         }
     }

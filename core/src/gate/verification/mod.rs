@@ -80,6 +80,7 @@ pub fn start<'a>(
         verification.run_checks(&facts, &inspection.findings).await?;
         inspection.notices.extend(of_variables.filter(|_| verification.any_failed_or_skipped()));
         let tool_stamps = effects.stamp_tools(&verification.tools).await;
+        let installed = effects.record_installed(&verification.tools).await;
         let passed = verification.revalidate().await && verification.all_passed();
         if verification.has_generated_files {
             let again;
@@ -112,6 +113,7 @@ pub fn start<'a>(
             passed_variables: variables.passed_names(),
             tools,
             tool_stamps,
+            installed,
             summary: ledger.close(),
             restored: runs.restored(),
             summaries: runs.checks.into_iter().map(|facts| facts.summary).collect(),

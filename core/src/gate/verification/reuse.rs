@@ -131,7 +131,8 @@ impl<'a> Verification<'a, '_> {
         let unbuilt = earlier.filter(|it| !went_ahead(it) && self.may_serve(it, check));
         let unbuilt: Vec<_> = unbuilt.map(|build| &build.id).collect();
         let files = self.with_reach(check, |reach| reach.digest(&self.seen.files));
-        let all = (VERSION, check, &policy.environment, tool, unbuilt, files, surroundings);
+        let setting = (&policy.environment, &policy.sandbox);
+        let all = (VERSION, check, setting, tool, unbuilt, files, surroundings);
         Ok(Some(Hasher::with_purpose("ah-conditions-v1").field(to_json(&all)).finish()))
     }
 

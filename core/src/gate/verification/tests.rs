@@ -29,7 +29,7 @@ fn the_inputs_are_observed_around_every_check_and_after_the_trials() {
         "observe", "compare tools",
         "find lint", "fingerprint lint", "recall lint", "forget lint",
         "show that lint started", "run lint", "show that lint finished",
-        "stamp tools", "observe", "compare tools",
+        "stamp tools", "records", "observe", "compare tools",
         "random", "show planting a test that must fail", "try unit",
         "observe", "compare tools",
         "revision",

@@ -121,8 +121,9 @@ impl<'a> Verification<'a, '_> {
     /// A remembered report holds only for this version of `ah`, this baseline, these tools and
     /// what is installed now.
     async fn stored_name(&self, key: Digest) -> Digest {
-        let baseline = &self.terms.baseline;
-        let circumstances = to_json(&(VERSION, baseline.commit, baseline.amended, &self.tools));
+        let (baseline, sandbox) = (&self.terms.baseline, &self.terms.governing.policy.sandbox);
+        let circumstances =
+            to_json(&(VERSION, baseline.commit, baseline.amended, &self.tools, sandbox));
         let installed = self.effects.digest_installed().await;
         Hasher::with_purpose("ah-census-file-v1")
             .field(key.as_bytes())

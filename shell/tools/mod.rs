@@ -1,6 +1,9 @@
 //! Finds programs and takes their fingerprints, without starting them.
 
-use std::collections::HashMap;
+mod machine;
+mod memory;
+
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
@@ -8,10 +11,19 @@ use std::path::{Path, PathBuf};
 
 use ah_core::base::digest::{Digest, Hasher};
 use ah_core::base::error::{Error, ErrorCode, Result};
+use ah_core::document::settings::Platform;
+use ah_core::ecosystems::identity::{self, Start};
 use ah_core::execution::tool::{Fingerprint, HEAD_BYTES, ReadAllowance};
 use ah_core::gate::cache;
 
+pub use memory::Memory;
+
 use crate::{clock, files, snapshot};
+use machine::ThisMachine;
+
+pub fn platform() -> Platform {
+    Platform { os: std::env::consts::OS.into(), arch: std::env::consts::ARCH.into() }
+}
 
 /// Where a shell in `cwd` would find `program`, with links left as they are. Relative entries of
 /// `search_path` are passed over: they would let the project choose its own tools.
@@ -40,12 +52,14 @@ pub fn is_program(file: &Metadata) -> bool {
     file.is_file() && mode(file).is_none_or(|mode| mode & 0o111 != 0)
 }
 
-/// The paths of the tools that are no longer as they were recorded.
-pub fn changed(tools: &[Fingerprint]) -> Vec<String> {
-    let is_unchanged = |tool: &Fingerprint| {
-        Reader::new(&|| Ok(())).fingerprint(tool.path.as_ref()).is_ok_and(|now| now == *tool)
+/// The paths of the tools' files that are no longer as they were recorded.
+pub fn changed(tools: &[Fingerprint], memory: &Memory) -> Vec<String> {
+    let is_unchanged = |file: &Fingerprint| {
+        let now = Reader::with_memory(&|| Ok(()), memory).fingerprint(file.path.as_ref());
+        now.is_ok_and(|now| now.is_same_file(file))
     };
-    tools.iter().filter(|tool| !is_unchanged(tool)).map(|tool| tool.path.clone()).collect()
+    let changed = tools.iter().flat_map(Fingerprint::files).filter(|file| !is_unchanged(file));
+    BTreeSet::from_iter(changed.map(|file| file.path.clone())).into_iter().collect()
 }
 
 /// One digest of what the file system says about the tools now.
@@ -58,13 +72,18 @@ pub fn stamps(tools: &[Fingerprint]) -> Option<Digest> {
             .filter(|_| still_there)
             .map(|file| snapshot::stamp(&file))
     };
-    cache::digest_of_stamps(&tools.iter().map(stamp).collect::<Option<Vec<_>>>()?, clock::now_ms())
+    // These are many, and a link that leads elsewhere shows in the stamp too.
+    let used = tools.iter().flat_map(|tool| tool.files().skip(1));
+    let used = used.map(|file| fs::metadata(&file.path).ok().map(|it| snapshot::stamp(&it)));
+    let stamps: Option<Vec<_>> = tools.iter().map(stamp).chain(used).collect();
+    cache::digest_of_stamps(&stamps?, clock::now_ms())
 }
 
 /// Reads the tools of one review. A file that several paths lead to is read and counted once, so a
 /// later look needs a new `Reader`.
 pub struct Reader<'a> {
     proceed: &'a dyn Fn() -> Result<()>,
+    memory: Option<&'a Memory>,
     allowance: ReadAllowance,
     by_canonical_path: HashMap<PathBuf, (Fingerprint, Vec<u8>)>,
 }
@@ -72,7 +91,23 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// `proceed` is asked around each read, and its error ends the work.
     pub fn new(proceed: &'a dyn Fn() -> Result<()>) -> Self {
-        Self { proceed, allowance: ReadAllowance::default(), by_canonical_path: HashMap::new() }
+        Self {
+            proceed,
+            memory: None,
+            allowance: ReadAllowance::default(),
+            by_canonical_path: HashMap::new(),
+        }
+    }
+
+    /// For the gate, which trusts stamps. A review reads every byte each time.
+    pub fn with_memory(proceed: &'a dyn Fn() -> Result<()>, memory: &'a Memory) -> Self {
+        Self { memory: Some(memory), ..Self::new(proceed) }
+    }
+
+    /// Adds to `tool` all that it leads to in any of `starts`.
+    pub fn follow(&mut self, tool: &mut Fingerprint, starts: &[Start]) -> Result<()> {
+        let mut fingerprint = |path: &str| self.fingerprint(path.as_ref());
+        identity::complete(tool, starts, (&platform(), &ThisMachine), &mut fingerprint)
     }
 
     /// Any regular file will do, a script too.
@@ -96,6 +131,11 @@ impl<'a> Reader<'a> {
         let metadata = file.metadata().map_err(unreadable(canonical))?;
         let path = canonical.to_string_lossy().into_owned();
         self.allowance.admit(&path, metadata.len())?;
+        let memory = self.memory.zip(memory::stamp(&metadata));
+        if let Some(sha256) = memory.and_then(|(memory, stamp)| memory.recall(&path, stamp)) {
+            let head = files::read(canonical, HEAD_BYTES - 1)?.unwrap_or_default();
+            return Ok((Fingerprint::new(path, sha256, metadata.len(), mode(&metadata)), head));
+        }
         let mut file = file.take(metadata.len() + 1);
         let (mut hasher, mut size_bytes, mut buffer) = (Hasher::default(), 0, vec![0; 1 << 17]);
         let mut head = Vec::new();
@@ -111,16 +151,11 @@ impl<'a> Reader<'a> {
         if size_bytes != metadata.len() {
             return Err(unreadable(canonical)(io::Error::other("it changed while it was read")));
         }
-        let fingerprint = Fingerprint {
-            canonical_path: path.clone(),
-            path,
-            sha256: hasher.finish(),
-            size_bytes,
-            mode: mode(&metadata),
-            runtime_version: (),
-            script: None,
-        };
-        Ok((fingerprint, head))
+        let sha256 = hasher.finish();
+        if let Some((memory, stamp)) = memory {
+            memory.remember(&path, stamp, sha256);
+        }
+        Ok((Fingerprint::new(path, sha256, size_bytes, mode(&metadata)), head))
     }
 }
 

@@ -1,4 +1,6 @@
-//! Looks at what is installed for the checks, without reading any of it.
+//! Looks at what is installed for the checks, without reading any package.
+
+pub mod records;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -63,13 +65,15 @@ fn dependency_folders(project: &Project, check: &Check) -> Vec<PathBuf> {
         true => children(folder, |_| true),
         false => scratch::SEARCHED_ABOVE.iter().map(|name| folder.join(name)).collect(),
     };
-    let is_installed = |folder: &PathBuf| {
-        let holds = |name: &str| folder.join(name).exists();
-        scratch::holding(files::name(folder), holds) == Holding::Dependencies
-    };
-    let found: Vec<_> = cwd.ancestors().flat_map(beside).filter(is_installed).collect();
+    let found: Vec<_> =
+        cwd.ancestors().flat_map(beside).filter(|it| holds_dependencies(it)).collect();
     let inner = found.iter().flat_map(|folder| package_folders_below(folder));
     inner.chain(found.iter().cloned()).collect()
+}
+
+fn holds_dependencies(folder: &Path) -> bool {
+    scratch::holding(files::name(folder), |name| folder.join(name).exists())
+        == Holding::Dependencies
 }
 
 fn package_folders_below(prefix: &Path) -> Vec<PathBuf> {

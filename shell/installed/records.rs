@@ -1,0 +1,87 @@
+//! Reads the package managers' records of what is installed for the checks.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ah_core::base::digest::{Digest, Hasher};
+use ah_core::document::MIB;
+use ah_core::ecosystems::records::{interpreter_prefixes, record_in};
+use ah_core::execution::tool::{Fingerprint, Installed};
+use ah_core::gate::cache;
+
+use super::{dependency_folders, holds_dependencies, package_folders_below};
+use crate::launch::Launcher;
+use crate::project::Project;
+use crate::{clock, files, snapshot};
+
+const MAX_RECORD_BYTES: usize = 64 * MIB;
+
+/// For the project's dependency folders, the environments on `PATH`, and the tools' interpreters.
+pub fn take(project: &Project, launcher: &Launcher, tools: &[Fingerprint]) -> Vec<Installed> {
+    let mut prefixes = BTreeSet::from_iter(interpreter_prefixes(tools).map(PathBuf::from));
+    let mut folders = BTreeSet::new();
+    for check in launcher.checks() {
+        folders.extend(dependency_folders(project, check));
+        let programs = launcher.program_folders(check);
+        let above = programs.iter().filter_map(|folder| folder.parent());
+        prefixes.extend(above.filter(|it| holds_dependencies(it)).map(PathBuf::from));
+    }
+    // An interpreter also looks among the user's own packages.
+    if interpreter_prefixes(tools).any(|prefix| !holds_dependencies(prefix.as_ref())) {
+        prefixes.extend(std::env::home_dir());
+    }
+    folders.extend(prefixes.iter().flat_map(|prefix| package_folders_below(prefix)));
+    folders.extend(prefixes.into_iter().filter(|prefix| holds_dependencies(prefix)));
+    let installed = |folder: PathBuf| {
+        let records = Records::of(&folder);
+        let (stamps, digest) = (records.stamps(), records.digest());
+        Installed { folder: folder.to_string_lossy().into(), digest, stamps }
+    };
+    folders.into_iter().filter(|folder| folder.is_dir()).map(installed).collect()
+}
+
+/// The folders whose records are no longer as they were. They are read only if their stamps moved.
+pub fn changed(recorded: &[Installed]) -> Vec<String> {
+    let is_same = |then: &Installed| {
+        let now = Records::of(then.folder.as_ref());
+        (then.stamps.is_some() && then.stamps == now.stamps()) || then.digest == now.digest()
+    };
+    recorded.iter().filter(|it| !is_same(it)).map(|it| it.folder.clone()).collect()
+}
+
+/// The paths of one folder's records, in order. An entry may lack its record, and counts by name.
+struct Records(Vec<PathBuf>);
+
+impl Records {
+    fn of(folder: &Path) -> Self {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut records =
+            Vec::from_iter(entries.filter_map(|it| record_in(it.file_name().to_str()?)));
+        records.sort();
+        Self(records.into_iter().map(|record| folder.join(record)).collect())
+    }
+
+    fn names(&self) -> Hasher {
+        let mut hasher = Hasher::with_purpose("ah-installed-records-v1");
+        for record in &self.0 {
+            hasher.field(record.as_os_str().as_encoded_bytes());
+        }
+        hasher
+    }
+
+    fn stamps(&self) -> Option<Digest> {
+        let present = self.0.iter().filter_map(|record| fs::metadata(record).ok());
+        let stamps = Vec::from_iter(present.map(|file| snapshot::stamp(&file)));
+        let stamps = cache::digest_of_stamps(&stamps, clock::now_ms())?;
+        Some(self.names().field(stamps.as_bytes()).finish())
+    }
+
+    fn digest(&self) -> Digest {
+        let mut hasher = self.names();
+        for record in &self.0 {
+            hasher.field(files::read(record, MAX_RECORD_BYTES).ok().flatten().unwrap_or_default());
+        }
+        hasher.finish()
+    }
+}

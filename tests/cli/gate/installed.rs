@@ -1,0 +1,51 @@
+//! A receipt and what is installed: the programs behind a check's own, and the packages.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use super::*;
+
+const PACKAGES: &str = ".venv/lib/python3.12/site-packages";
+
+/// Its check is a script, for an interpreter that git ignores.
+fn project() -> Sandbox {
+    let project = project_with(json!({"checks": [{"id": "unit", "argv": ["./run"]}]}));
+    project.write(".gitignore", ".venv\nnode_modules\n");
+    project.write("run", "#!/usr/bin/env .venv/bin/runner\n");
+    project.write(".venv/bin/runner", "#!/bin/sh\n");
+    for script in ["run", ".venv/bin/runner"] {
+        fs::set_permissions(project.path(script), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    project.write(".venv/pyvenv.cfg", "");
+    project.write(format!("{PACKAGES}/left-1.0.dist-info/RECORD"), "left.py,one");
+    project.write("node_modules/.package-lock.json", "one");
+    project.commit();
+    project
+}
+
+#[test]
+fn a_receipt_lapses_with_an_interpreter_or_a_package() {
+    let project = project();
+    for (path, text, named) in [
+        (".venv/bin/runner".to_owned(), "#!/bin/sh\n:\n", ".venv/bin/runner"),
+        ("node_modules/.package-lock.json".into(), "two", "node_modules"),
+        (format!("{PACKAGES}/left-1.0.dist-info/RECORD"), "left.py,two", PACKAGES),
+        (format!("{PACKAGES}/right-1.0.dist-info/METADATA"), "", PACKAGES),
+    ] {
+        project.ah(&["verify"]).exits(0);
+        assert!(is_done(&project));
+        project.write(path, text);
+        project.ah(&["status", "--json"]).says("TOOL_CHANGED").says(named);
+        assert!(!is_done(&project));
+    }
+}
+
+#[test]
+fn it_outlasts_caches_and_the_same_install_again() {
+    let project = project();
+    project.ah(&["verify"]).exits(0);
+    project.write("node_modules/.cache/entry", "");
+    project.write(format!("{PACKAGES}/__pycache__/left.pyc"), "");
+    project.write("node_modules/.package-lock.json", "one");
+    assert!(is_done(&project));
+}
