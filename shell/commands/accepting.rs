@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ah_core::analysis::Search;
 use ah_core::base::error::Result;
-use ah_core::document::to_json;
+use ah_core::document::{self, to_json};
 use ah_core::gate::acceptance::{AcceptanceSet, Record, Venue};
 use ah_core::gate::accepting::{self, Accept};
 use ah_core::gate::baseline::{self, History};
@@ -47,18 +47,20 @@ impl<'a> Clerk<'a> {
         self.write(AcceptanceSet::new(findings, reason, clock::now_ms()), findings)
     }
 
-    pub fn write(&mut self, mut record: impl Record, findings: &[&Finding]) -> Result<()> {
+    pub fn write<R: Record>(&mut self, mut record: R, findings: &[&Finding]) -> Result<()> {
         let (gate, root) = (self.gate, &self.gate.project.root);
         if let Some(key) = &self.key {
             record.sign(ssh_keygen::sign(key, record.statement().as_bytes())?);
             self.done.signed = true;
         }
         gate.view(None).lend(|trees| gate.acceptances(trees).require_to_count(&record))??;
-        let (file, staging) = (record.file(), files::local_folder(root)?);
+        let (file, text) = (record.file(), to_json(&record));
+        // One past the limit on its size would never count.
+        document::read::<R>(&file.to_string(), text.as_bytes())?;
         files::write_atomically(
             &files::locate(root, &file),
-            to_json(&record).as_bytes(),
-            &staging,
+            text.as_bytes(),
+            &files::local_folder(root)?,
         )?;
         self.done.accepted = true;
         self.done.files.push(file);

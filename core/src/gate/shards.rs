@@ -118,7 +118,7 @@ impl Join {
             format_version: FormatVersion,
             kind: JoinKind,
             passed: rejections.is_empty(),
-            completion_verified: rejections.is_empty(),
+            completion_verified: rejections.is_empty() && governing.is_settled(),
             producer_authenticated,
             baseline: baseline.clone(),
             policy_digest: governing.digest,

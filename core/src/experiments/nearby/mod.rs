@@ -56,12 +56,12 @@ pub(super) async fn run(
     let code = ChangedCode::of(context.change);
     let functions = code.functions();
     let signs = Signs::of(&code, &functions, &context.hard_coded.accepted);
-    let Some(reader) = failure::Reader::new() else { return no_sign() };
     let mut hunches = Vec::from_iter(context.facts.answers(context.change));
     hunches.retain(|it| it.strength == Strength::Faint && tested.may_run(&it.assertion.path));
     if signs.of_value.is_empty() && signs.of_state.is_none() && hunches.is_empty() {
         return no_sign();
     }
+    let Some(reader) = failure::Reader::new() else { return no_sign() };
     let old_code = &old_code::tree(context);
     let (functions, varied) = (&functions, Cell::new(0));
     Inquiry { context, tested, functions, signs, hunches, reader, old_code, varied }.run().await

@@ -19,7 +19,7 @@ crate::document_kind!(AcceptanceKind, "acceptance");
 crate::document_kind!(AcceptanceSetKind, "acceptance-set");
 
 /// What both kinds of file have.
-pub trait Record: Serialize {
+pub trait Record: Document + Serialize {
     fn file(&self) -> ProjectPath;
     /// What the signature covers.
     fn statement(&self) -> String;
