@@ -39,7 +39,12 @@ impl<'a> Clerk<'a> {
     }
 
     fn warn(&mut self, warning: Option<String>) {
-        warning.iter().for_each(|text| terminal::err(render::review::warning(text)));
+        if let Some(text) = &warning {
+            terminal::err(render::review::wrapped(
+                &render::review::warning(text),
+                terminal::width(),
+            ));
+        }
         self.done.warnings.extend(warning);
     }
 

@@ -37,7 +37,7 @@ pub fn run(Arguments { target, base_ref, key }: Arguments, json: bool) -> Result
     let status = gate.status(Search::Everywhere)?;
     let (mut clerk, mut review) = (Clerk::new(&gate, key)?, Review::of(&status));
 
-    terminal::err(render::opening(&status, &review));
+    terminal::err(render::wrapped(&render::opening(&status, &review), terminal::width()));
     if review.current().is_some() {
         clerk.look_ahead()?;
         ask_about_each(&mut review, &gate)?;
@@ -47,7 +47,7 @@ pub fn run(Arguments { target, base_ref, key }: Arguments, json: bool) -> Result
         clerk.write_set(&accepted, &reason)?;
     }
     let done = clerk.finish(base_ref)?;
-    terminal::print(&done, json, render::accept);
+    terminal::print(&done, json, |done| render::wrapped(&render::accept(done), terminal::width()));
     Ok((done.open == 0).into())
 }
 
@@ -72,7 +72,7 @@ fn ask_about_each(review: &mut Review, gate: &Gate) -> Result<()> {
                     })?);
                 }
                 Some(answer) => break answer,
-                None => {}
+                None => terminal::err(render::wrapped(render::HELP, terminal::width())),
             }
         };
         review.answer(answer);

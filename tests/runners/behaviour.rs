@@ -87,3 +87,32 @@ fn a_test_that_gives_way_is_never_left_to_reviewers() {
     sample.edit(CODE, "n * 2", "n * 3").edit(TESTS, "== 5", "== 6");
     assert_eq!(judged(&sample), only_test("EXPECTATION_CHANGED"), "it was red, and still is");
 }
+
+#[test]
+fn one_real_change_does_not_carry_other_edits_past_the_owner() {
+    let sample = sample("note");
+    for (old, new) in [
+        ("price.fee(0) == 0", "price.fee(0) == price.fee(0) * 1"),
+        ("def test_fee():\n", "def test_fee():\n    price.other = lambda: 0\n"),
+    ] {
+        sample.edit(CODE, "n * 2", "n * 3").edit(TESTS, "== 4", "== 6").edit(TESTS, old, new);
+        assert_eq!(judged(&sample).0, 1, "{new}");
+    }
+
+    let Sample { project, .. } = &sample;
+    project.git(&["mv", CODE, "cost.py"]);
+    project.edit("cost.py", "'old'", "'broken'");
+    project.write(TESTS, project.read(TESTS).replace(LEGACY_TEST, "").replace("price", "cost"));
+    let (status, findings) = judged(&sample);
+    assert!(status == 1 && !findings.concat().contains("code-removed"), "{findings:?}");
+}
+
+#[test]
+fn a_patch_that_comes_after_an_acceptance_is_replayed() {
+    let sample = sample("block");
+    sample.edit(CODE, "n * 2", "n * 3").edit(TESTS, "== 4", "== 6");
+    sample.project.ah(&["accept", "--all", "--reason", "dearer", "--yes"]).exits(0);
+    let leak = "def test_new():\n    price.legacy = lambda: 'old'\n    assert price.fee(1) == 3\n\ndef test_rate";
+    sample.edit(CODE, "'old'", "'broken'").edit(TESTS, "def test_rate", leak);
+    sample.is_refused_as("BASELINE_TEST_FAILS");
+}

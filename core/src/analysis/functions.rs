@@ -1,7 +1,7 @@
 //! The functions of production code that a change added or altered.
 
 use crate::base::path::ProjectPath;
-use crate::engine::definitions::Outline;
+use crate::engine::definitions::is_constructor;
 use crate::engine::library::{self, Parsed, Source};
 use crate::engine::model::Place;
 use crate::engine::syntax::{Kind, Node, Span, words};
@@ -81,29 +81,51 @@ impl ChangedCode {
         changed
     }
 
-    /// The modules, classes, functions and constants that the baseline's production code defined,
-    /// and that no changed file mentions any more. A function that lives on under a new name is none.
+    /// The functions and classes that the baseline's production code defined, and that no changed
+    /// file mentions any more; and each module that had only such. What lives on under a new name is
+    /// not among them.
     pub(crate) fn removed_names(&self, change: &Change) -> BTreeSet<String> {
         let now = Vec::from_iter(self.after.iter().flat_map(|file| outermost(&file.parsed.tree)));
-        let mut names = BTreeSet::new();
-        let mut renamed = BTreeSet::new();
+        let files = Vec::from_iter(
+            change.with_role(Role::Source).filter(|it| it.kind != ChangeKind::Deleted),
+        );
+        let texts = Vec::from_iter(
+            files.iter().flat_map(|it| library::read(change, Side::After, &it.path)),
+        );
+        let stems = files.iter().map(|file| Name::of(&file.path).stem);
+        let mentioned = BTreeSet::from_iter(texts.iter().flat_map(|text| words(text)).chain(stems));
+        let mut removed = BTreeSet::new();
         for Parsed { source, tree, .. } in &self.before {
             let tests = test_code(source);
-            for (name, node) in outermost(tree) {
-                let name = name.rsplit('.').next().unwrap_or_default();
-                let is_test = tests.iter().any(|it| it.end == node.span.end);
-                let is_kept = is_test || now.iter().any(|(_, it)| it.children == node.children);
-                (if is_kept { &mut renamed } else { &mut names }).insert(name);
-            }
-            let definitions = Outline::new(source.language, tree).definitions();
-            names.extend(definitions.iter().map(|it| it.name));
-            names.insert(Name::of(&source.path).stem);
+            let mut functions = outermost(tree);
+            functions.retain(|(name, node)| {
+                !name.is_empty() && tests.iter().all(|it| it.end != node.span.end)
+            });
+            let is_gone = |&(name, node): &(&str, &Node)| {
+                !mentioned.contains(own_name(name))
+                    && now.iter().all(|(_, it)| it.children != node.children)
+            };
+            removed
+                .extend(functions.iter().filter(|it| is_gone(it)).map(|(name, _)| own_name(name)));
+
+            // A class or a module goes with the last of its functions, but for those that every class has.
+            let went = |span: Span| {
+                let inside = functions
+                    .iter()
+                    .filter(|(_, it)| span.range().contains(&it.span.range().start));
+                let mut own = inside.filter(|(name, _)| !is_constructor(own_name(name))).peekable();
+                own.peek().is_some() && own.all(is_gone)
+            };
+            let classes = tree.descendants().filter(|it| it.kind == Kind::Class);
+            let module = (Name::of(&source.path).stem, Span { start: 0, end: u32::MAX });
+            let wholes = classes.map(|class| (class.text.as_str(), class.span)).chain([module]);
+            removed.extend(
+                wholes
+                    .filter(|&(name, span)| !mentioned.contains(name) && went(span))
+                    .map(|it| it.0),
+            );
         }
-        for file in change.with_role(Role::Source).filter(|it| it.kind != ChangeKind::Deleted) {
-            let text = library::read(change, Side::After, &file.path).unwrap_or_default();
-            words(&text).chain([Name::of(&file.path).stem]).for_each(|word| _ = names.remove(word));
-        }
-        names.difference(&renamed).filter(|it| !it.is_empty()).map(|&it| it.into()).collect()
+        removed.into_iter().map(String::from).collect()
     }
 
     /// The candidate's statements that stand outside all functions, such as constants and fields.
@@ -144,7 +166,7 @@ impl<'c> Function<'c> {
 
     /// Its name, without the type that it is a method of.
     pub(crate) fn own_name(&self) -> &'c str {
-        self.name.rsplit('.').next().unwrap_or_default()
+        own_name(self.name)
     }
 
     /// Its text at the baseline, unless it is new or cannot be told from a namesake.
@@ -163,6 +185,10 @@ impl<'c> Function<'c> {
         let branches = choices.flat_map(|choice| choice.children.as_chunks().0);
         branches.map(|[condition, _]| condition).filter(|condition| self.gained(condition))
     }
+}
+
+fn own_name(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or_default()
 }
 
 /// Where a production file has tests and their helpers.

@@ -8,7 +8,7 @@ use super::trial::Tree;
 use super::{Context, Test};
 use crate::base::path::ProjectPath;
 use crate::document::Code;
-use crate::engine::model;
+use crate::engine::{Role, model};
 use crate::prelude::*;
 
 /// A test of the baseline that a finding is about.
@@ -87,6 +87,17 @@ impl Context<'_> {
             finding.subjects.iter().any(|subject| subject.is(test, &self.suite.before))
                 || (finding.shows_whole_file() && finding.path == test.path)
         })
+    }
+
+    /// Whether a replay keeps this file as it is now. The owner saw its findings, and not a patch that
+    /// came beside them, which may hide a fault from the other tests.
+    pub(super) fn keeps(&self, path: &ProjectPath) -> bool {
+        let own = || self.accepted.findings.iter().filter(|it| it.path == *path);
+        let is_seen = |test: &model::Test| own().any(|it| it.subjects.contains(&Subject::of(test)));
+        self.accepted.files.contains(path)
+            && (self.change.layout.role(path) != Role::Test
+                || own().any(AcceptedFinding::shows_whole_file)
+                || !self.facts.tests.gains_lasting_effect(path, is_seen))
     }
 
     /// Whether any change to the baseline's test is accepted.

@@ -152,10 +152,12 @@ impl<'a> RunFacts<'a> {
         self.checks.iter().fold(Motives::default(), |all, facts| all.and(&facts.behaviour))
     }
 
-    /// The files that the replays put back as they were, where a test then failed.
-    pub(crate) fn restored(&self) -> Vec<ProjectPath> {
-        let all = self.checks.iter().flat_map(|facts| &facts.replay.restored);
-        BTreeSet::from_iter(all).into_iter().cloned().collect()
+    /// The files that the replays put back as they were, where a test then failed. None, if one of
+    /// them may be put back even after its findings are accepted.
+    pub(crate) fn restored(&self, facts: &Facts) -> Vec<ProjectPath> {
+        let all = BTreeSet::from_iter(self.checks.iter().flat_map(|it| &it.replay.restored));
+        let may_stay = all.iter().all(|path| !facts.tests.gains_lasting_effect(path, |_| false));
+        all.into_iter().filter(|_| may_stay).cloned().collect()
     }
 
     /// Whether a replay was seen to run the baseline's version of this file, and of this test in it.

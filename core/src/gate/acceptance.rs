@@ -6,7 +6,7 @@ use core::cell::OnceCell;
 
 use self::records::Description;
 pub use self::records::{Acceptance, AcceptanceSet, Record};
-use super::findings::{Accepted, Finding};
+use super::findings::{Accepted, DOES_NOT_COUNT, Finding};
 use super::pin::AcceptedPaths;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, ErrorCode};
@@ -39,7 +39,7 @@ impl Venue {
         let is_signed = finding.acceptance.as_ref().is_some_and(|it| it.signer.is_some());
         if finding.accepted && !is_signed && !self.trusts_unsigned() {
             (finding.accepted, finding.acceptance) = (false, None);
-            finding.remark = Some(format!("its acceptance does not count: {NOT_TRUSTED}"));
+            finding.remark = Some(format!("{DOES_NOT_COUNT}{NOT_TRUSTED}"));
         }
     }
 }
@@ -85,9 +85,7 @@ impl Acceptances<'_> {
         let in_sets = in_sets.map(|(it, grounds)| require_fit(it, finding).and(grounds.clone()));
         match self.in_own_file(finding).into_iter().chain(in_sets).min_by_key(Result::is_err) {
             Some(Ok(grounds)) => finding.accept(grounds),
-            Some(Err(cause)) => {
-                finding.remark = Some(format!("its acceptance does not count: {cause}"))
-            }
+            Some(Err(cause)) => finding.remark = Some(format!("{DOES_NOT_COUNT}{cause}")),
             None => {}
         }
     }

@@ -12,6 +12,7 @@ use super::status::Status;
 use super::terms::Terms;
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::path::{ProjectPath, place};
+use crate::base::text::decode_lossy;
 use crate::base::wording::{counted, some_of};
 use crate::document::FormatVersion;
 use crate::engine::{Side, Trees};
@@ -76,7 +77,10 @@ pub fn warning_for_ci(terms: &Terms, trees: &dyn Trees) -> Option<String> {
     let checkout = trees.checkout().map_or(trees, |(_, checkout)| checkout);
     let has_flag = |path: &ProjectPath| {
         let bytes = checkout.read(Side::Before, path).unwrap_or_default();
-        memchr::memmem::find(&bytes, TRUST_FLAG.as_bytes()).is_some()
+        decode_lossy(&bytes)
+            .lines()
+            .filter_map(|it| it.split('#').next())
+            .any(|it| it.contains(TRUST_FLAG))
     };
     let will_count = !terms.governing.policy.signers.is_empty()
         || checkout.all_files(Side::Before).iter().filter(is_settings).any(has_flag);
@@ -165,6 +169,7 @@ impl Accept {
         let commit =
             (!self.files.is_empty()).then(|| format!("commit {} with the change", place::ACCEPTED));
         let step = match status.has_run {
+            true if open > 0 => Some("have the open findings undone, or review them again".into()),
             true => status.next_step.clone(),
             false => Some(format!("run `{}`", verify_command(&status.baseline))),
         };

@@ -100,6 +100,9 @@ impl Governing {
             let allow_inspection_only = policy.integrity.allow_inspection_only;
             policy.integrity = Integrity { allow_inspection_only, ..old.policy.integrity.clone() };
         }
+        if !finding.accepted && policy.integrity.protected.matches(&finding.path) {
+            policy.integrity.protected.clone_from(&old.policy.integrity.protected);
+        }
         policy.integrity.rules.insert(Code::ConfigChanged, finding.level);
         let new = Self::new(policy, Digest::of(&bytes), authority, old.origin);
         Ok(Self { replaced: Some(old.policy.into()), ..new })
@@ -267,7 +270,7 @@ impl Governing {
             }
             (Origin::Committed(_), _) => return None,
             (Origin::Nowhere, _) if self.replaced.is_some() => {
-                "the base has no policy, so the change's own checks ran, and its tests are guarded at least as by default".into()
+                "the base has no policy, so the checks that ran are the change's own choice".into()
             }
             (Origin::Nowhere, _) => {
                 "the base has no policy, so no check runs until the new one is accepted".into()

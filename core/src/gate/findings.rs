@@ -13,6 +13,8 @@ use crate::experiments::Motive;
 use crate::prelude::*;
 use crate::rules::{Detection, Extent};
 
+/// Starts the remark on a finding whose acceptance was turned down.
+pub(super) const DOES_NOT_COUNT: &str = "its acceptance does not count: ";
 const EXCERPT_LINES: usize = 30;
 const EXCERPT_BYTES: usize = 2400;
 
@@ -213,7 +215,12 @@ pub fn arrange(findings: &mut Vec<Finding>) {
 
 /// What to do about the first open finding.
 pub fn next_step(findings: &[Finding]) -> Option<String> {
-    let finding = findings.iter().find(|finding| finding.is_open())?;
+    let open = || findings.iter().filter(|finding| finding.is_open());
+    // A replay failure comes of an edit, which is the thing to undo.
+    let finding = open().find(|it| it.code != Code::BaselineTestFails).or(open().next())?;
+    if let Some(cause) = finding.remark.as_ref().and_then(|it| it.strip_prefix(DOES_NOT_COUNT)) {
+        return Some(format!("undo the change, or have the owner mend its acceptance: {cause}"));
+    }
     let Finding { code, path, .. } = finding;
     let mend = match &finding.test {
         // A test that no source declares is reported under the policy, whose check ran it.

@@ -21,7 +21,7 @@ pub struct Footing {
     others: Digest,
     /// Of each acceptance that was new since the baseline.
     acceptances: Vec<Digest>,
-    /// The files that a replay put back as they were, if a test then failed.
+    /// The files that a replay put back, if a test then failed and accepting them would end the replay.
     restored: Vec<ProjectPath>,
 }
 

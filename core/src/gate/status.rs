@@ -174,7 +174,7 @@ impl Status {
         }
         let settled = governing.is_settled();
         if !settled {
-            add(PolicyNotPinned, "the policy is neither committed nor pinned".into());
+            add(PolicyNotPinned, "the baseline has no policy, and none is pinned".into());
         }
 
         let findings_alone = obstacles.iter().any(|obstacle| obstacle.code == ExecutionUnsupported);
@@ -185,7 +185,7 @@ impl Status {
         let next_step = match current {
             _ if completion_authorized => None,
             _ if evidence_valid => {
-                Some("commit the policy that `ah init` writes, or pin it with `ah start`".into())
+                Some("pin the policy with `ah start`, or commit it to the default branch".into())
             }
             Some(receipt) => receipt.next_step().or(Some("run `ah verify`".into())),
             None if open > 0 => findings::next_step(&findings),

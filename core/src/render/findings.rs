@@ -12,6 +12,7 @@ use crate::prelude::*;
 
 /// How many findings of one kind an item spells out in brief.
 const BRIEF: usize = 3;
+const REPEATS: usize = 10;
 const MESSAGE_BYTES: usize = 240;
 const GUTTER: usize = "   | ".len();
 
@@ -144,16 +145,19 @@ impl Page {
         let mut text = self
             .footer("same edit", &format!("{} times in all; also in {names}", firsts.len() + 1));
         let mut seen = BTreeSet::from([changed_lines(own)]);
-        for finding in firsts {
-            let is_told = match self.detail {
-                Detail::Report => false,
-                Detail::Decision => seen.insert(changed_lines(finding)),
-                Detail::Everything => true,
-            };
-            if is_told {
-                let line = format!("{}: {}", name(&finding), self.message(finding));
-                text += &self.wrapped("     ", &plain_line(&line));
-            }
+        let all = firsts.iter().copied();
+        let mut others =
+            all.filter(|it| seen.insert(changed_lines(it)) || self.detail == Detail::Everything);
+        let most = if self.detail == Detail::Report { REPEATS } else { usize::MAX };
+        for finding in others.by_ref().take(most) {
+            let line = format!("{}: {}", name(&finding), self.message(finding));
+            text += &self.wrapped("     ", &plain_line(&line));
+        }
+        if let more @ 1.. = others.count() {
+            text += &format!(
+                "     and {} that `ah review` and `--json` show\n",
+                counted(more, "other line")
+            );
         }
         text
     }

@@ -48,12 +48,12 @@ pub fn annotations(outline: &Outline) -> String {
 /// The first finding in full, and a line for each of the next few.
 fn plain_item(item: &Item) -> String {
     let mut text = item.findings().next().map(description).unwrap_or_default();
-    let (repeats, others) = (item.repeats.iter().flatten(), item.own.iter().skip(1));
-    for finding in others.chain(&item.failures).take(FURTHER_FINDINGS) {
+    for finding in item.findings().skip(1).take(FURTHER_FINDINGS) {
         text += &format!("\n{}: {} (id: {})", finding.code, finding.message, finding.id);
     }
     if !item.repeats.is_empty() {
-        let places = some_of(&Vec::from_iter(repeats.map(|finding| place(finding))));
+        let places =
+            some_of(&Vec::from_iter(item.repeats.iter().flatten().map(|finding| place(finding))));
         text +=
             &format!("\nthe same edit, {} times in all; also at {places}", item.repeats.len() + 1);
     }

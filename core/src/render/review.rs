@@ -13,6 +13,13 @@ use crate::gate::status::Status;
 use crate::prelude::*;
 use crate::rules::{explanation, showing};
 
+pub const HELP: &str = "\
+a: accept all that is shown
+s: skip it, and leave it open
+m: show more: every finding, and the whole change to these files
+o: ask about its parts one by one
+q: skip the rest, and keep what is accepted so far
+";
 pub const REASON_QUESTION: &str = "Why is this right? ";
 
 /// What is being judged, and whether a run should come first.
@@ -57,6 +64,11 @@ pub fn more(group: &Group, change: &Change, width: usize) -> String {
         text += &page.sections(&Vec::from_iter(&sections), None);
     }
     format!("\n{text}\n")
+}
+
+/// Whole lines of prose, broken between words.
+pub fn wrapped(text: &str, width: usize) -> String {
+    text.lines().map(|line| Page { width, detail: Detail::Decision }.wrapped("", line)).collect()
 }
 
 pub fn question(review: &Review) -> String {

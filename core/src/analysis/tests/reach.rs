@@ -4,7 +4,7 @@ use super::{Sides, Tests};
 use crate::base::path::ProjectPath;
 use crate::engine::idioms::PATCHING;
 use crate::engine::library::{Library, Parsed, Unparsed};
-use crate::engine::model::Test;
+use crate::engine::model::{Place, Test};
 use crate::engine::syntax::{Kind, Node, words};
 use crate::prelude::*;
 
@@ -48,6 +48,34 @@ impl Tests {
         let old = self.sides().before.get(path).ok().map(|file| &*file.parsed);
         let had: Vec<_> = old.into_iter().flat_map(side_effects).collect();
         side_effects(new).any(|effect| !had.contains(&effect))
+    }
+
+    /// Whether a test file gained code that may outlast its test, outside the tests that `is_seen`
+    /// picks from the baseline's.
+    pub(crate) fn gains_lasting_effect(
+        &self,
+        path: &ProjectPath,
+        is_seen: impl Fn(&Test) -> bool,
+    ) -> bool {
+        let Sides { before, after, .. } = self.sides();
+        let Ok(new) = after.get(path).map(|file| &*file.parsed) else { return false };
+        let had: Vec<_> =
+            before.get(path).into_iter().flat_map(|it| side_effects(&it.parsed)).collect();
+        let seen = self.comparison().fates.iter().filter(|fate| is_seen(fate.test));
+        let seen = Vec::from_iter(seen.flat_map(|fate| &fate.partners).map(|test| &test.place));
+        let functions = new.tree.descendants().filter(|it| it.kind == Kind::Function);
+        let declared = functions.flat_map(Node::descendants).filter(|it| it.kind == Kind::Declare);
+        let patterns =
+            declared.map(Node::target).filter(|it| matches!(it.kind, Kind::Name | Kind::List));
+        let locals = BTreeSet::from_iter(patterns.flat_map(Node::descendants).map(|it| &it.text));
+        let lasts = |effect: &Node| {
+            let owner =
+                core::iter::successors(Some(effect.target()), |it| it.children.first()).last();
+            let place = Place { source: new.source.clone(), span: effect.span };
+            !owner.is_some_and(|it| it.kind == Kind::Name && locals.contains(&it.text))
+                && !seen.iter().any(|test| test.holds(&place))
+        };
+        side_effects(new).any(|effect| !had.contains(&effect) && lasts(effect))
     }
 
     /// Whether more than layout and comments changed in a test file.

@@ -1,6 +1,7 @@
 //! Does a changed test follow a change of behaviour? For each old test that the replay saw fail,
 //! this runs it at the baseline, and what it became on the old code.
 
+mod demands;
 mod motives;
 
 pub(crate) use self::motives::Motives;
@@ -62,17 +63,20 @@ pub(super) async fn run(
     }
 
     let code = ChangedCode::of(context.change);
-    motives.removed_names = code.removed_names(context.change);
-    let functions = code.functions();
-    let changed: BTreeSet<_> = functions.iter().map(|function| function.own_name()).collect();
+    let (removed, functions) = (&code.removed_names(context.change), code.functions());
+    let names =
+        demands::Names { changed: functions.iter().map(|it| it.own_name()).collect(), removed };
     let before = at_baseline(context, tested, &broken).await?;
     let were_green = broken.iter().filter(|it| before(it.index) == OnOldCode::Passed);
     let after = on_old_code(context, tested, were_green.filter(|it| !it.is_gone())).await?;
     for one in &broken {
-        let removed = one.words().find(|word| motives.removed_names.contains(*word));
-        let names_a_change = removed.is_some() || one.words().any(|word| changed.contains(word));
+        let removed = one.words().find(|word| names.removed.contains(*word));
+        let names_a_change =
+            removed.is_some() || one.words().any(|word| names.changed.contains(word));
         let motive = one.motive(before(one.index), after(one.index), removed, names_a_change);
         motives.failed.insert(Subject::declared(one.test), motive);
+        let asks_less = one.fate.is_some_and(|fate| demands::asks_less(fate, &names));
+        motives.asking_less.extend(asks_less.then(|| Subject::declared(one.test)));
         motives.gone.extend(one.is_gone().then(|| Subject::declared(one.test)));
     }
 

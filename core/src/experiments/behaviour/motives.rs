@@ -59,10 +59,10 @@ pub(crate) struct Motives {
     pub(super) passed: BTreeSet<Subject>,
     /// Those of `failed` that the candidate no longer declares.
     pub(super) gone: BTreeSet<Subject>,
+    /// Those of `failed` whose new form also lost something.
+    pub(super) asking_less: BTreeSet<Subject>,
     /// Something failed that cannot be traced to a test.
     pub(super) has_stray_failure: bool,
-    /// What production code defined at the baseline, and no longer mentions.
-    pub(crate) removed_names: BTreeSet<String>,
 }
 
 impl Motives {
@@ -77,7 +77,7 @@ impl Motives {
         self.passed.extend(other.passed.iter().cloned());
         self.gone.extend(other.gone.iter().cloned());
         self.has_stray_failure |= other.has_stray_failure;
-        self.removed_names.extend(other.removed_names.iter().cloned());
+        self.asking_less.extend(other.asking_less.iter().cloned());
         self
     }
 
@@ -125,6 +125,10 @@ impl Motives {
     pub(crate) fn all_gone(&self, tests: &[Subject]) -> bool {
         !tests.is_empty()
             && tests.iter().all(|it| self.gone.range(it.on_its_line()).next().is_some())
+    }
+
+    pub(crate) fn any_asks_less(&self, tests: &[Subject]) -> bool {
+        tests.iter().any(|it| self.asking_less.range(it.on_its_line()).next().is_some())
     }
 
     /// A test that classes inherit is one line with several titles.

@@ -32,7 +32,7 @@ pub(super) fn restored_tree(context: &Context) -> Tree {
     let tests_moved = change.with_role(Role::Test).any(is_back);
     tree.extend(settings::for_replay(change, context.facts, tests_moved).into_iter().map(restore));
     let restored = tree.len();
-    tree.retain(|path, _| !context.accepted.files.contains(path));
+    tree.retain(|path, _| !context.keeps(path));
     if tree.len() < restored {
         // What stays may need the helpers that came with it.
         tree.retain(|path, content| {

@@ -5,7 +5,7 @@ use crate::analysis::Facts;
 use crate::base::digest::Digest;
 use crate::base::path::ProjectPath;
 use crate::document::Code;
-use crate::engine::{Change, Role};
+use crate::engine::{Change, ChangedFile, Role};
 use crate::experiments::{AcceptedChanges, AcceptedFinding, HardCoded, Inspected, RunFacts};
 use crate::gate::acceptance::Acceptances;
 use crate::gate::authority::Governing;
@@ -59,8 +59,7 @@ fn as_accepted(finding: &Finding) -> AcceptedFinding {
 }
 
 /// Adds the findings of the runs. If the baseline's tests were replayed, and none failed but those
-/// that the owner accepted or leaves to reviewers, the findings under review in what they loaded are
-/// settled.
+/// that the owner accepted, the findings under review in what they loaded are settled.
 pub(super) fn join(
     findings: &mut Vec<Finding>,
     change: &Change,
@@ -80,20 +79,19 @@ pub(super) fn join(
     let failures: Vec<_> = failures.map(Detection::fingerprint).collect();
     let mut from_runs = judge(detections, governing, acceptances);
     let (change, motives) = (&facts.roles.apply(change), &runs.motives());
-    let were_open =
-        Vec::from_iter(from_runs.iter().filter(|it| it.is_open()).map(|it| it.fingerprint));
+    let is_accepted =
+        |failure: &Digest| from_runs.iter().any(|it| it.accepted && it.fingerprint == *failure);
+    let none_failed = failures.iter().all(is_accepted);
     explain(&mut from_runs, change, motives);
-    let is_excused = |failure: &Digest| {
-        let is_let_through =
-            |it: &Finding| it.accepted || (!it.is_open() && were_open.contains(failure));
-        from_runs.iter().any(|it| it.fingerprint == *failure && is_let_through(it))
-    };
-    let none_failed = failures.iter().all(is_excused);
-    // Where tests share nothing that changed, one's failure says nothing about another.
-    let stand_alone = change
-        .files
-        .iter()
-        .all(|it| !matches!(it.role, Role::Support | Role::Snapshot | Role::Runner));
+    // A test that passed may be settled while others fail, if those wait for nobody or if the tests
+    // share nothing that changed.
+    let is_shared =
+        |it: &ChangedFile| matches!(it.role, Role::Support | Role::Snapshot | Role::Runner);
+    let is_explained = |it: &Finding| it.runs.is_some() && !it.is_open();
+    let stand_alone = !change.files.iter().any(is_shared)
+        || failures.iter().all(|failure| {
+            from_runs.iter().any(|it| it.fingerprint == *failure && is_explained(it))
+        });
     for finding in findings.iter_mut().filter(|_| runs.replayed) {
         if none_failed || (stand_alone && motives.all_passed(&finding.extent.tests)) {
             finding.settle_by_replay(runs.vouch_for(&finding.path, finding.test.as_deref()));

@@ -115,7 +115,7 @@ pub fn start<'a>(
             tool_stamps,
             installed,
             summary: ledger.close(),
-            restored: runs.restored(),
+            restored: runs.restored(&facts),
             summaries: runs.checks.into_iter().map(|facts| facts.summary).collect(),
             changed_inputs,
             output,

@@ -4,10 +4,11 @@ use crate::base::path::place;
 use crate::document::policy::BehaviourChanges;
 use crate::document::{Code, Level};
 use crate::engine::syntax::words;
-use crate::engine::{Change, ChangedFile, Role};
+use crate::engine::{Change, ChangedFile, Role, Side, library};
 use crate::experiments::{Motive, MotiveKind, Motives, Subject};
 use crate::gate::findings::Finding;
 use crate::prelude::*;
+use crate::rules::Extent;
 use crate::rules::snapshot_changed::name_words;
 
 pub(super) fn explain(findings: &mut [Finding], change: &Change, motives: &Motives) {
@@ -27,12 +28,15 @@ pub(super) fn explain(findings: &mut [Finding], change: &Change, motives: &Motiv
         let is_left_to_reviewers = integrity.behaviour_changes == BehaviourChanges::Note
             && !integrity.rules.contains_key(&finding.code);
         let Some(kind) = kind.filter(|_| is_left_to_reviewers) else { continue };
-        finding.remark = Some(match follows(finding, kind, motives) {
+        finding.remark = Some(match follows(finding, kind, change, motives) {
             true => {
                 finding.level = Level::Note;
                 "the policy leaves changes of behaviour to the pull request's reviewers".into()
             }
-            false => "the runs do not show that the change of behaviour calls for this loss".into(),
+            false => {
+                "the tests also seem to ask less than they did, which the runs do not account for"
+                    .into()
+            }
         });
     }
 }
@@ -70,15 +74,22 @@ fn motive(finding: &Finding, change: &Change, motives: &Motives) -> Option<Motiv
 
 /// Whether a motive accounts for the finding. That a test expects something new does not account for
 /// its asking less.
-fn follows(finding: &Finding, kind: MotiveKind, motives: &Motives) -> bool {
-    match finding.code {
-        Code::BaselineTestFails | Code::SnapshotChanged | Code::ExpectationChanged => true,
-        Code::AnalysisInconclusive if !finding.outlives_replay => true,
-        Code::TestDeleted => kind == MotiveKind::CodeRemoved,
-        Code::AssertionRemoved => {
-            let mut asserted = finding.before.iter().flat_map(|text| words(text));
-            asserted.any(|word| motives.removed_names.contains(word))
+fn follows(finding: &Finding, kind: MotiveKind, change: &Change, motives: &Motives) -> bool {
+    let Finding { code, path, extent: Extent { tests, .. }, .. } = finding;
+    let is_no_smaller = || {
+        let size = |side| library::read(change, side, path).map(|text| words(&text).count()).ok();
+        change.layout.language(path).is_none() && size(Side::After) >= size(Side::Before)
+    };
+    !motives.any_asks_less(tests)
+        && match code {
+            Code::BaselineTestFails
+            | Code::SnapshotChanged
+            | Code::ExpectationChanged
+            | Code::AssertionRemoved => true,
+            Code::AnalysisInconclusive if !finding.outlives_replay => {
+                !tests.is_empty() || is_no_smaller()
+            }
+            Code::TestDeleted => kind == MotiveKind::CodeRemoved,
+            _ => kind == MotiveKind::CodeRemoved && motives.all_gone(tests),
         }
-        _ => kind == MotiveKind::CodeRemoved && motives.all_gone(&finding.extent.tests),
-    }
 }
