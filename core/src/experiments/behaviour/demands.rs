@@ -1,5 +1,6 @@
 //! Whether a test that follows a change of behaviour also came to ask less.
 
+use crate::engine::claim::{Claim, Relation};
 use crate::engine::idioms::PATCHING;
 use crate::engine::matching::{Doubt, Fate, LossKind};
 use crate::engine::model::{Assertion, Test};
@@ -25,7 +26,7 @@ pub(super) fn asks_less(fate: &Fate, names: &Names) -> bool {
     let old = Vec::from_iter(fate.test.assertions.iter().filter(still_applies));
     let new = Vec::from_iter(fate.partners.iter().flat_map(|test| &test.assertions));
     let spelled_out =
-        |all: &[&Assertion]| all.iter().filter(|it| it.claim.expected.is_literal).count();
+        |all: &[&Assertion]| all.iter().filter(|it| is_spelled_out(&it.claim)).count();
     let reached = BTreeSet::from_iter(new.iter().flat_map(|it| names_in(it)));
     let mut were_reached = old.iter().flat_map(|it| names_in(it));
     !fate.is_gone()
@@ -33,6 +34,10 @@ pub(super) fn asks_less(fate: &Fate, names: &Names) -> bool {
             || spelled_out(&new) < spelled_out(&old)
             || were_reached.any(|name| names.changed.contains(name) && !reached.contains(name))
             || fate.partners.iter().any(|test| patches(test) > patches(fate.test)))
+}
+
+fn is_spelled_out(claim: &Claim) -> bool {
+    claim.expected.is_literal || (claim.relation == Relation::Throws && !claim.negated)
 }
 
 fn names_in(assertion: &Assertion) -> impl Iterator<Item = &str> {

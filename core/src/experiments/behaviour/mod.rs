@@ -83,7 +83,7 @@ pub(super) async fn run(
     let is_explained = |it: &&Motive| it.kind != MotiveKind::TestOnly;
     let explained = motives.failed.values().flatten().filter(is_explained).count();
     let all = counted(broken.len(), "old test");
-    let detail = format!("the change to the code accounts for {explained} of {all} that fail");
+    let detail = format!("{all} failed, and the change to the code accounts for {explained}");
     Ok(Found::new(Conclusion::passed(detail), motives))
 }
 

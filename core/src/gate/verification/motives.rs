@@ -4,7 +4,7 @@ use crate::base::path::place;
 use crate::document::policy::BehaviourChanges;
 use crate::document::{Code, Level};
 use crate::engine::syntax::words;
-use crate::engine::{Change, ChangedFile, Role, Side, library};
+use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side, library};
 use crate::experiments::{Motive, MotiveKind, Motives, Subject};
 use crate::gate::findings::Finding;
 use crate::prelude::*;
@@ -80,6 +80,7 @@ fn follows(finding: &Finding, kind: MotiveKind, change: &Change, motives: &Motiv
         let size = |side| library::read(change, side, path).map(|text| words(&text).count()).ok();
         change.layout.language(path).is_none() && size(Side::After) >= size(Side::Before)
     };
+    let is_deleted = change.file(path).is_some_and(|file| file.kind == ChangeKind::Deleted);
     !motives.any_asks_less(tests)
         && match code {
             Code::BaselineTestFails
@@ -87,7 +88,9 @@ fn follows(finding: &Finding, kind: MotiveKind, change: &Change, motives: &Motiv
             | Code::ExpectationChanged
             | Code::AssertionRemoved => true,
             Code::AnalysisInconclusive if !finding.outlives_replay => {
-                !tests.is_empty() || is_no_smaller()
+                !tests.is_empty()
+                    || is_no_smaller()
+                    || (kind == MotiveKind::CodeRemoved && is_deleted)
             }
             Code::TestDeleted => kind == MotiveKind::CodeRemoved,
             _ => kind == MotiveKind::CodeRemoved && motives.all_gone(tests),
