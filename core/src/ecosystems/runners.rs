@@ -118,6 +118,12 @@ mod tests {
             registry().runner_of(&step).unwrap().select(&step, &request).to_string(),
             "timeout 60 env -C test node --test-name-pattern=x --test ./test/a.js"
         );
+        let selected = |line| {
+            let step = self::step(line);
+            registry().runner_of(&step).unwrap().select(&step, &request).to_string()
+        };
+        assert!(selected("mocha test").ends_with(" ./test/a.js"));
+        assert!(selected("mocha test/b.js").starts_with("mocha test/b.js --no-bail"));
     }
 
     #[test]

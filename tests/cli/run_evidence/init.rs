@@ -67,7 +67,7 @@ fn test_files_that_no_check_runs_are_named() {
     let project = with_check(r#"{"id": "unit", "argv": ["true"]}"#, &files);
     project.ah(&["verify"]).exits(0).says(notice);
     project.ah(&["doctor"]).says(notice);
-    let project = Sandbox::repository(&[files[0], ("go.mod", ""), ("a_test.go", "")]);
+    let project = Sandbox::repository(&[files[0], ("go.mod", ""), ("a_test.go", "package a")]);
     project.ah(&["init"]).exits(0).says(notice);
 }
 

@@ -92,6 +92,13 @@ impl Request<'_> {
         }
     }
 
+    /// Whether a selected file is none of those that `arguments` name, and so is loaded by one.
+    pub(crate) fn needs_entry_file(&self, arguments: &Step) -> bool {
+        let own = self.file_choice(arguments).map(|choice| choice.own).unwrap_or_default();
+        let is_named = |path: &ProjectPath| own.iter().any(|globs| globs.matches(path));
+        !own.is_empty() && !self.selection.files.iter().all(is_named)
+    }
+
     fn replace_files(&self, arguments: &mut Step, choice: FileChoice, flags: &[&str]) {
         let Selection { files, unsure, .. } = self.selection;
         let is_chosen = |path: &&ProjectPath| choice.own.iter().any(|globs| globs.matches(path));

@@ -26,6 +26,9 @@ pub(super) fn about(it: &Candidate, folder: &Folder, beside: &[Candidate]) -> Op
         _ if folder.path.names().any(names_end_to_end) => {
             Some("it may need the application to run")
         }
+        _ if grounds <= Grounds::Further && are_blank(files, folder) => {
+            Some("its test files are empty")
+        }
         _ if grounds <= Grounds::Further && mostly_drive_browser(files, folder) => {
             Some("its tests drive a browser")
         }
@@ -34,6 +37,14 @@ pub(super) fn about(it: &Candidate, folder: &Folder, beside: &[Candidate]) -> Op
         }
         _ => None,
     }
+}
+
+/// A run without a test never passes, however the runner ends.
+fn are_blank(files: &BTreeSet<&ProjectPath>, folder: &Folder) -> bool {
+    let is_blank = |path: &&ProjectPath| {
+        language(path).is_some() && folder.read(path).is_some_and(|text| text.trim().is_empty())
+    };
+    !files.is_empty() && files.iter().all(is_blank)
 }
 
 fn mostly_drive_browser(files: &BTreeSet<&ProjectPath>, folder: &Folder) -> bool {

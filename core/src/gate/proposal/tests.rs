@@ -558,7 +558,12 @@ fn a_task_of_gulp_gives_the_options_that_it_writes_out() {
         const words = ['run', 'python', 'manage.py', 'test', '--exclude-tag', 'alone'];
         spawn('pipenv', words);
     }";
-    let files = [("gulpfile.js", gulpfile), ("manage.py", "django"), ("a/tests.py", PYTHON)];
+    let files = [
+        ("gulpfile.config.js", ""),
+        ("gulpfile.js", gulpfile),
+        ("manage.py", "django"),
+        ("a/tests.py", PYTHON),
+    ];
     assert_eq!(
         checks(&files),
         ["django: python3 -c … {report} manage.py test --exclude-tag alone"]
@@ -579,4 +584,10 @@ fn a_recipe_may_start_a_runner_for_which_there_is_no_script() {
     let files = [makefile, ("package.json", "{}"), ("src/a.test.js", SCRIPT)];
     let jest = "jest: TZ=GMT npm exec --call jest src --json '--outputFile={report}'";
     assert_eq!(checks(&files), [jest]);
+}
+
+#[test]
+fn a_suite_of_empty_files_is_only_offered() {
+    let files = [("package.json", &*manifest(r#""test": "mocha test.js""#)), ("test.js", "\n")];
+    assert!(outcome(&files).concat().starts_with("? test: npm test"));
 }

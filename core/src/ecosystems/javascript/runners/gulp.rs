@@ -3,7 +3,6 @@
 use super::configuration::EXTENSIONS;
 use crate::base::path::ProjectPath;
 use crate::ecosystems::language;
-use crate::engine::Name;
 use crate::engine::commands::{Context, Program, Start, Walker};
 use crate::engine::runner::Runner;
 use crate::engine::settings::{listed, options};
@@ -16,7 +15,8 @@ pub(super) static RUNNER: Runner = Runner {
 };
 
 fn is_gulpfile(path: &ProjectPath) -> bool {
-    path.name().starts_with(b"gulpfile.") && listed(EXTENSIONS, Name::of(path).extension)
+    let extension = path.name().strip_prefix(b"gulpfile.").and_then(|it| str::from_utf8(it).ok());
+    extension.is_some_and(|it| listed(EXTENSIONS, it.trim_start_matches("babel.")))
 }
 
 fn walk(walker: &mut Walker, folder: &ProjectPath) {

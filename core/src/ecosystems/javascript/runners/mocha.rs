@@ -75,7 +75,10 @@ fn select(request: &Request, arguments: &mut Step) {
     if let Some(pattern) = request.name_pattern() {
         arguments.append(&[format!("--grep={pattern}")]);
     }
-    request.name_files(arguments);
+    // Such a file often sets globals up before it loads the tests.
+    if !request.needs_entry_file(arguments) {
+        request.name_files(arguments);
+    }
 }
 
 /// Mocha runs the tests at the top level first, so a suite is needed to come last.
