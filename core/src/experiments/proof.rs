@@ -7,8 +7,9 @@ use super::trial::{Content, Tree};
 use super::{Context, RunResult, TestedCheck, TrialResult};
 use crate::base::error::Result;
 use crate::base::path::ProjectPath;
-use crate::engine::Role;
+use crate::ecosystems::layout::notation;
 use crate::engine::runner::Selection;
+use crate::engine::{Name, Role};
 use crate::prelude::*;
 use crate::reports::{Case, TestOutcome};
 
@@ -87,8 +88,9 @@ impl Proof<'_> {
         let mut trial = self.context.plan_trial(purpose, self.tree, self.tested, selection);
         for (number, &path) in files.iter().enumerate() {
             // No language or format takes the first line, and the second is not text.
-            let bytes =
-                [format!("))<<(( {} \"\n", self.mark(number)).as_bytes(), b"\xff(\n"].concat();
+            let opening = notation(Name::of(path).extension).map_or("", |it| it.opening);
+            let first = format!("{opening}))<<(( {} \"\n", self.mark(number));
+            let bytes = [first.as_bytes(), b"\xff(\n"].concat();
             trial.tree.insert(path.clone(), Content::Bytes(bytes.into()));
         }
         self.context.effects.trial(trial).await

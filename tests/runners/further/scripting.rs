@@ -130,5 +130,7 @@ fn phpunit() {
     let files = [("phpunit.xml.dist", settings), module, ("tests/PriceTest.php", tests)];
     let sample = Sample::new(module.0, &files);
     sample.is_reported_as("1 test passed");
+    let more = "  function testSmall() {\n    $this->assertFalse(is_bulk(1));\n  }\n  function";
+    sample.fix().edit("tests/PriceTest.php", "  function", more).verify().exits(0);
     sample.edit("tests/PriceTest.php", "10", "11").is_refused_as("BASELINE_TEST_FAILS");
 }

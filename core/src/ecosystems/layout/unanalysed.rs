@@ -12,6 +12,10 @@ pub(crate) struct Notation {
     pub(crate) block_comment: Option<(&'static str, &'static str)>,
     /// Indentation has a meaning.
     pub(crate) is_indented: bool,
+    /// So has the space between two signs or words, as in a shell.
+    pub(crate) is_spaced: bool,
+    /// What comes before code. Without it, a file is only text.
+    pub(crate) opening: &'static str,
 }
 
 /// `None` unless tests are written in the language of this extension, and it has no analyser.
@@ -33,7 +37,9 @@ pub(crate) fn notation(extension: &str) -> Option<Notation> {
         _ => return None,
     };
     let is_indented = matches!(extension, "scala" | "fs" | "nim" | "hs" | "elm");
-    Some(Notation { line_comments, block_comment, is_indented })
+    let is_spaced = matches!(extension, "sh" | "bash" | "bats");
+    let opening = if extension == "php" { "<?php " } else { "" };
+    Some(Notation { line_comments, block_comment, is_indented, is_spaced, opening })
 }
 
 pub(super) fn role(name: Name, folders: &Folders) -> Option<Role> {

@@ -19,7 +19,12 @@ pub(super) fn of(mut text: &str, notation: Notation) -> Vec<Line<'_>> {
             '\n' if line.iter().all(|it| it.trim().is_empty()) => line.clear(),
             '\n' => lines.push(core::mem::take(&mut line)),
             _ if comment.is_some() || (first.is_whitespace() && !is_margin) => {}
-            _ => line.push(token),
+            _ => {
+                line.extend(
+                    (notation.is_spaced && follows_space && !line.is_empty()).then_some(" "),
+                );
+                line.push(token);
+            }
         }
         (text, follows_space) = (rest, first.is_whitespace());
     }

@@ -84,6 +84,7 @@ pub(crate) fn edit(change: &Change, from: &ProjectPath, to: &ProjectPath) -> Edi
         let stems = [from, to].map(|path| Name::of(path).stem);
         old.iter_mut().chain(&mut new).for_each(|line| without_place(line, stems));
     }
+    old.iter_mut().chain(&mut new).for_each(without_separator);
     let edits = capture_diff_slices(Algorithm::Patience, &old, &new);
     let judge = |edit: &similar::DiffOp| match edit.tag() {
         DiffTag::Equal => Edit::Layout,
@@ -99,6 +100,13 @@ pub(crate) fn edit(change: &Change, from: &ProjectPath, to: &ProjectPath) -> Edi
     };
     let is_reflowed = old.concat() == new.concat();
     edits.iter().filter(|_| !is_reflowed).map(judge).fold(Edit::Adds, Edit::max)
+}
+
+/// The last row of a table gains a comma when another is added.
+fn without_separator(line: &mut Line) {
+    if matches!(line[..], ["[", .., "]", ","] | ["{", .., "}", ","]) {
+        line.pop();
+    }
 }
 
 /// Takes out of a line what has to change when its file is moved or renamed.
@@ -131,6 +139,7 @@ fn is_harmless(added: &[Line]) -> bool {
     // For each open bracket: whether it hides what is in it, as a branch does not.
     let mut open = Vec::new();
     for line in added {
+        let line = Line::from_iter(line.iter().copied().filter(|word| *word != " "));
         let is_branch = line.iter().take(2).any(|word| listed("if else unless while", word));
         for (at, &word) in line.iter().enumerate() {
             let is_directive = at == 1 && line.first() == Some(&"#");
@@ -142,6 +151,8 @@ fn is_harmless(added: &[Line]) -> bool {
                 "}" | ")" | "]" | "endif" if open.pop().is_none() => return false,
                 "define" | "undef" if is_directive && is_check(next) => return false,
                 _ if open.contains(&true) => {}
+                // A shell then goes on after a failure.
+                "set" if next == "+" => return false,
                 // In `main`, any other status than 0 is a failure.
                 "return" if next.parse::<u8>().is_ok_and(|status| status > 0) => {}
                 _ if silences(word) => return false,
@@ -162,7 +173,7 @@ fn is_check(name: &str) -> bool {
 }
 
 fn silences(word: &str) -> bool {
-    const WORDS: &str = "return exit _exit die goto break continue ndebug ignore ignored \
+    const WORDS: &str = "return exit _exit die trap goto break continue ndebug ignore ignored \
         disabled pending todo only focus xfail xit fit explicit";
     const PARTS: &[&str] = &[
         "skip",
@@ -252,6 +263,25 @@ mod tests {
         ];
         are(Edit::Alters, "tests/a_test.c", C, &edits);
         are(Edit::Alters, "tests/ATest.php", "/** @test */\nfunction a() {}\n", &[("@test", "")]);
+    }
+
+    #[test]
+    fn a_last_row_may_be_followed_by_another() {
+        let rows = "<?php\nreturn [\n  [1, 10]\n];\n";
+        are(Edit::Adds, "tests/ATest.php", rows, &[("10]", "10],\n  [2, 20]")]);
+    }
+
+    #[test]
+    fn a_shell_goes_by_its_spaces_and_its_options() {
+        let (path, text) = ("tests/test_a.sh", "set -e\necho a\n[ \"$(sum)\" = 4 ]\n");
+        are(Edit::Layout, path, text, &[("= 4 ]", "=  4 ] # even"), ("echo", "  echo")]);
+        are(Edit::Alters, path, text, &[(" = ", "="), ("a\n", "a ")]);
+        are(
+            Edit::MaySilence,
+            path,
+            text,
+            &[("echo", "set +e\necho"), ("echo", "trap : ERR\necho")],
+        );
     }
 
     #[test]
