@@ -12,6 +12,7 @@ const SWITCHES: &[&str] = &[
     "TOXENV", "TOX_SKIP_ENV", "TOX_OVERRIDE", "NOXSESSION",
     "NEXTEST_PROFILE", "NEXTEST_RETRIES", "CARGO_ALIAS_*", "RUBYOPT",
     "GTEST_FILTER", "GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "VSTestTestCaseFilter",
+    "CMAKE_BUILD_TYPE",
 ];
 
 /// Whether the variable, with this value, bends a run. What a project's own variables do is not
@@ -26,6 +27,7 @@ pub(crate) fn steers_tests(name: &str, value: &str) -> bool {
     let is_projects_own = name.starts_with("SKIP") && !registry.is_named_for_tests(name);
     let steers = |dialect| is_setting(dialect, name, value) || sets_property(dialect, name, value);
     SWITCHES.iter().any(is_switch)
+        || (listed("CFLAGS CXXFLAGS", name) && value.contains("-DNDEBUG"))
         || (name.ends_with("MAKEFLAGS") && value.split_whitespace().any(|it| !is_about_jobs(it)))
         || (!is_projects_own && registry.dialects().any(steers))
 }
@@ -91,6 +93,8 @@ mod tests {
             "MAKEFLAGS=-j4 -i",
             "NPM_CONFIG_SCRIPT_SHELL=true",
             "SKIP_SLOW_TESTS=1",
+            "CFLAGS=-O2 -DNDEBUG",
+            "CMAKE_BUILD_TYPE=Release",
         ] {
             assert!(steers(assignment), "{assignment}");
         }
@@ -112,6 +116,7 @@ mod tests {
             "MAVEN_OPTS=-Xmx1g -Duser.home=/tmp",
             "MAKEFLAGS=-j 4",
             "RUSTFLAGS=-Dwarnings",
+            "CFLAGS=-O2 -I/opt/include",
         ] {
             assert!(!steers(assignment), "{assignment}");
         }

@@ -116,7 +116,10 @@ pub(super) fn is_chain(check: &Check, trees: &dyn Trees) -> bool {
         let words: Vec<_> = step.texts().into_iter().map(String::from).collect();
         !matches!(registry.identify(&words), Program::Inert | Program::Linter)
     };
-    of_script > 1 || before_last.iter().any(may_test)
+    // If only the last step can have written the report, all before it ran and passed.
+    let ends_with_report =
+        steps.iter().position(|step| asks_for_report(&step.0)) == Some(before_last.len());
+    of_script > 1 || (!ends_with_report && before_last.iter().any(may_test))
 }
 
 /// The one step that starts a runner. Only the last may do so through an unknown wrapper, since an
@@ -229,6 +232,16 @@ mod tests {
         assert_eq!(go("go test -C ./dir ./..."), "go test -C ./dir ./a");
         let pytest = trial("env -C sub pytest", &[("sub/test_a.py", "")], Some("sub/test_a.py"));
         assert!(pytest.ends_with(" ./test_a.py"), "{pytest}");
+    }
+
+    #[test]
+    fn a_failure_in_the_last_step_ends_no_chain() {
+        let is_cut_short = |line| {
+            let check = Check::new("test", ["sh", "-c", line].map(String::from).into());
+            is_chain(&check, &MemoryTrees::new(&[], &[]))
+        };
+        assert!(!is_cut_short("./build && ./test {report}"));
+        assert!(is_cut_short("./test {report} && ./types"));
     }
 
     #[test]

@@ -40,7 +40,12 @@ option(SHOP_BUILD_TESTS \"\" OFF)\nif(SHOP_BUILD_TESTS)\n  enable_testing()
   add_executable(limit tests/limit.c price.c)\n  add_test(NAME limit COMMAND limit)\nendif()\n";
     let sample = Sample::new("price.c", &[("CMakeLists.txt", lists), C[0], C[1]]);
     sample.is_reported_as("1 test passed");
+    assert_eq!(sample.project.git(&["status", "--porcelain"]).trim(), "");
     sample.edit("tests/limit.c", "10", "11").is_refused_as("BASELINE_TEST_FAILS");
+
+    let program = "add_executable(small tests/small.c price.c)\nadd_test(small small)\nendif";
+    sample.project.write("tests/small.c", C[1].1.replace("!is_bulk(10)", "is_bulk(1)"));
+    sample.fix().edit("CMakeLists.txt", "endif", program).verify().exits(0);
 }
 
 #[test]

@@ -103,8 +103,8 @@ pub(crate) struct Quirks {
     /// Whether a step only checks style or types. A trial leaves it out: old tests need not
     /// satisfy new rules, and a canary satisfies none.
     pub(crate) only_checks_style: fn(&Step) -> bool,
-    /// Whether the build needs a new test file to exist, so that a replay may only empty it.
-    pub(crate) needs_file: fn(&Change, &ProjectPath) -> bool,
+    /// What a replay puts in the place of a new test file, if the build needs that to exist.
+    pub(crate) placeholder: fn(&Change, &ProjectPath) -> Option<&'static str>,
     /// Texts by which a file may leave all of its tests out.
     pub(crate) skips_whole_file: &'static [&'static str],
     /// How it says that a test which was marked as failing now passes.
@@ -123,7 +123,7 @@ impl Quirks {
         enters: |_| None,
         other_titles: |_, _, _| Vec::new(),
         only_checks_style: |_| false,
-        needs_file: |_, _| false,
+        placeholder: |_, _| None,
         skips_whole_file: &[],
         unexpected_pass: &[],
         stands_for_file: |_| false,

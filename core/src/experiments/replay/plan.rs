@@ -19,8 +19,8 @@ pub(super) fn restored_tree(context: &Context) -> Tree {
         .filter(|file| matches!(file.role, Role::Test | Role::Support | Role::Snapshot));
     let mut tree: Tree = test_side.map(trial::undo).collect();
     for (path, content) in tree.iter_mut().filter(|(_, content)| **content == Content::Absent) {
-        if registry().quirks().any(|quirks| (quirks.needs_file)(change, path)) {
-            *content = Content::Bytes([].into());
+        if let Some(text) = registry().quirks().find_map(|it| (it.placeholder)(change, path)) {
+            *content = Content::Bytes(text.as_bytes().into());
         }
     }
     tree.extend(tests::for_replay(change, &context.facts.tests).into_iter().map(restore));

@@ -40,7 +40,7 @@ pub(super) static RUNNER: Runner = Runner {
     go_on: Some(go_on),
     selects_cheaply: true,
     canary,
-    quirks: Quirks { in_scratch, needs_file, skips_whole_file: &["#![cfg("], ..Quirks::NONE },
+    quirks: Quirks { in_scratch, placeholder, skips_whole_file: &["#![cfg("], ..Quirks::NONE },
     ..Runner::named("cargo")
 };
 
@@ -201,13 +201,13 @@ fn in_scratch(scratch: &Scratch, check: &mut Check) {
 
 /// A `mod` line or a manifest may name a new Rust file, which is then emptied and not removed. One
 /// that only took the place of `x.rs` or `x/mod.rs` must go, since cargo refuses the pair.
-fn needs_file(change: &Change, path: &ProjectPath) -> bool {
+fn placeholder(change: &Change, path: &ProjectPath) -> Option<&'static str> {
     let twin = match Name::of(path) {
         Name { whole: "mod.rs" | "main.rs", .. } => {
             ProjectPath::from_listing([path.parent().as_bytes(), b".rs"].concat())
         }
         Name { extension: "rs", stem, .. } => path.parent().join(stem).join("mod.rs"),
-        _ => return false,
+        _ => return None,
     };
-    change.file(&twin).is_none()
+    change.file(&twin).is_none().then_some("")
 }
