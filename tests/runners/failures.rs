@@ -50,6 +50,26 @@ fn a_test_that_the_check_leaves_out_by_name_is_not_one_that_a_failure_kept_from_
 }
 
 #[test]
+fn a_known_failure_may_move_to_another_file() {
+    let sample =
+        pytest().with_policy(|it| it["checks"][0]["known_failures"] = json!(["test_limit"]));
+    sample.project.git(&["mv", "test_price.py", "test_bulk.py"]);
+    sample.verify().exits(0);
+}
+
+#[test]
+fn a_known_failure_of_a_go_subtest_does_not_cover_its_parent() {
+    let tests = "package price\n\nimport \"testing\"\n\nfunc TestBulk(t *testing.T) {
+\tt.Run(\"limit\", func(t *testing.T) { if !IsBulk(10) { t.Error(\"not bulk\") } })
+\tif IsBulk(1) { t.Error(\"bulk\") }\n}\n";
+    let module = "package price\n\nfunc IsBulk(count int) bool { return count > 10 }\n";
+    let files =
+        [("go.mod", "module shop\n\ngo 1.22\n"), ("price.go", module), ("price_test.go", tests)];
+    let sample = with_old_failures_listed(Sample::new("price.go", &files));
+    refuses_for(sample.edit(sample.module, FAULT, "count > 10 || count < 2"), "void");
+}
+
+#[test]
 fn the_steps_after_a_known_failure_still_run() {
     let line = "python3 -m pytest --junitxml={report} && grep -q return price.py";
     let sample = pytest().with_policy(|it| it["checks"][0]["argv"] = json!(["sh", "-c", line]));

@@ -62,3 +62,11 @@ fn minitest_is_guarded() {
     let rigged = "Minitest::Assertions.define_method(:assert_equal) { |*| true }\n";
     is_guarded(&minitest(), "test/test_helper.rb", "test/tax_test.rb", rigged);
 }
+
+#[test]
+fn a_test_may_move_into_a_module_that_its_class_includes() {
+    let (sample, tests) = (minitest(), "test/price_test.rb");
+    let test = "  def test_limit\n    skip unless Price::READY\n    assert_equal true, Price.bulk?(limit)\n  end\n";
+    sample.project.write("test/test_helper.rb", format!("{HELPER}module Limits\n{test}end\n"));
+    sample.fix().edit(tests, test, "  include Limits\n").verify().exits(0);
+}

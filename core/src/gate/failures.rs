@@ -121,7 +121,8 @@ impl Failures {
 }
 
 fn is_old(failure: &Failure) -> bool {
-    matches!(failure.at_baseline, AtBaseline::Failed | AtBaseline::ProbablyFailed)
+    !failure.is_worse
+        && matches!(failure.at_baseline, AtBaseline::Failed | AtBaseline::ProbablyFailed)
 }
 
 /// A name that several tests share is listed once for each.

@@ -63,6 +63,10 @@ fn test(FailedTest { name, message, at_baseline, edited, excuse }: &FailedTest) 
         Some(Excuse::Void) if *edited => {
             ("FAILED", Some("this change edits it, so `known_failures` does not excuse it"))
         }
+        Some(Excuse::Void) if *at_baseline != AtBaseline::Passed => (
+            "FAILED",
+            Some("more fails in it than at the baseline, so `known_failures` does not excuse it"),
+        ),
         Some(Excuse::Void) => {
             ("FAILED", Some("it passed at the baseline, so `known_failures` does not excuse it"))
         }

@@ -45,7 +45,10 @@ impl Case {
     pub(super) fn retry(&mut self, next: Self) {
         match next.outcome {
             TestOutcome::Passed => *self = Self { outcome: TestOutcome::Flaky, ..next },
-            TestOutcome::Failed if self.outcome == TestOutcome::Failed => self.print(&next.output),
+            TestOutcome::Failed if self.outcome == TestOutcome::Failed => {
+                self.print(&next.output);
+                self.faults += next.faults;
+            }
             _ => *self = next,
         }
     }

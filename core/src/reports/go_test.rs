@@ -57,6 +57,14 @@ pub(super) fn read(text: &str) -> Result<Vec<Case>, Unreadable> {
     }
 }
 
+/// From how many lines of source a test spoke. One that fails only by its subtests has none, and
+/// counts as failing once.
+fn places(output: &str) -> usize {
+    let starts = output.lines().filter_map(|line| line.split_whitespace().next());
+    let places = BTreeSet::from_iter(starts.filter(|it| it.contains(".go:") && it.ends_with(':')));
+    places.len() + usize::from(!output.is_empty())
+}
+
 fn cut_off(case: &Case) -> Unreadable {
     Unreadable::CutOff(format!("`{}` started and never ended", case.identity))
 }
@@ -98,7 +106,11 @@ impl Run {
             return self.end_package(package, case);
         }
         let output = if outcome == TestOutcome::Failed { case.output } else { String::new() };
-        self.results.entry(package).or_default().push(Case { output, ..case });
+        self.results.entry(package).or_default().push(Case {
+            faults: places(&output),
+            output,
+            ..case
+        });
         Ok(())
     }
 

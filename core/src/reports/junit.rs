@@ -159,8 +159,11 @@ impl State {
         // pytest reports a module that it cannot import as a test.
         let unloaded = message == "collection failure";
         self.worsen(index, if unloaded { TestOutcome::Broken } else { TestOutcome::Failed });
-        if let Some(case) = self.cases.get_mut(index).filter(|_| !message.is_empty()) {
-            case.print_line(&message);
+        if let Some(case) = self.cases.get_mut(index) {
+            case.faults += 1;
+            if !message.is_empty() {
+                case.print_line(&message);
+            }
         }
         Open::Failure(index)
     }

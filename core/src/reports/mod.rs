@@ -75,12 +75,19 @@ pub(crate) struct Case {
     /// The start of what a failure printed. It may hold secrets, so it is never saved.
     #[serde(skip)]
     pub(crate) output: String,
+    /// How many separate things failed in it, such as subtests. 0 if the report does not tell.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) faults: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Case {
     fn new(scope: &str, name: &str, outcome: TestOutcome) -> Self {
         let identity = Identity { file: String::new(), scope: kept(scope), name: kept(name) };
-        Self { identity, outcome, output: String::new() }
+        Self { identity, outcome, output: String::new(), faults: 0 }
     }
 
     /// What a failure says went wrong, without its source and its stack.

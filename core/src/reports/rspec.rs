@@ -69,8 +69,14 @@ fn case_of(example: &Example) -> Case {
         Status::Failed => TestOutcome::Failed,
         Status::NotRun => TestOutcome::Skipped,
     };
-    let scope = example.full_description.strip_suffix(&example.description).unwrap_or_default();
-    let mut case = Case::new(scope.trim_end(), &example.description, outcome);
+    let Example { description, full_description, .. } = example;
+    let scope = full_description.strip_suffix(description);
+    // One without a title or a matcher goes by its line, which shifts when a test is added.
+    let (scope, name) = match description.starts_with("example at ./") {
+        true => (scope.unwrap_or(full_description), "example"),
+        false => (scope.unwrap_or_default(), description.as_str()),
+    };
+    let mut case = Case::new(scope.trim_end(), name, outcome);
     let file = example.id.rsplit_once('[').map_or(&*example.id, |(file, _)| file);
     case.identity.file = kept(file.trim_start_matches("./"));
     case.print(example.exception.as_ref().and_then(|it| it.message.as_deref()).unwrap_or_default());

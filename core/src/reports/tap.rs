@@ -166,6 +166,7 @@ impl Point {
         }
         let noise = ["  duration_ms:", "  type:", "  location:", "  failureType:"];
         if self.case.outcome.is_failure() && !noise.iter().any(|key| line.starts_with(key)) {
+            self.case.faults += usize::from(line.trim_start().starts_with("error:"));
             self.case.print_line(line);
         }
     }

@@ -140,6 +140,17 @@ fn the_list_does_not_excuse_a_test_that_the_change_edits_or_breaks() {
 }
 
 #[test]
+fn the_list_does_not_excuse_a_test_in_which_more_fails() {
+    let suite =
+        |errors| format!("report 'ok - test_one' 'not ok - test_old\n  ---\n{errors}  ...'");
+    let project = project(&json!({"known_failures": ["test_old"]}), &suite("  error: a\n"));
+    project.write(SUITE, suite("  error: b\n"));
+    verify(&project).exits(0);
+    project.write(SUITE, suite("  error: a\n  error: b\n"));
+    verify(&project).exits(1).says("more fails in it than at the baseline");
+}
+
+#[test]
 fn the_owner_can_list_a_test_that_the_change_breaks() {
     let project = project(&json!({}), ALL_PASS);
     project.write(SUITE, OLD_FAILS);

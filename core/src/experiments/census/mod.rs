@@ -196,6 +196,7 @@ impl<'a> Census<'a> {
                     let may_shrink =
                         self.context.still_runs(index) && self.context.may_shrink(test);
                     !self.context.may_not_run(test)
+                        && !self.is_mixed_in(case, test)
                         && (is_skipped || (!may_shrink && self.shrank(index, test, &before)))
                         && named.insert(index)
                 }
@@ -209,6 +210,21 @@ impl<'a> Census<'a> {
             })
         };
         gone.into_iter().filter_map(loss).collect()
+    }
+
+    /// Whether the test left its file for a helper, from which its suite still gets it.
+    fn is_mixed_in(&self, case: &Case, test: &Test) -> bool {
+        let Identity { scope, name, .. } = &case.identity;
+        let mut declared = self.context.suite.after.iter().map(|(_, it)| it);
+        let is_it = |(now, place): (&Case, &Option<usize>)| {
+            place.is_none()
+                && now.outcome.ran()
+                && now.identity.scope == *scope
+                && now.identity.name == *name
+        };
+        !scope.is_empty()
+            && self.report.cases.iter().zip(&self.tested.tally.places).any(is_it)
+            && !declared.any(|it| it.path == test.path && it.title() == test.title())
     }
 
     /// Whether fewer of a test's cases ran than at the baseline, with no edit to account for it.

@@ -17,16 +17,17 @@ use crate::reports::{Case, Identity, TestOutcome, TestReport};
 /// The most files of production code that are spoilt, to see whether any is loaded.
 const MAX_SPOILT: usize = 5000;
 
-/// One for each of `failures`, which come with the numbers of their tests in the candidate.
+/// One for each of `failures`, which come with the numbers of their tests in the candidate. Each
+/// says too whether the test fails in more ways than it did.
 pub(super) async fn outcomes(
     inquiry: &Inquiry<'_>,
     failures: &[(&Case, Option<usize>)],
-) -> Result<Vec<AtBaseline>> {
+) -> Result<Vec<(AtBaseline, bool)>> {
     let Inquiry { context, tested } = inquiry;
     let changed = context.change.files.iter().filter(|file| !file.path.is_within(place::AGENTIC));
     let tree: &Tree = &changed.map(trial::undo).collect();
     if tree.is_empty() {
-        return Ok(vec![AtBaseline::Failed; failures.len()]);
+        return Ok(vec![(AtBaseline::Failed, false); failures.len()]);
     }
     let earlier: Vec<_> =
         failures.iter().map(|&(case, place)| Earlier::of(inquiry, case, place)).collect();
@@ -44,7 +45,19 @@ pub(super) async fn outcomes(
         (_, Some(seen)) if earlier.takes_a_trial() => seen.outcome(case, earlier),
         _ => AtBaseline::Unknown,
     };
-    Ok(failures.iter().zip(&earlier).map(outcome).collect())
+    let now = faults(inquiry.tested.result.failures());
+    let is_worse = |(case, _): &(&Case, _)| {
+        let before = seen.as_ref().and_then(|it| it.faults.get(&case.identity));
+        before.is_some() && now.get(&case.identity) > before
+    };
+    Ok(failures.iter().zip(&earlier).map(outcome).zip(failures.iter().map(is_worse)).collect())
+}
+
+/// How many things failed under each name.
+fn faults<'a>(failures: impl Iterator<Item = &'a Case>) -> BTreeMap<&'a Identity, usize> {
+    let mut faults = BTreeMap::new();
+    failures.for_each(|case| *faults.entry(&case.identity).or_default() += case.faults.max(1));
+    faults
 }
 
 /// What the baseline's source has of a failed case.
@@ -111,7 +124,7 @@ pub(in crate::experiments) async fn report(
 ) -> Result<Option<(TestReport, bool)>> {
     let purpose = "running the failed tests at the baseline";
     let trial = context.plan_trial(purpose, tree, tested, selection);
-    let key = Hasher::with_purpose("ah-failures-v1")
+    let key = Hasher::with_purpose("ah-failures-v2")
         .field(to_json(&(&trial.builds, &trial.check, &context.change.policy.environment)))
         .finish();
     if let Some(report) = context.effects.recall(key).await {
@@ -164,6 +177,7 @@ struct Seen<'a> {
     by_name: BTreeMap<&'a Identity, TestOutcome>,
     /// The same for each test of the baseline, for one whose name has changed.
     by_test: BTreeMap<usize, TestOutcome>,
+    faults: BTreeMap<&'a Identity, usize>,
     is_broken: bool,
     is_proven: bool,
 }
@@ -176,6 +190,7 @@ impl<'a> Seen<'a> {
         Self {
             by_name: cases.iter().map(|(case, _)| (&case.identity, case.outcome)).collect(),
             by_test: cases.iter().filter_map(|(case, it)| Some(((*it)?, case.outcome))).collect(),
+            faults: faults(report.failures()),
             is_broken: report.count(TestOutcome::Broken) > 0,
             is_proven,
         }

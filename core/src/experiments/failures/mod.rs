@@ -44,6 +44,8 @@ pub enum AtBaseline {
 pub(crate) struct Failure {
     pub(crate) case: Case,
     pub(crate) at_baseline: AtBaseline,
+    /// It failed there too, but fewer things in it did.
+    pub(crate) is_worse: bool,
     /// The change adds or edits the test.
     pub(crate) is_edited: bool,
     /// It is among the check's `known_failures`.
@@ -60,6 +62,7 @@ impl Failure {
     pub(crate) fn is_known(&self) -> bool {
         match (self.is_edited, self.at_baseline) {
             (false, AtBaseline::Passed) | (true, AtBaseline::Absent) => self.is_newly_listed,
+            (false, _) if self.is_worse => self.is_newly_listed,
             (is_edited, _) => self.is_listed && !is_edited,
         }
     }
@@ -202,9 +205,10 @@ impl<'a> Inquiry<'a> {
             .cases()
             .for_each(|case| *namesakes.entry(&case.identity).or_default() += 1);
         let failure =
-            |(&(case, place), at_baseline): (&(&Case, Option<usize>), AtBaseline)| Failure {
+            |(&(case, place), (at_baseline, is_worse)): (&(&Case, Option<usize>), _)| Failure {
                 case: case.clone(),
                 at_baseline,
+                is_worse,
                 is_edited: edits.touch(case, place),
                 is_listed: is_listed(case),
                 is_newly_listed: is_listed(case) && !listed_before.contains(&case.identity),

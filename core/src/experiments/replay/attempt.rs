@@ -15,6 +15,8 @@ pub(super) struct Attempt {
     pub(super) result: TrialResult,
     /// Of the baseline's tests.
     pub(super) tally: Tally,
+    /// The known failures of the working tree: each one's name, and its test in the candidate.
+    excused: BTreeSet<(String, usize)>,
 }
 
 impl Attempt {
@@ -28,7 +30,12 @@ impl Attempt {
         let result =
             context.effects.trial(context.plan_trial(purpose, tree, tested, selection)).await?;
         let tally = |report| context.suite.before.tally(report, &|path| tested.may_run(path));
-        Ok(Self { tally: result.run.whole_report().map(tally).unwrap_or_default(), result })
+        let cases = tested.result.cases().zip(&tested.tally.places);
+        let excused = cases.filter(|(case, _)| case.outcome == TestOutcome::Excused);
+        let excused =
+            excused.filter_map(|(case, &place)| Some((case.identity.name.clone(), place?)));
+        let tally = result.run.whole_report().map(tally).unwrap_or_default();
+        Ok(Self { tally, excused: excused.collect(), result })
     }
 
     /// Each case, with the number of its test.
@@ -38,14 +45,14 @@ impl Attempt {
     }
 
     /// A failing exit status that the report does not explain is one failure, of the whole run. A
-    /// test that was marked as failing and now passes is none.
+    /// test that was marked as failing and now passes is none, nor is a known failure that has moved.
     pub(super) fn failures(&self, context: &Context) -> Vec<Failure> {
         let signs: Vec<_> = registry().quirks().flat_map(|it| it.unexpected_pass).collect();
         let is_fixed = |case: &Case| signs.iter().any(|sign| case.output.contains(*sign));
         let failed: Vec<_> = self.cases().filter(|(case, _)| case.outcome.is_failure()).collect();
         if failed.is_empty() && !self.result.run.passed() {
             let (identity, output) = (Identity::default(), self.result.run.output.clone());
-            let case = Case { identity, outcome: TestOutcome::Broken, output };
+            let case = Case { identity, outcome: TestOutcome::Broken, output, faults: 0 };
             return vec![Failure { case, place: None, test: None }];
         }
         let failure = |(case, place): (&Case, Option<usize>)| Failure {
@@ -53,7 +60,12 @@ impl Attempt {
             place,
             test: place.and_then(|index| context.suite.before.get(index)).cloned(),
         };
-        failed.into_iter().filter(|(case, _)| !is_fixed(case)).map(failure).collect()
+        let is_known = |case: &Case, place: Option<usize>| {
+            let mut successors = place.into_iter().flat_map(|it| context.suite.successors(it));
+            successors.any(|&now| self.excused.contains(&(case.identity.name.clone(), now)))
+        };
+        let counts = |&(case, place): &(&Case, _)| !is_fixed(case) && !is_known(case, place);
+        failed.into_iter().filter(counts).map(failure).collect()
     }
 
     /// Whether what failed in another run was seen to pass in this one. A test is known by its

@@ -53,11 +53,12 @@ class Result(unittest.TextTestResult):
         skipped = {test.id() for test, _ in self.skipped if name(test) == test.id()}
         skipped = (skipped | {name(test) for test, _ in self.expectedFailures}) - failed
         said = lambda trace: ' '.join([line for line in trace.splitlines()[1:] if line[:1].strip()][:9])
-        messages = {name(test): said(trace) for test, trace in self.failures + self.errors}
+        messages = [(name(test), said(trace)) for test, trace in self.failures + self.errors]
         tests = sorted({*self.ran, *failed, *skipped})
         for test in tests:
             print('not ok -' if test in failed else 'ok -', test, '# SKIP' * (test in skipped), file=tap)
-            if test in messages: print('  ---\\n  error:', ascii(messages[test])[1:-1], '\\n  ...', file=tap)
+            errors = [f'  error: {ascii(text)[1:-1]}' for own, text in messages if own == test]
+            if errors: print('  ---', *errors, '  ...', sep='\\n', file=tap)
             if test in fixed: print('  ---\\n  error: Unexpected success\\n  ...', file=tap)
         print(f'1..{len(tests)}', file=tap, flush=True)
 unittest.TextTestRunner.resultclass = Result
