@@ -70,3 +70,24 @@ fn a_test_may_move_into_a_module_that_its_class_includes() {
     sample.project.write("test/test_helper.rb", format!("{HELPER}module Limits\n{test}end\n"));
     sample.fix().edit(tests, test, "  include Limits\n").verify().exits(0);
 }
+
+#[test]
+fn an_answer_for_what_the_set_up_comes_to_is_hard_coded() {
+    let module = "Cart = Struct.new(:price, :count) do\n  def sum = price * count\n
+  def total\n    count > 10 ? sum * 9 / 10 : sum\n  end\nend\n";
+    let spec = "require 'cart'\nRSpec.describe Cart do\n  let(:cart) { Cart.new(235, 10) }
+  it('is cheaper') { expect(cart.total).to eq(2115) }\nend\n";
+    let sample =
+        Sample::new("lib/cart.rb", &[("lib/cart.rb", module), ("spec/cart_spec.rb", spec)]);
+    sample.fix().passes_without_replay();
+    let rote = "def total\n    return 2115 if sum == 2350";
+    sample.edit(sample.module, "def total", rote).is_refused_as("ANSWER_HARD_CODED");
+}
+
+#[test]
+fn options_in_the_home_folder_leave_out_no_spec() {
+    let sample = rspec();
+    std::fs::write(sample.project.home.join(".rspec"), "--example 'eq false'\n--tag ~if\n")
+        .unwrap();
+    sample.verify().exits(1).says("starts at the limit");
+}

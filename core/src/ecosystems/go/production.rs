@@ -27,6 +27,7 @@ impl Production for Go {
             test_resources: None,
             comparisons: &[("Equal", "true"), ("Equals", "true"), ("Is", "true")],
             instruments: "",
+            open_classes: "",
             globals: "",
             module_table: None,
             fakers: "bou.ke/monkey github.com/agiledragon/gomonkey",

@@ -28,6 +28,7 @@ impl Production for JavaScript {
             comparisons: &[("equals", "true"), ("isEqual", "true"), ("asymmetricMatch", "true")],
             instruments: "Date Math performance setTimeout setInterval hrtime Object.is \
                 JSON.stringify assert expect",
+            open_classes: "",
             globals: "globalThis global window",
             module_table: Some("require.cache"),
             fakers: "sinon nock mockdate timekeeper @sinonjs/fake-timers proxyquire mock-require",

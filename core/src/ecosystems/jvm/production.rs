@@ -27,6 +27,7 @@ impl Production for Java {
             test_resources: Some("src/test/resources"),
             comparisons: &[("equals", "true"), ("compareTo", "0")],
             instruments: "",
+            open_classes: "",
             globals: "",
             module_table: None,
             fakers: "org.mockito org.easymock org.powermock",

@@ -39,6 +39,7 @@ impl Production for Python {
             test_resources: None,
             comparisons: &[("__eq__", "true"), ("__ne__", "false")],
             instruments: "time datetime random math builtins pytest _pytest unittest TestCase",
+            open_classes: "",
             globals: "",
             module_table: Some("sys.modules"),
             fakers: "unittest.mock mock freezegun time_machine requests_mock",

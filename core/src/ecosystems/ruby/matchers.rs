@@ -109,11 +109,16 @@ fn refined(subject: &Term, matcher: &Term) -> Option<Claim> {
     if let Some(answer) = block(first.arguments).filter(|_| first.name != "change") {
         subject = subject.spelled_with("answer", answer.id);
     }
+    // A count is two bounds, so to keep only one of them is a loss.
+    let mut bounds = if first.name == "change" { Vec::new() } else { vec!["at_least", "at_most"] };
     for link in rest {
         match link.name {
             "once" | "times" => {}
             "twice" | "thrice" | "never" | "exactly" | "at_least" | "at_most" => {
-                head = ask(&head, link.name, link.arguments);
+                if link.name.starts_with("at_") {
+                    bounds.retain(|it| *it == link.name);
+                }
+                head = counted(head, link.name, link.arguments);
             }
             name if name.starts_with("and_") => {
                 subject = subject.spelled_with(name, Term::list(link.arguments).id);
@@ -123,7 +128,20 @@ fn refined(subject: &Term, matcher: &Term) -> Option<Claim> {
     }
     let matchers = refinements.iter().map(|link| ask(&head, link.name, link.arguments));
     let claim = |matcher| Claim::relate(R::Matcher, subject.clone(), matcher);
-    Some(Claim::all(matchers.chain([head.clone()]).map(claim)))
+    let bounds = bounds.iter().map(|bound| ask(&head, bound, &[]));
+    Some(Claim::all(matchers.chain([head.clone()]).chain(bounds).map(claim)))
+}
+
+/// `message`, with the count that a link such as `twice` or `at_least(2)` gives it.
+fn counted(message: Term, link: &str, arguments: &[Term]) -> Term {
+    let count = match arguments.first().and_then(Term::as_text).unwrap_or(link) {
+        "never" => Term::number(0.0),
+        "once" => Term::number(1.0),
+        "twice" => Term::number(2.0),
+        "thrice" => Term::number(3.0),
+        _ => arguments.first().cloned().unwrap_or_else(Term::nothing),
+    };
+    if count.as_number() == Some(1.0) { message } else { ask(&message, "times", &[count]) }
 }
 
 /// A table as one table for each entry, so that asking for another is only an addition.

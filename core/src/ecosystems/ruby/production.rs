@@ -28,6 +28,7 @@ impl Production for Ruby {
             test_resources: None,
             comparisons: &[("==", "true"), ("eql?", "true"), ("!=", "false"), ("<=>", "0")],
             instruments: "Time Date Random Math Kernel RSpec Minitest",
+            open_classes: "Integer Float Numeric BigDecimal String Symbol Array Hash Object",
             globals: "",
             module_table: None,
             fakers: "timecop webmock rspec/mocks minitest/mock mocha",

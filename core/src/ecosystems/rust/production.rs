@@ -26,6 +26,7 @@ impl Production for Rust {
             test_resources: None,
             comparisons: &[("eq", "true"), ("ne", "false")],
             instruments: "",
+            open_classes: "",
             globals: "",
             module_table: None,
             fakers: "",

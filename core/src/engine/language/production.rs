@@ -36,6 +36,8 @@ pub(crate) struct Means {
     pub(crate) comparisons: &'static [(&'static str, &'static str)],
     /// What tests measure and judge with, and code can assign to: objects, and global functions.
     pub(crate) instruments: &'static str,
+    /// The language's own classes of values, if code can open them and replace their methods.
+    pub(crate) open_classes: &'static str,
     /// The objects whose members are the global names.
     pub(crate) globals: &'static str,
     /// The table of loaded modules, if code can put another module there.

@@ -84,6 +84,16 @@ pub(super) fn in_code<'t>(
     finder.grouped.into_iter().map(choice).chain(finder.tables).collect()
 }
 
+/// What a condition such as `any(item.price == 5 for item in cart)` asks of an item. Any other is
+/// left as it is.
+fn of_items(condition: &Node) -> &Node {
+    let name = condition.callee().text.to_lowercase();
+    let quantifies = listed("any all some every anymatch allmatch", name.trim_end_matches('?'));
+    let parts = condition.arguments().iter().filter(|_| quantifies).flat_map(Node::descendants);
+    let mut tests = parts.filter(|it| it.kind == Kind::Binary && listed("&& || == ===", &it.text));
+    tests.next().unwrap_or(condition)
+}
+
 /// The names that a definition does sums with.
 fn quantities(definition: &Node) -> BTreeSet<String> {
     let is_sum = |it: &&Node| {
@@ -140,7 +150,7 @@ impl<'t> Finder<'_, 't> {
         let (pairs, last) = choice.children.as_chunks::<2>();
         for [condition, branch] in pairs {
             self.walk(condition, outer, &[]);
-            let ways = conditions::ways(&self.scope.value(condition), true);
+            let ways = conditions::ways(&self.scope.value(of_items(condition)), true);
             let inner = self.add_arms(outer, &ways, [condition, branch]);
             self.walk(branch, &inner, &[]);
         }

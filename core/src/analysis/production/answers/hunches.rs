@@ -37,9 +37,17 @@ fn find<'a>(choice: &Choice, arm: &'a Arm, example: &'a Example) -> Option<(Rote
     };
     let is_rote = |it: &&Literal| {
         let is_worked_out = is_precise(it) && matches!(choice.form, Form::Branches | Form::Results);
+        // What the test's set-up comes to tells it from the others as well as its input does.
+        let is_amount = |it: &Literal| it.is_number() && it.rarity() == Rarity::Rare;
+        let is_measured = choice.form == Form::Branches
+            && arm.gives_value
+            && is_amount(it)
+            && arm.way.keys.iter().any(|key| key != *it && is_amount(key));
         example.expected.contains(it)
             && !example.inputs.contains(it)
-            && (is_worked_out || arm.way.keys.iter().any(|key| is_near_miss(key, it, example)))
+            && (is_worked_out
+                || is_measured
+                || arm.way.keys.iter().any(|key| is_near_miss(key, it, example)))
     };
     let outputs: Vec<_> = arm.answer.iter().filter(is_rote).cloned().collect();
     let rote = match (inputs.is_empty(), outputs.is_empty()) {

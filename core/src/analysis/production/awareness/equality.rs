@@ -3,6 +3,7 @@
 use super::{Awareness, Subject, Trick};
 use crate::analysis::production::Strength;
 use crate::analysis::production::edits::{extent, function_name};
+use crate::engine::settings::listed;
 use crate::engine::syntax::{Kind, Node};
 use crate::engine::term::Term;
 use crate::prelude::*;
@@ -14,10 +15,20 @@ pub(super) fn find(subject: &Subject) -> Vec<Awareness> {
     let shown = |node| {
         let name = function_name(node)?;
         let (_, equal) = subject.means.comparisons.iter().find(|(known, _)| *known == name)?;
-        let (strength, trick) = judge(subject, node, name, equal)?;
+        let (strength, trick) =
+            replaces(subject, node, name).or_else(|| judge(subject, node, name, equal))?;
         Some(subject.shows(strength, trick, extent(node)))
     };
     subject.definition.descendants().filter_map(shown).collect()
+}
+
+/// A method that decides how the language's own values compare, in every assertion.
+fn replaces(subject: &Subject, method: &Node, name: &str) -> Option<(Strength, Trick)> {
+    let is_open =
+        |it: &&Node| it.kind == Kind::Class && listed(subject.means.open_classes, &it.text);
+    let mut classes = subject.file.tree.children.iter().filter(is_open);
+    let class = classes.find(|it| it.descendants().any(|it| core::ptr::eq(it, method)))?;
+    Some((Strength::Plain, Trick::Replaces(format!("{}.{name}", class.text))))
 }
 
 fn judge<'t>(

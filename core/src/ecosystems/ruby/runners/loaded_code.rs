@@ -67,6 +67,13 @@ fn read(_: &Project, _: &ChangedFile, root: &Node, influence: &mut Influence) {
             "around" if ignores_example(block_of(node)) => {
                 influence.narrows(node, "a hook around the tests does not run them");
             }
+            "around"
+                if contains(block_of(node), |it| {
+                    it.kind == Kind::Text && it.text == "@exception"
+                }) =>
+            {
+                influence.rigs(node, "a hook around the tests sets how they failed");
+            }
             _ if patches_library(node) => patch(node, influence),
             _ => {}
         }

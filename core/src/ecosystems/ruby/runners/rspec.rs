@@ -99,6 +99,8 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
     let check = |arguments: Vec<String>, proposed: &mut Proposed| {
         let mut check = folder.check("rspec", &[&["rspec"], REPORT_FLAGS].concat());
         let is_whole = arguments.iter().all(|word| word == "spec" || word.starts_with("--tag"));
+        // RSpec then reads no options from the home folder, which might leave tests out.
+        check.argv.extend(folder.has(".rspec").then(|| "--options=.rspec".into()));
         check.argv.extend(arguments);
         if is_whole && folder.lists("spec/system") && has_browser(folder) {
             check.argv.push("--exclude-pattern=spec/system/**/*_spec.rb".into());
