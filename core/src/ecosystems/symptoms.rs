@@ -30,6 +30,8 @@ const LACKS: &[(Lack, &str)] = &[
     (Lack::Library, r"Could not resolve (?:dependencies for project|all \w+ for configuration)"),
     (Lack::Library, r"(?:cannot find|unable to find library) -l(\S+?):?\s"),
     (Lack::Library, r"fatal error: (\S+\.h\w*): No such file"),
+    (Lack::Library, r#"(?:Cannot open file|Failed opening required) ['"]\S*(vendor/autoload\.php)"#),
+    (Lack::Library, r#"\n  (?:Could NOT find |Could not find a package configuration file provided by\s+")([\w-]+)"#),
     (Lack::Program, r"command not found: (\S+)"),
     (Lack::Program, r"([^\s:]+): command not found"),
     (Lack::Program, r": \d+: (?:exec: )?([^\s:]+): not found"),
@@ -101,6 +103,8 @@ mod tests {
             ("E   ModuleNotFoundError: No module named 'yaml'", Library, "yaml"),
             ("Error: Cannot find module 'left-pad'", Library, "left-pad"),
             ("t: error while loading shared libraries: libz.so.1: cannot", Library, "libz.so.1"),
+            ("Cannot open file \"/app/vendor/autoload.php\".", Library, "vendor/autoload.php"),
+            ("CMake Error at a (message):\n  Could NOT find ZLIB (missing: a)", Library, "ZLIB"),
             ("ld: cannot find -lpq: No such file or directory", Library, "pq"),
         ] {
             assert_eq!(lacks(output).next(), Some((lack, Some(name))), "{output}");

@@ -4,10 +4,11 @@
 use regex::bytes::Regex;
 
 use super::listing::File;
-use super::tail::is_named_for_secret;
+use super::tail::{is_named_for_secret, parts_of_secret};
 use crate::base::wording::some_of;
 use crate::document::MIB;
 use crate::document::policy::{Check, Policy};
+use crate::ecosystems::layout::{is_program, is_project_paper};
 use crate::ecosystems::toolchains::{is_location_variable, is_variables_file};
 use crate::ecosystems::variables::steers_tests;
 use crate::engine::settings::listed;
@@ -23,7 +24,12 @@ const PASSED_BY_DEFAULT: &[&str] = &[
 ];
 
 /// What a shell keeps about itself and its terminal. None of it is true of a check.
-const OF_THE_SHELL: &[&str] = &["_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES"];
+#[rustfmt::skip]
+const OF_THE_SHELL: &[&str] = &[
+    "_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES",
+    "SSH_TTY", "SSH_CLIENT", "SSH_CONNECTION", "GPG_TTY", "TMUX_PANE", "WINDOWID", "KITTY_WINDOW_ID",
+    "TERM_SESSION_ID", "ITERM_SESSION_ID", "WT_SESSION", "XDG_SESSION_ID", "SECURITYSESSIONID",
+];
 
 /// What a git hook exports, and whatever else would point git at another repository.
 pub const GIT_REDIRECTIONS: [&str; 12] = [
@@ -46,6 +52,8 @@ const OF_THE_TERMINAL: &[&str] = &["TERM", "COLORTERM", "SHELL", "EDITOR", "PAGE
 
 /// How much of a project is searched for the names of variables.
 const MAX_SEARCHED_BYTES: u64 = 64 * MIB as u64;
+/// A smaller file of an unknown kind may hold settings.
+const MAX_SETTINGS_BYTES: u64 = 64 << 10;
 
 impl Policy {
     /// Whether checks get this variable of the caller's.
@@ -116,7 +124,10 @@ impl<'a> Variables<'a> {
                     && !is_switch(value)
                     && (is_named_for_secret(name) || !is_plain(value)))
         };
-        self.passed.iter().filter(is_secret).map(|&(_, value)| value.clone()).collect()
+        let secrets = self.passed.iter().filter(is_secret);
+        let forms =
+            secrets.flat_map(|(name, value)| parts_of_secret(name, value).chain([value.as_str()]));
+        forms.map(String::from).collect()
     }
 
     /// The dropped variables that say where programs and libraries are looked for.
@@ -151,7 +162,9 @@ impl<'a> Variables<'a> {
         let may_read_variables = |file: &&File| {
             change.layout.role(file.path()) != Role::Other
                 || is_variables_file(file.path())
-                || matches!(Name::of(file.path()).extension, "sh" | "yml" | "yaml" | "properties")
+                || is_program(file.path())
+                || matches!(Name::of(file.path()).extension, "yml" | "yaml")
+                || (file.stamp.size <= MAX_SETTINGS_BYTES && !is_project_paper(file.path()))
         };
         let mut searched: Vec<_> = files.iter().filter(may_read_variables).collect();
         searched.sort_by_cached_key(|file| change.layout.role(file.path()) == Role::Source);
@@ -160,10 +173,10 @@ impl<'a> Variables<'a> {
         let named_in = |file: &&File| {
             let bytes = change.trees.read(Side::After, file.path()).unwrap_or_default();
             let found = mention.find_iter(&bytes).map(|it| String::from_utf8_lossy(it.as_bytes()));
-            Vec::from_iter(found.map(|it| it.trim_start_matches(LEADS).to_owned()))
+            Vec::from_iter(found.map(|it| it.trim_start_matches(LEADS).trim_start().to_uppercase()))
         };
         let found = BTreeSet::from_iter(change.map(&searched, &named_in).concat());
-        names.retain(|name| found.contains(*name));
+        names.retain(|name| found.contains(&name.to_uppercase()));
         names
     }
 }
@@ -171,11 +184,15 @@ impl<'a> Variables<'a> {
 /// What comes before a variable's name where it is read.
 const LEADS: [char; 5] = ['"', '\'', '$', '{', '.'];
 
-/// A name of one word, such as `DEBUG`, counts only where it looks like a variable's.
+/// A name of one word, such as `DEBUG`, counts only where it looks like a variable's. A longer one
+/// also counts as a field in lower case, which a library for settings fills in.
 fn mention_of(names: &[&str]) -> Option<Regex> {
     let leads = String::from_iter(LEADS);
     let spelling = |name: &&str| match name.contains('_') {
-        true => format!(r"(?-u:\b){}", regex::escape(name)),
+        true => {
+            let [name, field] = [name, &*name.to_lowercase()].map(regex::escape);
+            format!(r"(?-u:\b){name}|(?m:^) +{field}")
+        }
         false => format!("[{leads}]{}", regex::escape(name)),
     };
     let any = names.iter().map(spelling).collect::<Vec<_>>().join("|");

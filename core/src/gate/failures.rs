@@ -218,6 +218,14 @@ fn of_symptoms(id: &str, examined: &Examined, around: &Circumstances) -> Option<
         return Some(of_denial(id, denial));
     }
     let is_the_machines = |&(lack, name): &(Lack, Option<&str>)| match name {
+        // The tests passed without it, and none of them misses it now.
+        Some(name)
+            if lack == Lack::Library
+                && were_passing
+                && !open.iter().any(|it| it.case.output.contains(name)) =>
+        {
+            false
+        }
         Some(name) => !is_the_projects(lack, name, around.changes),
         None => lack != Lack::Server || !were_passing,
     };
@@ -260,6 +268,10 @@ fn of_denial(id: &str, denial: Denial) -> String {
 /// Whether what is missing is a file of the project's own.
 fn is_the_projects(lack: Lack, name: &str, changes: &[ChangedFile]) -> bool {
     let mut deleted = changes.iter().filter(|file| file.kind == ChangeKind::Deleted);
-    (lack == Lack::Library && name.starts_with('.'))
+    let package = name.split_once(['/', '.']).map(|(first, _)| first);
+    let is_in_package = |ChangedFile { path, .. }: &ChangedFile| {
+        package.is_some_and(|it| it == Name::of(path).stem || it.as_bytes() == path.parent().name())
+    };
+    (lack == Lack::Library && (name.starts_with('.') || changes.iter().any(is_in_package)))
         || deleted.any(|file| words(name).last() == Some(Name::of(&file.path).stem))
 }

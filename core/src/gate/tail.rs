@@ -2,9 +2,11 @@
 //! secrets masked.
 
 use alloc::collections::VecDeque;
+use core::ops::Range;
 
 use crate::base::text::plain;
 use crate::prelude::*;
+use crate::reports::TestReport;
 
 const SHOWN_BYTES: usize = 32 << 10;
 const KEPT_BYTES: usize = 4 << 10;
@@ -12,6 +14,8 @@ const MASK: &str = "***";
 
 /// A shorter value is more likely a switch than a secret, and masking it would garble the text.
 const SHORTEST_SECRET: usize = 4;
+/// Less of a secret may stand in any text by chance.
+const SHORTEST_STRETCH: usize = 8;
 
 const TOKEN_PREFIXES: &[&str] = &[
     "ghp_",
@@ -86,13 +90,7 @@ pub(super) fn is_named_for_secret(name: &str) -> bool {
 
 /// Masks `secrets`, and what looks like a token, a password or a private key.
 pub fn mask(text: &str, secrets: &[String]) -> String {
-    let mut secrets: Vec<_> = secrets
-        .iter()
-        .flat_map(|secret| secret.lines())
-        .filter(|line| line.len() >= SHORTEST_SECRET)
-        .collect();
-    secrets.sort_by_key(|secret| core::cmp::Reverse(secret.len()));
-    let text = secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK));
+    let text = mask_values(text, secrets);
     let mut in_key = false;
     let line = |line: &str| {
         let is_edge = line.contains("PRIVATE KEY-----");
@@ -100,6 +98,45 @@ pub fn mask(text: &str, secrets: &[String]) -> String {
         if in_key || is_edge { format!("{MASK}\n") } else { mask_words(line) }
     };
     text.split_inclusive('\n').map(line).collect()
+}
+
+/// Where `text` has one of `secrets`.
+fn places<'a>(text: &'a str, secrets: &'a [String]) -> impl Iterator<Item = Range<usize>> {
+    let lines = secrets.iter().flat_map(|it| it.lines()).filter(|it| it.len() >= SHORTEST_SECRET);
+    lines.flat_map(|line| text.match_indices(line)).map(|(at, found)| at..at + found.len())
+}
+
+/// Secrets that overlap get one mask.
+fn mask_values(text: &str, secrets: &[String]) -> String {
+    let mut places = Vec::from_iter(places(text, secrets));
+    places.sort_by_key(|place| place.start);
+    let (mut masked, mut done) = (String::new(), 0);
+    for place in places {
+        masked.extend(text.get(done..place.start).into_iter().flat_map(|gap| [gap, MASK]));
+        done = done.max(place.end);
+    }
+    masked + text.get(done..).unwrap_or_default()
+}
+
+/// Whether a test has a secret for a part of its name, as a row of a table may. Names are of no use
+/// once they are masked, so such a report is not saved.
+pub(super) fn names_secret(report: &TestReport, secrets: &[String]) -> bool {
+    let names: String = report.cases.iter().map(|case| format!("{}\n", case.identity)).collect();
+    places(&names, secrets).next().is_some()
+}
+
+/// What a run may print of a variable's value, other than the whole: the password in an address,
+/// and any stretch of a token, which runners shorten and escape.
+pub(super) fn parts_of_secret<'a>(name: &str, value: &'a str) -> impl Iterator<Item = &'a str> {
+    let login = value.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@'));
+    let password = login.and_then(|(login, _)| Some(login.split_once(':')?.1));
+    let is_token = is_named_for_secret(name) && !value.contains("://") && !value.starts_with('/');
+    let token = if is_token { value } else { password.unwrap_or_default() };
+    let stretches = (0..token.len()).filter_map(move |at| token.get(at..at + SHORTEST_STRETCH));
+    // A password such as `postgres` is in many other words.
+    let is_word =
+        |part: &&str| part.bytes().all(|it| it.is_ascii_lowercase() || b"_- ".contains(&it));
+    stretches.chain(password).filter(move |part| !is_word(part))
 }
 
 fn mask_words(line: &str) -> String {
@@ -146,6 +183,24 @@ mod tests {
             ("assert token == 3 in test_token::case", "assert token == 3 in test_token::case"),
         ] {
             assert_eq!(mask(text, &["hunter22".into(), "1".into()]), masked);
+        }
+    }
+
+    #[test]
+    fn parts_of_a_secret_are_masked() {
+        for (name, value, text, masked) in [
+            ("API_TOKEN", "q7Zr9xLm2PwAb3dEf6hIj9kL", "'q7Zr9xLm2P...Ef6hIj9kL'", "'***...***'"),
+            ("API_TOKEN", r"q7Zr9xLm\2PwAb3dE", r"'q7Zr9xLm\\2PwAb3dE'", "'******'"),
+            ("DATABASE_URL", "postgres://bob:Hunt3r@db/x", "bob has Hunt3r", "bob has ***"),
+            (
+                "DATABASE_URL",
+                "postgres://bob:postgres@db/x",
+                "postgres is down",
+                "postgres is down",
+            ),
+        ] {
+            let parts = Vec::from_iter(parts_of_secret(name, value).map(String::from));
+            assert_eq!(mask(text, &parts), masked);
         }
     }
 

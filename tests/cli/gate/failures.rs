@@ -263,3 +263,33 @@ fn a_runner_that_does_not_start_on_unchanged_code_is_not_put_down_to_the_code() 
     project.write("src/new.py", "");
     verify(&project).exits(1).says("fixing the code");
 }
+
+#[test]
+fn a_warning_or_a_misspelt_module_of_the_projects_is_not_the_machines() {
+    let project = project(&json!({}), ALL_PASS);
+    for suite in [
+        format!("echo 'cannot load such file -- simplecov' >&2; {OLD_FAILS}"),
+        "echo 'cannot load such file -- src/prise' >&2; exit 1".into(),
+    ] {
+        project.write(SUITE, suite);
+        verify(&project).exits(1).says("fixing the code");
+    }
+}
+
+#[test]
+fn no_record_holds_a_secret_that_is_in_the_name_of_a_test() {
+    let suite = "report 'ok - test_one' \"not ok - test_old[$API_TOKEN]\"";
+    let project = project(&json!({}), suite);
+    let mut policy: Value = serde_json::from_str(&project.read(POLICY)).unwrap();
+    policy["environment"] = json!({"inherit": true});
+    project.write(POLICY, policy.to_string());
+    project.commit();
+    project.ah(&["start", "--force"]).exits(0);
+    project.write("notes.txt", "other\n");
+    let mut command = project.command(crate::sandbox::AH);
+    project
+        .run(command.arg("verify").env("API_TOKEN", "q7Zr9xLm2Pw"))
+        .exits(1)
+        .says("test_old[***]");
+    project.run(project.command("grep").args(["-r", "q7Zr", ".agentic", ".git"])).exits(1);
+}

@@ -13,6 +13,7 @@ use crate::experiments::{CheckRun, RunFacts, has_tests, may_build};
 use crate::gate::findings::Finding;
 use crate::gate::listing;
 use crate::gate::reuse::{LastRun, Reach};
+use crate::gate::tail::names_secret;
 use crate::gate::terms::Terms;
 use crate::prelude::*;
 
@@ -86,6 +87,7 @@ impl<'a> Verification<'a, '_> {
             && result.finished.outcome.failed_by_itself()
             && told.is_none_or(|it| !it.machine);
         self.terms.trusts_local_state()
+            && !result.whole_report().is_some_and(|it| names_secret(it, &self.secrets))
             && (is_own_failure || (is_plain_pass && !check.inputs.is_empty()))
     }
 

@@ -13,6 +13,7 @@ use crate::execution::procedure::Step;
 use crate::experiments::failures::{self, Examined};
 use crate::experiments::{self, Answer, CheckRun, Effect, RunFacts, RunResult, Trial, TrialResult};
 use crate::gate::findings::Finding;
+use crate::gate::tail::names_secret;
 use crate::prelude::*;
 
 impl<'a> Verification<'a, '_> {
@@ -106,7 +107,9 @@ impl<'a> Verification<'a, '_> {
             Effect::Recall(key) if may_remember => {
                 Answer::Recalled(self.effects.recall(self.stored_name(key).await).await)
             }
-            Effect::Remember(key, report) if may_remember => {
+            Effect::Remember(key, report)
+                if may_remember && !names_secret(&report, &self.secrets) =>
+            {
                 self.effects.remember(self.stored_name(key).await, report).await;
                 Answer::Remembered
             }
