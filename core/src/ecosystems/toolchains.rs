@@ -2,6 +2,8 @@
 
 use crate::base::path::ProjectPath;
 use crate::engine::Name;
+use crate::engine::settings::Value;
+use crate::prelude::*;
 
 /// Variables that say where a toolchain is or keeps its caches. None changes which tests run.
 #[rustfmt::skip]
@@ -46,4 +48,33 @@ pub fn may_hold_reports(name: &[u8]) -> bool {
 /// The file with the scripts that a command in `folder` may call by name.
 pub(crate) fn script_manifest(folder: &ProjectPath) -> ProjectPath {
     folder.join("package.json")
+}
+
+/// What a manifest calls its package, and those that it depends on.
+pub(crate) struct PackageNames {
+    pub(crate) own: Option<String>,
+    pub(crate) needed: Vec<String>,
+}
+
+pub(crate) fn is_package_manifest(path: &ProjectPath) -> bool {
+    matches!(path.name(), b"package.json" | b"pyproject.toml")
+}
+
+pub(crate) fn package_names(manifest: &ProjectPath, text: &str) -> PackageNames {
+    const TABLES: &str = "dependencies devDependencies peerDependencies optionalDependencies tool.poetry.dependencies";
+    const LISTS: &str = "project.dependencies project.optional-dependencies dependency-groups";
+    let is_json = Name::of(manifest).extension == "json";
+    let document = if is_json { Value::from_json(text) } else { Value::from_toml(text) };
+    let document = document.unwrap_or(Value::List(Vec::new()));
+    let at = |places: &'static str| places.split(' ').filter_map(|place| document.find(place));
+    // Without a version, and however Python spells it.
+    let plain = |name: &str| {
+        let end = name.find([' ', '<', '>', '=', '~', '!', '[', ';']).unwrap_or(name.len());
+        name.get(..end).unwrap_or(name).to_lowercase().replace('_', "-")
+    };
+    let keys = at(TABLES).flat_map(Value::entries).map(|(name, _)| name.clone());
+    PackageNames {
+        own: at("name project.name tool.poetry.name").next().map(|it| plain(it.text())),
+        needed: keys.chain(at(LISTS).flat_map(Value::leaves)).map(|it| plain(&it)).collect(),
+    }
 }

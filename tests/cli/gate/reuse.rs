@@ -67,6 +67,19 @@ fn only_the_checks_of_what_changed_run_again() {
 }
 
 #[test]
+fn a_member_that_a_manifest_comes_to_name_ends_a_pass_too() {
+    let mut leaf = check("leaf:test", &["require", "state.txt", "good"]);
+    (leaf["cwd"], leaf["inputs"]) = (json!("leaf"), json!(["leaf"]));
+    let project = workspace(json!({"checks": [leaf]}));
+    project.write("tools/package.json", r#"{"name": "@shop/tools"}"#);
+    project.write("leaf/package.json", r#"{"dependencies": {"@shop/tools": "*"}}"#);
+    assert_eq!(started(&project, &[]), "leaf");
+    assert_eq!(started(&project, &[]), "");
+    project.write("tools/index.js", "new\n");
+    assert_eq!(started(&project, &[]), "leaf");
+}
+
+#[test]
 fn what_the_inputs_forget_still_ends_a_pass() {
     let project = verified();
     for (path, expected) in [

@@ -5,6 +5,7 @@
 //! the programs that it starts.
 
 mod entry_point;
+mod environment;
 mod failure;
 mod lexer;
 pub(crate) mod parser;
@@ -15,6 +16,7 @@ pub(crate) mod steps;
 mod walk;
 
 pub(crate) use entry_point::{EntryPoint, Scrutiny, Start};
+pub(crate) use environment::names_variables_file;
 pub(crate) use lexer::{Word, program_name};
 pub(crate) use program::{CommandLine, Program, after_options, after_options_with, own_options};
 pub(crate) use run::{Context, Limits, NOT_BEFORE_MERGE, Purpose, Run, Task};

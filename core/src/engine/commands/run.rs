@@ -134,6 +134,10 @@ pub(crate) struct Context {
     pub(crate) is_in_background: bool,
     /// The tasks that led to it, the outermost first.
     pub(crate) tasks: Vec<Arc<Task>>,
+    /// The outermost task or script that led to it, and the folder from which that is started.
+    pub(crate) entrance: Option<Arc<(ProjectPath, Vec<String>)>>,
+    /// Since the entrance, something that is not followed may have set or cleared variables.
+    pub(crate) has_unread_variables: bool,
     /// The command as its script has it, wrappers and all.
     pub(crate) line: Arc<[String]>,
     pub(crate) variables: BTreeMap<String, String>,
@@ -158,6 +162,14 @@ impl Context {
         let mut context = self.clone();
         context.via.push(file.clone());
         context
+    }
+
+    /// Notes a task or a script, if it is the outermost.
+    pub(super) fn enter(&mut self, argv: &[String]) {
+        if self.entrance.is_none() {
+            self.entrance = Some(Arc::new((self.folder.clone(), argv.to_vec())));
+            self.has_unread_variables = false;
+        }
     }
 
     pub(crate) fn ignoring(&self, ignored: bool) -> Self {

@@ -92,6 +92,7 @@ impl Walker<'_> {
         if is_shell {
             let mut context = context.through(&path);
             self.scripts.insert(path);
+            context.enter(words);
             context.variables.insert("@".into(), join(arguments));
             let options = words.iter().take(words.len() - arguments.len()).map(String::as_str);
             let is_strict =

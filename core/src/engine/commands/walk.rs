@@ -5,7 +5,7 @@ use core::cell::LazyCell;
 
 use super::failure::{self, Failure};
 use super::parser::{self, Command, Link};
-use super::{Context, Purpose, Run, Task};
+use super::{Context, Purpose, Run, Task, environment};
 use crate::base::path::ProjectPath;
 use crate::engine::runner::RunnerRegistry;
 use crate::engine::settings::{Tree, listed, options};
@@ -93,6 +93,7 @@ impl<'a> Walker<'a> {
         let argv = start.iter().chain([&name]).map(|&word| word.into()).collect();
         let mut inside = context.clone();
         let task = Task { name: name.into(), argv, folder: context.folder.clone(), exports };
+        inside.enter(&task.argv);
         inside.tasks.push(task.into());
         self.tasks.push((self.runs.len(), inside.clone()));
         inside
@@ -226,6 +227,8 @@ impl<'a> Walker<'a> {
             written.iter().flat_map(|word| substitute(word, &shell.context.variables)).collect();
         let mut context = shell.context.ignoring(around.ignored).under(&around.condition);
         context.line = words.as_slice().into();
+        context.has_unread_variables |= environment::is_unread_for_itself(&words);
+        shell.context.has_unread_variables |= environment::is_unread_afterwards(&words);
         self.note_tampering(writes, &words, &context);
         let (name, arguments) = words.split_first().map_or(("", &[][..]), |(a, b)| (a.as_str(), b));
         match name {

@@ -28,8 +28,8 @@ pub(crate) use files::{FileName, Manifest, RunnerFile, UNREAD};
 pub(crate) use loaded_code::{Influence, LoadedCode, Sign, SignKind};
 pub(crate) use marks::{MarkedTest, Marks};
 pub(crate) use proposal::{
-    Folder, Grounds, Members, Proposed, Reading, ReportFlags, Stated, Suite, Survey, Weight,
-    names_build, names_end_to_end, reporting,
+    Folder, Grounds, Members, Proposed, Reading, ReportFlags, ReportVariable, Stated, Suite,
+    Survey, Weight, names_build, names_end_to_end, reporting,
 };
 pub(crate) use registry::{Fallback, RunnerRegistry};
 pub(crate) use selection::{Naming, Request, Selection};
@@ -92,6 +92,8 @@ pub(crate) struct Runner {
     /// The folders that a run does not go into, given the files below the one where it starts.
     pub(crate) passes_over: fn(Tree, &Run, &[&ProjectPath]) -> Vec<ProjectPath>,
     pub(crate) report_flags: Option<fn(&Step) -> ReportFlags>,
+    /// For a command of the project's that is run as it is.
+    pub(crate) report_variable: Option<ReportVariable>,
     /// Keeps the variable of `report_flags` in step with a command that has since been edited.
     pub(crate) renew_report_variable: fn(&Step, &mut BTreeMap<String, String>),
 
@@ -140,6 +142,7 @@ impl Runner {
             collects: None,
             passes_over: |_, _, _| Vec::new(),
             report_flags: None,
+            report_variable: None,
             renew_report_variable: |_, _| {},
             select: None,
             go_on: None,

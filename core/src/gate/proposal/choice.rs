@@ -5,6 +5,7 @@ use crate::analysis::settings::Reach;
 use crate::base::path::ProjectPath;
 use crate::document::policy::{Check, MAX_CHECKS};
 use crate::ecosystems::layout::{is_program, is_sample, notation};
+use crate::engine::commands::Purpose;
 use crate::engine::layout::Folders;
 use crate::engine::runner::{Folder, Grounds, Proposed, Suite, Survey, Weight};
 use crate::engine::{Name, Role};
@@ -56,6 +57,7 @@ pub(super) fn choose<'a>(survey: &Survey, files: &'a [(ProjectPath, Role)]) -> C
     }
     chosen.sort_by_key(|it| &it.folder);
     chosen.iter().for_each(|candidate| choice.take(candidate));
+    choice.notes.extend(left_out_runners(survey, &chosen));
     for folder in survey.folders() {
         survey.registry.runners().for_each(|runner| (runner.complete)(&folder, &mut choice.checks));
     }
@@ -69,6 +71,22 @@ pub(super) fn choose<'a>(survey: &Survey, files: &'a [(ProjectPath, Role)]) -> C
         }
     }
     choice
+}
+
+/// A sentence for each runner that the project's `test` starts beside a chosen one, and no check does.
+fn left_out_runners(survey: &Survey, chosen: &[&Candidate]) -> BTreeSet<String> {
+    let main = survey
+        .stated
+        .iter()
+        .filter(|it| it.run.purpose == Purpose::Tests && it.grounds().0 == Grounds::Main);
+    let (run, left): (Vec<_>, Vec<_>) = main
+        .filter_map(|stated| Some((stated, stated.run.runner?.name)))
+        .partition(|(_, name)| chosen.iter().any(|it| it.reach.runners.contains(name)));
+    let left = left
+        .into_iter()
+        .filter(|(it, _)| run.iter().any(|(other, _)| other.command() == it.command()));
+    left.map(|(it, _)| format!("{} too, which no check does: `{}`", it.reason(), it.run.line))
+        .collect()
 }
 
 /// What the runners propose for one folder, the best first.
@@ -91,6 +109,7 @@ fn candidates<'a>(
         for runner in tooling.runners {
             let mut proposed = Proposed::default();
             (runner.propose)(folder, &mut proposed);
+            proposed.share_set_up(folder, runner, tooling);
             let is_empty = proposed.suites.is_empty() && proposed.notes.is_empty();
             if is_empty || (!proposed.is_member && is_aside()) {
                 continue;
@@ -213,7 +232,12 @@ impl Choice {
             return self.notes.extend(Some(note).filter(|it| !self.notes.contains(it)));
         }
         for (check, reason) in &suite.checks {
-            self.checks.push((self.with_own_id(check.clone()), reason.clone()));
+            // One command of the project's may stand for several runners.
+            let is_same =
+                |it: &Check| (&it.cwd, &it.argv, &it.env) == (&check.cwd, &check.argv, &check.env);
+            if !self.checks.iter().any(|(it, _)| is_same(it)) {
+                self.checks.push((self.with_own_id(check.clone()), reason.clone()));
+            }
         }
         self.left_behind.extend(left_behind.iter().cloned());
     }

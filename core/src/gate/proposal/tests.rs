@@ -169,7 +169,129 @@ generate:\n\tprotoc a.proto\ninstall:\n\tpip install .\nlint:\n\truff check\n";
 #[test]
 fn a_recipe_is_run_itself_if_its_database_cannot_be_told() {
     let makefile = ("Makefile", "test:\n\tDATABASE_URL=$$SCRATCH pytest\n");
-    assert_eq!(checks(&[makefile, ("setup.py", ""), ("test_a.py", PYTHON)]), ["pytest: make test"]);
+    assert_eq!(
+        checks(&[makefile, ("setup.py", ""), ("test_a.py", PYTHON)]),
+        ["pytest: PYTEST_ADDOPTS='--junitxml={report}' make test"]
+    );
+}
+
+#[test]
+fn a_recipe_is_run_itself_if_it_sets_variables_in_a_way_that_is_not_followed() {
+    let with = |file: (&str, &str)| {
+        checks(&[file, ("setup.py", ""), ("test_a.py", PYTHON), ("run.sh", ". ./vars\npytest")])
+    };
+    for makefile in [
+        "test: export A = b\ntest:\n\tpytest\n",
+        "include .env.test\nexport\ntest:\n\tpytest\n",
+        "export A\ntest:\n\tpytest\n",
+        "export A = b/$(UNSET)\ntest:\n\tpytest\n",
+        "ifdef CI\nexport A = b\nendif\ntest:\n\tpytest\n",
+        "test:\n\tA=$(CURDIR)/b pytest\n",
+        "test:\n\tset -a; . ./vars; pytest\n",
+        "test:\n\tunset A; pytest\n",
+        "test:\n\t./run.sh\n",
+        "test:\n\tuv run --env-file vars pytest\n",
+        "test:\n\tcp .env.test .env\n\tpytest\n",
+    ] {
+        let expected = "pytest: PYTEST_ADDOPTS='--junitxml={report}' make test";
+        assert_eq!(with(("Makefile", makefile)), [expected], "{makefile}");
+    }
+    for recipe in [
+        "env $$(cat vars | xargs) pytest",
+        "with-secrets run pytest",
+        ". ./vars; pytest a; pytest b",
+    ] {
+        assert_eq!(
+            with(("Makefile", &format!("test:\n\t{recipe}\n"))),
+            ["pytest: make test"],
+            "{recipe}"
+        );
+    }
+    for head in ["set dotenv-load", "set export", "export A := env('B', 'c')"] {
+        assert!(
+            with(("justfile", &format!("{head}\ntest:\n  pytest\n")))
+                .concat()
+                .ends_with("just test"),
+            "{head}"
+        );
+    }
+    let taskfile = "dotenv: [vars]\ntasks:\n  test: pytest\n";
+    assert!(with(("Taskfile.yml", taskfile)).concat().ends_with("task test"));
+    assert!(with((CI, &workflow(&[("", "./run.sh")]))).concat().ends_with("./run.sh"));
+}
+
+#[test]
+fn a_recipe_whose_variables_are_all_known_gives_them_to_the_runner() {
+    let makefile = "export A := $(CURDIR)/a\nexport VERSION = $(shell git describe)
+build: export B = c\ntest:\n\t. .venv/bin/activate && pytest\n";
+    let files = [("Makefile", makefile), ("setup.py", ""), ("test_a.py", PYTHON)];
+    assert_eq!(checks(&files), [format!("pytest: A=./a {PYTEST}")]);
+}
+
+#[test]
+fn the_usual_command_and_a_packages_script_get_the_variables_of_the_recipe() {
+    let makefile = ("Makefile", "test:\n\tDB=spare go test ./a\n");
+    let tests = ["a/a_test.go", "b/a_test.go", "c/a_test.go"].map(|path| (path, GO));
+    let files = [&[makefile, ("go.mod", "")], &tests[..]].concat();
+    assert_eq!(checks(&files), ["go: DB=spare go test -json -count=1 ./..."]);
+
+    let package = manifest(r#""test": "jest""#);
+    let with = |makefile| {
+        checks(&[("Makefile", makefile), ("package.json", &package), ("a.test.js", SCRIPT)])
+    };
+    assert_eq!(
+        with("export DB = spare\ntest:\n\tnpm test\n"),
+        [format!("test: DB=spare npm test -- {JEST}")]
+    );
+    assert_eq!(with("test:\n\t. ./vars && npm test\n"), ["test: make test"]);
+}
+
+#[test]
+fn a_rakefile_that_sets_up_its_tests_is_run() {
+    let test = (
+        "test/test_a.rb",
+        "require 'minitest'\nclass A < Minitest::Test\n  def test_a = assert(a)\nend\n",
+    );
+    let is_run =
+        |rakefile| checks(&[("Rakefile", rakefile), test]).concat().ends_with("{report} rake test");
+    assert!(is_run("ENV['DB'] ||= 'spare'\nRake::TestTask.new\n"));
+    assert!(is_run("require_relative 'boot'\nRake::TestTask.new\n"));
+    assert!(is_run("Rake::TestTask.new { |t| t.ruby_opts << '-rhelper' }\n"));
+    assert!(!is_run("Rake::TestTask.new { |t| t.verbose = ENV['CI'] == 'true' }\n"));
+}
+
+#[test]
+fn tests_that_are_split_among_runs_get_a_check_for_each() {
+    let with = |first, second| {
+        let makefile = format!("test:\n\t{first}\n\t{second}\n");
+        checks(&[("Makefile", &makefile), ("setup.py", ""), ("test_a.py", PYTHON)])
+    };
+    let marks = [format!("pytest: {PYTEST} -m slow"), format!("pytest-2: {PYTEST} -m not slow")];
+    assert_eq!(with("pytest -m slow", "pytest -m 'not slow'"), marks);
+    let modes = [format!("pytest: MODE=a {PYTEST}"), format!("pytest-2: MODE=b {PYTEST}")];
+    assert_eq!(with("MODE=a pytest", "MODE=b pytest"), modes);
+    assert_eq!(with("pytest -k quick", "pytest"), [format!("pytest: {PYTEST}")]);
+}
+
+#[test]
+fn a_runner_of_the_recipe_that_no_check_starts_is_named() {
+    let makefile = ("Makefile", "test:\n\tpytest\n\tpython -m doctest a.py\n");
+    let choices = proposal(&[makefile, ("setup.py", ""), ("test_a.py", PYTHON)]).choices;
+    assert!(
+        choices.concat().contains("`make test` runs doctest too, which no check does"),
+        "{choices:?}"
+    );
+}
+
+#[test]
+fn test_files_that_cmake_or_phpunit_is_not_given_are_named() {
+    let lists = ("CMakeLists.txt", "enable_testing()\nadd_executable(a tests/test_a.c)\n");
+    let found = outcome(&[lists, ("tests/test_a.c", ""), ("tests/test_b.c", "")]);
+    assert_eq!(found[1..], ["! tests/test_b.c"]);
+    let settings =
+        ("phpunit.xml", "<testsuite><directory suffix='.php'>./tests/Unit</directory></testsuite>");
+    let found = outcome(&[settings, ("tests/Unit/ATest.php", ""), ("tests/BTest.php", "")]);
+    assert_eq!(found[1..], ["! tests/BTest.php"]);
 }
 
 #[test]
@@ -366,6 +488,12 @@ fn a_members_inputs_are_all_but_the_members_that_it_cannot_reach() {
         [("p/a/a.js", "import '../../shared/x';"), ("shared/x.ts", "import '@x/d';")];
     assert_eq!(members_under_a(&through_shared).unwrap(), "abd");
     assert_eq!(members_under_a(&[("p/a/a.js", "glob('../*/index.js')")]), None);
+    assert_eq!(members_under_a(&[("p/a/a.js", "join(__dirname, '..', name)")]), None);
+    assert_eq!(
+        members_under_a(&[("p/a/src/a.js", "join(__dirname, '..', '..', 'd')")]).unwrap(),
+        "abd"
+    );
+    assert_eq!(members_under_a(&[("p/a/a.js", "import(`@x/${name}`)")]), None);
     let aliases = r#"{"compilerOptions": {"paths": {"~/*": ["p/c/*"]}}}"#;
     assert_eq!(members_under_a(&[("tsconfig.json", aliases)]), None);
 }

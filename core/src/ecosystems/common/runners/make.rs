@@ -134,7 +134,8 @@ fn follow_target(
     context.variables.extend(recipes.environment());
     let is_make = recipes.files.iter().all(|file| !file.name().ends_with(b"ustfile"));
     let program = if is_make { "make" } else { "just" };
-    let context = walker.enter(&[program], name, recipes.exports(), &context);
+    let mut context = walker.enter(&[program], name, recipes.exports(), &context);
+    context.has_unread_variables |= recipes.has_unread_exports || target.has_exports;
     target.needs.iter().for_each(|need| follow_target(walker, recipes, need, made, &context));
     // A file or folder of the target's name makes it up to date.
     let (tree, path) = (walker.tree, context.folder.join(name));

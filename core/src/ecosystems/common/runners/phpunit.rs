@@ -1,14 +1,17 @@
 //! PHPUnit, and Pest, which is built on it.
 
+use crate::base::path::ProjectPath;
 use crate::document::policy::ReportFormat;
-use crate::engine::commands::Program;
+use crate::engine::Role;
+use crate::engine::commands::{Program, Run};
 use crate::engine::runner::{Folder, Grounds, Proposed, Runner, reporting};
-use crate::engine::settings::{Collects, Value, listed};
+use crate::engine::settings::{Collects, Tree, Value, listed};
 use crate::prelude::*;
 
 pub(super) static RUNNER: Runner = Runner {
     recognises: |line| line.is(NAMES).then(|| Program::tests(&RUNNER, line.arguments)),
     propose,
+    passes_over,
     collects: Some(&Collects { extensions: Some("php"), is_known: true, ..Collects::UNKNOWN }),
     ..Runner::named("PHPUnit")
 };
@@ -53,4 +56,22 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
         proposed.offer_if_lint(folder, name, &["composer", "run-script", name]);
     }
     proposed.leaves(folder, &[".phpunit.cache", ".phpunit.result.cache"]);
+}
+
+/// The files outside the suites of its usual settings, if its command chooses no others.
+fn passes_over(tree: Tree, run: &Run, files: &[&ProjectPath]) -> Vec<ProjectPath> {
+    let folder = &run.context.folder;
+    let is_usual = run.arguments.iter().all(|it| it.starts_with("--log-junit"));
+    let text =
+        SETTINGS.split(' ').filter(|_| is_usual).find_map(|name| tree.text(&folder.join(name)));
+    let suites = text.iter().flat_map(|it| it.split("<testsuite").skip(1));
+    let tags = suites.filter_map(|it| it.split("</testsuite").next()).flat_map(|it| it.split('<'));
+    let listed = tags.filter(|it| it.starts_with("directory") || it.starts_with("file"));
+    let places = listed.filter_map(|it| it.split_once('>')?.1.trim().split('*').next());
+    let places = Vec::from_iter(places.filter_map(|it| folder.resolve(it)));
+    let is_outside = |file: &&&ProjectPath| {
+        tree.change.layout.role(file) == Role::Test
+            && !places.iter().any(|it| file.as_bytes().starts_with(it.as_bytes()))
+    };
+    files.iter().filter(|_| !places.is_empty()).filter(is_outside).map(|&it| it.clone()).collect()
 }

@@ -3,6 +3,7 @@
 use alloc::borrow::Cow;
 
 use crate::base::path::ProjectPath;
+use crate::engine::commands::names_variables_file;
 use crate::engine::settings::{Tree, listed};
 use crate::prelude::*;
 
@@ -16,6 +17,12 @@ pub(super) struct Recipes {
     own: Vec<Own>,
     /// The names of those that recipes get as variables of their environment.
     exported: BTreeSet<String>,
+    /// The names of those that are assigned under a condition.
+    conditional: BTreeSet<String>,
+    /// It leaves a variable that it does not define as it is written.
+    keeps_undefined: bool,
+    /// It gives recipes more variables than [`Self::exports`] tells, or takes some away.
+    pub(super) has_unread_exports: bool,
     pub(super) targets: BTreeMap<String, Target>,
     pub(super) first: Option<String>,
 }
@@ -32,6 +39,8 @@ struct Own {
 #[derive(Clone, Default)]
 pub(super) struct Target {
     pub(super) needs: Vec<String>,
+    /// It has variables of its own in its environment.
+    pub(super) has_exports: bool,
     /// Each line, with the conditional that it stands in.
     pub(super) lines: Vec<(String, String)>,
 }
@@ -59,7 +68,14 @@ impl Recipes {
             }
             let line = line.split('#').next().unwrap_or_default().trim();
             let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+            self.has_unread_exports |= is_unread_export(line, is_just);
+            if let Some((head, _)) = line.split_once('=').filter(|_| !conditions.is_empty()) {
+                self.conditional.extend(assigned_name(head).map(String::from));
+            }
             match word {
+                "export" if !rest.contains('=') => {
+                    self.exported.extend(rest.split_whitespace().map(String::from))
+                }
                 "ifeq" | "ifneq" | "ifdef" | "ifndef" => conditions.push(line),
                 "else" => conditions.last_mut().into_iter().for_each(|last| *last = line),
                 "endif" => drop(conditions.pop()),
@@ -99,7 +115,7 @@ impl Recipes {
             head.trim_end_matches(':').contains(':') || (is_just && !head.ends_with(':'))
         };
         if let Some((head, value)) = line.split_once('=').filter(|(head, _)| !is_rule(head)) {
-            let name = head.trim_end_matches([':', '?', '+', ' ']).rsplit(' ').next()?;
+            let name = assigned_name(head)?;
             let value = if is_just { value.trim().trim_matches(['"', '\'']) } else { value.trim() };
             self.exported.extend(head.starts_with("export ").then(|| name.into()));
             let known = self.variables.entry(name.into()).or_default();
@@ -115,6 +131,9 @@ impl Recipes {
         if let Some((_, value)) = needs.split_once('=').filter(|_| !is_just) {
             let name = needs.split(['=', ':', '+', '?']).next()?.split_whitespace().last()?;
             let adds = needs.contains("+=");
+            if needs.trim_start().starts_with("export ") {
+                self.note_exports_of(&self.expand(head));
+            }
             let own = |target: &str| Own {
                 target: target.into(),
                 name: name.into(),
@@ -124,17 +143,26 @@ impl Recipes {
             self.own.extend(self.expand(head).split_whitespace().map(own));
             return None;
         }
+        let has_exports = is_just && head.contains('$');
         let (head, needs) = (self.expand(head), self.expand(needs));
         let names = head.split_whitespace().take(if is_just { 1 } else { usize::MAX });
         let names: Vec<String> = names.map(|name| name.trim_start_matches('@').into()).collect();
         for name in &names {
             let target = self.targets.entry(name.clone()).or_default();
+            target.has_exports |= has_exports;
             target.needs.extend(needs.split_whitespace().map(String::from));
             if self.first.is_none() && !name.starts_with('.') {
                 self.first = Some(name.clone());
             }
         }
         Some((names, inline))
+    }
+
+    fn note_exports_of(&mut self, targets: &str) {
+        self.has_unread_exports |= targets.contains(['%', '$']);
+        for name in targets.split_whitespace().filter(|it| !it.contains(['%', '$'])) {
+            self.targets.entry(name.into()).or_default().has_exports = true;
+        }
     }
 
     /// With the variables that are set for `target`. Those for a pattern are taken to be for all.
@@ -164,8 +192,20 @@ impl Recipes {
             .map(|name| (name.clone(), self.expand(&format!("$({name})"))))
     }
 
+    /// A value that only a run can tell keeps a `$`.
     pub(super) fn exports(&self) -> BTreeMap<String, String> {
-        let with_value = |name: &String| (name.clone(), self.expand(&format!("$({name})")));
+        let is_sure = |(name, _): &(&String, _)| {
+            !self.exported.is_empty() && !self.conditional.contains(*name)
+        };
+        let sure = self
+            .variables
+            .iter()
+            .filter(is_sure)
+            .map(|(name, value)| (name.clone(), value.clone()));
+        let here = ["CURDIR", "PWD"].map(|name| (name.into(), "$$PWD".into()));
+        let variables = here.into_iter().chain(sure).collect();
+        let known = Self { variables, keeps_undefined: true, ..Self::default() };
+        let with_value = |name: &String| (name.clone(), known.expand(&format!("$({name})")));
         self.exported.iter().map(with_value).collect()
     }
 
@@ -200,7 +240,7 @@ impl Recipes {
         let is_empty = is_name || name.starts_with("info ") || name.starts_with("warning ");
         match self.variables.get(name) {
             Some(value) => (value.len() < 4096).then_some(value),
-            None => is_empty.then_some(""),
+            None => (is_empty && !self.keeps_undefined).then_some(""),
         }
     }
 
@@ -222,5 +262,26 @@ impl Recipes {
             rest = value.unwrap_or_else(|| inner.into()).replace("$$", "\0");
         }
         (done + &rest).replace('\0', "$")
+    }
+}
+
+/// `head` is what stands before the `=`.
+fn assigned_name(head: &str) -> Option<&str> {
+    head.trim_end_matches([':', '?', '+', ' ']).rsplit(' ').next()
+}
+
+/// Whether a line outside the recipes changes their environment, other than by a name and a value.
+fn is_unread_export(line: &str, is_just: bool) -> bool {
+    let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+    match word {
+        "export" if is_just => {
+            let value = rest.split_once(":=").map_or("", |(_, value)| value.trim());
+            !value.starts_with(['"', '\'']) || value.matches(['"', '\'']).count() != 2
+        }
+        "export" => rest.is_empty(),
+        "set" => is_just && (rest.starts_with("dotenv") || rest.starts_with("export")),
+        "include" | "-include" | "sinclude" => rest.split_whitespace().any(names_variables_file),
+        "unexport" | "import" | "import?" => true,
+        _ => word.starts_with(".EXPORT_ALL_VARIABLES") || word.starts_with("[env("),
     }
 }

@@ -129,6 +129,8 @@ fn run(walker: &mut Walker, file: &Taskfile, name: &str, given: &Variables, oute
         exports.insert(name.clone(), value_of(value, &variables));
     }
     let mut context = heed(task, &walker.enter(&["task"], name, exports.clone(), &context));
+    context.has_unread_variables |=
+        [&file.document, task].iter().any(|it| it.get("dotenv").is_some());
     let call = |step: &Value, walker: &mut Walker, context: &Context| {
         let mut passed = given.clone();
         define(step.at("vars"), &mut passed);

@@ -8,8 +8,8 @@ use crate::document::policy::ReportFormat;
 use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::commands::{Program, Step};
 use crate::engine::runner::{
-    FileName, Folder, Naming, Proposed, Quirks, Request, Runner, RunnerFile, Selection,
-    names_end_to_end, reporting,
+    FileName, Folder, Naming, Proposed, Quirks, ReportVariable, Request, Runner, RunnerFile,
+    Selection, names_end_to_end, reporting,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
@@ -31,6 +31,12 @@ pub(super) static RUNNER: Runner = Runner {
     marks: Some(&marks::MARKS),
     examples: Some(&doctest::IN_PYTEST),
     propose,
+    report_variable: Some(ReportVariable {
+        format: ReportFormat::Junit,
+        name: "PYTEST_ADDOPTS",
+        value: "'--junitxml={report}'",
+        unless: "junit",
+    }),
     complete: inputs::complete,
     select: Some(select),
     go_on: Some(|arguments| arguments.append(&["--maxfail=0"])),
@@ -229,7 +235,7 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
         check.argv.extend(arguments);
         project.with_interpreter(reporting(ReportFormat::Junit, check), proposed)
     };
-    for stated in folder.stated_for(&RUNNER).filter(|it| !picks_few(&it.run.options)) {
+    for stated in folder.stated_in_full(&RUNNER, picks_few) {
         let check = check(stated.arguments(folder, KEPT), proposed);
         proposed.add_stated(check, stated);
     }

@@ -88,7 +88,11 @@ fn invoke<'t>(
     let Some(task) = tasks.get(name) else {
         return walker.opaque(&["rake".into(), name.into()], name, &context);
     };
-    let context = walker.enter(&["rake"], name, BTreeMap::new(), &context);
+    let is_bundled = walker.tree.has(&context.folder.join("Gemfile"));
+    let start: &[_] = if is_bundled { &["bundle", "exec", "rake"] } else { &["rake"] };
+    let mut context = walker.enter(start, name, BTreeMap::new(), &context);
+    let text = context.via.last().and_then(|path| walker.tree.text(path));
+    context.has_unread_variables |= text.is_some_and(|it| rakefile::may_set_variables(&it));
     task.needs.iter().for_each(|need| invoke(walker, tasks, need, done, &context));
     task.actions.iter().for_each(|action| perform(walker, action, &context));
 }

@@ -1,5 +1,7 @@
 //! Reads the tasks of a Rakefile, as far as its text spells them out.
 
+use regex::Regex;
+
 use crate::base::path::ProjectPath;
 use crate::ecosystems::ruby::Ruby;
 use crate::ecosystems::ruby::syntax::block_of;
@@ -35,6 +37,8 @@ pub(super) struct TestFiles {
     pub(super) patterns: Vec<String>,
     pub(super) without: Vec<String>,
     pub(super) options: Vec<String>,
+    /// The task says more of how Ruby is started.
+    pub(super) has_prelude: bool,
 }
 
 impl TestFiles {
@@ -53,12 +57,23 @@ pub(super) fn tasks(text: &str) -> Option<Tasks> {
 
 /// What `rake test` runs, if that is one task of minitest's, it needs no other, and all of it is spelled out.
 pub(super) fn test_files(text: &str) -> Option<TestFiles> {
-    let mut task = tasks(text)?.remove("test").filter(|task| task.needs.is_empty())?;
+    let mut task = tasks(text)?
+        .remove("test")
+        .filter(|task| task.needs.is_empty() && !may_set_variables(text))?;
     let Action::Minitest(files) = task.actions.pop().filter(|_| task.actions.is_empty())? else {
         return None;
     };
     let is_known = !files.arguments().iter().chain(&files.load_path).any(|it| it.contains(UNKNOWN));
-    is_known.then_some(files)
+    (is_known && !files.has_prelude).then_some(files)
+}
+
+/// Whether it writes to `ENV`, or loads code of the project's that may.
+pub(super) fn may_set_variables(text: &str) -> bool {
+    const SIGNS: &str = r#"(?x) ENV \s* \[ [^\]]* \] \s* (\|\|)? = [^=~] | ENV \. (update|merge!|store|replace|delete|clear)
+        | (?i:dotenv) | ^ \s* (require_relative|load|import) \b | ^ \s* require \W+ (\./|File)"#;
+    let mut lines =
+        text.lines().filter(|it| !it.trim_start().starts_with('#') && !it.contains("/version"));
+    Regex::new(SIGNS).is_ok_and(|signs| lines.any(|line| signs.is_match(line)))
 }
 
 fn read(node: &Node, prefix: &str, text: &str, tasks: &mut Tasks) {
@@ -132,6 +147,7 @@ fn minitest(body: &Node, usual: &str) -> TestFiles {
                 values.iter().for_each(|it| list(it, &mut files))
             }
             "options" | "extra_args" => files.options.extend(words(values)),
+            "ruby_opts" | "test_prelude" | "framework" | "loader" => files.has_prelude = true,
             _ => {}
         }
     }

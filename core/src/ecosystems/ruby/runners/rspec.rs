@@ -8,7 +8,8 @@ use crate::ecosystems::common::runners::VARIABLES;
 use crate::engine::Name;
 use crate::engine::commands::{Program, Step};
 use crate::engine::runner::{
-    Folder, Grounds, Proposed, Quirks, ReportFlags, Request, Runner, RunnerFile, reporting,
+    Folder, Grounds, Proposed, Quirks, ReportFlags, ReportVariable, Request, Runner, RunnerFile,
+    reporting,
 };
 use crate::engine::settings::Meaning::*;
 use crate::engine::settings::{
@@ -26,6 +27,12 @@ pub(super) static RUNNER: Runner = Runner {
     settings: Some(&SETTINGS),
     propose,
     report_flags: Some(|_| ReportFlags::new(ReportFormat::RspecJson, REPORT_FLAGS)),
+    report_variable: Some(ReportVariable {
+        format: ReportFormat::RspecJson,
+        name: "SPEC_OPTS",
+        value: "--format progress --format json '--out={report}'",
+        unless: "--out",
+    }),
     select: Some(select),
     selects_cheaply: true,
     canary: canary::for_rspec,
@@ -95,7 +102,10 @@ fn record_variable(name: &str, value: &str, settings: &mut Settings) {
 
 fn propose(folder: &Folder, proposed: &mut Proposed) {
     let is_there = |name: &&str| project::library(folder, name) == Some(Library::RSpec);
-    let Some(place) = ["spec", "test", ""].into_iter().find(is_there) else { return };
+    let options =
+        options::split(&folder.text(".rspec").unwrap_or_default().replace(['\n', '='], " "));
+    let chosen = options.iter().skip_while(|it| *it != "--default-path").nth(1).map(String::as_str);
+    let Some(place) = chosen.into_iter().chain(["spec", "test", ""]).find(is_there) else { return };
     let check = |arguments: Vec<String>, proposed: &mut Proposed| {
         let mut check = folder.check("rspec", &[&["rspec"], REPORT_FLAGS].concat());
         let is_whole = arguments.iter().all(|word| word == "spec" || word.starts_with("--tag"));
@@ -110,7 +120,7 @@ fn propose(folder: &Folder, proposed: &mut Proposed) {
     const KEPT: &str = "--tag= -t= --pattern= -P= --exclude-pattern= --default-path= -I= @";
     let picks_few =
         |options: &Settings| options.values("tag").iter().any(|it| !it.starts_with("not "));
-    for stated in folder.stated_for(&RUNNER).filter(|it| !picks_few(&it.run.options)) {
+    for stated in folder.stated_in_full(&RUNNER, picks_few) {
         let check = check(stated.arguments(folder, KEPT), proposed);
         proposed.add_stated(check, stated);
     }

@@ -76,16 +76,30 @@ impl<'a> Members<'a> {
         let mut links = BTreeSet::new();
         for file in below.chain([node]).filter(|file| reads(Name::of(file).extension)) {
             let Some(text) = self.root.read(file) else { continue };
+            let text = with_paths_joined(&text);
             for word in text.split(['"', '\'', '`', ' ']) {
+                links.extend(self.named_in_part(word).cloned());
                 let named = names(word).into_iter().filter_map(|name| self.named.get(name));
                 links.extend(named.flatten().cloned());
                 let path = path(word);
-                if path.starts_with("./") || path.starts_with("../") {
+                if path == ".." || path.starts_with("./") || path.starts_with("../") {
                     links.extend(self.node_at(file.parent().resolve(path), node)?);
                 }
             }
         }
         Some(links)
+    }
+
+    /// The members that a word may name once its end is filled in, as in `@shop/${name}`.
+    fn named_in_part(&self, word: &str) -> impl Iterator<Item = &ProjectPath> {
+        let start =
+            word.split(['$', '{']).next().filter(|it| it.len() > 2 && it.ends_with(['/', '-']));
+        let named = start.into_iter().flat_map(|start| {
+            self.named
+                .range(start.to_owned()..)
+                .take_while(move |(name, _)| name.starts_with(start))
+        });
+        named.flat_map(|(_, members)| members)
     }
 
     /// What a relative path in `from` leads to. `None` for a folder that holds members.
@@ -104,6 +118,21 @@ impl<'a> Members<'a> {
         let alike = folder.names.iter().filter(|it| it.starts_with(name.stem));
         Some(alike.map(|it| folder.path.join(it)).collect())
     }
+}
+
+/// Spells a path that is given in parts, such as `"..", "core"`, as one word.
+fn with_paths_joined(text: &str) -> String {
+    let mut pieces = text.split("..");
+    let mut joined = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let between =
+            piece.strip_prefix(['"', '\'']).and_then(|it| it.trim_start().strip_prefix([',', '/']));
+        match between.and_then(|it| it.trim_start().strip_prefix(['"', '\''])) {
+            Some(next) => joined.extend(["../", next]),
+            None => joined.extend(["..", piece]),
+        }
+    }
+    joined
 }
 
 /// Patterns for all in `folder` but the folders that are `apart`.

@@ -1,13 +1,16 @@
 //! What a runner is shown when `ah init` asks it for checks, and how it answers.
 
 mod members;
+mod set_up;
 mod stated;
 mod survey;
 
 pub(crate) use self::members::{Members, Reading};
+pub(crate) use self::set_up::ReportVariable;
 pub(crate) use self::stated::{Stated, Weight, names_build, names_end_to_end};
 pub(crate) use self::survey::{Folder, Survey};
 use crate::document::policy::{Check, Report, ReportFormat};
+use crate::engine::runner::{Runner, Tooling};
 use crate::engine::settings::listed;
 use crate::prelude::*;
 
@@ -47,6 +50,8 @@ pub(crate) struct Proposed {
     pub(crate) left_behind: BTreeSet<String>,
     /// A workspace lists the folder, so it is no sample, whatever its name.
     pub(crate) is_member: bool,
+    /// The suites that stand for a command of the project's, by their numbers.
+    stated: BTreeMap<usize, Stated>,
 }
 
 impl Proposed {
@@ -55,9 +60,44 @@ impl Proposed {
     }
 
     /// Adds `check` in the place of a command of the project's, with what that sets and builds.
+    /// Where the project splits its tests among several runs, those are one suite.
     pub(crate) fn add_stated(&mut self, check: Check, stated: &Stated) {
         let (grounds, why_not) = stated.grounds();
-        self.add(grounds, stated.prepare(check), &format!("{}{why_not}", stated.reason()));
+        let (check, reason) = (stated.prepare(check), format!("{}{why_not}", stated.reason()));
+        let other_part = self.stated.iter().find(|(_, other)| stated.complements(other));
+        match other_part.and_then(|(&number, _)| self.suites.get_mut(number)) {
+            Some(suite) if suite.checks.iter().any(|(it, _)| *it == check) => {}
+            Some(suite) => suite.checks.push((check, reason)),
+            None => {
+                self.stated.insert(self.suites.len(), stated.clone());
+                self.add(grounds, check, &reason);
+            }
+        }
+    }
+
+    /// Gives the other suites of `runner` what the project's own command sets up for it.
+    pub(crate) fn share_set_up(&mut self, folder: &Folder, runner: &Runner, tooling: &Tooling) {
+        if self.suites.is_empty() {
+            return;
+        }
+        let is_meant = |started: &Runner| match runner.scripts {
+            Some(_) => tooling.runners.iter().any(|it| core::ptr::eq(*it, started)),
+            None => started.name == runner.name,
+        };
+        let is_own = |it: &&Stated| {
+            it.run.runner.is_some_and(is_meant)
+                && it.run.context.entrance.is_some()
+                && it.grounds().0 <= Grounds::Stated
+        };
+        let own = folder.stated().filter(is_own).min_by_key(|it| it.grounds().0);
+        let Some(own) = own.filter(|it| !(it.set_up.is_script && runner.scripts.is_some())) else {
+            return;
+        };
+        for (number, suite) in self.suites.iter_mut().enumerate() {
+            if suite.grounds != Grounds::Offer && !self.stated.contains_key(&number) {
+                suite.checks.iter_mut().for_each(|(check, _)| _ = own.set_up.give(check));
+            }
+        }
     }
 
     /// Offers a task of the project's if its name says that it checks style or types.

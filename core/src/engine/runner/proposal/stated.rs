@@ -5,16 +5,18 @@
 
 use alloc::sync::Arc;
 
+use super::set_up::{self, Given, SetUp};
 use super::{Folder, Grounds};
 use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
 use crate::engine::commands::{EntryPoint, Purpose, Run, Scrutiny, Step, Task, Walker, steps};
 use crate::engine::runner::RunnerRegistry;
-use crate::engine::settings::{Tree, is_dynamic, listed, look_up};
+use crate::engine::settings::{Meaning, Tree, is_dynamic, listed, look_up};
 use crate::engine::{ChangeKind, ChangedFile, Role};
 use crate::prelude::*;
 
 /// One program that such a command starts.
+#[derive(Clone)]
 pub(crate) struct Stated {
     pub(crate) run: Run,
     /// Its CI job builds something first.
@@ -25,7 +27,7 @@ pub(crate) struct Stated {
     follows_application: bool,
     /// The tasks that its own task has built first.
     builds: Vec<Arc<Task>>,
-    variables: BTreeMap<String, String>,
+    pub(super) set_up: SetUp,
 }
 
 pub(super) fn find(
@@ -56,7 +58,10 @@ pub(super) fn find(
         let mut walker = Walker::new(tree, registry);
         entry.walk(&mut walker);
         let counted = walker.runs.iter().enumerate().filter(|(_, run)| !run.context.ignored);
-        found.extend(counted.map(|(index, run)| Stated::new(&walker, index, run)));
+        for (index, run) in counted {
+            let wrapped = set_up::behind_wrapper(&walker, index);
+            found.extend(wrapped.iter().chain([run]).map(|run| Stated::new(&walker, index, run)));
+        }
     }
     let tests_elsewhere = |it: &Stated| {
         it.is_in_pipeline() && it.run.purpose == Purpose::Tests && !it.run.context.is_on_windows
@@ -69,7 +74,7 @@ pub(super) fn find(
     found
 }
 
-fn has_word(text: &str, list: &str) -> bool {
+pub(super) fn has_word(text: &str, list: &str) -> bool {
     text.to_lowercase().split(|it: char| !it.is_alphanumeric()).any(|word| listed(list, word))
 }
 
@@ -135,7 +140,7 @@ impl Stated {
             follows_build: follows_build || earlier().any(|it| names_build(&it.line)),
             has_servers: context.has_servers || earlier().any(starts_containers),
             builds,
-            variables: variables(walker.tree, run),
+            set_up: SetUp::of(walker, index, run),
         }
     }
 
@@ -233,17 +238,28 @@ impl Stated {
         arguments
     }
 
+    /// Its options that choose among the tests of a file, as by their names or marks.
+    pub(super) fn filters(&self) -> Vec<&[String]> {
+        let filters = self.run.options.iter().filter(|it| it.meaning == Meaning::Filter);
+        filters.map(|it| &it.values[..]).collect()
+    }
+
+    /// Whether one job or task has both, and they run other tests, or the same in another way.
+    pub(super) fn complements(&self, other: &Self) -> bool {
+        let (own, others) = (&self.run.context, &other.run.context);
+        (&own.job, own.via.first(), &own.condition)
+            == (&others.job, others.via.first(), &others.condition)
+            && (self.is_in_pipeline() || own.entrance == others.entrance)
+            && [self, other].iter().all(|it| it.grounds().0 <= Grounds::Stated)
+            && (self.filters() != other.filters()
+                || self.set_up.variables != other.set_up.variables)
+    }
+
     /// `check`, with the variables and the builds of this command.
     pub(super) fn prepare(&self, mut check: Check) -> Check {
-        let points_to_data = |name: &String| has_word(name, "database db url uri dsn settings");
-        let (unknown, known): (BTreeMap<_, _>, _) =
-            self.variables.clone().into_iter().partition(|(_, value)| value.contains(['$', '`']));
-        // Without such a variable, the tests might fall back on the developer's own data.
-        if unknown.keys().any(points_to_data) && !self.run.context.tasks.is_empty() {
-            let (cwd, argv) = self.command();
-            return Check { cwd: cwd.clone(), ..Check::new(check.id, argv.into()) };
+        if self.set_up.give(&mut check) == Given::OwnCommand {
+            return check;
         }
-        check.env = known.into_iter().chain(check.env).collect();
         if !self.builds.is_empty() {
             let commands = self.builds.iter().map(|task| &task.argv).chain([&check.argv]);
             let line = steps::join(&Vec::from_iter(commands.map(|argv| Step::of(argv))));
@@ -253,30 +269,8 @@ impl Stated {
     }
 }
 
-/// The variables that the project's own files set for a run. Most of those that a CI job sets
-/// describe its machine, such as where its database is, and are left out.
-fn variables(tree: Tree, run: &Run) -> BTreeMap<String, String> {
-    let context = &run.context;
-    let own_files = context.via.iter().skip(usize::from(!context.job.is_empty()));
-    let own_files = own_files.filter(|path| !path.as_bytes().ends_with(b".yml"));
-    let own: String = own_files.filter_map(|path| tree.text(path)).collect();
-    let is_kept = |(name, value): &(&String, &String)| {
-        let is_own = own.contains(*name) && (is_dynamic(value) || own.contains(*value));
-        let names_mode = ["_ENV", "_MODULE"].iter().any(|end| name.ends_with(end));
-        is_own || ((names_mode || *name == "TZ") && !is_dynamic(value))
-    };
-    let exported = context.tasks.iter().flat_map(|task| &task.exports);
-    let is_setting = |(name, value): &(String, String)| {
-        let is_about_output = ["COV", "OPTS", "FLAGS", "COLOR"].iter().any(|it| name.contains(it));
-        name.starts_with(|it: char| it.is_ascii_uppercase())
-            && !(value.is_empty() || is_about_output || listed("PATH CI HOME", name))
-    };
-    let all = exported.chain(context.variables.iter().filter(is_kept));
-    all.map(|(name, value)| (name.clone(), from_here(value))).filter(is_setting).collect()
-}
-
 /// Spells the usual names for the current folder as `.`.
-fn from_here(word: &str) -> String {
+pub(super) fn from_here(word: &str) -> String {
     let names = ["${toxinidir}", "${tox_root}", "${PWD}", "$PWD", "$(pwd)", "$GITHUB_WORKSPACE"];
     names.iter().fold(word.into(), |word, name| word.replace(name, "."))
 }

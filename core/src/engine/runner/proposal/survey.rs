@@ -5,7 +5,7 @@ use crate::base::path::ProjectPath;
 use crate::document::policy::Check;
 use crate::engine::commands::{Context, Purpose, Walker};
 use crate::engine::runner::{Runner, RunnerRegistry};
-use crate::engine::settings::Tree;
+use crate::engine::settings::{Settings, Tree};
 use crate::engine::{Name, Role};
 use crate::prelude::*;
 
@@ -138,6 +138,22 @@ impl<'a> Folder<'a> {
     /// Those among them that start `runner`.
     pub(crate) fn stated_for(&self, runner: &'static Runner) -> impl Iterator<Item = &'a Stated> {
         self.stated().filter(move |it| it.run.runner.is_some_and(|own| core::ptr::eq(own, runner)))
+    }
+
+    /// The same, without those that run so few tests that `picks_few` holds, unless they go with
+    /// one that leaves tests out.
+    pub(crate) fn stated_in_full(
+        &self,
+        runner: &'static Runner,
+        picks_few: fn(&Settings) -> bool,
+    ) -> impl Iterator<Item = &'a Stated> {
+        let completes = move |few: &Stated| {
+            let is_rest = |it: &Stated| {
+                !picks_few(&it.run.options) && !it.filters().is_empty() && it.complements(few)
+            };
+            !few.filters().is_empty() && self.stated_for(runner).any(is_rest)
+        };
+        self.stated_for(runner).filter(move |it| !picks_few(&it.run.options) || completes(it))
     }
 
     /// Whether the project has a CI that is known to run tests.

@@ -1,5 +1,7 @@
 //! What a check's outcome depends on, and the record by which `verify` knows it from before.
 
+mod dependencies;
+
 use serde::{Deserialize, Serialize};
 
 use super::listing::File;
@@ -8,6 +10,7 @@ use crate::base::path::ProjectPath;
 use crate::base::text;
 use crate::document::policy::Check;
 use crate::ecosystems::toolchains::{is_variables_file, pins_versions};
+use crate::engine::settings::Tree;
 use crate::engine::{Change, Role, Side};
 use crate::execution::inputs::{self, EntryKind};
 use crate::execution::outcome::{Finished, Outcome};
@@ -54,7 +57,7 @@ pub(super) struct Reach<'a> {
     check: &'a Check,
     /// The folders that hold the check's own, or one of its inputs.
     above: BTreeSet<ProjectPath>,
-    /// What its command names, and what its links lead to.
+    /// What its command and its manifest name, and what its links lead to.
     named: BTreeSet<ProjectPath>,
 }
 
@@ -68,6 +71,9 @@ impl<'a> Reach<'a> {
         let words = check.argv.iter().flat_map(|word| word.split([' ', '=']));
         let mut named: BTreeSet<_> = words.filter_map(|word| check.cwd.resolve(word)).collect();
         named.retain(|path| super::listing::find(files, path).is_some_and(|it| it.blob.is_some()));
+        if !check.inputs.is_empty() {
+            named.extend(dependencies::of(&check.cwd, Tree { change, side: Side::After }, files));
+        }
 
         let mut reach = Self { change, check, above, named };
         let mut links: Vec<_> =
