@@ -91,3 +91,16 @@ fn options_in_the_home_folder_leave_out_no_spec() {
         .unwrap();
     sample.verify().exits(1).says("starts at the limit");
 }
+
+#[test]
+fn minitest_reports_when_rake_has_ruby_load_it_first() {
+    let rakefile = "require 'rake/testtask'
+Rake::TestTask.new { |t| t.libs << 'test'; t.pattern = 'test/*_test.rb'; t.ruby_opts << '-rminitest' }\n";
+    let files = [
+        ("Rakefile", rakefile),
+        ("lib/price.rb", MODULE),
+        ("test/test_helper.rb", HELPER),
+        ("test/price_test.rb", MINITEST),
+    ];
+    Sample::new("lib/price.rb", &files).fix().passes_without_replay();
+}

@@ -3,6 +3,7 @@ path = File.expand_path(ARGV.shift)
 File.write("#{path}.rb", "path, options = #{[path, ENV["RUBYOPT"]].inspect}\n" + <<~'HOOK')
   # reporter.rb
   reporter.define_method(:start) { ENV["RUBYOPT"] = options; super() }
+  Minitest::CompositeReporter.prepend(reporter) if defined?(Minitest::CompositeReporter)
   name = Module.instance_method(:name)
   TracePoint.new(:class) do |point|
     next unless name.bind(point.self).call == "Minitest::CompositeReporter"
