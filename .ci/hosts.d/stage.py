@@ -144,5 +144,5 @@ class Stage:
         return self.client.edit(self.root / "price.py", BUG, FIX)
 
     def skip(self, file: Path | None = None) -> list[Call]:
-        skipped = f'    @unittest.skip(reason="later")\n{TEST}'
+        skipped = f'    @unittest.skip("later")\n{TEST}'
         return self.client.edit(file or self.root / "tests/test_price.py", TEST, skipped)

@@ -27,7 +27,8 @@ pub(crate) fn carry_acceptances(
                 new.is_open()
                     && !then.contains(&new.fingerprint)
                     && new.level <= old.level
-                    && (&new.path, &new.test) == (&old.path, &old.test)
+                    && new.path == old.path
+                    && (new.test == old.test || is_part_of(new, old))
                     && ((&new.before, &new.after) == (&old.before, &old.after)
                         || (old.level == Level::Block && is_doubt_about_test(new)))
             };
@@ -39,6 +40,14 @@ pub(crate) fn carry_acceptances(
         }
     }
     findings::arrange(findings);
+}
+
+/// A finding about several tests is named after the first, which a correction may have taken out.
+fn is_part_of(new: &Finding, old: &Finding) -> bool {
+    let (own, all) = (&new.extent.tests, &old.extent.tests);
+    (new.code, new.line) == (old.code, old.line)
+        && !own.is_empty()
+        && own.iter().all(|it| all.contains(it))
 }
 
 /// Such a finding shows the whole test, where the loss that it replaces showed one assertion.
@@ -55,8 +64,9 @@ fn has_stray_acceptance(findings: &[Finding], trees: &dyn Trees) -> bool {
     };
     let shows = |it: &Acceptance, finding: &Finding| {
         it.fingerprint != finding.fingerprint
-            && (&it.path, &it.test) == (&finding.path, &finding.test)
-            && (finding.reads_as(&it.before, &it.after) || is_doubt_about_test(finding))
+            && it.path == finding.path
+            && (finding.reads_as(&it.before, &it.after)
+                || (it.test == finding.test && is_doubt_about_test(finding)))
     };
     let files = trees.files_in(Side::After, &folder);
     let mut new = files.iter().filter(|file| old.binary_search(file).is_err()).filter_map(read);

@@ -4,8 +4,8 @@ use crate::analysis::Facts;
 use crate::analysis::settings::ExampleFate;
 use crate::document::{Code, Level};
 use crate::engine::Change;
-use crate::engine::matching::LossKind;
-use crate::engine::model::{Cause, Guard, Test, TestKind};
+use crate::engine::matching::{Fate, Loss, LossKind};
+use crate::engine::model::{Cause, Guard, Place, Test, TestKind};
 use crate::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -28,16 +28,25 @@ const EXPLANATION: Explanation = Explanation {
 fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
     let comparison = facts.tests.comparison();
     let mut report = Report::default();
+    let mut add = |fate, guard: &Guard, site: &Place| {
+        let place = if guard.place.text().is_empty() { site } else { &guard.place };
+        let after = place.excerpt().lines().next().map(String::from);
+        let message = format!("the test is now {}", describe(guard));
+        report.add(&guard.place, fate, || Detection {
+            after,
+            ..at(Code::SkippedTestAdded, place, message)
+        });
+    };
     for (fate, loss) in comparison.losses() {
-        let (LossKind::Guarded(guard), Some(new)) = (loss.kind, loss.new) else { continue };
-        if guard.is_skip() {
-            let place = if guard.place.text().is_empty() { &new.site } else { &guard.place };
-            let after = place.excerpt().lines().next().map(String::from);
-            let message = format!("the test is now {}", describe(guard));
-            report.add(&guard.place, fate, || Detection {
-                after,
-                ..at(Code::SkippedTestAdded, place, message)
-            });
+        if let (LossKind::Guarded(guard), Some(new)) = (loss.kind, loss.new)
+            && guard.is_skip()
+        {
+            add(fate, guard, &new.site);
+        }
+    }
+    for fate in &comparison.fates {
+        if let Some((guard, now)) = skip_beside_other_edits(fate) {
+            add(fate, guard, &now.place);
         }
     }
     // A test that joins a suite which was skipped already adds no skip.
@@ -58,6 +67,21 @@ fn detect(_: &Change, facts: &Facts) -> Vec<Detection> {
             Some(detection)
         });
     report.finish().into_iter().chain(new).collect()
+}
+
+/// A new skip on a test whose assertions all changed too, so that none of them is found again under it.
+fn skip_beside_other_edits<'t>(fate: &Fate<'t>) -> Option<(&'t Guard, &'t Test)> {
+    let is_told = |it: &Loss| matches!(it.kind, LossKind::Guarded(guard) if guard.is_skip());
+    let now = fate
+        .partners
+        .first()
+        .filter(|_| !fate.losses.is_empty() && !fate.losses.iter().any(is_told))?;
+    let guard = skip(now).filter(|_| fate.partners.iter().all(|test| skip(test).is_some()))?;
+    let mut had = fate.test.assertions.iter().flat_map(|it| &it.guards).filter(|it| it.is_skip());
+    let was_there = had.any(|old| old.never_holds() || !guard.never_holds());
+    // The condition of a skip in shared set-up may be one that only other tests meet.
+    let is_its_own = guard.never_holds() || now.place.holds(&guard.place);
+    (is_its_own && !was_there).then_some((guard, *now))
 }
 
 /// A skip on the whole of a test.

@@ -214,7 +214,7 @@ impl<'a> Reducer<'a> {
             let term = match self.semantics.marks {
                 // What a decorator's arguments do belongs to no other test of the file.
                 Marks::Wrappers | Marks::Expressions if self.running.is_none() => {
-                    self.aside(|it| it.value(mark)).0
+                    self.aside(|it| it.decorator(mark)).0
                 }
                 Marks::Wrappers | Marks::Expressions => self.value(mark),
                 Marks::Attributes { quoted }
@@ -241,6 +241,15 @@ impl<'a> Reducer<'a> {
             terms.push((term, self.place(span)));
         }
         terms
+    }
+
+    /// `skip("why")` as a statement skips the test and has no value. As a decorator it is the mark.
+    fn decorator(&mut self, mark: &'a Node) -> Term {
+        let value = self.value(mark);
+        if value != Term::nothing() || mark.kind != Kind::Call || !self.is_since(Edition::Second) {
+            return value;
+        }
+        Term::call(self.value(mark.callee()), &self.values(mark.arguments()))
     }
 
     /// The steps and time limits among `events`, which hold for every test declared there.
