@@ -74,11 +74,12 @@ impl Question {
         }
         let items = Item::all(findings);
         let mut room = MOST_FINDINGS.checked_sub(items.iter().map(|item| item.own.len()).sum())?;
+        let mut unseen = 0;
         let show = |item: &Item| {
             let mut lines = changed_lines(item);
             match room.checked_sub(lines.len()) {
                 Some(left) => room = left,
-                None => lines.clear(),
+                None => unseen += lines.drain(..).count(),
             }
             let times = match item.repeats.len() {
                 0 => String::new(),
@@ -86,7 +87,15 @@ impl Question {
             };
             item.own.iter().map(|it| times.clone() + &headline(it)).chain(lines).collect()
         };
-        Some(Self::new(asked, items.iter().map(show), effect, findings))
+        let shown = Vec::from_iter(items.iter().map(show));
+        let effect = match unseen {
+            0 => effect.into(),
+            _ => format!(
+                "Not shown: {}; `ah review` shows all. {effect}",
+                counted(unseen, "changed line")
+            ),
+        };
+        Some(Self::new(asked, shown.into_iter(), &effect, findings))
     }
 
     fn new(
@@ -109,7 +118,9 @@ impl Question {
     /// out again, and so notices if it would now do something else than was shown.
     pub fn seal(&self, pinned_at_ms: Option<u64>) -> String {
         let mut hasher = Hasher::with_purpose("ah-question-v1");
-        hasher.field(&self.text).field(pinned_at_ms.unwrap_or_default().to_be_bytes());
+        // The last line may quote a reason that the shell has yet to expand.
+        let (asked, _) = self.text.rsplit_once('\n').unwrap_or_default();
+        hasher.field(asked).field(pinned_at_ms.unwrap_or_default().to_be_bytes());
         self.covers.iter().for_each(|fingerprint| _ = hasher.field(fingerprint.as_bytes()));
         hex(hasher.finish().as_bytes().get(..SEAL_BYTES).unwrap_or_default())
     }

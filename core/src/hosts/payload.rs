@@ -123,7 +123,8 @@ pub fn sender(host: Host, json: &str) -> Host {
 /// The action of the payload's event, for a hook whose arguments were dropped on the way.
 pub fn action(host: Host, json: &str) -> Result<Action> {
     let Common { hook_event_name: name, .. } = fields("", json)?;
-    let event = host.profile().events.iter().find(|event| event.name == name);
+    let mut events = [host, sender(host, json)].into_iter().flat_map(|it| it.profile().events);
+    let event = events.find(|event| event.name == name);
     event.map(|it| it.action).ok_or_else(|| invalid(format_args!("no hook answers {name:?}")))
 }
 

@@ -225,6 +225,16 @@ fn a_yes_to_accept_all_covers_no_finding_that_came_after_the_question() {
 }
 
 #[test]
+fn the_question_says_what_it_has_no_room_for_and_lets_the_shell_expand_the_reason() {
+    let sandbox = guarded();
+    sandbox.edit(TEST, ASSERTION, &format!("{}{WEAKER}", "    # why\n".repeat(9)));
+    let (asked, seal) = sandbox.ask_to_run(&["accept", "--all", "--reason", "\"$WHY\""]);
+    assert!(asked.contains("Not shown: 11 changed lines"), "{asked}");
+    let expanded = ["accept", "--all", "--reason", "wanted"];
+    sandbox.ah_under(&[MARK, ("AH_SHOWN", &seal)], &expanded, "").exits(0);
+}
+
+#[test]
 fn a_yes_to_force_the_pin_covers_the_findings_that_were_shown() {
     let sandbox = guarded();
     sandbox.edit(TEST, ASSERTION, WEAKER);

@@ -117,6 +117,9 @@ fn cursor_is_answered_alike_through_its_own_hooks_and_claude_codes() {
             send("can-write", "preToolUse", json!({"tool_name": name, "tool_input": input}))
         };
         passes(tool("Write", json!({"file_path": SOURCE, "content": "x = 1\n"})));
+        let call =
+            json!({"tool_name": "Write", "tool_input": {"file_path": SOURCE, "content": ""}});
+        passes(sandbox.without_arguments(&sandbox.cursor_payload("preToolUse", call)));
         passes(tool("Shell", json!({"command": "ls"})));
         let skipped = json!({"file_path": TEST, "content": TEST_TEXT.replace(FIRST, SKIPPED)});
         answers(tool("Write", skipped), "user_message", "SKIPPED_TEST_ADDED");

@@ -40,9 +40,11 @@ fn converts_a_judgelock_policy() {
     assert_eq!(result["policy"]["checks"][0]["id"], "unit");
 }
 
+#[cfg(unix)]
 const SHELL_POLICY: &str = r#"{"format_version": 1, "kind": "check-policy", "inputs": ["."],
     "checks": [CHECK]}"#;
 
+#[cfg(unix)]
 fn with_check(check: &str, files: &[(&str, &str)]) -> Sandbox {
     Sandbox::repository(&[&[(POLICY, &*SHELL_POLICY.replace("CHECK", check))], files].concat())
 }
