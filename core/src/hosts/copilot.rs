@@ -109,15 +109,18 @@ fn off_switch(file: &str, text: &str) -> Option<String> {
     }
 }
 
-/// Claude Code dates no payload.
+/// Claude Code dates no payload, and sends no patch.
 fn sent(json: &str) -> bool {
     #[derive(Deserialize)]
     struct Signs {
         timestamp: Option<IgnoredAny>,
         permission_mode: Option<IgnoredAny>,
+        tool_input: Option<Box<RawValue>>,
     }
-    let signs = fields("", json);
-    matches!(signs, Ok(Signs { timestamp: Some(_), permission_mode: None }))
+    let Ok(Signs { timestamp, permission_mode: None, tool_input }) = fields("", json) else {
+        return false;
+    };
+    timestamp.is_some() || tool_input.is_some_and(|it| it.get().starts_with("\"*** Begin Patch"))
 }
 
 /// Its own payloads do not name their event.

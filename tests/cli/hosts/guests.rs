@@ -43,6 +43,9 @@ fn copilots_writes_are_judged_in_both_its_forms() {
         ask(&open).allows();
         answers(ask(&closed), reason, "PROTECTED_PATH_CHANGED");
     }
+    let mut undated = closed.recorded("copilot-claude-format", "PreToolUse-Edit-patch");
+    undated.as_object_mut().unwrap().remove("timestamp");
+    answers(closed.without_arguments(&undated), reason, "PROTECTED_PATH_CHANGED");
     let shell = closed.recorded("copilot-claude-format", "PreToolUse-Bash");
     closed.without_arguments(&shell).allows();
     closed.hook("claude-code", "can-run", &shell).allows();
