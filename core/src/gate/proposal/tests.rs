@@ -221,6 +221,13 @@ fn a_recipe_is_run_itself_if_it_sets_variables_in_a_way_that_is_not_followed() {
 }
 
 #[test]
+fn a_step_in_a_container_does_not_make_the_whole_recipe_the_check() {
+    let makefile = "test:\n\tdocker compose run server create_db\n\tpytest\n";
+    let files = [("Makefile", makefile), ("setup.py", ""), ("test_a.py", PYTHON)];
+    assert_eq!(checks(&files), [format!("pytest: {PYTEST}")]);
+}
+
+#[test]
 fn a_recipe_whose_variables_are_all_known_gives_them_to_the_runner() {
     let makefile = "export A := $(CURDIR)/a\nexport VERSION = $(shell git describe)
 build: export B = c\ntest:\n\t. .venv/bin/activate && pytest\n";

@@ -51,6 +51,7 @@ impl SetUp {
         let (variables, unknown) = variables(context, &text);
         let prepares_data = |it: &Run| {
             matches!(it.purpose, Purpose::Unknown | Purpose::Tampers)
+                && !has_word(&it.line, CONTAINERS)
                 && (has_word(&it.line, "env migrate") || has_word(&it.line, DATA))
         };
         let mut earlier = walker.runs.iter().take(index).filter(|it| is_beside(it, run));
@@ -93,6 +94,8 @@ impl SetUp {
     }
 }
 
+/// What these programs run is elsewhere, and prepares nothing for a runner here.
+const CONTAINERS: &str = "docker podman compose";
 /// Words for where the tests keep their data.
 const DATA: &str = "database db url uri dsn settings";
 
@@ -108,9 +111,7 @@ pub(super) fn behind_wrapper(walker: &Walker, index: usize) -> Option<Run> {
     let run = walker.runs.get(index).filter(|it| it.context.entrance.is_some())?;
     let is_other_end =
         |(at, it): (usize, &Run)| is_beside(it, run) && (at > index || it.runner.is_some());
-    if walker.runs.iter().enumerate().any(is_other_end)
-        || has_word(&run.line, "docker podman compose")
-    {
+    if walker.runs.iter().enumerate().any(is_other_end) || has_word(&run.line, CONTAINERS) {
         return None;
     }
     let words = &run.context.line;
