@@ -46,7 +46,7 @@ fn every_link_leads_somewhere() {
                     .trim()
                     .to_lowercase()
                     .replace(' ', "-")
-                    .replace(['`', ','], "")
+                    .replace(['`', ',', '\''], "")
             };
             let has_anchor =
                 || read(&target).lines().any(|line| line.starts_with('#') && slug(line) == anchor);
