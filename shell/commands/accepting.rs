@@ -80,9 +80,9 @@ impl<'a> Clerk<'a> {
             self.clear_spent()?;
         }
         let gate = Gate::local(&self.gate.project, base_ref)?;
-        let status = gate.status(Search::Everywhere)?;
+        let seen = gate.observe(&|| Ok(()))?;
+        let status = gate.status_of(&seen, Search::Everywhere)?;
         if has_written {
-            let seen = gate.observe(&|| Ok(()))?;
             let files = &self.done.files;
             let ignored =
                 gate.view(Some(&seen)).lend(|it| accepting::warning_if_ignored(files, it))?;
