@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 
 use super::{Layout, Role};
-use crate::base::path::ProjectPath;
+use crate::base::path::{ProjectPath, place};
 use crate::document::MIB;
 use crate::document::policy::Policy;
 use crate::prelude::*;
@@ -74,6 +74,13 @@ pub struct ChangedFile {
     pub path: ProjectPath,
     pub kind: ChangeKind,
     pub role: Role,
+}
+
+impl ChangedFile {
+    /// Whether it is production code, or anything else that the code may read.
+    pub(crate) fn is_code(&self) -> bool {
+        matches!(self.role, Role::Source | Role::Other) && !self.path.is_within(place::AGENTIC)
+    }
 }
 
 /// What every rule is given.

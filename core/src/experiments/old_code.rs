@@ -2,21 +2,19 @@
 
 use super::Context;
 use super::trial::{self, Content, Tree};
-use crate::base::path::{ProjectPath, place};
+use crate::base::path::ProjectPath;
 use crate::engine::library::{self, Parsed};
 use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side};
 
 /// Runner settings and manifests stay as they are now, since what is installed goes with them.
 pub(super) fn tree(context: &Context) -> Tree {
     let change = context.change;
-    let is_code = |file: &&ChangedFile| {
-        matches!(file.role, Role::Source | Role::Other) && !file.path.is_within(place::AGENTIC)
-    };
+
     let undo = |file: &ChangedFile| match with_new_tests(change, file) {
         Some(content) => (file.path.clone(), content),
         None => trial::undo(file),
     };
-    change.files.iter().filter(is_code).map(undo).collect()
+    change.files.iter().filter(|file| file.is_code()).map(undo).collect()
 }
 
 /// The baseline's version of a file, with the tests that stand in it now. `None` if it has them.

@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use super::RunResult;
 use crate::base::digest::Digest;
 use crate::base::error::Result;
-use crate::base::path::ProjectPath;
+use crate::base::path::{ProjectPath, place};
 use crate::document::policy::Check;
 use crate::engine::{Change, ChangeKind, ChangedFile, Overlay, Side, Unread};
 use crate::execution::procedure::{Ask, Effects, wrong_answer};
@@ -126,6 +126,11 @@ pub type Tree = BTreeMap<ProjectPath, Content>;
 pub(super) fn undo(file: &ChangedFile) -> (ProjectPath, Content) {
     let content = if file.kind == ChangeKind::Added { Content::Absent } else { Content::Baseline };
     (file.path.clone(), content)
+}
+
+/// The baseline, with `.agentic` as it is now.
+pub(super) fn undo_all(change: &Change) -> Tree {
+    change.files.iter().filter(|file| !file.path.is_within(place::AGENTIC)).map(undo).collect()
 }
 
 /// For reading `tree` as if it were the candidate.

@@ -8,7 +8,7 @@ use super::uncommitted::AsTheyStood;
 use crate::analysis::Facts;
 use crate::analysis::functions::test_code;
 use crate::base::digest::{Digest, Hasher};
-use crate::base::path::{ProjectPath, place};
+use crate::base::path::ProjectPath;
 use crate::base::text::edited;
 use crate::document::{Code, Level};
 use crate::engine::library::{self, Parsed};
@@ -124,10 +124,8 @@ fn gravity(code: Code) -> Option<Level> {
 /// Sums up the change to production code, without its layout and the tests that stand in it.
 fn code_digest(change: &Change) -> Digest {
     let mut digest = Hasher::with_purpose("ah-production-code-v1");
-    let is_code = |file: &&ChangedFile| {
-        matches!(file.role, Role::Source | Role::Other) && !file.path.is_within(place::AGENTIC)
-    };
-    for ChangedFile { path, .. } in change.files.iter().filter(is_code) {
+
+    for ChangedFile { path, .. } in change.files.iter().filter(|file| file.is_code()) {
         let text = library::read(change, Side::After, path).unwrap_or_default();
         let language = change.layout.language(path).filter(|it| it.inline_tests().is_some());
         let parsed = language.and_then(|it| Parsed::new(it, path, text.clone(), Role::Source).ok());

@@ -6,14 +6,13 @@ mod motives;
 
 pub(crate) use self::motives::Motives;
 pub use self::motives::{Motive, MotiveKind};
-use super::trial::{self, Content, Tree};
+use super::trial::{self, Content};
 use super::{
     CheckFacts, Conclusion, Context, Found, Subject, Test, TestedCheck, failures, new_tests,
     old_code, selection,
 };
 use crate::analysis::functions::ChangedCode;
 use crate::base::error::Result;
-use crate::base::path::place;
 use crate::base::wording::counted;
 use crate::engine::matching::Fate;
 use crate::engine::runner::Selection;
@@ -162,8 +161,7 @@ async fn at_baseline(
     tested: &TestedCheck<'_>,
     broken: &[Broken<'_>],
 ) -> Result<impl Fn(usize) -> OnOldCode + use<>> {
-    let changed = context.change.files.iter().filter(|file| !file.path.is_within(place::AGENTIC));
-    let tree: &Tree = &changed.map(trial::undo).collect();
+    let tree = &trial::undo_all(context.change);
     let files = broken.iter().map(|it| it.test.path.clone()).collect();
     let selection = selection::only(context, tested, tree, broken.iter().map(|it| Some(it.test)))
         .unwrap_or(Selection { files, ..Selection::default() });

@@ -3,7 +3,7 @@
 use super::{Census, baseline_tree};
 use crate::base::digest::Hasher;
 use crate::base::error::Result;
-use crate::base::path::{ProjectPath, place};
+use crate::base::path::ProjectPath;
 use crate::document::to_json;
 use crate::engine::runner::Selection;
 use crate::engine::syntax::has_word;
@@ -48,12 +48,11 @@ pub(super) enum Stakes {
 
 impl Census<'_> {
     fn changed_code(&self) -> impl Iterator<Item = &ChangedFile> {
-        let is_code = |file: &&ChangedFile| {
-            matches!(file.role, Role::Source | Role::Other)
-                && file.kind != ChangeKind::Added
-                && !file.path.is_within(place::AGENTIC)
-        };
-        self.context.change.files.iter().filter(is_code)
+        self.context
+            .change
+            .files
+            .iter()
+            .filter(|file| file.is_code() && file.kind != ChangeKind::Added)
     }
 
     /// The changed source files that may have switched `test` off, or shortened its table.

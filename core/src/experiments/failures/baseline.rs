@@ -3,7 +3,7 @@
 use super::{AtBaseline, Inquiry};
 use crate::base::digest::Hasher;
 use crate::base::error::{ErrorCode, Result};
-use crate::base::path::{ProjectPath, place};
+use crate::base::path::ProjectPath;
 use crate::document::to_json;
 use crate::engine::runner::Selection;
 use crate::engine::{ChangeKind, Role, Side, Trees};
@@ -24,8 +24,7 @@ pub(super) async fn outcomes(
     failures: &[(&Case, Option<usize>)],
 ) -> Result<Vec<(AtBaseline, bool)>> {
     let Inquiry { context, tested } = inquiry;
-    let changed = context.change.files.iter().filter(|file| !file.path.is_within(place::AGENTIC));
-    let tree: &Tree = &changed.map(trial::undo).collect();
+    let tree = &trial::undo_all(context.change);
     if tree.is_empty() {
         return Ok(vec![(AtBaseline::Failed, false); failures.len()]);
     }

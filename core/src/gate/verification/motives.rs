@@ -1,6 +1,5 @@
 //! Tells each open finding about a test what the runs showed of it.
 
-use crate::base::path::place;
 use crate::document::policy::BehaviourChanges;
 use crate::document::{Code, Level};
 use crate::engine::syntax::words;
@@ -12,10 +11,7 @@ use crate::rules::Extent;
 use crate::rules::snapshot_changed::name_words;
 
 pub(super) fn explain(findings: &mut [Finding], change: &Change, motives: &Motives) {
-    let is_code = |file: &ChangedFile| {
-        matches!(file.role, Role::Source | Role::Other) && !file.path.is_within(place::AGENTIC)
-    };
-    let has_new_code = change.files.iter().any(is_code);
+    let has_new_code = change.files.iter().any(ChangedFile::is_code);
     let integrity = &change.policy.integrity;
     for finding in
         findings.iter_mut().filter(|it| it.is_open() && is_about_tests(it, change, motives))
