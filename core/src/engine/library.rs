@@ -104,7 +104,10 @@ impl Parsed {
             self.tree = Outline::new(*language, &self.tree).keeping(names);
         } else if let Ok(whole) = language.parse(path, text) {
             let mut helpers = Outline::new(*language, &whole).definitions();
-            let is_there = |node: &Node| self.tree.children.iter().any(|it| it.span == node.span);
+            // A type's methods stand there already as a module, which has only their tests.
+            let is_there = |node: &Node| {
+                self.tree.children.iter().any(|it| (it.span, it.kind) == (node.span, node.kind))
+            };
             helpers.retain(|it| names.contains(it.name) && !is_there(it.node));
             self.tree.children.extend(helpers.iter().map(|it| it.node.clone()));
         }
