@@ -48,13 +48,14 @@ def in_each_language(path: str, frame: str, assertion: str) -> Iterator[tuple[st
     def values(count: int, n: int) -> str:
         return assertion.format(",".join(str(at + n) for at in range(count)), n)
 
+    def assertions(gap: str, n: int) -> str:
+        return gap.join(assertion.format(at, n) for at in range(TOKENS // 14))
+
     yield f"{path}, one long list", file(lambda n: values(TOKENS // 2, n))
     yield f"{path}, past the limit", file(lambda n: values(TOKENS * 2, n))
     yield f"{path}, short steps", file(lambda n: f"f{n}();" * (TOKENS // 4))
-    yield (
-        f"{path}, every assertion changed",
-        file(lambda n: "".join(assertion.format(at, n) for at in range(TOKENS // 14))),
-    )
+    yield f"{path}, every assertion changed", file(lambda n: assertions("", n))
+    yield f"{path}, the same on many lines", file(lambda n: assertions("\n    ", n))
 
 
 def changes() -> Iterator[tuple[str, Change]]:

@@ -31,6 +31,13 @@ impl Source {
     pub(crate) fn line(&self, offset: u32) -> u32 {
         self.line_ends.partition_point(|&end| end < offset) as u32 + 1
     }
+
+    /// The text before `offset` in its line.
+    pub(crate) fn lead(&self, offset: u32) -> &str {
+        let earlier = (self.line(offset) as usize).checked_sub(2);
+        let start = earlier.and_then(|line| self.line_ends.get(line)).map_or(0, |end| end + 1);
+        self.text.get(start as usize..offset as usize).unwrap_or_default()
+    }
 }
 
 pub(crate) struct Parsed {

@@ -31,9 +31,8 @@ impl Place {
 
     /// The text with the indentation of its first line taken off every line.
     pub(crate) fn excerpt(&self) -> String {
-        let before = self.source.text.get(..self.span.start as usize).unwrap_or_default();
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        let indent = line.strip_suffix(line.trim_start()).unwrap_or_default();
+        let lead = self.source.lead(self.span.start);
+        let indent = lead.get(..lead.len() - lead.trim_start().len()).unwrap_or_default();
         let lines = self.text().lines().map(|line| line.strip_prefix(indent).unwrap_or(line));
         lines.collect::<Vec<_>>().join("\n")
     }

@@ -79,7 +79,13 @@ pub(crate) fn of_file(change: &Change, path: &ProjectPath) -> TextDiff {
 pub(super) fn in_change(detections: &mut [Detection], change: &Change, facts: &Facts) {
     let mut files = FileDiffs::new(change);
     let (mut tests, mut last) = (None, None::<TestEdit>);
+    let mut shown: Option<&Detection> = None;
     for detection in detections.iter_mut().filter(|it| it.diff.is_empty()) {
+        // One long line may have thousands of findings.
+        if let Some(twin) = shown.filter(|it| is_at_same_place(it, detection)) {
+            detection.diff.clone_from(&twin.diff);
+            continue;
+        }
         if let Some(subject) = detection.extent.tests.first() {
             let tests = tests.get_or_insert_with(|| Tests::new(facts));
             last = last.filter(|it| it.subject == *subject);
@@ -96,8 +102,18 @@ pub(super) fn in_change(detections: &mut [Detection], change: &Change, facts: &F
             let others = helpers.filter(|path| **path != detection.path);
             detection.diff = files.starts([&detection.path].into_iter().chain(others));
         }
+        shown = Some(detection);
     }
     as_quoted(detections);
+}
+
+/// Whether two detections agree in all that their diffs go by.
+fn is_at_same_place(one: &Detection, other: &Detection) -> bool {
+    let lengths =
+        |it: &Detection| [&it.before, &it.after].map(|it| it.as_ref().map(|it| it.lines().count()));
+    (&one.path, one.line, one.extent.tests.first())
+        == (&other.path, other.line, other.extent.tests.first())
+        && lengths(one) == lengths(other)
 }
 
 /// For a detection that has no diff yet: one between the two texts that it quotes.

@@ -120,9 +120,13 @@ impl Section {
             let ((removed, old_rest), (added, new_rest)) = (old.split_at(was), new.split_at(is));
             let ([was, old_rest @ ..], [is, new_rest @ ..]) = (old_rest, new_rest) else { break };
             self.push_unlike(removed, added);
-            let Pair { lines: [was, is], words } = Pair::new(was, is);
+            let Pair { lines: [was, is], words, left_out } = Pair::new(was, is);
             self.lines.extend([format!("-{was}"), format!("+{is}")]);
             self.words.extend(words);
+            if left_out > 0 {
+                let more = counted(left_out, "more change");
+                self.push(Sign::Remark, &format!("{more} in this line not shown"));
+            }
             (old, new) = (old_rest, new_rest);
         }
         self.push_unlike(old, new);

@@ -32,6 +32,14 @@ fn a_long_line_is_cut_around_its_change() {
 }
 
 #[test]
+fn a_long_line_with_many_changes_counts_those_that_it_does_not_show() {
+    let line = |value| format!("check(total({value})); ").repeat(100);
+    let sections = diff(&line(1), &line(2)).whole();
+    assert_eq!(lines(&sections).last(), Some(&"\\92 more changes in this line not shown"));
+    assert_eq!(sections[0].words.len(), 8);
+}
+
+#[test]
 fn what_cannot_be_seen_is_spelled_out() {
     let shown = |old, new| lines(&diff(old, new).whole()).join("|");
     assert_eq!(shown("a b", "a b "), "-a·b|+a·b·");

@@ -18,6 +18,8 @@ const MOST_EDITS_SHOWN: usize = 8;
 pub(super) struct Pair {
     pub(super) lines: [String; 2],
     pub(super) words: Vec<Replacement>,
+    /// How many edits of a long line are in neither.
+    pub(super) left_out: usize,
 }
 
 impl Pair {
@@ -29,7 +31,9 @@ impl Pair {
             lines = [old, new].map(|line| visible(&line.replace(' ', "·").replace('\t', "→")));
         }
         let [old, new] = &lines;
-        let edits = edits(old, new);
+        let (mut edits, is_long) = (edits(old, new), old.len().max(new.len()) > LINE_BYTES);
+        let left_out = if is_long { edits.len().saturating_sub(MOST_EDITS_SHOWN) } else { 0 };
+        edits.truncate(edits.len() - left_out);
         let part =
             |text: &str, range: &Range<usize>| cut(text.get(range.clone()).unwrap_or_default());
         let words = |[was, is]: &[Range<usize>; 2]| Replacement {
@@ -37,11 +41,11 @@ impl Pair {
             after: part(new, is).trim().into(),
         };
         let words = edits.iter().map(words).filter(|it| it.before != it.after).collect();
-        if old.len().max(new.len()) > LINE_BYTES {
+        if is_long {
             let (was, is) = (edits.iter().map(|[was, _]| was), edits.iter().map(|[_, is]| is));
             lines = [near(old, was), near(new, is)];
         }
-        Self { lines, words }
+        Self { lines, words, left_out }
     }
 }
 
@@ -78,7 +82,7 @@ fn cut(text: &str) -> String {
 fn near<'r>(line: &str, edits: impl Iterator<Item = &'r Range<usize>>) -> String {
     let part = |range: Range<usize>| line.get(range).unwrap_or_default();
     let (mut text, mut at) = (String::new(), 0);
-    for edit in edits.take(MOST_EDITS_SHOWN) {
+    for edit in edits {
         text += &without_middle(part(at..edit.start), MARGIN_BYTES, MARGIN_BYTES);
         text += &cut(part(edit.clone()));
         at = edit.end;
