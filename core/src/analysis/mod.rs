@@ -43,9 +43,10 @@ impl Facts {
     }
 
     pub(crate) fn new(change: &Change, edition: Edition, search: Search) -> Self {
-        let roles = Roles::of(change, edition, search);
+        let (roles, parsed) = Roles::of(change, edition, search);
         let change = &roles.apply(change);
-        let (tests, settings) = (Tests::of(change, edition), settings::Changes::of(change, search));
+        let tests = Tests::of(change, edition, parsed);
+        let settings = settings::Changes::of(change, search);
         let (production, lines) = (Production::new(search), Lines::default());
         Self { search, roles, tests, settings, production, lines }
     }

@@ -118,10 +118,23 @@ impl<'a> Change<'a> {
             return items.iter().map(job).collect();
         }
         let (left, right) = items.split_at(items.len() / 2);
-        let (mut first, mut second) = (Vec::new(), Vec::new());
         let half = |items| self.map_in_parts(items, part, job);
-        self.trees.join(&mut || first = half(left), &mut || second = half(right));
+        let (mut first, mut second) = self.both(|| half(left), || half(right));
         first.append(&mut second);
         first
+    }
+
+    /// The results of two jobs, run side by side if the lender has threads.
+    pub(crate) fn both<R: Send + Default>(
+        &self,
+        left: impl FnOnce() -> R + Send,
+        right: impl FnOnce() -> R + Send,
+    ) -> (R, R) {
+        let (mut left, mut right, mut results) = (Some(left), Some(right), <(R, R)>::default());
+        self.trees.join(
+            &mut || results.0 = left.take().map(|job| job()).unwrap_or_default(),
+            &mut || results.1 = right.take().map(|job| job()).unwrap_or_default(),
+        );
+        results
     }
 }

@@ -105,7 +105,7 @@ fn versions(change: &Change, file: &ChangedFile, search: Search) -> Option<[Opti
         let tree = language.parse(&file.path, &source.text).ok()?;
         Some(Version { source, tree, kept: BTreeSet::new() })
     };
-    let [mut old, mut new] = [old, new].map(parse);
+    let (mut old, mut new) = change.both(|| parse(old), || parse(new));
     if let (Some(old), Some(new)) = (&mut old, &mut new) {
         (old.kept, new.kept) = (old.shared_with(new), new.shared_with(old));
     }
@@ -167,10 +167,9 @@ impl Version {
     /// The whole lines that `span` touches.
     pub(super) fn passage(&self, span: Span) -> Passage {
         let source = &self.source;
-        let lead = Span { start: 0, end: span.start }.text(&source.text).rsplit('\n').next();
+        let lead = source.lead(span.start);
         let rest = source.text.get(span.end as usize..).and_then(|rest| rest.lines().next());
-        let [lead, rest] =
-            [lead.map(str::trim_start), rest].map(|it| it.map_or(0, str::len) as u32);
+        let [lead, rest] = [lead.trim_start(), rest.unwrap_or_default()].map(|it| it.len() as u32);
         let span = Span { start: span.start - lead, end: span.end + rest };
         let place = Place { source: source.clone(), span };
         Passage { path: source.path.clone(), line: place.line(), text: place.excerpt() }

@@ -1,10 +1,11 @@
 //! Searches the baseline's code.
 
-use core::cell::OnceCell;
+use core::cell::{OnceCell, RefCell};
 
 use memchr::memmem::Finder;
 
 use crate::base::path::ProjectPath;
+use crate::engine::library::Parsed;
 use crate::engine::{Change, ChangeKind, ChangedFile, Role, Side, library};
 use crate::prelude::*;
 
@@ -12,11 +13,13 @@ pub(super) struct Baseline<'a> {
     pub(super) change: &'a Change<'a>,
     /// Listed on first need.
     files: OnceCell<Vec<(ProjectPath, Role)>>,
+    /// Unchanged tests that a search had to parse. Comparing the tests may need them again.
+    pub(super) parsed: RefCell<Vec<Parsed>>,
 }
 
 impl<'a> Baseline<'a> {
     pub(super) fn new(change: &'a Change<'a>) -> Self {
-        Self { change, files: OnceCell::new() }
+        Self { change, files: OnceCell::new(), parsed: RefCell::default() }
     }
 
     /// The changed files that the baseline has, and that have this role by their paths.

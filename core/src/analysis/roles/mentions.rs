@@ -1,6 +1,7 @@
 //! Who uses the definitions of one file, in the baseline.
 
 use core::cell::LazyCell;
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::baseline::Baseline;
 use super::signs::{Sign, Signs, add_used, names, own_definitions, signs};
@@ -9,8 +10,9 @@ use crate::engine::definitions::{Definition, Outline};
 use crate::engine::imports::{module_words, module_words_from_the_end};
 use crate::engine::language::Language;
 use crate::engine::layout::{Use, Uses};
+use crate::engine::library::{Parsed, Source};
 use crate::engine::syntax::{Kind, Node, has_word};
-use crate::engine::{Name, Role};
+use crate::engine::{Name, Role, room};
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -24,6 +26,7 @@ pub(super) struct Mentions {
     pub(super) users: BTreeSet<ProjectPath>,
     /// Production files that pass a definition on, or have helpers of their own that use one.
     pub(super) go_betweens: Uses,
+    parsed: Vec<Parsed>,
 }
 
 impl Mentions {
@@ -43,6 +46,7 @@ impl Mentions {
                 && (role == Role::Source || baseline.is_test_code(other, role))
         };
         let places = module_words(path);
+        let held = AtomicUsize::new(baseline.parsed.borrow().iter().map(Parsed::size).sum());
         let in_file = |(other, text): &(&ProjectPath, String)| {
             let (mut mentions, other) = (Self::default(), *other);
             let is_test_code = change.layout.role(other) != Role::Source;
@@ -84,10 +88,17 @@ impl Mentions {
                 true => mentions.add_tests(other, &[Definition { name: "", node: &tree }], &used),
                 false => mentions.add_source(language, other, &tree, &used),
             }
+            if change.layout.role(other) == Role::Test && change.file(other).is_none() {
+                let source = Source::new(language, other, text.clone());
+                let parsed = Parsed { source, tree, role: Role::Test };
+                let fits = held.fetch_add(parsed.size(), Ordering::Relaxed) < room::FOR_FILES;
+                mentions.parsed.extend(fits.then_some(parsed));
+            }
             mentions
         };
         let files = change.map(&baseline.search(is_code, &needles), &in_file);
         let mut mentions = files.into_iter().fold(Self::default(), Self::and);
+        baseline.parsed.borrow_mut().append(&mut mentions.parsed);
         if is_named_for_cases(&path.text()) {
             mentions.as_cases.extend(found.keys().map(|name| (*name).into()));
         }
@@ -101,6 +112,7 @@ impl Mentions {
         self.as_cases.extend(other.as_cases);
         self.users.extend(other.users);
         self.go_betweens.extend(other.go_betweens);
+        self.parsed.extend(other.parsed);
         self
     }
 

@@ -19,6 +19,7 @@ use self::baseline::Baseline;
 pub(super) use self::mentions::{is_test_of, module_word};
 use super::Search;
 use crate::engine::layout::{Use, Uses};
+use crate::engine::library::Parsed;
 use crate::engine::{Change, ChangeKind, ChangedFile, Edition, Layout, Role};
 use crate::prelude::*;
 
@@ -26,11 +27,16 @@ use crate::prelude::*;
 pub(crate) struct Roles(Option<(Layout, Vec<ChangedFile>)>);
 
 impl Roles {
-    pub(super) fn of(change: &Change, edition: Edition, search: Search) -> Self {
-        if edition < Edition::Second {
-            return Self(None);
-        }
-        let baseline = &Baseline::new(change);
+    /// Also gives the unchanged tests that were parsed on the way.
+    pub(super) fn of(change: &Change, edition: Edition, search: Search) -> (Self, Vec<Parsed>) {
+        let baseline = Baseline::new(change);
+        let roles =
+            if edition < Edition::Second { Self(None) } else { Self::find(&baseline, search) };
+        (roles, baseline.parsed.into_inner())
+    }
+
+    fn find(baseline: &Baseline, search: Search) -> Self {
+        let change = baseline.change;
         let mut uses = helpers::find(baseline, search);
         uses.extend(set_up::find(baseline, search, &uses));
         uses.extend(collected::find(baseline, search, &uses));

@@ -15,7 +15,9 @@ pub(crate) mod surroundings;
 pub(crate) mod unanalysed;
 mod unfollowed;
 
+use self::sides::Ready;
 pub(crate) use self::sides::Sides;
+use crate::engine::library::Parsed;
 use crate::engine::matching::Comparison;
 use crate::engine::model::Test;
 use crate::engine::{Change, Edition};
@@ -33,10 +35,14 @@ self_cell::self_cell!(
 );
 
 impl Tests {
-    pub(crate) fn of(change: &Change, edition: Edition) -> Self {
+    /// `unchanged` are files that need not be parsed again.
+    pub(crate) fn of(change: &Change, edition: Edition, mut unchanged: Vec<Parsed>) -> Self {
         let changed = selection::changed(change);
-        let compare = |parsed| Self::compare(Sides::new(change, changed.clone(), parsed, edition));
-        let abridged = abridge::files(change, &changed).map(compare);
+        let mut compare = |abridged| {
+            let ready = Ready { abridged, unchanged: core::mem::take(&mut unchanged) };
+            Self::compare(Sides::new(change, changed.clone(), ready, edition))
+        };
+        let abridged = abridge::files(change, &changed).map(&mut compare);
         abridged
             .filter(|it| abridge::suffices(it.comparison()))
             .unwrap_or_else(|| compare(Vec::new()))
@@ -45,7 +51,8 @@ impl Tests {
     /// As [`Self::of`], with no test left out.
     #[cfg(test)]
     pub(crate) fn whole(change: &Change) -> Self {
-        Self::compare(Sides::new(change, selection::changed(change), Vec::new(), Edition::LATEST))
+        let changed = selection::changed(change);
+        Self::compare(Sides::new(change, changed, Ready::default(), Edition::LATEST))
     }
 
     fn compare(sides: Sides) -> Self {

@@ -29,16 +29,23 @@ pub(crate) struct Sides {
     room: usize,
 }
 
+/// Files that are parsed already.
+#[derive(Default)]
+pub(super) struct Ready {
+    /// Both versions of some of the changed files.
+    pub(super) abridged: Vec<[Parsed; 2]>,
+    pub(super) unchanged: Vec<Parsed>,
+}
+
 impl Sides {
-    /// `abridged` are both versions of some of the `changed` files.
     pub(super) fn new(
         change: &Change,
         changed: Vec<ProjectPath>,
-        abridged: Vec<[Parsed; 2]>,
+        ready: Ready,
         edition: Edition,
     ) -> Self {
-        let is_abridged = !abridged.is_empty();
-        let ([before, after], all) = libraries(change, &changed, abridged, edition);
+        let is_abridged = !ready.abridged.is_empty();
+        let ([before, after], all) = libraries(change, &changed, ready, edition);
         let mut sides = Self {
             before,
             after,
@@ -133,17 +140,22 @@ impl Sides {
 pub(super) fn libraries(
     change: &Change,
     changed: &[ProjectPath],
-    parsed: Vec<[Parsed; 2]>,
+    Ready { abridged, unchanged }: Ready,
     edition: Edition,
 ) -> ([Library; 2], Vec<ProjectPath>) {
     let (mut before, mut after) = (Library::new(edition), Library::new(edition));
-    for [old, new] in parsed {
+    for [old, new] in abridged {
         before.offer(old);
         after.offer(new);
     }
     before.load(change, Side::Before, changed, &after);
     after.load(change, Side::After, changed, &before);
     let mut paths = dependents::find(change, changed, &before, &after);
+    let is_as_loaded = |it: &Parsed| {
+        let path = &it.source.path;
+        change.layout.role(path) == it.role && change.layout.helpers_in(path).is_none()
+    };
+    unchanged.into_iter().filter(is_as_loaded).for_each(|it| before.offer(it));
     before.load(change, Side::Before, &paths, &after);
     after.load(change, Side::After, &paths, &before);
     paths.extend_from_slice(changed);

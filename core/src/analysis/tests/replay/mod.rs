@@ -18,8 +18,9 @@ use crate::prelude::*;
 pub(crate) fn for_replay(change: &Change, tests: &Tests) -> Vec<Restored> {
     let sides = tests.sides();
     // A replay writes whole files, so it cannot use those that lack their unchanged tests.
-    let whole =
-        sides.is_abridged.then(|| libraries(change, &sides.changed, Vec::new(), tests.edition()).0);
+    let whole = sides
+        .is_abridged
+        .then(|| libraries(change, &sides.changed, Default::default(), tests.edition()).0);
     let [before, after] = whole.as_ref().map_or([&sides.before, &sides.after], <[_; 2]>::each_ref);
     // The analysis looks for renames only if it misses an assertion, and a move may lose none.
     let found =
