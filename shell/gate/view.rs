@@ -14,6 +14,7 @@ use ah_core::execution::inputs::EntryKind;
 use ah_core::gate::listing::{self, File};
 use ah_core::gate::objects::Mode;
 use ah_core::gate::readers::{self, Commit, View};
+use rayon::prelude::*;
 
 use crate::git::CommitFiles;
 use crate::snapshot::{self, content};
@@ -97,7 +98,8 @@ impl<'a> LazyTrees<'a> {
 
     fn all_after(&self) -> Result<Vec<ProjectPath>> {
         if let Some(files) = self.listing {
-            return Ok(listing::all_files(files));
+            let inspected = files.par_iter().filter(|file| file.standing.inspected);
+            return Ok(inspected.map(|file| file.path().clone()).collect());
         }
         snapshot::unignored_files(self.root)
     }

@@ -87,6 +87,8 @@ impl Walk<'_> {
             Err(cause) => return Err(unreadable(folder, cause)),
         };
         let (cover, rules) = self.inside(folder, &location, &entries, cover, rules);
+        // A checkout makes its files in this order, so the system has their records side by side.
+        entries.sort_unstable();
 
         let mut listed = Vec::with_capacity(entries.len());
         for entry in entries {

@@ -69,9 +69,10 @@ impl ProjectPath {
     }
 
     fn split(&self) -> (&[u8], &[u8]) {
-        let mut parts = self.0.rsplitn(2, |&byte| byte == b'/');
-        let name = parts.next().unwrap_or_default();
-        (parts.next().unwrap_or_default(), name)
+        match memchr::memrchr(b'/', &self.0).map(|slash| self.0.split_at(slash)) {
+            Some((folder, [_, name @ ..])) => (folder, name),
+            _ => (b"", &self.0),
+        }
     }
 
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
@@ -81,8 +82,11 @@ impl ProjectPath {
     /// The rest of this path, if it is `folder` or lies below it.
     pub fn below(&self, folder: impl AsRef<[u8]>) -> Option<&[u8]> {
         let folder = folder.as_ref();
+        if folder.is_empty() {
+            return Some(&self.0);
+        }
         match self.0.strip_prefix(folder)? {
-            rest if folder.is_empty() || rest.is_empty() => Some(rest),
+            rest @ [] => Some(rest),
             rest => rest.strip_prefix(b"/"),
         }
     }

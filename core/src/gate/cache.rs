@@ -9,6 +9,7 @@ use crate::base::digest::{Digest, Hasher};
 use crate::execution::inputs::Stamp;
 use crate::prelude::*;
 
+const CHECKSUM: usize = 16;
 const KEY: usize = 32;
 const RECORD: usize = KEY + 32 + 32;
 
@@ -25,7 +26,7 @@ impl Cache {
     pub fn open(mut bytes: Vec<u8>, format: ObjectFormat) -> Self {
         let intact = bytes
             .split_first_chunk()
-            .is_some_and(|(sum, records)| checksum(records, format).as_bytes() == sum);
+            .is_some_and(|(sum, records)| checksum(records, format) == *sum);
         if !intact {
             bytes.clear();
         }
@@ -33,7 +34,7 @@ impl Cache {
     }
 
     pub fn get(&self, stamp: Stamp) -> Option<(Digest, ObjectId)> {
-        let (records, _) = self.bytes.get(32..)?.as_chunks::<RECORD>();
+        let (records, _) = self.bytes.get(CHECKSUM..)?.as_chunks::<RECORD>();
         let wanted = key(stamp);
         let order = |record: &[u8; RECORD]| {
             record.first_chunk::<KEY>().map(words).cmp(&Some(words(&wanted)))
@@ -56,8 +57,8 @@ impl Cache {
     pub fn write(files: &[File], format: ObjectFormat, begun_ns: i64) -> Vec<u8> {
         let mut kept: Vec<_> = files.iter().filter(|file| is_older(file.stamp, begun_ns)).collect();
         kept.sort_by_cached_key(|file| key(file.stamp));
-        let mut bytes = Vec::with_capacity(32 + kept.len() * RECORD);
-        bytes.resize(32, 0);
+        let mut bytes = Vec::with_capacity(CHECKSUM + kept.len() * RECORD);
+        bytes.resize(CHECKSUM, 0);
         for file in kept {
             if let (Some(digest), Some(blob)) = (file.entry.digest, file.blob) {
                 let end = bytes.len() + RECORD;
@@ -69,8 +70,8 @@ impl Cache {
                 bytes.resize(end, 0);
             }
         }
-        let (sum, records) = bytes.split_at_mut(32);
-        sum.copy_from_slice(checksum(records, format).as_bytes());
+        let (sum, records) = bytes.split_at_mut(CHECKSUM);
+        sum.copy_from_slice(&checksum(records, format));
         bytes
     }
 }
@@ -104,8 +105,9 @@ fn words(key: &[u8; KEY]) -> (Option<u128>, Option<u128>) {
     )
 }
 
-fn checksum(records: &[u8], format: ObjectFormat) -> Digest {
-    Hasher::with_purpose("ah-digest-cache-v1").field([format as u8]).field(records).finish()
+/// It guards against damage only: whoever could forge the records could forge any checksum too.
+fn checksum(records: &[u8], format: ObjectFormat) -> [u8; CHECKSUM] {
+    twox_hash::XxHash3_128::oneshot_with_seed(format as u64, records).to_be_bytes()
 }
 
 #[cfg(test)]

@@ -170,11 +170,6 @@ pub fn inspected<'a>(files: &'a [File], path: &ProjectPath) -> Option<&'a File> 
     find(files, path).filter(|file| file.standing.inspected)
 }
 
-/// The paths of all inspected files.
-pub fn all_files(files: &[File]) -> Vec<ProjectPath> {
-    files.iter().filter(|file| file.standing.inspected).map(|file| file.path().clone()).collect()
-}
-
 /// The inspected files directly inside `folder`.
 pub fn files_in(files: &[File], folder: &ProjectPath) -> Vec<ProjectPath> {
     let prefix = if folder.is_root() { Vec::new() } else { [folder.as_bytes(), b"/"].concat() };
