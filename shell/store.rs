@@ -171,14 +171,9 @@ impl Store {
         if prefix.is_root() { Ok(()) } else { self.write(PLACE, prefix.as_bytes()) }
     }
 
-    /// Refuses a project that has become a checkout of its own since then.
-    pub fn require_place(&self, prefix: &ProjectPath) -> Result<()> {
-        if !prefix.is_root() || !self.path(PLACE).exists() {
-            return Ok(());
-        }
-        let cause = "this project was part of a larger checkout, and now has a `.git` of its own, which a check may have made";
-        let help = format!("remove that `.git`; if it is yours, remove {}/{PLACE}", place::LOCAL);
-        Err(Error::new(ErrorCode::StateDamaged, cause).help(help))
+    /// The file in which that was noted, if it was.
+    pub fn note_of_place(&self) -> Option<String> {
+        self.path(PLACE).exists().then(|| format!("{}/{PLACE}", place::LOCAL))
     }
 
     pub fn cache(&self, format: ObjectFormat) -> Cache {

@@ -92,7 +92,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<Exit> {
     }
     let done = clerk.finish(base_ref.as_deref())?;
     terminal::print(&done, json, render::review::accept);
-    Ok((if all { done.open == 0 } else { done.accepted }).into())
+    Ok(done.is_success(all).into())
 }
 
 fn choose(gate: &Gate, ids: &[String], all: bool) -> Result<Vec<Finding>> {

@@ -13,6 +13,7 @@ use ah_core::analysis::{Facts, Search};
 use ah_core::base::error::Result;
 use ah_core::base::path::{ProjectPath, place};
 use ah_core::engine::Trees;
+use ah_core::execution::sandbox::require_same_checkout;
 use ah_core::gate::acceptance::{Acceptances, Venue};
 use ah_core::gate::authority::{Governing, Sources, policy_in};
 use ah_core::gate::baseline::{Baseline, Chosen};
@@ -79,7 +80,7 @@ impl Gate {
         );
         let project = &opening.project.clone();
         if venue == Venue::Local {
-            Store::of(project).require_place(&project.prefix())?;
+            require_same_checkout(&project.prefix(), Store::of(project).note_of_place())?;
         }
         let repository = Repository::new(opening)?;
         let pin = pin.map(|pin| pin.here(&repository)).transpose()?;

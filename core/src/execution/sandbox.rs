@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, ErrorCode, Result};
 use crate::base::machine_path::{ancestors, is_within, join, tidy};
-use crate::base::path::place;
+use crate::base::path::{ProjectPath, place};
 use crate::document::sandbox::Sandbox;
 use crate::prelude::*;
 
@@ -164,6 +164,15 @@ impl Grounds<'_> {
             None => join(self.project, cache),
         }))
     }
+}
+
+/// Refuses a project that is now the top of a checkout, if the file `note` says that a sandboxed check
+/// ran while it was not.
+pub fn require_same_checkout(prefix: &ProjectPath, note: Option<String>) -> Result<()> {
+    let Some(note) = note.filter(|_| prefix.is_root()) else { return Ok(()) };
+    let cause = "this project was part of a larger checkout, and now has a `.git` of its own, which a check may have made";
+    Err(Error::new(ErrorCode::StateDamaged, cause)
+        .help(format!("remove that `.git`; if it is yours, remove {note}")))
 }
 
 /// For a system that will not make the sandbox.

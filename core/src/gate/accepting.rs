@@ -162,6 +162,11 @@ pub struct Accept {
 }
 
 impl Accept {
+    /// Whether `ah accept` did what it was asked. With `--all`, there may have been nothing to do.
+    pub fn is_success(&self, was_for_all: bool) -> bool {
+        if was_for_all { self.open == 0 } else { self.accepted }
+    }
+
     /// Adds where the work stands now.
     #[must_use]
     pub fn leaving(self, status: &Status) -> Self {
