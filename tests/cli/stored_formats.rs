@@ -8,7 +8,8 @@ use ah_core::completion::governance::GovernanceEvidence;
 use ah_core::completion::manifest::Manifest;
 use ah_core::document::{self, Document, policy::Policy, settings::Settings};
 use ah_core::execution::run::Run;
-use ah_core::gate::{acceptance::Acceptance, pin::Pin, receipt::Receipt};
+use ah_core::gate::acceptance::{Acceptance, AcceptanceSet};
+use ah_core::gate::{pin::Pin, receipt::Receipt};
 use ah_core::hooks::install::Ownership;
 use serde_json::Value;
 
@@ -52,6 +53,7 @@ fn every_document_opens_whole() {
     opens_whole::<Pin>();
     opens_whole::<Receipt>();
     opens_whole::<Acceptance>();
+    opens_whole::<AcceptanceSet>();
     opens_whole::<Ownership>();
 }
 
@@ -71,6 +73,19 @@ fn a_signed_acceptance_still_counts() {
         .to_owned();
     project.write(format!(".agentic/accepted/{id}.json"), stored("acceptance.json"));
     project.ah(&["inspect"]).exits(0).says("signed by owner@example.invalid");
+}
+
+/// Its name and its signature both depend on how its items are written as JSON.
+#[test]
+fn a_signed_set_of_acceptances_still_counts() {
+    let mut policy: Value = serde_json::from_str(&stored("check-policy.json")).unwrap();
+    policy["signers"][0] = stored("signer-of-set").trim().into();
+    let (policy, test) = (policy.to_string(), stored("test-before.txt"));
+    let project =
+        Sandbox::repository(&[(".agentic/checks.json", &policy), ("tests/test_price.py", &test)]);
+    project.write("tests/test_price.py", stored("test-after.txt"));
+    project.write(".agentic/accepted/set-22491661e0b8.json", stored("acceptance-set.json"));
+    project.ah(&["inspect"]).exits(0).says("signed by second@example.invalid");
 }
 
 #[test]
