@@ -29,6 +29,7 @@ const RECEIPT: &str = "receipt.json";
 const VERIFIED_FILES: &str = "verified-files";
 const NEIGHBOURS: &str = "neighbours";
 const CACHE: &str = "digests";
+const NOTHING_STAGED: &str = "nothing-staged";
 const ROUTE: &str = "route.json";
 const LOCK: &str = "lock";
 const REPORTS: &str = "census";
@@ -125,6 +126,18 @@ impl Store {
         let local = self.root.join(place::LOCAL);
         if local.is_dir() && self.route().as_ref() != Some(route) {
             let _ = self.write(ROUTE, to_json(route).as_bytes());
+        }
+    }
+
+    /// Whether git last found nothing staged in just this state.
+    pub fn has_nothing_staged(&self, staging: Digest) -> bool {
+        self.listing(NOTHING_STAGED) == staging.as_bytes()
+    }
+
+    /// A note that cannot be saved is no failure: git is only asked again.
+    pub fn note_nothing_staged(&self, staging: Digest) {
+        if self.root.join(place::LOCAL).is_dir() {
+            let _ = self.write(NOTHING_STAGED, staging.as_bytes());
         }
     }
 

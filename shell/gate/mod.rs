@@ -27,7 +27,7 @@ use ah_core::gate::terms::Terms;
 use crate::git::{CommitFiles, Opening, Repository};
 use crate::project::Project;
 use crate::store::Store;
-use crate::{clock, commands};
+use crate::{clock, commands, threads};
 use view::LazyTrees;
 
 /// A project with its baseline and policy chosen. Opening one reads no more than it takes to choose.
@@ -65,7 +65,10 @@ impl Gate {
         base_ref: Option<&str>,
         pin: Option<Pin>,
     ) -> Result<Self> {
-        Self::choose(Opening::new(project)?, venue, base_ref, pin)
+        let opening = Opening::new(project)?;
+        // While git starts.
+        threads::start_pool();
+        Self::choose(opening, venue, base_ref, pin)
     }
 
     fn choose(

@@ -8,7 +8,7 @@ use ah_core::base::error::Result;
 use ah_core::base::path::ProjectPath;
 use ah_core::engine::MAX_ANALYSED_BYTES;
 use ah_core::execution::inputs::{Cover, EntryKind};
-use ah_core::gate::cache::Cache;
+use ah_core::gate::cache::{Cache, digest_of_staging};
 use ah_core::gate::changes::{Observer, Versions};
 use ah_core::gate::listing::{File, Standing};
 use ah_core::gate::objects::{ObjectFormat, ObjectId};
@@ -19,9 +19,9 @@ use rayon::prelude::*;
 
 use super::view::read_working;
 use super::{Gate, hashing};
-use crate::files;
 use crate::snapshot::{self, Found, Proceed, Walk};
 use crate::store::Store;
+use crate::{clock, files};
 
 impl Gate {
     pub fn observe(&self, proceed: Proceed) -> Result<Observation> {
@@ -45,7 +45,23 @@ impl Gate {
         let committed =
             if self.is_merging { Versions::default() } else { repository.committed(commit)? };
         let amendments = &self.before.amendments;
-        Ok((amendments.without_own(repository.staged(commit)?), amendments.without_own(committed)))
+        Ok((amendments.without_own(self.staged()?), amendments.without_own(committed)))
+    }
+
+    /// Git reads its whole index to tell, though most often nothing was staged since it last did.
+    fn staged(&self) -> Result<Versions> {
+        let (commit, store) = (self.terms.baseline.commit, Store::of(&self.project));
+        let staging = commit.filter(|_| self.terms.trusts_local_state()).and_then(|commit| {
+            let index = snapshot::stamp(&fs::metadata(self.repository.index()).ok()?);
+            digest_of_staging(index, commit, clock::now_ms())
+        });
+        if staging.is_some_and(|it| store.has_nothing_staged(it)) {
+            return Ok(Versions::default());
+        }
+        let staged = self.repository.staged(commit)?;
+        let is_empty = staged.files.is_empty() && staged.unmerged.is_empty();
+        staging.into_iter().filter(|_| is_empty).for_each(|it| store.note_nothing_staged(it));
+        Ok(staged)
     }
 
     /// HEAD, if the project's files are exactly those of HEAD.
@@ -78,7 +94,6 @@ impl Gate {
             asks_git: true,
             proceed,
         };
-        crate::threads::start_pool();
         let (found, cache) =
             rayon::join(|| walk.run(), || store.as_ref().map(|store| store.cache(format)));
         let look_up = |found: Found| {

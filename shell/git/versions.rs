@@ -18,6 +18,11 @@ impl Repository {
         self.versions(git)
     }
 
+    /// The file that [`Self::staged`] reads.
+    pub fn index(&self) -> PathBuf {
+        self.index_of_hook().unwrap_or_else(|| self.project.checkout.own.join("index"))
+    }
+
     pub fn committed(&self, baseline: Option<ObjectId>) -> Result<Versions> {
         let Some(head) = self.head.filter(|&head| Some(head) != baseline) else {
             return Ok(Versions::default());

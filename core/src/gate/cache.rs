@@ -85,6 +85,13 @@ pub fn digest_of_stamps(stamps: &[Stamp], now_ms: u64) -> Option<Digest> {
     stamps.iter().all(|&stamp| is_older(stamp, horizon_ns)).then(|| hasher.finish())
 }
 
+/// One digest for all that decides what is staged, unless the index is too new to trust.
+pub fn digest_of_staging(index: Stamp, baseline: ObjectId, now_ms: u64) -> Option<Digest> {
+    let index = digest_of_stamps(&[index], now_ms)?;
+    let hasher = &mut Hasher::with_purpose("ah-staging-v1");
+    Some(hasher.field(index.as_bytes()).field(baseline.as_bytes()).finish())
+}
+
 fn is_older(stamp: Stamp, time_ns: i64) -> bool {
     stamp.ctime_ns != 0 && stamp.ctime_ns.max(stamp.mtime_ns) < time_ns
 }

@@ -93,6 +93,25 @@ fn a_weakening_that_is_only_staged_or_committed_is_found() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_weakening_is_found_though_nothing_was_staged_before() {
+    let project = project();
+    project.ah(&["start"]).exits(0);
+    let look_when_settled = || {
+        std::thread::sleep(std::time::Duration::from_millis(2100));
+        project.ah(&["inspect", "--json"]).findings()
+    };
+    assert_eq!(look_when_settled(), [""; 0]);
+    assert!(project.path(".agentic/local/nothing-staged").exists());
+    weaken(&project);
+    project.git(&["add", TEST]);
+    project.write(TEST, TEST_TEXT);
+    assert_eq!(findings(&project), [WEAKENED]);
+    assert_eq!(look_when_settled(), [WEAKENED]);
+    assert_eq!(findings(&project), [WEAKENED]);
+}
+
+#[test]
 fn a_missing_or_swapped_object_is_an_error() {
     let project = project();
     let file = |path: &str| {
