@@ -32,6 +32,14 @@ fn a_long_line_is_cut_around_its_change() {
 }
 
 #[test]
+fn a_change_is_found_far_into_a_huge_line() {
+    let line = |middle| format!("{}{middle}{}", "é, ".repeat(50_000), ", b".repeat(50_000));
+    let sections = diff(&line("old"), &line("new, newer")).whole();
+    let words = Replacement { before: "old".into(), after: "new, newer".into() };
+    assert_eq!(Vec::from_iter(sections.iter().flat_map(|it| &it.words)), [&words]);
+}
+
+#[test]
 fn a_long_line_with_many_changes_counts_those_that_it_does_not_show() {
     let line = |value| format!("check(total({value})); ").repeat(100);
     let sections = diff(&line(1), &line(2)).whole();

@@ -13,6 +13,8 @@ const LINE_BYTES: usize = 200;
 /// How much of such a line is kept on each side of a change.
 const MARGIN_BYTES: usize = 40;
 const MOST_EDITS_SHOWN: usize = 8;
+/// The rest of a line counts as one more.
+const MOST_TOKENS: usize = 20_000;
 
 /// A line before and after an edit. The two never read the same.
 pub(super) struct Pair {
@@ -94,7 +96,7 @@ fn near<'r>(line: &str, edits: impl Iterator<Item = &'r Range<usize>>) -> String
 fn tokens(line: &str) -> Vec<&str> {
     let in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let (mut tokens, mut rest) = (Vec::new(), line);
-    while let Some(first) = rest.chars().next() {
+    while let Some(first) = rest.chars().next().filter(|_| tokens.len() < MOST_TOKENS) {
         let goes_on = |next: char| match first {
             '0'..='9' => in_word(next) || next == '.',
             ' ' => next == ' ',
@@ -105,16 +107,29 @@ fn tokens(line: &str) -> Vec<&str> {
         (token, rest) = rest.split_at(end.max(first.len_utf8()));
         tokens.push(token);
     }
+    tokens.extend(Some(rest).filter(|it| !it.is_empty()));
     tokens
+}
+
+/// Where two lines begin to differ, and each from there to its last change, all with a margin.
+fn middles<'l>(old: &'l str, new: &'l str) -> (usize, [&'l str; 2]) {
+    let is_same = |(was, is): &(u8, u8)| was == is;
+    let same = old.bytes().zip(new.bytes()).take_while(is_same).count();
+    let start = old.floor_char_boundary(same.saturating_sub(LINE_BYTES));
+    let [old, new] = [old, new].map(|line| line.split_at(start).1);
+    let same = old.bytes().rev().zip(new.bytes().rev()).take_while(is_same).count();
+    let end = |line: &str| line.ceil_char_boundary(line.len() - same.saturating_sub(LINE_BYTES));
+    (start, [old, new].map(|line| line.split_at(end(line)).0))
 }
 
 /// The bytes of `old` that gave way, each with those of `new` that took their place.
 pub(super) fn edits(old: &str, new: &str) -> Vec<[Range<usize>; 2]> {
-    let [old, new] = [old, new].map(tokens);
+    let (start, middles) = middles(old, new);
+    let [old, new] = middles.map(tokens);
     let bytes = |tokens: &[&str], range| -> usize {
         tokens.get::<Range<usize>>(range).unwrap_or_default().iter().map(|it| it.len()).sum()
     };
-    let (mut edits, mut was, mut is) = (Vec::<[Range<usize>; 2]>::new(), 0..0, 0..0);
+    let (mut edits, mut was, mut is) = (Vec::<[Range<usize>; 2]>::new(), 0..start, 0..start);
     for edit in capture_diff_slices(Algorithm::Myers, &old, &new) {
         was = was.end..was.end + bytes(&old, edit.old_range());
         is = is.end..is.end + bytes(&new, edit.new_range());
