@@ -122,8 +122,16 @@ impl JsonSchema for Digest {
 }
 
 /// Makes a [`Digest`] of a stream, or of a sequence of fields.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Hasher(Sha256);
+
+impl PartialEq for Hasher {
+    fn eq(&self, other: &Self) -> bool {
+        self.finish() == other.finish()
+    }
+}
+
+impl Eq for Hasher {}
 
 impl Hasher {
     /// Starts a digest that no digest made for another `purpose` can equal.

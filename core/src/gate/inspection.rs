@@ -217,5 +217,7 @@ fn detect_in_version(
 
 fn run_rules(change: &Change, facts: &Facts, state: &RepositoryState) -> Vec<Detection> {
     let is_on = |code| findings::level(code, &change.policy.integrity, Role::Test) != Level::Off;
-    [rules::inspect(change, facts, is_on), rules::in_repository(change.trees, state)].concat()
+    let mut detections = rules::inspect(change, facts, is_on);
+    detections.extend(rules::in_repository(change.trees, state));
+    detections
 }

@@ -10,6 +10,9 @@ use crate::engine::{Side, Trees};
 use crate::experiments::Subject;
 use crate::prelude::*;
 
+/// More of a file's text than any finding quotes.
+const KEPT_BYTES: usize = 4096;
+
 /// One thing that a rule saw.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Detection {
@@ -35,6 +38,14 @@ pub struct Detection {
     pub(crate) extent: Extent,
     /// The same thing as the first release reported it, if that had another fingerprint.
     pub(crate) formerly: Option<Box<Detection>>,
+    pub(super) cut: Option<Box<Cut>>,
+}
+
+/// Lets a detection drop most of two long texts and keep its fingerprint. Each is the start of one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Cut {
+    with_what_is_left: Hasher,
+    with_whole_texts: Hasher,
 }
 
 /// What of the baseline a detection is about, which is all that accepting it excuses.
@@ -65,6 +76,7 @@ impl Detection {
             outlives_replay: false,
             extent: Extent::default(),
             formerly: None,
+            cut: None,
         }
     }
 
@@ -96,7 +108,19 @@ impl Detection {
     #[must_use]
     pub(super) fn between(self, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
         let diff = TextDiff::of_bytes(&self.path, [before, after], [1, 1]).around(None);
-        Self { diff, ..self.binding(before, after) }
+        Self { diff, ..self.binding(before, after) }.cut_short()
+    }
+
+    fn cut_short(mut self) -> Self {
+        if [&self.before, &self.after].into_iter().flatten().any(|it| it.len() > KEPT_BYTES) {
+            let with_whole_texts = self.begin_fingerprint();
+            for text in [&mut self.before, &mut self.after].into_iter().flatten() {
+                *text = text.split_at(text.floor_char_boundary(KEPT_BYTES)).0.into();
+            }
+            let with_what_is_left = self.begin_fingerprint();
+            self.cut = Some(Cut { with_what_is_left, with_whole_texts }.into());
+        }
+        self
     }
 
     /// As [`Self::between`], for a rule that shows something else.
@@ -137,11 +161,37 @@ impl Detection {
     /// What an acceptance binds. It leaves out the line and the message, so that it survives a
     /// rebase and a reworded message, and line ends, so that every checkout agrees.
     pub fn fingerprint(&self) -> Digest {
+        let begun = self.begin_fingerprint();
+        // A rule may have put other texts in their place since.
+        let cut = self.cut.as_ref().filter(|cut| cut.with_what_is_left == begun);
+        let mut hasher = cut.map_or(begun, |cut| cut.with_whole_texts.clone());
+        hasher.field(self.context.as_ref().map_or(&[][..], |digest| digest.as_bytes())).finish()
+    }
+
+    fn begin_fingerprint(&self) -> Hasher {
         let mut hasher = Hasher::with_purpose("ah-finding-v1");
         hasher.field(self.code.name()).field(&self.path);
         for text in [&self.test, &self.before, &self.after] {
             hasher.field(text.as_deref().unwrap_or_default().replace("\r\n", "\n"));
         }
-        hasher.field(self.context.as_ref().map_or(&[][..], |digest| digest.as_bytes())).finish()
+        hasher
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_change_is_bound_whole_though_only_its_start_is_kept() {
+        let [old, new] = ["old", "new"].map(|it| format!("{it} é\n").repeat(5000));
+        let (old, new) = (Some(old.as_bytes()), Some(new.as_bytes()));
+        let about = Detection::new(Code::ProtectedPathChanged, &"a".parse().unwrap(), "edited");
+        let (cut, whole) = (about.clone().between(old, new), about.binding(old, new));
+        assert!(cut.after.as_ref().is_some_and(|it| it.len() <= KEPT_BYTES));
+        assert_eq!(cut.fingerprint(), whole.fingerprint());
+
+        let quoting = |it| Detection { before: None, after: Some("x".into()), ..it }.fingerprint();
+        assert_eq!(quoting(cut), quoting(whole));
     }
 }

@@ -14,6 +14,8 @@ use crate::prelude::*;
 
 /// A finding shows changes in no more files than this, beside its own.
 const MOST_FILES: usize = 4;
+/// Any further findings show only the two texts that they quote.
+const MOST_IN_CONTEXT: usize = 2000;
 /// Past this, the files that were compared are let go.
 const MAX_KEPT_BYTES: usize = 16 << 20;
 
@@ -80,7 +82,7 @@ pub(super) fn in_change(detections: &mut [Detection], change: &Change, facts: &F
     let mut files = FileDiffs::new(change);
     let (mut tests, mut last) = (None, None::<TestEdit>);
     let mut shown: Option<&Detection> = None;
-    for detection in detections.iter_mut().filter(|it| it.diff.is_empty()) {
+    for detection in detections.iter_mut().filter(|it| it.diff.is_empty()).take(MOST_IN_CONTEXT) {
         // One long line may have thousands of findings.
         if let Some(twin) = shown.filter(|it| is_at_same_place(it, detection)) {
             detection.diff.clone_from(&twin.diff);
