@@ -23,7 +23,7 @@ use crate::{files, threads};
 type Content = std::result::Result<Arc<[u8]>, Unread>;
 
 /// A search may read a whole project, so no more than this is kept.
-const MAX_KEPT_BYTES: usize = 32 << 20;
+const MAX_KEPT_BYTES: usize = 16 << 20;
 
 /// Each file is read when it is first asked for, and then kept while there is room.
 pub struct LazyTrees<'a> {

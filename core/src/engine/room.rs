@@ -9,17 +9,20 @@ use crate::document::MIB;
 use crate::prelude::*;
 
 /// For all that follows, and for the production code, which gets what the tests leave.
-pub(crate) const IN_ALL: usize = 352 * MIB;
+pub(crate) const IN_ALL: usize = 288 * MIB;
 /// For the parsed files of the test side: the baseline's, and as much again for the candidate's.
-pub(crate) const FOR_FILES: usize = 80 * MIB;
+pub(crate) const FOR_FILES: usize = 64 * MIB;
 /// The part of that which is kept for the helpers that those files import.
 pub(crate) const FOR_IMPORTS: usize = 8 * MIB;
 /// For the tests of both sides, with their helpers followed and their tables unrolled.
-pub(crate) const FOR_TESTS: usize = 160 * MIB;
+pub(crate) const FOR_TESTS: usize = 96 * MIB;
 /// For one version of one file's tests.
-pub(crate) const FOR_TESTS_OF_A_FILE: usize = 64 * MIB;
+pub(crate) const FOR_TESTS_OF_A_FILE: usize = 48 * MIB;
 /// For both versions of the changed snapshots, while they are compared.
 pub(crate) const FOR_SNAPSHOTS: usize = 64 * MIB;
+
+/// At most this many jobs are done in vain when the room runs out. Their memory is seldom used again.
+const BATCH: usize = 64;
 
 impl Change<'_> {
     /// As [`Self::map`], for a job that also gives the size of its result. It stops before the first
@@ -30,21 +33,23 @@ impl Change<'_> {
         room: &mut usize,
         job: &(impl Fn(&T) -> (R, usize) + Sync),
     ) -> Vec<R> {
-        let (used, limit) = (AtomicUsize::new(0), *room);
-        let attempt = |item: &T| {
-            let (result, size) = (used.load(Ordering::Relaxed) <= limit).then(|| job(item))?;
-            (used.fetch_add(size, Ordering::Relaxed) + size <= limit).then_some(result)
-        };
-        if let Some(all) = self.map(items, &attempt).into_iter().collect() {
-            *room -= used.into_inner();
-            return all;
+        let mut results = Vec::new();
+        for batch in items.chunks(BATCH) {
+            let (used, limit) = (AtomicUsize::new(0), *room);
+            let attempt = |item: &T| {
+                let (result, size) = (used.load(Ordering::Relaxed) <= limit).then(|| job(item))?;
+                used.fetch_add(size, Ordering::Relaxed);
+                Some((result, size))
+            };
+            // Which were left undone depended on the threads, so from the first on they go in order.
+            let done = Vec::from_iter(self.map(batch, &attempt).into_iter().map_while(|it| it));
+            let rest = batch.iter().skip(done.len()).map(job);
+            for (result, size) in done.into_iter().chain(rest) {
+                let Some(left) = room.checked_sub(size) else { return results };
+                *room = left;
+                results.push(result);
+            }
         }
-        // Which of them fitted depended on the threads, so they are done again in order.
-        let in_order = |item: &T| {
-            let (result, size) = job(item);
-            *room = room.checked_sub(size)?;
-            Some(result)
-        };
-        items.iter().map_while(in_order).collect()
+        results
     }
 }

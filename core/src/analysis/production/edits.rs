@@ -158,10 +158,11 @@ impl Version {
     }
 
     fn imports(&self) -> impl Iterator<Item = &str> {
-        self.tree.descendants().flat_map(|node| match node.kind {
+        let words = self.tree.descendants().flat_map(|node| match node.kind {
             Kind::Import => [node.text.as_str(), &node.imported().text],
             _ => [self.language().required(node).unwrap_or_default(), ""],
-        })
+        });
+        words.filter(|it| !it.is_empty())
     }
 
     /// The whole lines that `span` touches.
