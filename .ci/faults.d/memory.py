@@ -51,7 +51,12 @@ def in_each_language(path: str, frame: str, assertion: str) -> Iterator[tuple[st
     def assertions(gap: str, n: int) -> str:
         return gap.join(assertion.format(at, n) for at in range(TOKENS // 14))
 
-    yield f"{path}, one long list", file(lambda n: values(TOKENS // 2, n))
+    one = file(lambda n: values(TOKENS // 2, n))
+    yield f"{path}, one long list", one
+    yield (
+        f"{path}, the same in six packages",
+        lambda n: {f"p{at}/{path}": one(n)[path] for at in range(6)},
+    )
     yield f"{path}, past the limit", file(lambda n: values(TOKENS * 2, n))
     yield f"{path}, short steps", file(lambda n: f"f{n}();" * (TOKENS // 4))
     yield f"{path}, every assertion changed", file(lambda n: assertions("", n))
@@ -90,9 +95,9 @@ def changes() -> Iterator[tuple[str, Change]]:
         "short lines of data": lambda n: {"tests/data/a.txt": f"{n}\n" * (BYTES // 2)},
         "a snapshot": lambda n: {"tests/__snapshots__/a.ambr": f"{n}\n" * (BYTES // 2)},
         "a test with no analyser": lambda n: {"tests/ATest.php": f"f({n});\n" * (BYTES // 6)},
-        "many large files of data": lambda n: {
-            f"tests/data/{at}.txt": f"{n} {at} {'x' * 1000}\n" * 8000 for at in range(60)
-        },
+        "many large files of data": lambda n: dict.fromkeys(
+            (f"tests/data/{at}.txt" for at in range(60)), f"{n} {'x' * 1000}\n" * 8000
+        ),
     }.items()
 
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ah_core::base::digest::Digest;
@@ -33,6 +33,7 @@ pub struct LazyTrees<'a> {
     checkout: Option<Box<(ProjectPath, Self)>>,
     read: Mutex<BTreeMap<(Side, ProjectPath), Content>>,
     bytes_read: AtomicUsize,
+    has_one_thread: AtomicBool,
     failure: OnceLock<Error>,
 }
 
@@ -49,6 +50,7 @@ impl<'a> LazyTrees<'a> {
             checkout: None,
             read: Mutex::default(),
             bytes_read: AtomicUsize::new(0),
+            has_one_thread: AtomicBool::new(false),
             failure: OnceLock::new(),
         }
     }
@@ -198,7 +200,15 @@ impl Trees for LazyTrees<'_> {
     }
 
     fn join(&self, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+        if self.has_one_thread.load(Ordering::Relaxed) {
+            left();
+            return right();
+        }
         threads::start_pool();
         rayon::join(left, right);
+    }
+
+    fn keep_to_one_thread(&self) {
+        self.has_one_thread.store(true, Ordering::Relaxed);
     }
 }

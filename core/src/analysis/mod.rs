@@ -43,6 +43,9 @@ impl Facts {
     }
 
     pub(crate) fn new(change: &Change, edition: Edition, search: Search) -> Self {
+        if search == Search::Everywhere {
+            change.make_room_for_parsers();
+        }
         let (roles, parsed) = Roles::of(change, edition, search);
         let change = &roles.apply(change);
         let tests = Tests::of(change, edition, parsed);

@@ -59,6 +59,9 @@ pub trait Trees: Sync {
         left();
         right();
     }
+
+    /// From now on, [`Self::join`] runs one job after the other.
+    fn keep_to_one_thread(&self) {}
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,7 +4,8 @@
 
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Change;
+use super::syntax::has_more_tokens;
+use super::{Change, ChangedFile, Side};
 use crate::document::MIB;
 use crate::prelude::*;
 
@@ -23,8 +24,23 @@ pub(crate) const FOR_SNAPSHOTS: usize = 64 * MIB;
 
 /// At most this many jobs are done in vain when the room runs out. Their memory is seldom used again.
 const BATCH: usize = 64;
+/// While it works, a parser takes about 100 MiB for so many.
+const MOST_TOKENS_SIDE_BY_SIDE: usize = 200_000;
 
 impl Change<'_> {
+    /// Gives up the threads if the changed code has a file that is too large to parse beside others.
+    pub(crate) fn make_room_for_parsers(&self) {
+        let is_large = |file: &ChangedFile| {
+            let read = |side| self.trees.read(side, &file.path).ok();
+            let mut versions = [Side::Before, Side::After].into_iter().filter_map(read);
+            self.layout.language(&file.path).is_some()
+                && versions.any(|it| has_more_tokens(&it, MOST_TOKENS_SIDE_BY_SIDE))
+        };
+        if self.map(self.files, &is_large).contains(&true) {
+            self.trees.keep_to_one_thread();
+        }
+    }
+
     /// As [`Self::map`], for a job that also gives the size of its result. It stops before the first
     /// result that does not fit, and takes the others' sizes off `room`.
     pub(crate) fn map_within<T: Sync, R: Send>(

@@ -180,4 +180,8 @@ impl Trees for AsTheyStood<'_> {
     fn join(&self, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
         self.under.join(left, right);
     }
+
+    fn keep_to_one_thread(&self) {
+        self.under.keep_to_one_thread();
+    }
 }

@@ -41,13 +41,13 @@ impl fmt::Display for SyntaxError {
 
 /// Refuses a text past [`MAX_TOKENS`], without knowing its language.
 pub(crate) fn admit(text: &str) -> Result<(), SyntaxError> {
+    if has_more_tokens(text.as_bytes(), MAX_TOKENS) { Err(SyntaxError::TooDense) } else { Ok(()) }
+}
+
+pub(crate) fn has_more_tokens(text: &[u8], than: usize) -> bool {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    let runs = text.as_bytes().chunk_by(|one, next| in_word(one) && in_word(next));
-    let mut tokens = runs.filter(|run| !run.trim_ascii().is_empty());
-    match text.len() > MAX_TOKENS && tokens.nth(MAX_TOKENS).is_some() {
-        true => Err(SyntaxError::TooDense),
-        false => Ok(()),
-    }
+    let runs = text.chunk_by(|one, next| in_word(one) && in_word(next));
+    text.len() > than && runs.filter(|run| !run.trim_ascii().is_empty()).nth(than).is_some()
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

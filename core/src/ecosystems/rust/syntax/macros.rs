@@ -59,13 +59,15 @@ impl Rust<'_> {
     }
 
     fn reparse(&self, text: &str, start: u32) -> Option<Node> {
-        if self.macro_depth >= MAX_MACRO_DEPTH || self.macro_depth * text.len() > MAX_TOKENS {
+        // The trees of all the macros around it are still held.
+        let macro_depth = self.macro_depth + 1;
+        if macro_depth > MAX_MACRO_DEPTH || macro_depth * text.len() > MAX_TOKENS {
             return None;
         }
         let tree = concrete::parse_around(&mut self.parser.borrow_mut(), text, GAPS).ok()?;
         let root = Some(tree.root_node()).filter(|root| !root.has_error())?;
         let reader = self.reader.piece(text, start);
-        let piece = Rust { reader, parser: self.parser, macro_depth: self.macro_depth + 1 };
+        let piece = Rust { reader, parser: self.parser, macro_depth };
         let lowered = piece.lower(root);
         self.reader.rejoin(&piece.reader);
         Some(lowered)
