@@ -240,7 +240,7 @@ fn examine_launcher(
 
 fn version(route: Route, setup: &HostSetup) -> HealthNote {
     let who = match route {
-        Route::Launcher => "the launcher is intact and finds",
+        Route::Launcher => "the launcher finds",
         Route::Direct => "PATH has",
     };
     let step = format!(

@@ -6,9 +6,11 @@ project=${0%.agentic/hooks/*}
 action=$*
 
 hand_over() {
-    [ "$action" = --version ] && exec "$1" --version
     # shellcheck disable=SC2086 # An action may have a flag.
-    exec "$1" hook @HOST@ $action
+    if [ "$action" = --version ]; then "$1" --version; else "$1" hook @HOST@ $action; fi
+    status=$?
+    # These two mean that it could not be started, which a host would take for consent.
+    [ $status = 126 ] || [ $status = 127 ] || exit $status
 }
 
 try() {

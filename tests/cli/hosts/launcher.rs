@@ -84,6 +84,16 @@ fn the_projects_binary_comes_before_the_path_and_that_before_cargos() {
 }
 
 #[test]
+fn a_program_that_cannot_be_started_is_passed_over() {
+    let (sandbox, broken) = (installed("claude-code", &[]), ".agentic/local/bin/ah");
+    plant(&sandbox, broken);
+    sandbox.write(broken, "#!/no/such/interpreter\n");
+    fire(&sandbox, "claude-code", "PreToolUse", &json!({})).exits(2);
+    plant(&sandbox, "../home/bin/ah");
+    assert_runs(&sandbox, "claude-code", "../home/bin/ah");
+}
+
+#[test]
 fn another_packages_ah_and_one_for_another_system_are_passed_over() {
     let (sandbox, native) = (installed("codex", &[]), "node_modules/@ah-verify/linux-x64/bin/ah");
     let foreign = "node_modules/@ah-verify/darwin-arm64/bin/ah";
