@@ -185,19 +185,22 @@ impl<'t> Outline<'t> {
     /// Whether asserting is all that it does. Calling one of `checkers` counts as asserting.
     pub(crate) fn only_asserts(&self, definition: &Definition, checkers: &BTreeSet<&str>) -> bool {
         let value = definition.value();
+        let is_method = value.kind == Kind::Class;
         let is_checker = |name: &str, function: &Node| {
             let asserts = |it: &Node| {
                 is_assertion(it) || (it.kind == Kind::Call && checkers.contains(&*it.callee().text))
             };
-            function.kind == Kind::Function && function_only_asserts(name, function, &asserts)
+            function.kind == Kind::Function
+                && function_only_asserts(name, function, is_method, &asserts)
         };
-        if value.kind != Kind::Class {
+        if !is_method {
             return is_checker(definition.name, value)
                 || (self.language.only_declares_tests(value) && has_assertion(value));
         }
         let methods = || value.statements().iter().filter(|it| it.kind == Kind::Function);
         let is_test = |it: &Node| self.language.only_declares_tests(it) && has_assertion(it);
-        let others = || methods().filter(|it| !is_constructor(&it.text));
+        let only_gives_itself = |it: &Node| matches!(it.statements(), [only] if only.kind == Kind::Return && is_receiver(it, only.value()));
+        let others = || methods().filter(|it| !is_constructor(&it.text) && !only_gives_itself(it));
         methods().any(is_test)
             || (others().next().is_some() && others().all(|it| is_checker(&it.text, it)))
     }
@@ -218,6 +221,16 @@ pub(crate) fn is_constructor(name: &str) -> bool {
     matches!(name, "__init__" | "<init>" | "constructor" | "new")
 }
 
+/// Where the receiver is a parameter, it may have any name.
+fn is_receiver(method: &Node, value: &Node) -> bool {
+    let first = method.parameters().first().map(Node::target);
+    let is_first = || {
+        first == Some(value)
+            && method.descendants().any(|it| it.kind == Kind::Member && it.object() == value)
+    };
+    value.kind == Kind::Name && (matches!(value.text.as_str(), "self" | "this") || is_first())
+}
+
 fn has_assertion(node: &Node) -> bool {
     node.descendants().any(is_assertion)
 }
@@ -235,7 +248,12 @@ fn is_assertion(node: &Node) -> bool {
 
 /// A function with a precondition asserts too, but goes on to give a value or to change something.
 /// Its name can only excuse such steps: it never makes a helper of one that cannot fail.
-fn function_only_asserts(name: &str, function: &Node, asserts: &dyn Fn(&Node) -> bool) -> bool {
+fn function_only_asserts(
+    name: &str,
+    function: &Node,
+    is_method: bool,
+    asserts: &dyn Fn(&Node) -> bool,
+) -> bool {
     let name = name.trim_start_matches('_').to_lowercase();
     let is_named = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
     let all = || function.body().descendants();
@@ -245,13 +263,15 @@ fn function_only_asserts(name: &str, function: &Node, asserts: &dyn Fn(&Node) ->
     }
     let gives_nothing = |value: &Node| match value.kind {
         Kind::Absent => true,
+        Kind::Name if is_method => is_receiver(function, value),
         Kind::Name => matches!(value.text.as_str(), "self" | "this"),
+        Kind::Constant => value.text == "true",
         Kind::List => value.text == "tuple" && value.children.is_empty(),
         Kind::If | Kind::Block | Kind::For => value.descendants().any(asserts),
         _ => asserts(value),
     };
     let acts = |node: &Node| match node.kind {
-        Kind::Yield => true,
+        Kind::Yield => !node.children.is_empty(),
         Kind::Return => !gives_nothing(node.value()),
         Kind::Assign | Kind::Declare => {
             matches!(node.target().kind, Kind::Member | Kind::Index | Kind::Unary)

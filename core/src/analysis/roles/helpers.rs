@@ -144,10 +144,13 @@ impl<'a> Versions<'a> {
         };
         let is_altered = |found: &Signs| {
             let is_helper = |it: &&Definition| found.contains_key(it.name);
-            let is_new_name = |it: &&Definition| {
-                !it.name.is_empty() && before.iter().all(|old| old.name != it.name)
+            let counts = |it: &&Definition| {
+                match it.name.is_empty() || before.iter().any(|old| old.name == it.name) {
+                    true => is_all(found) || is_helper(it),
+                    // A new definition may hide something that a helper used.
+                    false => before.iter().filter(is_helper).any(|old| old.mentions(it.name)),
+                }
             };
-            let counts = |it: &&Definition| (is_all(found) || is_helper(it)) && !is_new_name(it);
             let is_lost = |import: &Node| !new.imports().any(|it| it == import);
             let is_needed = |import: &Node| {
                 let mut bound = import.target().descendants();

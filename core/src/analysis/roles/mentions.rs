@@ -4,7 +4,7 @@ use core::cell::LazyCell;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::baseline::Baseline;
-use super::signs::{Sign, Signs, add_used, names, own_definitions, signs};
+use super::signs::{Sign, Signs, add_used, is_named_for_helpers, names, own_definitions, signs};
 use crate::base::path::ProjectPath;
 use crate::engine::definitions::{Definition, Outline};
 use crate::engine::imports::{module_words, module_words_from_the_end};
@@ -45,7 +45,7 @@ impl Mentions {
                 && language.owns(other)
                 && (role == Role::Source || baseline.is_test_code(other, role))
         };
-        let places = module_words(path);
+        let (places, is_for_tests) = (module_words(path), is_named_for_helpers(path));
         let held = AtomicUsize::new(baseline.parsed.borrow().iter().map(Parsed::size).sum());
         let in_file = |(other, text): &(&ProjectPath, String)| {
             let (mut mentions, other) = (Self::default(), *other);
@@ -73,6 +73,12 @@ impl Mentions {
             if is_script && is_set_up && text.lines().any(takes_all) {
                 let for_runner = found.iter().filter(|(_, sign)| **sign == Sign::UsesRunner);
                 mentions.in_tests.extend(for_runner.map(|(name, _)| (*name).into()));
+                mentions.users.insert(other.clone());
+            }
+            // A test that takes all of a module need not name what it uses, as with a trait.
+            let opens_it = |line: &str| line.contains('*') && has_word(line, &module);
+            if is_test_code && is_for_tests && text.lines().any(opens_it) {
+                mentions.in_tests.extend(found.keys().map(|name| (*name).into()));
                 mentions.users.insert(other.clone());
             }
             if used.is_empty() || (is_script && !may_import) {
@@ -130,7 +136,7 @@ impl Mentions {
             }
             self.users.insert(path.clone());
             self.in_tests.insert(name.into());
-            if failing.iter().any(has_it) {
+            if failing.iter().any(|it| parts_that_fail(it).iter().any(|it| has_it(&it))) {
                 self.expected_to_fail.insert(name.into());
             }
             if is_named_for_cases(name) || cases.iter().any(has_it) {
@@ -238,6 +244,15 @@ fn is_nameless(name: &str) -> bool {
 pub(super) fn is_named_for_cases(name: &str) -> bool {
     let lower = name.to_lowercase();
     ["expected", "golden", "cases", "fixture"].iter().any(|word| lower.contains(word))
+}
+
+/// What expects the error does not raise it.
+fn parts_that_fail(node: &Node) -> &[Node] {
+    match node.kind {
+        Kind::With => core::slice::from_ref(node.body()),
+        Kind::Call if node.callee().kind == Kind::Name => node.arguments(),
+        _ => core::slice::from_ref(node),
+    }
 }
 
 /// Whether the code inside `node` must fail for the test to pass.
