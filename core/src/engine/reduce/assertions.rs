@@ -105,7 +105,13 @@ impl<'a> Reducer<'a> {
             let guard = self.guard(Cause::Swallowed, Claim::constant(false), span);
             self.trace.guard_since(start, &guard);
         }
-        self.trace.take_last_step(start)
+        let (at, step) = self.trace.take_last_step(start)?;
+        if class.is_some() && self.is_since(Edition::Second) {
+            let goes_on = Claim::throws(step.clone(), Term::nothing(), Term::nothing()).not();
+            let guard = self.guard(Cause::EarlyExit, goes_on, span);
+            self.trace.guard_since(at, &guard);
+        }
+        Some(step)
     }
 
     fn catches_failures(&self, classes: &[Term]) -> bool {
@@ -178,7 +184,7 @@ impl<'a> Reducer<'a> {
             && !handlers.is_empty()
             && self.trace.events.pop_if(is_failure).is_some();
         let subject = match must_throw {
-            true => self.trace.take_last_step(start),
+            true => self.trace.take_last_step(start).map(|(_, step)| step),
             false => self.trace.since(start).iter().rev().find_map(|event| self.trace.step(event)),
         };
         let (subject, end) = (subject.unwrap_or_else(Term::nothing), self.trace.events.len());
@@ -291,7 +297,7 @@ impl<'a> Reducer<'a> {
                 let start = self.trace.events.len();
                 self.discard(&manager, item);
                 self.bind(item.value(), manager.clone(), false);
-                inside(self);
+                self.spelled_as(manager.id, inside);
                 if matches!(other, Some(Manager::Suppresses))
                     && self.catches_failures(manager.arguments())
                 {

@@ -67,6 +67,7 @@ pub(super) struct Branch {
     pub(super) value: Term,
     pub(super) always_fails: bool,
     taken: Claim,
+    is_loop: bool,
     writes: Vec<Write>,
 }
 
@@ -96,20 +97,27 @@ impl<'a> Reducer<'a> {
     /// Does `work` under a guard. What it assigns is held back until [`Self::merge`].
     pub(super) fn branch(&mut self, guard: Guard, work: impl FnOnce(&mut Self) -> Term) -> Branch {
         let (taken, checkpoint) = (guard.holds.clone(), self.scopes.checkpoint());
+        let is_loop = guard.cause == Cause::Loop;
         self.flow.guards.push(guard);
         let failed_at = self.flow.failed_at.take();
         let value = work(self);
         let always_fails = self.flow.failed_at == Some(self.flow.guards.len());
         self.flow.failed_at = failed_at;
         self.flow.guards.pop();
-        Branch { value, always_fails, taken, writes: self.scopes.undo(checkpoint) }
+        Branch { value, always_fails, taken, is_loop, writes: self.scopes.undo(checkpoint) }
     }
 
     pub(super) fn merge(&mut self, branch: Branch) -> Term {
         let is_sure = branch.taken.truth();
+        // Inside a loop, a variable stands for the value of any round. After it, only the last is left.
+        let keeps_last =
+            branch.is_loop && !self.semantics.blocks_have_scope && self.is_since(Edition::Second);
         for Write { scope, name, value } in branch.writes {
             let earlier = self.scopes.get(scope).values.get(&name).cloned();
             let value = match (value, earlier) {
+                (Some(value), None) if keeps_last && !value.is_open && !value.is_literal => {
+                    Term::other("last", [value])
+                }
                 (Some(value), None) => value,
                 (None, _) => continue,
                 _ if is_sure == Some(false) || branch.always_fails => continue,

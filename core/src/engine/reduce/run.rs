@@ -173,7 +173,8 @@ impl<'a> Reducer<'a> {
         self.run_body(plan, case, &wrappers);
         for (mark, place) in &case.marks {
             if let Mark::Throws(class, message) = mark {
-                let subject = self.trace.take_last_step(shared).unwrap_or_else(Term::nothing);
+                let subject =
+                    self.trace.take_last_step(shared).map_or_else(Term::nothing, |(_, step)| step);
                 let mut assertion = self.new_assertion(
                     Claim::throws(subject, class.clone(), message.clone()),
                     place.span,

@@ -68,14 +68,16 @@ impl Trace {
     }
 
     /// Takes out the last step since `start`: the one that is expected to raise an error.
-    pub(super) fn take_last_step(&mut self, start: usize) -> Option<Term> {
+    /// Also gives where the events after it now begin.
+    pub(super) fn take_last_step(&mut self, start: usize) -> Option<(usize, Term)> {
         let is_step =
             |event: &Event| matches!(event, Event::Step { assertion, .. } if !assertion.is_dead());
-        match self.events.remove(start + self.since(start).iter().rposition(is_step)?) {
+        let at = start + self.since(start).iter().rposition(is_step)?;
+        match self.events.remove(at) {
             Event::Step { assertion, is_kept } => {
                 let step = assertion.claim.subject;
                 self.clock = self.clock.wrapping_sub(if is_kept { 0 } else { step.id });
-                Some(step)
+                Some((at, step))
             }
             _ => None,
         }
