@@ -60,6 +60,7 @@ impl<'s> Lower<'s> for Go<'s, '_> {
             "nil" => Node::leaf(Kind::Constant, "null"),
             "interpreted_string_literal" => {
                 Node::leaf(Kind::Text, literal::unescape(literal::between(text, '"')))
+                    .with_detail(literal::escapes(text))
             }
             "rune_literal" => {
                 Node::leaf(Kind::Text, literal::unescape(literal::between(text, '\'')))
@@ -256,14 +257,13 @@ impl<'s> Go<'s, '_> {
 
     /// An example's `// Output:` comment is its assertion.
     fn example_output(&self, function: Concrete) -> Option<Node> {
-        let text = self.text(function);
-        let (_, comment) =
-            ["// Output:", "// Unordered output:"].iter().find_map(|it| text.rsplit_once(it))?;
+        let (is_unordered, comment) = output_comment(self.text(function))?;
         let lines = comment
             .trim_end_matches('}')
             .lines()
             .map(|line| line.trim().trim_start_matches("//").trim());
         let expected = Node::leaf(Kind::Text, lines.collect::<Vec<_>>().join("\n").trim());
+        let expected = expected.with_detail(if is_unordered { "unordered" } else { "" });
         let output = Node::call(
             Node::leaf(Kind::Name, "output"),
             [Node::leaf(Kind::Text, self.field_text(function, "name"))],
@@ -376,4 +376,19 @@ impl<'s> Go<'s, '_> {
         }
         choice
     }
+}
+
+/// Whether an example's output may come in any order, and its text after the word `Output:`. Go runs
+/// the example only if its last group of comments starts so.
+fn output_comment(function: &str) -> Option<(bool, &str)> {
+    let is_comment = |line: &str| line.trim_start().starts_with("//");
+    function.rmatch_indices("//").find_map(|(at, _)| {
+        let (before, comment) = function.split_at(at);
+        let (label, rest) = comment.trim_start_matches('/').split_once(':')?;
+        let is_unordered = label.trim_start().eq_ignore_ascii_case("unordered output");
+        let is_first = !before.rsplit('\n').take(2).any(is_comment);
+        let is_last = || !rest.lines().skip(1).skip_while(|it| is_comment(it)).any(is_comment);
+        let is_output = is_unordered || label.trim_start().eq_ignore_ascii_case("output");
+        (is_output && is_first && is_last()).then_some((is_unordered, rest))
+    })
 }

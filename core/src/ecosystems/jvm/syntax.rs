@@ -88,7 +88,9 @@ impl<'s> Lower<'s> for Java<'s> {
         match node.kind() {
             "identifier" | "type_identifier" | "this" | "super" => Node::leaf(Kind::Name, text),
             "true" | "false" | "null_literal" => Node::leaf(Kind::Constant, text),
-            "string_literal" => Node::leaf(Kind::Text, string(text)),
+            "string_literal" => {
+                Node::leaf(Kind::Text, string(text)).with_detail(literal::escapes(text))
+            }
             "character_literal" => {
                 Node::leaf(Kind::Text, literal::unescape(literal::between(text, '\'')))
                     .with_detail("char")

@@ -176,7 +176,13 @@ impl Python<'_> {
 
     fn string_type(&self, node: Concrete) -> &'static str {
         let prefix = self.text(node).split(['"', '\'']).next().unwrap_or_default();
-        if prefix.contains(['b', 'B']) { OTHER_TYPE } else { "" }
+        let escapes = |part: Concrete| self.string_type(part);
+        match node.kind() {
+            _ if prefix.contains(['b', 'B']) => OTHER_TYPE,
+            "concatenated_string" => named(node).into_iter().map(escapes).max().unwrap_or_default(),
+            _ if prefix.contains(['r', 'R']) => "",
+            _ => literal::escapes(self.text(node)),
+        }
     }
 
     fn string_parts(&self, node: Concrete) -> Vec<Node> {

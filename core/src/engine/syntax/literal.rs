@@ -61,6 +61,14 @@ pub(crate) fn unescape(written: &str) -> String {
     value + rest
 }
 
+/// The detail of a string with an escape that [`unescape`] leaves as it is written. Without it, a
+/// backspace would equal the `\b` of a pattern.
+pub(crate) fn escapes(written: &str) -> &'static str {
+    let is_unread = |it: char| matches!(it, 'a' | 'b' | 'f' | 'v' | '0'..='7');
+    let has_one = |part: &str| part.split('\\').skip(1).any(|it| it.starts_with(is_unread));
+    if written.split("\\\\").any(has_one) { "escapes" } else { "" }
+}
+
 /// A string's value does not depend on the line ends of the checkout.
 pub(crate) fn raw(written: &str) -> String {
     if written.contains('\r') { written.replace("\r\n", "\n") } else { written.into() }
