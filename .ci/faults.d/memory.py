@@ -77,6 +77,12 @@ def changes() -> Iterator[tuple[str, Change]]:
         "20 MB of tests, all changed": lambda n: {
             f"tests/test_{at}.py": suite(300, n) for at in range(1000)
         },
+        "80,000 short tests, all weakened": lambda n: {
+            f"tests/test_{file}.py": "".join(
+                f"def test_{at}():\n    assert f({file}, {at}) {'=>'[n - 1]}= 1\n" for at in range(1000)
+            )
+            for file in range(80)
+        },
         "a fixture of 20 MB of tests": lambda n: {
             "tests/conftest.py": fixture.format(n),
             **{f"tests/test_{at}.py": suite(300, 0) for at in range(1000)},

@@ -194,7 +194,7 @@ fn changed_tests_that_do_not_fit_are_refused_by_name() {
     assert_eq!(codes(&found), "TEST_ANALYSIS_FAILED");
     assert_eq!(
         Vec::from_iter(found.iter().map(|it| it.path.text())),
-        ["z08.test.js", "z09.test.js", "z10.test.js"]
+        ["z06.test.js", "z07.test.js", "z08.test.js", "z09.test.js", "z10.test.js"]
     );
 }
 

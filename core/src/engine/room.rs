@@ -22,8 +22,8 @@ pub(crate) const FOR_TESTS_OF_A_FILE: usize = 48 * MIB;
 /// For both versions of the changed snapshots, while they are compared.
 pub(crate) const FOR_SNAPSHOTS: usize = 64 * MIB;
 
-/// At most this many jobs are done in vain when the room runs out. Their memory is seldom used again.
-const BATCH: usize = 64;
+/// So many jobs are started together even when the room is nearly gone.
+const SMALLEST_BATCH: usize = 8;
 /// While it works, a parser takes about 100 MiB for so many.
 const MOST_TOKENS_SIDE_BY_SIDE: usize = 200_000;
 
@@ -49,8 +49,12 @@ impl Change<'_> {
         room: &mut usize,
         job: &(impl Fn(&T) -> (R, usize) + Sync),
     ) -> Vec<R> {
-        let mut results = Vec::new();
-        for batch in items.chunks(BATCH) {
+        let (mut results, at_first) = (Vec::new(), *room);
+        while let Some(left @ [_, ..]) = items.get(results.len()..) {
+            // The memory of a job that was done in vain is seldom used again, so a batch is likely
+            // to take no more than half of the room.
+            let likely_to_fit = results.len().saturating_mul(*room) / (at_first - *room + 1);
+            let batch = left.get(..SMALLEST_BATCH.max(likely_to_fit / 2)).unwrap_or(left);
             let (used, limit) = (AtomicUsize::new(0), *room);
             let attempt = |item: &T| {
                 let (result, size) = (used.load(Ordering::Relaxed) <= limit).then(|| job(item))?;
@@ -61,8 +65,8 @@ impl Change<'_> {
             let done = Vec::from_iter(self.map(batch, &attempt).into_iter().map_while(|it| it));
             let rest = batch.iter().skip(done.len()).map(job);
             for (result, size) in done.into_iter().chain(rest) {
-                let Some(left) = room.checked_sub(size) else { return results };
-                *room = left;
+                let Some(less) = room.checked_sub(size) else { return results };
+                *room = less;
                 results.push(result);
             }
         }
