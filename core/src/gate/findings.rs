@@ -227,6 +227,9 @@ pub fn next_step(findings: &[Finding]) -> Option<String> {
         Some(test) if path.as_bytes() == place::POLICY.as_bytes() => {
             format!("remove the cause of the {code} of `{test}`")
         }
+        _ if *code == Code::BaselineTestFails => {
+            format!("make the old tests in {path} pass on the new code")
+        }
         _ => format!("undo the {code} in {path}"),
     };
     Some(match finding.can_be_accepted() {
