@@ -79,7 +79,8 @@ def changes() -> Iterator[tuple[str, Change]]:
         },
         "80,000 short tests, all weakened": lambda n: {
             f"tests/test_{file}.py": "".join(
-                f"def test_{at}():\n    assert f({file}, {at}) {'=>'[n - 1]}= 1\n" for at in range(1000)
+                f"def test_{at}():\n    assert f({file}, {at}) {'=>'[n - 1]}= 1\n"
+                for at in range(1000)
             )
             for file in range(80)
         },
