@@ -200,12 +200,11 @@ impl Trees for LazyTrees<'_> {
     }
 
     fn join(&self, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
-        if self.has_one_thread.load(Ordering::Relaxed) {
-            left();
-            return right();
-        }
-        threads::start_pool();
-        rayon::join(left, right);
+        let may_share = !self.has_one_thread.load(Ordering::Relaxed);
+        let ((), ()) = match may_share.then(threads::for_analysis).flatten() {
+            Some(pool) => pool.join(left, right),
+            None => (left(), right()),
+        };
     }
 
     fn keep_to_one_thread(&self) {
