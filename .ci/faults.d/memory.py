@@ -70,6 +70,7 @@ def changes() -> Iterator[tuple[str, Change]]:
     table = "import pytest\n" + rows + rows.replace("'a'", "'b'") + "def test_a(a, b):\n"
     fixture = "import pytest\n@pytest.fixture\ndef cart():\n    return Cart({})\n"
     code = "".join(f"def f{at}(x):\n    return x + @\n" for at in range(2000))
+    long = ",".join(map(str, range(TOKENS // 2)))
     yield from {
         "tables that multiply": lambda n: {
             f"tests/test_{at}.py": f"{table}    assert f(a, b) == {n}\n" for at in range(20)
@@ -87,6 +88,13 @@ def changes() -> Iterator[tuple[str, Change]]:
         "a fixture of 20 MB of tests": lambda n: {
             "tests/conftest.py": fixture.format(n),
             **{f"tests/test_{at}.py": suite(300, 0) for at in range(1000)},
+        },
+        "a helper of six long lists": lambda n: {
+            "tests/common/mod.rs": f"pub fn check(a: u32) {{ assert_eq!(a, {n}); }}\n",
+            **{
+                f"tests/a{at}.rs": f"mod common;\n#[test]\nfn a() {{ common::check(f![{long}]); }}\n"
+                for at in range(6)
+            },
         },
         "30 MB of production code": lambda n: {
             f"src/unit{at}.py": code.replace("@", str(n)) for at in range(500)

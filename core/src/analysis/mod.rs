@@ -12,7 +12,7 @@ use self::lines::Lines;
 use self::production::Production;
 use self::roles::Roles;
 use self::tests::Tests;
-use crate::engine::{Change, Edition};
+use crate::engine::{Change, Edition, Side};
 
 /// How far to look for what the tests rely on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,9 @@ impl Facts {
 
     pub(crate) fn new(change: &Change, edition: Edition, search: Search) -> Self {
         if search == Search::Everywhere {
-            change.make_room_for_parsers();
+            for side in [Side::Before, Side::After] {
+                change.make_room_for(side, change.files.iter().map(|file| &file.path));
+            }
         }
         let (roles, parsed) = Roles::of(change, edition, search);
         let change = &roles.apply(change);

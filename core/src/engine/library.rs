@@ -185,6 +185,12 @@ impl Library {
         while !wanted.is_empty() {
             let free = limit.saturating_sub(self.size);
             let mut left = free;
+            let is_unread = |path: &&ProjectPath| {
+                change.file(path).is_none()
+                    && !offered.contains_key(path)
+                    && other.get(path).is_err()
+            };
+            change.make_room_for(side, wanted.iter().filter(is_unread));
             let mut files = change.map_within(&wanted, &mut left, &sized);
             (self.size, limit) = (self.size + free - left, room::FOR_FILES);
             imports::link_packages(change, side, files.iter_mut().flatten());

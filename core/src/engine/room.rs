@@ -5,7 +5,8 @@
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::syntax::has_more_tokens;
-use super::{Change, ChangedFile, Side};
+use super::{Change, Side};
+use crate::base::path::ProjectPath;
 use crate::document::MIB;
 use crate::prelude::*;
 
@@ -28,15 +29,18 @@ const SMALLEST_BATCH: usize = 8;
 const MOST_TOKENS_SIDE_BY_SIDE: usize = 200_000;
 
 impl Change<'_> {
-    /// Gives up the threads if the changed code has a file that is too large to parse beside others.
-    pub(crate) fn make_room_for_parsers(&self) {
-        let is_large = |file: &ChangedFile| {
-            let read = |side| self.trees.read(side, &file.path).ok();
-            let mut versions = [Side::Before, Side::After].into_iter().filter_map(read);
-            self.layout.language(&file.path).is_some()
-                && versions.any(|it| has_more_tokens(&it, MOST_TOKENS_SIDE_BY_SIDE))
+    /// Gives up the threads if one of these files is code that is too large to parse beside others.
+    pub(crate) fn make_room_for<'p>(
+        &self,
+        side: Side,
+        paths: impl IntoIterator<Item = &'p ProjectPath>,
+    ) {
+        let code = paths.into_iter().filter(|path| self.layout.language(path).is_some());
+        let is_large = |path: &&ProjectPath| {
+            let text = self.trees.read(side, path);
+            text.is_ok_and(|it| has_more_tokens(&it, MOST_TOKENS_SIDE_BY_SIDE))
         };
-        if self.map(self.files, &is_large).contains(&true) {
+        if self.map(&Vec::from_iter(code), &is_large).contains(&true) {
             self.trees.keep_to_one_thread();
         }
     }

@@ -54,6 +54,7 @@ impl Suite {
         };
         let mut paths = change.trees.all_files(Side::After);
         paths.retain(may_declare);
+        change.make_room_for(Side::After, &paths);
         let after = change.map(&paths, &|path| declared(Side::After, path)).concat();
         let changed: Vec<_> = change.files.iter().filter(|file| may_declare(&file.path)).collect();
         let mut before = change.map(&changed, &|file| declared(Side::Before, &file.path)).concat();

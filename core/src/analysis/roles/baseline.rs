@@ -59,7 +59,10 @@ impl<'a> Baseline<'a> {
             let has_one = finders.iter().any(|finder| finder.find(&bytes).is_some());
             has_one.then(|| (path, library::decode(&bytes)))
         });
-        found.into_iter().flatten().collect()
+        let found = Vec::from_iter(found.into_iter().flatten());
+        let unchanged = found.iter().map(|(path, _)| *path).filter(|it| change.file(it).is_none());
+        change.make_room_for(Side::After, unchanged);
+        found
     }
 
     /// Whether the file is test-side code, by its path.

@@ -27,6 +27,7 @@ pub(super) fn find(baseline: &Baseline, search: Search, known: &Uses) -> Uses {
         paths.extend(helpers.map(|(path, _)| path));
     }
     let paths: Vec<_> = paths.into_iter().filter(|path| collected.has(path)).collect();
+    change.make_room_for(Side::Before, paths.iter().copied());
     let with_tests = change.map(&paths, &|&path: &&ProjectPath| {
         let is_new = change.file(path).is_some_and(|file| file.kind == ChangeKind::Added);
         let side = if is_new { Side::After } else { Side::Before };
