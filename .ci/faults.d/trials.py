@@ -1,6 +1,7 @@
 """Trials on full and awkward disks, and under a kill: none harms a file or passes unseen."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -11,6 +12,8 @@ from pathlib import Path
 from scratch import Project, disk
 
 DATA = "tests/data/version.txt"
+# A copy takes in tools on PATH, such as a virtualenv, and those would not fit on these disks.
+PATH = f"{Path(shutil.which('git') or '').parent}:{os.defpath}"
 
 
 @contextmanager
@@ -19,7 +22,7 @@ def replaying(script: str, temporary: Path, kind: str) -> Iterator[Project]:
     argv = ["sh", "-c", f"grep -q new {DATA} || {{ {script}; }}"]
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder), checks=[{"id": "unit", "argv": argv}])
-        project.environment |= {"TMPDIR": str(temporary), "AH_TRIALS": kind}
+        project.environment |= {"TMPDIR": str(temporary), "AH_TRIALS": kind, "PATH": PATH}
         project.write(DATA, "old")
         project.write(".gitignore", "out\n")
         project.commit()
