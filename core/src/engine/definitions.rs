@@ -199,7 +199,10 @@ impl<'t> Outline<'t> {
         }
         let methods = || value.statements().iter().filter(|it| it.kind == Kind::Function);
         let is_test = |it: &Node| self.language.only_declares_tests(it) && has_assertion(it);
-        let only_gives_itself = |it: &Node| matches!(it.statements(), [only] if only.kind == Kind::Return && is_receiver(it, only.value()));
+        let only_gives_itself = |it: &Node| match it.statements() {
+            [only] => only.kind == Kind::Return && is_receiver(it, only.value()),
+            _ => false,
+        };
         let others = || methods().filter(|it| !is_constructor(&it.text) && !only_gives_itself(it));
         methods().any(is_test)
             || (others().next().is_some() && others().all(|it| is_checker(&it.text, it)))
