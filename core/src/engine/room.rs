@@ -29,20 +29,25 @@ const SMALLEST_BATCH: usize = 8;
 const MOST_TOKENS_SIDE_BY_SIDE: usize = 200_000;
 
 impl Change<'_> {
-    /// Gives up the threads if one of these files is code that is too large to parse beside others.
+    /// Gives up the threads if this code is too large to parse beside other code.
+    pub(crate) fn make_room_for_code(&self, code: &[u8]) {
+        if has_more_tokens(code, MOST_TOKENS_SIDE_BY_SIDE) {
+            self.trees.keep_to_one_thread();
+        }
+    }
+
+    /// The same for those of these files that are code.
     pub(crate) fn make_room_for<'p>(
         &self,
         side: Side,
         paths: impl IntoIterator<Item = &'p ProjectPath>,
     ) {
         let code = paths.into_iter().filter(|path| self.layout.language(path).is_some());
-        let is_large = |path: &&ProjectPath| {
-            let text = self.trees.read(side, path);
-            text.is_ok_and(|it| has_more_tokens(&it, MOST_TOKENS_SIDE_BY_SIDE))
-        };
-        if self.map(&Vec::from_iter(code), &is_large).contains(&true) {
-            self.trees.keep_to_one_thread();
-        }
+        self.map(&Vec::from_iter(code), &|path| {
+            if let Ok(code) = self.trees.read(side, path) {
+                self.make_room_for_code(&code);
+            }
+        });
     }
 
     /// As [`Self::map`], for a job that also gives the size of its result. It stops before the first

@@ -56,13 +56,11 @@ impl<'a> Baseline<'a> {
         let paths: Vec<_> = paths.map(|(path, _)| path).collect();
         let found = change.map(&paths, &|&path| {
             let bytes = change.trees.read(side_of(change, path), path).ok()?;
-            let has_one = finders.iter().any(|finder| finder.find(&bytes).is_some());
-            has_one.then(|| (path, library::decode(&bytes)))
+            finders.iter().find_map(|finder| finder.find(&bytes))?;
+            change.make_room_for_code(&bytes);
+            Some((path, library::decode(&bytes)))
         });
-        let found = Vec::from_iter(found.into_iter().flatten());
-        let unchanged = found.iter().map(|(path, _)| *path).filter(|it| change.file(it).is_none());
-        change.make_room_for(Side::After, unchanged);
-        found
+        found.into_iter().flatten().collect()
     }
 
     /// Whether the file is test-side code, by its path.
